@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<backend format="1" title="CUDA" offloads="true">
+  <detect extensions=".cu"/>
+
+  <build compiler="nvcc" search="/usr/local/cuda/bin /opt/cuda/bin" sources=".cu .cpp .cc .cxx .c"
+         hooks="hooks.cu"
+         fix="Install NVIDIA's CUDA Toolkit, version 12 or 13, and put its bin folder on PATH.">
+    <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
+    <flags>-std=c++20 -O3 -g -lineinfo -arch=sm_75 -cudart shared --no-compress</flags>
+    <flags>-Wno-deprecated-gpu-targets -Xcompiler -fopenmp</flags>
+    <!-- These keep each call at its own address, so that a stack names the right line. -->
+    <flags>-Xcompiler -fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf</flags>
+    <flags when="several-sources">-rdc=true</flags>
+    <hints file="hints.xml"/>
+    <hints file="../hints.xml"/>
+  </build>
+
+  <run probe="probe.cu">
+    <device kind="gpu" flags="-gencode arch=compute_{arch},code=sm_{arch}"
+            fix="CUDA needs an NVIDIA GPU (Turing or later) and a driver that nvidia-smi shows."/>
+    <device-nodes pattern="/dev/nvidia*"/>
+    <device-nodes pattern="/dev/dxg"/>
+    <mount path="/usr/local/nvidia"/>
+    <variable name="LD_LIBRARY_PATH" value="{toolkit}/lib64:{toolkit}/lib:{toolkit}/extras/CUPTI/lib64"/>
+    <variable name="CUDA_VISIBLE_DEVICES"/>
+    <variable name="CUDA_DEVICE_ORDER"/>
+  </run>
+
+  <faults classes="device allocation transfer launch"/>
+</backend>

@@ -1,0 +1,10 @@
+# cmake -B build && cmake --build build, then run build/@LAB@ from this folder.
+cmake_minimum_required(VERSION 3.25)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "")
+project(@LAB@ CXX CUDA)
+set(CMAKE_CXX_STANDARD 20)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp)
+add_executable(@LAB@ ${sources})
+set_target_properties(@LAB@ PROPERTIES CUDA_STANDARD 20 CUDA_SEPARABLE_COMPILATION ON)

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Advice for compile errors on any back end. The first hint whose text is in the log is shown. -->
+<hints>
+  <hint match="windows.h: No such file|Windows.h: No such file|conio.h: No such file|tchar.h: No such file|intrin.h: No such file">
+    That header exists only on Windows, and the grader builds on Linux. Remove it; for timing, use
+    std::chrono::steady_clock.
+  </hint>
+  <hint match="stdafx.h: No such file|pch.h: No such file">
+    That is Visual Studio's precompiled header. Remove the include, and include what you use.
+  </hint>
+  <hint match="OpenCL/opencl.h: No such file|OpenCL/cl.h: No such file">
+    That is the header's name on macOS. On Linux it is CL/cl.h.
+  </hint>
+  <hint match="No such file or directory">
+    If the file is yours, submit it too, and check its spelling: on Linux, letter case matters and
+    folders are separated by /, never by a backslash.
+  </hint>
+  <hint match="multiple definition of">
+    Every source file in the folder is built. Remove spare copies of your solution, and mark
+    functions that a header defines as inline.
+  </hint>
+  <hint match="undefined reference to">
+    A function is called but not defined. Define all the functions that the lab's header declares,
+    with exactly its parameter types, outside any namespace and not static.
+  </hint>
+</hints>

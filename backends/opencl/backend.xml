@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<backend format="1" title="OpenCL" offloads="true">
+  <detect extensions=".cl" texts="CL/cl CL/opencl"/>
+
+  <build compiler="g++" sources=".cpp .cc .cxx .c"
+         fix="sudo apt-get install g++ ocl-icd-opencl-dev">
+    <flags>-std=c++20 -O3 -g -fopenmp -Wno-deprecated-declarations</flags>
+    <!-- These keep each call at its own address, so that a stack names the right line. -->
+    <flags>-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf</flags>
+    <link>-lOpenCL</link>
+    <hints file="../hints.xml"/>
+  </build>
+
+  <run probe="probe.cpp" warm-up-seconds="5">
+    <device kind="gpu" fix="Install your GPU maker's OpenCL driver."/>
+    <device kind="cpu" provisional="true" fix="sudo apt-get install pocl-opencl-icd"/>
+    <device-nodes pattern="/dev/nvidia*"/>
+    <device-nodes pattern="/dev/dri"/>
+    <device-nodes pattern="/dev/kfd"/>
+    <mount path="/etc/OpenCL"/>
+    <!-- Where GPU makers put their loaders and drivers. -->
+    <mount path="/usr/local/cuda"/>
+    <mount path="/usr/local/nvidia"/>
+    <mount path="/opt/rocm"/>
+    <variable name="OCL_ICD_FILENAMES"/>
+    <variable name="OCL_ICD_VENDORS"/>
+    <variable name="CUDA_VISIBLE_DEVICES"/>
+    <variable name="CUDA_CACHE_PATH" value="{cache}/nvidia"/>
+    <variable name="POCL_CACHE_DIR" value="{cache}/pocl"/>
+    <variable name="POCL_MAX_PTHREAD_COUNT" value="{cores}"/>
+    <variable name="POCL_CPU_MAX_CU_COUNT" value="{cores}"/>
+  </run>
+
+  <faults classes="device allocation transfer launch"/>
+</backend>

@@ -1,0 +1,21 @@
+# make        builds ./@LAB@
+# make run    runs it on the example data
+# make check  runs the public part of the grading (this alone needs gpulab)
+
+CXXFLAGS ?= -O3 -g -Wall
+SOURCES := $(wildcard *.cpp)
+HEADERS := $(wildcard *.hpp *.h *.cuh)
+
+@LAB@: $(SOURCES) $(HEADERS)
+	$(CXX) -std=c++20 $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS) -lOpenCL
+
+run: @LAB@
+	./@LAB@
+
+check:
+	gpulab check
+
+clean:
+	rm -f @LAB@
+
+.PHONY: run check clean

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<backend format="1" title="OpenMP">
+  <detect fallback="true"/>
+
+  <build compiler="g++" sources=".cpp .cc .cxx .c" fix="sudo apt-get install g++">
+    <flags>-std=c++20 -O3 -g -march=native -fopenmp -foffload=disable</flags>
+    <!-- These keep each call at its own address, so that a stack names the right line. -->
+    <flags>-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf</flags>
+    <hints file="../hints.xml"/>
+  </build>
+
+  <run probe="probe.cpp">
+    <device kind="cpu"/>
+    <variable name="OMP_NUM_THREADS" value="{cores}"/>
+    <variable name="OMP_PROC_BIND" value="true" when="timed"/>
+    <!-- Untimed runs share the cores, where a thread that spins holds up the one it waits for. -->
+    <variable name="OMP_WAIT_POLICY" value="passive" when="untimed"/>
+  </run>
+
+  <faults classes="allocation" host-allocation-kib="16"/>
+</backend>

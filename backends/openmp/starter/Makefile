@@ -1,0 +1,21 @@
+# make        builds ./@LAB@
+# make run    runs it on the example data
+# make check  runs the public part of the grading (this alone needs gpulab)
+
+CXXFLAGS ?= -O3 -g -Wall -march=native
+SOURCES := $(wildcard *.cpp)
+HEADERS := $(wildcard *.hpp *.h *.cuh)
+
+@LAB@: $(SOURCES) $(HEADERS)
+	$(CXX) -std=c++20 -fopenmp $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)
+
+run: @LAB@
+	./@LAB@
+
+check:
+	gpulab check
+
+clean:
+	rm -f @LAB@
+
+.PHONY: run check clean

@@ -1,0 +1,76 @@
+# One library per module. Each links only to those above it; docs/architecture.md says what they do.
+
+add_library(protocol INTERFACE)
+target_include_directories(protocol INTERFACE . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(protocol INTERFACE GPULAB_VERSION="${PROJECT_VERSION}")
+
+function(sources_of folder result)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(add_module name)
+  sources_of(${name} sources)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_module(support protocol fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sodium Threads::Threads)
+add_module(course support PkgConfig::tinyxml2)
+add_module(sandbox support)
+add_module(submission course)
+add_module(trial submission sandbox ${CMAKE_DL_LIBS})
+add_module(grading trial)
+add_module(report grading)
+
+target_include_directories(report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
+file(READ report/page.html page)
+file(CONFIGURE OUTPUT report/page.html.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+
+sources_of(cli sources)
+add_executable(gpulab ${sources})
+target_link_libraries(gpulab PRIVATE report cxxopts::cxxopts)
+
+# These two are copied into every sandbox, where only the system's C and C++ libraries are certain.
+sources_of(supervisor sources)
+add_executable(supervisor ${sources})
+target_link_libraries(supervisor PRIVATE support)
+target_link_options(supervisor PRIVATE LINKER:--as-needed)
+
+sources_of(interposer sources)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+if(NOT OPENCL_INCLUDE_DIR)
+  message(STATUS "No OpenCL headers: this build cannot grade OpenCL")
+  list(FILTER sources EXCLUDE REGEX "/opencl_[a-z]+\\.cpp$")
+endif()
+add_library(interposer MODULE ${sources})
+target_link_libraries(interposer PRIVATE protocol ${CMAKE_DL_LIBS})
+if(OPENCL_INCLUDE_DIR)
+  target_include_directories(interposer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+endif()
+find_package(CUDAToolkit 12 QUIET)
+if(CUDAToolkit_FOUND)
+  find_path(CUPTI_INCLUDE_DIR cupti.h
+            HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+endif()
+if(CUPTI_INCLUDE_DIR)
+  set_source_files_properties(interposer/cupti_timer.cpp PROPERTIES COMPILE_DEFINITIONS GPULAB_HAS_CUPTI)
+  # After the system's, so that the toolkit's own OpenCL headers hide nothing.
+  foreach(folder ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+    target_compile_options(interposer PRIVATE "SHELL:-idirafter \"${folder}\"")
+  endforeach()
+else()
+  message(STATUS "No CUPTI: reports will not split CUDA times into kernels and copies")
+endif()
+# Its copies of inline library code must be its own, or they would count as the student's frames.
+target_link_options(interposer PRIVATE LINKER:-Bsymbolic)
+set_target_properties(interposer PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden)
+
+set_target_properties(supervisor interposer PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab)
+add_dependencies(gpulab supervisor interposer)
+install(TARGETS gpulab DESTINATION bin)
+install(TARGETS supervisor interposer DESTINATION lib/gpulab)

@@ -1,0 +1,43 @@
+// gpulab check [DIR]
+#include <algorithm>
+
+#include "cli/invocation.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::cli {
+
+std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder) {
+  const std::vector<std::string> ids = course.assignment_ids();
+  if (ids.size() == 1) return ids[0];
+  const std::vector<std::string> included =
+      submission::included_names(submission::read_submission(folder, {}).files);
+  std::vector<std::string> fitting;
+  for (const std::string& id : ids) {
+    if (std::ranges::count(included, course.assignment(id).header.filename().string()) > 0)
+      fitting.push_back(id);
+  }
+  return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
+}
+
+Exit check(const Invocation& invocation) {
+  const course::Course course = invocation.course();
+  const fs::path folder = invocation.arguments().empty() ? "." : invocation.arguments()[0];
+  const auto named = invocation.option("assignment");
+  const auto id = named ? named : assignment_of(course, folder);
+  if (!id)
+    throw UsageError("The files in " + folder.string() +
+                     " do not show which lab this is. Give the folder that `gpulab start` wrote, "
+                     "or add --assignment ID.");
+
+  const course::Assignment assignment = course.assignment(*id);
+  grading::Options options = invocation.grading_options();
+  options.check_command = invocation.check_command(folder, named);
+  const grading::Result result =
+      grading::grade(invocation.workshop(Code::own), course, assignment,
+                     submission::read_submission(folder, assignment.student_files), options);
+  invocation.deliver(result);
+  if (result.marks.status == grading::Status::grader_error) return Exit::failed;
+  return result.observed.findings.empty() ? Exit::done : Exit::found_something;
+}
+
+}  // namespace gpulab::cli

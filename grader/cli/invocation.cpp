@@ -1,0 +1,215 @@
+#include "cli/invocation.hpp"
+
+#include <cxxopts.hpp>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+#include <mutex>
+
+#include "report/html.hpp"
+#include "report/json.hpp"
+#include "report/junit.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::cli {
+namespace {
+
+struct Option {
+  const char* name;
+  const char* value;
+  const char* help;
+};
+
+constexpr std::array known_options{
+    Option{"course", "DIR", "The course's folder (default: gpulab's own labs)"},
+    Option{"assignment", "ID", "The lab (default: told from the header that you include)"},
+    Option{"backend", "B", "cuda, opencl or openmp"},
+    Option{"device", "KIND", "auto, gpu or cpu (default: auto, a GPU if there is one)"},
+    Option{"case", "SHAPE", "Run only this case, such as n=1024,keys=uniform"},
+    Option{"fault", "FILE:LINE", "Make only the calls on this line fail"},
+    Option{"only", "STAGE", "build, correctness, technique, error_handling, safety or performance"},
+    Option{"json", "FILE", "Write the result as JSON too"},
+    Option{"html", "FILE", "Write the result as a web page too"},
+    Option{"junit", "FILE", "Write the result as JUnit XML too"},
+    Option{"jobs", "N", "How many things to run at once (default: one per core)"},
+};
+
+bool takes(const Command& command, const Option& option) {
+  return std::ranges::count(split(command.options), option.name) > 0;
+}
+
+void check_count(const Command& command, std::size_t count) {
+  const std::vector<std::string> names = split(command.arguments);
+  const auto required = static_cast<std::size_t>(
+      std::ranges::count_if(names, [](const std::string& name) { return name[0] != '['; }));
+  if (count >= required && (count <= names.size() || contains(command.arguments, "..."))) return;
+  throw UsageError(fmt::format("Usage: gpulab {} {}\nSee `gpulab {} --help`.", command.name,
+                               command.arguments, command.name));
+}
+
+std::size_t place_among(const std::string& option, const std::string& value,
+                        const std::string& choices) {
+  const std::vector<std::string> all = split(choices);
+  const auto found = std::ranges::find(all, replace_all(lower_case(value), "-", "_"));
+  if (found == all.end())
+    throw UsageError(fmt::format("--{} cannot be \"{}\". Use one of these: {}.", option, value,
+                                 fmt::join(all, ", ")));
+  return static_cast<std::size_t>(found - all.begin());
+}
+
+// Found now, not after a minute of grading.
+void check_writable(const std::string& option, const fs::path& file) {
+  fs::path existing = fs::absolute(file);
+  while (!fs::exists(existing)) existing = existing.parent_path();
+  const bool is_the_file = existing == fs::absolute(file);
+  if (!file.has_filename() || fs::is_directory(existing) == is_the_file ||
+      ::access(existing.c_str(), W_OK) != 0) {
+    throw UsageError(fmt::format("--{} cannot write the file \"{}\".", option, file.string()));
+  }
+}
+
+}  // namespace
+
+// On a terminal, one line that is rewritten. In a log, a line for each new activity.
+class Invocation::Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  void show(std::string_view doing) {
+    const std::scoped_lock lock(mutex_);
+    const std::string activity(doing.substr(0, doing.find(':')));
+    if (rewrites_) {
+      std::cerr << fmt::format("\r\033[K{:.58}…", printable(doing)) << std::flush;
+    } else if (activity != last_) {
+      std::cerr << printable(activity) + "…\n";
+    }
+    last_ = activity;
+  }
+
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    if (rewrites_ && !std::exchange(last_, {}).empty()) std::cerr << "\r\033[K" << std::flush;
+  }
+
+ private:
+  std::mutex mutex_;
+  bool rewrites_ = ::isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb";
+  std::string last_;
+};
+
+Invocation::Invocation(const Command& command, std::span<char*> words)
+    : style_(report::Style::for_descriptor(STDOUT_FILENO)),
+      progress_(std::make_shared<Progress>()) {
+  cxxopts::Options parser(fmt::format("gpulab {}", command.name),
+                          fmt::format("{}.\n", command.summary));
+  parser.set_width(100).custom_help(fmt::format("{} [OPTION...]", command.arguments));
+  for (const Option& option : known_options) {
+    if (takes(command, option))
+      parser.add_options()(option.name, option.help, cxxopts::value<std::string>(), option.value);
+  }
+  parser.add_options()("h,help", "Show this");
+  try {
+    const cxxopts::ParseResult parsed = parser.parse(static_cast<int>(words.size()), words.data());
+    for (const cxxopts::KeyValue& given : parsed.arguments()) options_[given.key()] = given.value();
+    arguments_ = parsed.unmatched();
+  } catch (const cxxopts::exceptions::exception& error) {
+    throw UsageError(fmt::format("{}. See `gpulab {} --help`.", error.what(), command.name));
+  }
+  if (options_.contains("help")) {
+    help_ = parser.help();
+    return;
+  }
+  check_count(command, arguments_.size());
+  for (const char* name : {"json", "html", "junit"}) {
+    if (const auto file = option(name)) check_writable(name, *file);
+  }
+}
+
+std::optional<std::string> Invocation::option(const std::string& name) const {
+  const auto found = options_.find(name);
+  return found != options_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+course::Course Invocation::course() const {
+  return {option("course").value_or(kit_.course()), kit_};
+}
+
+std::vector<course::Assignment> Invocation::assignments(const course::Course& course) const {
+  std::vector<course::Assignment> chosen;
+  for (const std::string& id : arguments_.empty() ? course.assignment_ids() : arguments_)
+    chosen.push_back(course.assignment(id));
+  return chosen;
+}
+
+trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) const {
+  const fs::path root = course().root();
+  trial::Workshop workshop =
+      trial::open_workshop(kit_, root, sandbox::Isolation::bubblewrap, std::move(hidden));
+  if (const auto problem = workshop.sandbox.problem()) {
+    if (code == Code::others)
+      throw GraderError("gpulab does not run other people's code without its sandbox.\n" +
+                        *problem);
+    std::cerr << "The sandbox cannot start here, so your code runs with limits only.\n";
+    workshop = trial::open_workshop(kit_, root, sandbox::Isolation::limits_only);
+  }
+  if (const auto jobs = option("jobs")) {
+    const char* end = jobs->data() + jobs->size();
+    const auto read = std::from_chars(jobs->data(), end, workshop.jobs);
+    if (read.ec != std::errc{} || read.ptr != end || workshop.jobs == 0)
+      throw UsageError("--jobs must be a whole number from 1 up.");
+  }
+  workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
+  return workshop;
+}
+
+grading::Options Invocation::grading_options() const {
+  grading::Options options{.backend = option("backend"), .fault_line = option("fault")};
+  if (const std::size_t device = place_among("device", option("device").value_or("auto"),
+                                             fmt::format("auto {}", course::device_kind_names))) {
+    options.device = static_cast<course::DeviceKind>(device - 1);
+  }
+  if (const auto only = option("only"))
+    options.only =
+        static_cast<grading::Stage>(place_among("only", *only, std::string(grading::stage_names)));
+  try {
+    if (const auto shape = option("case")) options.shape.emplace(*shape);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(fmt::format("--case: {}. Write it like n=1024,keys=uniform.", error.what()));
+  }
+  return options;
+}
+
+std::string Invocation::check_command(const fs::path& folder,
+                                      const std::optional<std::string>& assignment) const {
+  std::string command = "gpulab check";
+  if (folder != ".")
+    command += " " + shell_quote((folder.string().starts_with('-') ? "./" : "") + folder.string());
+  if (assignment) command += " --assignment " + shell_quote(*assignment);
+  for (const char* name : {"course", "backend", "device"}) {
+    if (const auto value = option(name))
+      command += fmt::format(" --{} {}", name, shell_quote(*value));
+  }
+  return printable(command);
+}
+
+void Invocation::print(std::string_view text) const {
+  progress_->clear();
+  std::cout << text << std::flush;
+}
+
+void Invocation::deliver(const grading::Result& result) const {
+  // Files first: a reader that closes the pipe early must not cost the result.
+  if (const auto file = option("json")) write_file(*file, report::to_json(result));
+  if (const auto file = option("html")) write_file(*file, report::to_html(result));
+  if (const auto file = option("junit")) write_file(*file, report::to_junit(result));
+  print(report::to_terminal(result, style_));
+}
+
+}  // namespace gpulab::cli

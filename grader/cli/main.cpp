@@ -1,0 +1,79 @@
+// Finds the command, runs it, and turns what it throws into a message and an exit status.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+
+#include "cli/invocation.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::cli {
+namespace {
+
+constexpr std::array commands{
+    Command{"doctor", "", "course backend jobs", "Try the sandbox, each compiler and each device",
+            doctor},
+    Command{"list", "", "course", "List the labs and their back ends", list},
+    Command{"start", "ID [DIR]", "course backend", "Write a folder in which to do a lab", start},
+    Command{"check", "[DIR]",
+            "course assignment backend device case fault only json html junit jobs",
+            "Run the public part of the grading on your work", check},
+    Command{"grade", "ID SUBMISSION", "course backend device json html junit jobs",
+            "Grade a submission, secret cases included", grade},
+    Command{"verify", "[ID...]", "course backend device json jobs",
+            "Prove that references earn their marks and mistakes are caught", verify},
+    Command{"bench", "[ID...]", "course backend device json jobs",
+            "Time the references against one another", bench},
+};
+
+std::string overview() {
+  std::string text = "gpulab: a lab kit and grader for GPU courses.\n\n";
+  for (const Command& command : commands)
+    text += fmt::format("  gpulab {:<21} {}\n",
+                        fmt::format("{} {}", command.name, command.arguments), command.summary);
+  return text + "\n`gpulab COMMAND --help` lists a command's options.\n";
+}
+
+Exit run(std::span<char*> words) {
+  if (words.empty()) throw UsageError(overview());
+  const std::string_view name = words[0];
+  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
+    std::cout << (name == "--version" ? "gpulab " GPULAB_VERSION "\n" : overview());
+    return Exit::done;
+  }
+  const auto* command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end())
+    throw UsageError(fmt::format("There is no command called \"{}\".\n\n{}", name, overview()));
+
+  const Invocation invocation(*command, words);
+  if (!invocation.help()) return command->run(invocation);
+  invocation.print(invocation.help().value_or(""));
+  return Exit::done;
+}
+
+Exit complain(const std::exception& error, Exit status) {
+  std::cerr << printable(trim(error.what())) << '\n';
+  return status;
+}
+
+Exit run_and_report(std::span<char*> words) {
+  try {
+    return run(words);
+  } catch (const UsageError& error) {
+    return complain(error, Exit::bad_usage);
+  } catch (const std::exception& error) {
+    return complain(error, Exit::failed);
+  }
+}
+
+}  // namespace
+}  // namespace gpulab::cli
+
+int main(int argc, char** argv) {
+  // A caller that ignores SIGCHLD would pass that on, and then no exit status could be had.
+  std::signal(SIGCHLD, SIG_DFL);
+  return static_cast<int>(
+      gpulab::cli::run_and_report(std::span(argv, static_cast<std::size_t>(argc)).subspan(1)));
+}

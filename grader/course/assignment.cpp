@@ -1,0 +1,246 @@
+#include "course/assignment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace gpulab::course {
+namespace {
+
+constexpr Range marks_range{0, 1000};
+constexpr Range seconds_range{0.1, 3600};
+
+void read_code(const Element& code, Assignment& assignment) {
+  code.allow("header adapter plugin student-files");
+  const auto listed = [&](const std::string& names) {
+    std::vector<fs::path> files;
+    for (const std::string& name : split(names))
+      files.push_back(code.existing(assignment.folder, name));
+    return files;
+  };
+  assignment.header = code.existing(assignment.folder, code.text("header"));
+  assignment.adapter = code.existing(assignment.folder, code.text("adapter"));
+  assignment.plugin_sources = listed(code.text("plugin"));
+  assignment.student_files = listed(code.text("student-files", ""));
+  assignment.student_files.push_back(assignment.header);
+}
+
+Limits read_limits(const Element& element) {
+  element.allow(
+      "build-seconds setup-seconds small-seconds medium-seconds large-seconds memory-mib disk-mib "
+      "output-kib threads cores");
+  Limits limits;
+  const auto read = [&](const char* name, Range range, double& value) {
+    value = element.number(name, range, value);
+  };
+  read("build-seconds", seconds_range, limits.build_seconds);
+  read("setup-seconds", seconds_range, limits.setup_seconds);
+  read("small-seconds", seconds_range, limits.call_seconds[0]);
+  read("medium-seconds", seconds_range, limits.call_seconds[1]);
+  read("large-seconds", seconds_range, limits.call_seconds[2]);
+  read("memory-mib", {64, 1e6}, limits.memory_mib);
+  read("disk-mib", {64, 1e5}, limits.disk_mib);
+  read("output-kib", {1, 16384}, limits.output_kib);
+  read("threads", {16, 65536}, limits.threads);
+  read("cores", {1, 1024}, limits.cores);
+  return limits;
+}
+
+Shape read_shape(const Element& element) {
+  try {
+    return Shape(element.text("shape"));
+  } catch (const std::invalid_argument& error) {
+    element.reject(error.what(), R"(write it like shape="n=1024,keys=uniform")", "shape");
+  }
+}
+
+void read_group(const Element& group, Assignment& assignment) {
+  const std::string name = group.allow("name title marks", "case").identifier("name");
+  if (std::ranges::count(assignment.rubric.groups, name, &Rubric::Group::name) > 0) {
+    group.reject("there is already a group called " + name, "rename one, or merge them");
+  }
+  assignment.rubric.groups.push_back(
+      {name, group.text("title", name), group.number("marks", marks_range)});
+
+  bool has_public_case = false;
+  for (const Element& element : group.all("case")) {
+    element.allow("shape size secret trivial");
+    const Case& added = assignment.cases.emplace_back(
+        Case{read_shape(element), name,
+             static_cast<SizeClass>(element.choice("size", "small medium large", "small")),
+             element.flag("secret"), element.flag("trivial"), element.origin()});
+    has_public_case |= !added.secret && !added.trivial;
+  }
+  if (!has_public_case) {
+    group.reject(fmt::format("group {} has no case that students can check", name),
+                 "add a <case> that is neither secret nor trivial");
+  }
+}
+
+void read_technique(const Element& technique, Assignment& assignment) {
+  assignment.device_work_floor =
+      technique.allow("device-work-floor", "forbid").number("device-work-floor", {0, 1}, 0);
+  for (const Element& forbid : technique.all("forbid")) {
+    if (!forbid.allow("name kernel symbol").has("kernel") && !forbid.has("symbol")) {
+      forbid.reject("<forbid> has nothing to look for",
+                    R"(add kernel="PATTERN" or symbol="PATTERN")");
+    }
+    assignment.forbidden.push_back(
+        {forbid.text("name"), forbid.text("kernel", ""), forbid.text("symbol", "")});
+  }
+}
+
+void read_safety(const Element& safety, Rubric& rubric) {
+  rubric.safety_marks =
+      safety.allow("marks default-deduction", "deduct").number("marks", marks_range);
+  rubric.default_deduction =
+      safety.number("default-deduction", {0, rubric.safety_marks}, rubric.safety_marks);
+  constexpr Names codes =
+      "leak out-of-bounds misaligned use-after-free host-pointer race uninitialized "
+      "barrier-divergence crash timeout";
+  for (const Element& deduct : safety.all("deduct")) {
+    const std::string code = split(codes).at(deduct.allow("code marks").choice("code", codes));
+    if (!rubric.deductions.emplace(code, deduct.number("marks", {0, rubric.safety_marks})).second) {
+      deduct.reject(code + " already has a deduction", "remove one of the two");
+    }
+  }
+}
+
+void read_performance(const Element& performance, Names backends, Assignment& assignment) {
+  performance.allow("marks naive-share handout-slack zero-at-naive", "timed");
+  Rubric& rubric = assignment.rubric;
+  rubric.performance_marks = performance.number("marks", marks_range);
+  rubric.naive_share = performance.number("naive-share", {0, 1}, rubric.naive_share);
+  rubric.handout_slack = performance.number("handout-slack", {1, 1.4}, rubric.handout_slack);
+  rubric.zero_at_naive = performance.number("zero-at-naive", {1.1, 1000}, rubric.zero_at_naive);
+  for (const Element& timed : performance.all("timed")) {
+    timed.allow("shape device backend");
+    assignment.timed_cases.push_back({
+        .timed = {.shape = read_shape(timed),
+                  .size = SizeClass::large,
+                  .secret = true,
+                  .origin = timed.origin()},
+        .device = static_cast<DeviceKind>(timed.choice("device", "gpu cpu")),
+        .backend =
+            timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
+    });
+  }
+}
+
+Ladder read_ladder(const Element& element, const Backend& backend, const fs::path& references,
+                   const Assignment& assignment) {
+  if (assignment.ladder(backend.name) != nullptr)
+    element.reject(backend.name + " is listed twice", "merge the two");
+  Ladder ladder{.backend = backend.name, .link_flags = element.text("link", "")};
+  for (const bool baseline : {false, true}) {
+    for (const Element& rung : element.all(baseline ? "baseline" : "rung")) {
+      const std::string name = rung.allow("name folder").identifier("name");
+      if (ladder.find(name) != nullptr)
+        rung.reject(name + " is listed twice", "remove or rename one");
+      ladder.references.push_back(
+          {name, rung.existing(references, rung.text("folder", backend.name + "/" + name)),
+           baseline});
+    }
+  }
+  for (const std::string name : {"naive", "handout"}) {
+    if (ladder.find(name) == nullptr)
+      element.reject(fmt::format("{} has no {} rung", backend.name, name),
+                     fmt::format(R"(add <rung name="{}"/>)", name));
+  }
+  for (const Backend::Device& device : backend.devices) {
+    if (assignment.rubric.performance_marks == 0 ||
+        assignment.timed_case(backend.name, device.kind) != nullptr)
+      continue;
+    element.reject(fmt::format("{} runs on a {}, for which no case is timed", backend.name,
+                               name_of(device.kind)),
+                   fmt::format(R"(add <timed device="{}" shape="…"/> to <performance>)",
+                               name_of(device.kind)));
+  }
+  return ladder;
+}
+
+}  // namespace
+
+Shape::Shape(std::string_view text) {
+  const std::vector<std::string> pairs = split(text, ", \t\r\n");
+  if (pairs.empty()) throw std::invalid_argument("the shape is empty");
+  for (const std::string& pair : pairs) {
+    const std::vector<std::string> parts = split(pair, "=");
+    if (parts.size() != 2)
+      throw std::invalid_argument(fmt::format("\"{}\" in the shape is not name=value", pair));
+    if (!values_.emplace(parts[0], parts[1]).second)
+      throw std::invalid_argument(fmt::format("the shape gives {} twice", parts[0]));
+  }
+  text_ = fmt::format("{}", fmt::join(pairs, ","));
+}
+
+const Reference* Ladder::find(std::string_view name) const {
+  const auto found = std::ranges::find(references, name, &Reference::name);
+  return found != references.end() ? &*found : nullptr;
+}
+
+const Ladder* Assignment::ladder(std::string_view backend) const {
+  const auto found = std::ranges::find(ladders, backend, &Ladder::backend);
+  return found != ladders.end() ? &*found : nullptr;
+}
+
+const Case* Assignment::timed_case(std::string_view backend, DeviceKind device) const {
+  const Case* for_any = nullptr;
+  for (const TimedCase& candidate : timed_cases) {
+    if (candidate.device != device) continue;
+    if (candidate.backend == backend) return &candidate.timed;
+    if (candidate.backend.empty()) for_any = &candidate.timed;
+  }
+  return for_any;
+}
+
+Assignment load_assignment(const fs::path& course, const std::string& id,
+                           const std::vector<Backend>& backends) {
+  Assignment assignment{.id = id, .folder = course / "assignments" / id};
+  const Element root = Element::load(assignment.folder / "assignment.xml", "assignment");
+  root.allow(
+      "format title",
+      "code limits tolerance correctness technique error-handling safety performance backend");
+  (void)root.choice("format", "1");
+  assignment.title = root.text("title");
+  std::string backend_names;
+  for (const Backend& backend : backends) backend_names += backend.name + " ";
+
+  read_code(root.one("code"), assignment);
+  if (const auto limits = root.at_most_one("limits")) assignment.limits = read_limits(*limits);
+  for (const Element& tolerance : root.all("tolerance")) {
+    assignment.tolerances[tolerance.allow("name value").identifier("name")] =
+        tolerance.number("value", {0, 1e30});
+  }
+
+  const Element correctness = root.one("correctness");
+  for (const Element& group : correctness.allow("", "group").all("group"))
+    read_group(group, assignment);
+  if (assignment.cases.empty())
+    correctness.reject("there are no cases", "add a <group> with a <case> in it");
+
+  if (const auto technique = root.at_most_one("technique")) read_technique(*technique, assignment);
+  if (const auto errors = root.at_most_one("error-handling")) {
+    assignment.fault_classes = read_fault_classes(errors->allow("marks classes silent-share"));
+    assignment.rubric.error_handling_marks = errors->number("marks", marks_range);
+    assignment.rubric.silent_share =
+        errors->number("silent-share", {0, 1}, assignment.rubric.silent_share);
+  }
+  if (const auto safety = root.at_most_one("safety")) read_safety(*safety, assignment.rubric);
+  if (const auto performance = root.at_most_one("performance"))
+    read_performance(*performance, backend_names, assignment);
+
+  for (const Element& element : root.all("backend")) {
+    const Backend& backend =
+        backends.at(element.allow("name link", "rung baseline").choice("name", backend_names));
+    assignment.ladders.push_back(
+        read_ladder(element, backend, course / "reference" / id, assignment));
+  }
+  if (assignment.ladders.empty())
+    root.reject("no back end is accepted", R"(add <backend name="cuda"> with its rungs)");
+  return assignment;
+}
+
+}  // namespace gpulab::course

@@ -1,0 +1,128 @@
+// An assignment's manifest, as plain structs. See docs/formats.md.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/backend.hpp"
+
+namespace gpulab::course {
+
+// What the plug-in makes a problem from, written n=1024,keys=uniform.
+class Shape {
+ public:
+  Shape() = default;
+  explicit Shape(std::string_view text);  // Throws std::invalid_argument.
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::map<std::string, std::string>& values() const { return values_; }
+  bool operator==(const Shape& other) const { return values_ == other.values_; }
+
+ private:
+  std::string text_;
+  std::map<std::string, std::string> values_;
+};
+
+enum class SizeClass : std::uint8_t { small, medium, large };
+
+struct Case {
+  Shape shape;
+  std::string group;
+  SizeClass size = SizeClass::small;
+  bool secret = false;
+  bool trivial = false;  // A program that does no real work may pass it.
+  std::string origin;    // Where it was written, for error messages.
+};
+
+struct Rubric {
+  struct Group {
+    std::string name;
+    std::string title;
+    double marks = 0;
+  };
+  std::vector<Group> groups;
+
+  double error_handling_marks = 0;
+  double silent_share = 0.5;
+
+  double safety_marks = 0;
+  double default_deduction = 0;
+  std::map<std::string, double> deductions;  // By finding code.
+
+  double performance_marks = 0;
+  double naive_share = 0.5;    // What the naive rung's time earns.
+  double handout_slack = 1.1;  // All marks up to this times the hand-out rung's time,
+  double zero_at_naive = 4;    // and none from this times the naive rung's.
+};
+
+struct Limits {
+  double build_seconds = 120;
+  double setup_seconds = 10;
+  std::array<double, 3> call_seconds{2, 5, 15};  // By size class.
+  double memory_mib = 2048;
+  double disk_mib = 256;
+  double output_kib = 1024;
+  double threads = 512;
+  double cores = 4;
+};
+
+// Library code that does the student's job. Patterns are shell globs over demangled names.
+struct Forbidden {
+  std::string name;
+  std::string kernel;  // On back ends that launch kernels: it was launched.
+  std::string symbol;  // On the others: it was linked.
+};
+
+struct Reference {
+  std::string name;
+  fs::path folder;
+  bool baseline = false;  // A yardstick for `bench` rather than a solution.
+};
+
+// What the assignment offers for one back end.
+struct Ladder {
+  std::string backend;
+  std::string link_flags;
+  std::vector<Reference> references;
+
+  [[nodiscard]] const Reference* find(std::string_view name) const;
+};
+
+struct TimedCase {
+  Case timed;
+  DeviceKind device = DeviceKind::gpu;
+  std::string backend;  // Empty for any.
+};
+
+struct Assignment {
+  std::string id;
+  std::string title;
+  fs::path folder;
+
+  fs::path header;
+  fs::path adapter;
+  std::vector<fs::path> plugin_sources;
+  std::vector<fs::path> student_files;  // Copied by `start`; a student's copies are not built.
+
+  Limits limits;
+  std::map<std::string, double> tolerances;
+  std::vector<Case> cases;
+  std::vector<FaultClass> fault_classes;
+  std::vector<Forbidden> forbidden;
+  double device_work_floor = 0;  // As a share of the hand-out rung's kernel time.
+  std::vector<TimedCase> timed_cases;
+  std::vector<Ladder> ladders;
+  Rubric rubric;
+
+  [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
+  [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
+};
+
+// `backends` are those that the course has.
+Assignment load_assignment(const fs::path& course, const std::string& id,
+                           const std::vector<Backend>& backends);
+
+}  // namespace gpulab::course

@@ -1,0 +1,106 @@
+#include "course/backend.hpp"
+
+#include "support/text.hpp"
+
+namespace gpulab::course {
+namespace {
+
+void read_build(const Element& build, Backend& backend) {
+  build.allow("compiler search sources hooks fix", "flags link hints");
+  backend.compiler = build.text("compiler");
+  backend.compiler_folders = split(build.text("search", ""));
+  backend.compiler_fix = build.text("fix");
+  backend.source_extensions = split(build.text("sources"));
+  if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
+  for (const Element& flags : build.all("flags")) {
+    const bool several =
+        flags.allow("when", "#text").choice("when", "always several-sources", "always") == 1;
+    (several ? backend.several_sources_flags : backend.flags) += " " + flags.content();
+  }
+  for (const Element& link : build.all("link"))
+    backend.link_flags += " " + link.allow("", "#text").content();
+  for (const Element& hints : build.all("hints")) {
+    const Element list =
+        Element::load(hints.allow("file").existing(backend.folder, hints.text("file")), "hints");
+    for (const Element& hint : list.allow("", "hint").all("hint")) {
+      backend.hints.push_back(
+          {split(hint.allow("match", "#text").text("match"), "|"), hint.content()});
+    }
+  }
+}
+
+void read_run(const Element& run, Backend& backend) {
+  run.allow("probe warm-up-seconds", "device mount device-nodes variable");
+  backend.probe = run.existing(backend.folder, run.text("probe"));
+  backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
+  for (const Element& device : run.all("device")) {
+    device.allow("kind provisional flags fix");
+    backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", "gpu cpu")),
+                               device.flag("provisional"), device.text("flags", ""),
+                               device.text("fix", "")});
+  }
+  if (backend.devices.empty())
+    run.reject("<run> has no <device>", R"(add <device kind="cpu"/> or <device kind="gpu"/>)");
+  for (const Element& mount : run.all("mount"))
+    backend.mounts.push_back(mount.allow("path").text("path"));
+  for (const Element& nodes : run.all("device-nodes"))
+    backend.device_nodes.push_back(nodes.allow("pattern").text("pattern"));
+  for (const Element& variable : run.all("variable")) {
+    variable.allow("name value when");
+    backend.variables.push_back(
+        {variable.text("name"),
+         variable.has("value") ? std::optional(variable.text("value")) : std::nullopt,
+         static_cast<Backend::Variable::When>(
+             variable.choice("when", "always timed untimed", "always"))});
+    backend.keeps_cache |= contains(variable.text("value", ""), "{cache}");
+  }
+}
+
+}  // namespace
+
+std::string name_of(DeviceKind kind) {
+  return split(device_kind_names).at(static_cast<std::size_t>(kind));
+}
+
+std::string name_of(FaultClass fault_class) {
+  return split(fault_class_names).at(static_cast<std::size_t>(fault_class));
+}
+
+std::vector<FaultClass> read_fault_classes(const Element& element) {
+  std::vector<FaultClass> classes;
+  for (const std::string& word :
+       split(element.text("classes", std::string(fault_class_names)), " ,\t\r\n")) {
+    classes.push_back(
+        static_cast<FaultClass>(element.choice_of(word, "classes", fault_class_names)));
+  }
+  return classes;
+}
+
+Backend load_backend(const fs::path& folder) {
+  const Element root = Element::load(folder / "backend.xml", "backend");
+  root.allow("format title offloads", "detect build run faults");
+  (void)root.choice("format", "1");
+  Backend backend{.name = folder.filename(),
+                  .title = root.text("title"),
+                  .folder = folder,
+                  .offloads = root.flag("offloads")};
+
+  const Element detect = root.one("detect");
+  detect.allow("extensions texts fallback");
+  backend.detect_extensions = split(detect.text("extensions", ""));
+  backend.detect_texts = split(detect.text("texts", ""));
+  backend.fallback = detect.flag("fallback");
+
+  read_build(root.one("build"), backend);
+  read_run(root.one("run"), backend);
+  if (const auto faults = root.at_most_one("faults")) {
+    backend.fault_classes = read_fault_classes(faults->allow("classes host-allocation-kib"));
+    if (faults->has("host-allocation-kib")) {
+      backend.host_allocation_bytes =
+          static_cast<std::uint64_t>(faults->number("host-allocation-kib", {4, 1e6}) * 1024);
+    }
+  }
+  return backend;
+}
+
+}  // namespace gpulab::course

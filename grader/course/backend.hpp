@@ -1,0 +1,76 @@
+// A back end: how one kind of submission is recognised, built and run. See docs/formats.md.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/xml.hpp"
+
+namespace gpulab::course {
+
+enum class DeviceKind : std::uint8_t { gpu, cpu, simulator };
+constexpr Names device_kind_names = "gpu cpu simulator";
+std::string name_of(DeviceKind kind);
+
+enum class FaultClass : std::uint8_t { device, allocation, transfer, launch };
+constexpr Names fault_class_names = "device allocation transfer launch";
+std::string name_of(FaultClass fault_class);
+std::vector<FaultClass> read_fault_classes(const Element& element);
+
+// Advice for a compile error whose log matches any of the patterns.
+struct Hint {
+  std::vector<std::string> patterns;
+  std::string advice;
+};
+
+struct Backend {
+  struct Device {
+    DeviceKind kind = DeviceKind::cpu;
+    bool provisional = false;  // A time taken there says little about the lab's real target.
+    std::string flags;         // Added to the compiler's; may hold {arch}.
+    std::string fix;           // How to get such a device.
+  };
+
+  struct Variable {
+    enum class When : std::uint8_t { always, timed, untimed };
+    std::string name;
+    std::optional<std::string> value;  // None: the grader's own, if it has one.
+    When when = When::always;
+  };
+
+  std::string name;
+  std::string title;
+  fs::path folder;
+  bool offloads = false;  // It launches kernels, so the technique stage checks that they matter.
+
+  std::vector<std::string> detect_extensions;
+  std::vector<std::string> detect_texts;
+  bool fallback = false;  // Taken when no other back end is detected.
+
+  std::string compiler;
+  std::vector<std::string> compiler_folders;  // Searched after PATH.
+  std::string compiler_fix;
+  std::vector<std::string> source_extensions;
+  std::string flags;
+  std::string several_sources_flags;
+  std::string link_flags;
+  std::optional<fs::path> hooks;
+  fs::path probe;
+
+  std::vector<Device> devices;  // Preferred first.
+  std::vector<std::string> mounts;
+  std::vector<std::string> device_nodes;
+  std::vector<Variable> variables;
+  double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
+  bool keeps_cache = false;    // It writes compiled kernels into {cache}.
+
+  std::vector<FaultClass> fault_classes;
+  std::uint64_t host_allocation_bytes = 0;
+  std::vector<Hint> hints;
+};
+
+Backend load_backend(const fs::path& folder);
+
+}  // namespace gpulab::course

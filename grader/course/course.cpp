@@ -1,0 +1,102 @@
+#include "course/course.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace gpulab::course {
+
+Course::Course(const fs::path& root, const Kit& kit) : root_(root) {
+  if (!fs::is_directory(root / "assignments")) {
+    throw UsageError(
+        fmt::format("{} is not a course: it has no assignments folder.", root.string()));
+  }
+  for (const fs::path& place : {root, kit.course()}) {
+    for (const fs::path& folder : folders_with(place / "backends", "backend.xml")) {
+      if (std::ranges::count(backends_, folder.filename().string(), &Backend::name) == 0)
+        backends_.push_back(load_backend(folder));
+    }
+  }
+}
+
+std::vector<std::string> Course::assignment_ids() const {
+  std::vector<std::string> ids;
+  for (const fs::path& folder : folders_with(root_ / "assignments", "assignment.xml"))
+    ids.push_back(folder.filename());
+  return ids;
+}
+
+Assignment Course::assignment(const std::string& id) const {
+  const std::vector<std::string> ids = assignment_ids();
+  if (std::ranges::count(ids, id) == 0) {
+    throw UsageError(fmt::format("There is no assignment called \"{}\". The course has: {}.", id,
+                                 fmt::join(ids, ", ")));
+  }
+  return load_assignment(root_, id, backends_);
+}
+
+const Backend& Course::backend(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const Backend& backend : backends_) {
+    if (backend.name == lower_case(name)) return backend;
+    names.push_back(backend.name);
+  }
+  throw UsageError(fmt::format("There is no back end called \"{}\". Use one of these: {}.", name,
+                               fmt::join(names, ", ")));
+}
+
+std::vector<Expectation> Course::mistakes(const Assignment& assignment) const {
+  std::vector<Expectation> found;
+  const fs::path parent = root_ / "reference" / assignment.id / "mistakes";
+  if (!fs::is_directory(parent)) return found;
+  for (const fs::path& folder : folders_with(parent, ".")) {
+    if (!fs::exists(folder / "expect.xml")) {
+      throw UsageError(fmt::format(
+          "{} has no expect.xml. Add one that says what the grader must find.", folder.string()));
+    }
+    found.push_back(load_expectation(folder));
+    (void)backend(found.back().backend);
+  }
+  return found;
+}
+
+FileSet Course::starter(const Assignment& assignment, const Backend& backend) const {
+  const fs::path folder = root_ / "templates" / assignment.id / backend.name;
+  if (assignment.ladder(backend.name) == nullptr)
+    throw UsageError(fmt::format("{} does not accept {}. `gpulab list` shows what it does.",
+                                 assignment.id, backend.name));
+  if (!fs::is_directory(folder))
+    throw UsageError(fmt::format("The template {} does not exist.", folder.string()));
+
+  // The first to supply a file wins, so a template can bring its own Makefile.
+  FileSet files = read_folder(folder);
+  for (const fs::path& file : assignment.student_files)
+    files.emplace(file.filename(), read_file(file));
+  if (const fs::path data = root_ / "datasets" / assignment.id; fs::is_directory(data))
+    files.merge(read_folder(data, "data/"));
+  if (const fs::path build_files = backend.folder / "starter"; fs::is_directory(build_files)) {
+    for (const auto& [name, content] : read_folder(build_files))
+      files.emplace(name, replace_all(content, "@LAB@", assignment.id));
+  }
+  return files;
+}
+
+std::string Course::secret() const {
+  fs::path file = root_ / "course.secret";
+  if (!fs::exists(file)) {
+    file = user_folder("XDG_STATE_HOME", ".local/state") / "secret";
+    if (!fs::exists(file))
+      replace_private_file(file, fmt::format("{:016x}{:016x}\n", random_number(), random_number()));
+  }
+  std::string secret(trim(read_file(file)));
+  if (secret.size() < 16)
+    throw UsageError(fmt::format(
+        "{} is too short to be a secret. Put at least 16 random characters in it.", file.string()));
+  return secret;
+}
+
+}  // namespace gpulab::course

@@ -1,0 +1,30 @@
+#include "course/expectation.hpp"
+
+#include "support/text.hpp"
+
+namespace gpulab::course {
+
+Expectation load_expectation(const fs::path& folder) {
+  constexpr Names statuses = "graded not_built needs_review";
+  constexpr Names sections = "total correctness error_handling safety performance";
+  const Element root = Element::load(folder / "expect.xml", "expect");
+  root.allow("backend status", "finding score");
+  Expectation expected{folder, root.identifier("backend"),
+                       split(statuses).at(root.choice("status", statuses, "graded"))};
+
+  for (const Element& finding : root.all("finding")) {
+    expected.findings.push_back({finding.allow("code at says").identifier("code"),
+                                 finding.text("at", ""), finding.text("says", "")});
+  }
+  for (const Element& score : root.all("score")) {
+    const double least = score.allow("of min max").number("min", {0, 1e4});
+    expected.scores[split(sections).at(score.choice("of", sections, "total"))] = {
+        least, score.number("max", {least, 1e4})};
+  }
+  if (expected.status != "needs_review" && !expected.scores.contains("total")) {
+    root.reject("no total score is expected", R"(add <score min="…" max="…"/>)");
+  }
+  return expected;
+}
+
+}  // namespace gpulab::course

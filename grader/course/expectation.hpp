@@ -1,0 +1,28 @@
+// What a known-wrong solution says will happen to it: its expect.xml. See docs/formats.md.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "course/xml.hpp"
+
+namespace gpulab::course {
+
+struct Expectation {
+  struct Finding {
+    std::string code;
+    std::string at;    // Text on the line that the finding must name; empty for anywhere.
+    std::string says;  // Text in its message.
+  };
+
+  fs::path folder;
+  std::string backend;
+  std::string status;
+  std::vector<Finding> findings;        // These codes, and no others.
+  std::map<std::string, Range> scores;  // By section, or "total".
+};
+
+Expectation load_expectation(const fs::path& folder);
+
+}  // namespace gpulab::course

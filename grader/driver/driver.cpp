@@ -1,0 +1,101 @@
+// The `main` of a graded program: it calls the student's functions when the grader asks.
+//
+// It knows no answer, keeps no clock and gives no verdict. It is linked with --wrap=main, so a
+// `main` of the student's own does no harm. An exception is left to escape: what the C++ library
+// prints then counts as the program's explanation.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+#include "driver/call.hpp"
+#include "protocol/channel.hpp"
+
+int setup();
+void teardown();
+
+namespace gpulab::driver {
+namespace {
+
+using protocol::Phase;
+
+// The memory that the grader shares, followed by pages that fault, so that a write far past an
+// output stops at the student's line whatever ran before.
+class SharedMemory {
+ public:
+  SharedMemory() = default;
+  SharedMemory(const SharedMemory&) = delete;
+  SharedMemory& operator=(const SharedMemory&) = delete;
+  ~SharedMemory() { release(); }
+
+  // True if the memory had to be mapped anew.
+  bool resize(std::size_t size_bytes) {
+    if (size_bytes == bytes_.size()) return false;
+    release();
+    void* start =
+        ::mmap(nullptr, size_bytes + guard_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED ||
+        ::mmap(start, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
+               protocol::memory_descriptor, 0) == MAP_FAILED) {
+      std::perror("mapping the grader's arrays");
+      std::abort();
+    }
+    bytes_ = {static_cast<std::byte*>(start), size_bytes};
+    return true;
+  }
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  static constexpr std::size_t guard_bytes = std::size_t{64} << 20U;
+
+  void release() const {
+    if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size() + guard_bytes);
+  }
+
+  std::span<std::byte> bytes_;
+};
+
+void enter(Phase phase) {
+  static const auto hook =
+      reinterpret_cast<void (*)(Phase)>(::dlsym(RTLD_DEFAULT, protocol::phase_hook));
+  if (hook != nullptr) hook(phase);
+}
+
+int serve(const protocol::Request& request, SharedMemory& memory) {
+  enter(Phase::driver);
+  if (request.phase == Phase::call && memory.resize(request.memory_bytes) && request.timed &&
+      prepare_for_timing != nullptr) {
+    prepare_for_timing(memory.bytes());
+  }
+  enter(request.phase);
+  int returned = 0;
+  if (request.phase == Phase::setup) returned = setup();
+  if (request.phase == Phase::call) returned = call_solution(Call(request, memory.bytes()));
+  if (request.phase == Phase::teardown) teardown();
+  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
+  std::clog.flush();
+  if (request.phase != Phase::teardown) enter(Phase::driver);
+  return returned;
+}
+
+}  // namespace
+}  // namespace gpulab::driver
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the linker's name.
+extern "C" int __wrap_main() {
+  namespace protocol = gpulab::protocol;
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  ::fcntl(protocol::request_descriptor, F_SETFD, FD_CLOEXEC);
+  gpulab::driver::SharedMemory memory;
+  while (const auto request =
+             protocol::receive_message<protocol::Request>(protocol::request_descriptor)) {
+    const int returned = gpulab::driver::serve(*request, memory);
+    if (request->phase == protocol::Phase::teardown) return 0;
+    protocol::send_message(protocol::request_descriptor, protocol::Reply{returned});
+  }
+  return 1;
+}

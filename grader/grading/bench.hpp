@@ -1,0 +1,30 @@
+// Times an assignment's references and baselines against one another, in one run.
+#pragma once
+
+#include "trial/timing.hpp"
+
+namespace gpulab::grading {
+
+struct Benchmark {
+  struct Row {
+    std::string name;
+    trial::Estimate seconds;
+    double speed_up = 0;  // Over the naive rung, by the grader's clock.
+    std::optional<trial::DeviceTime> device_time;
+  };
+
+  std::string assignment;
+  std::string backend;
+  trial::Device device;
+  std::string compiler;
+  std::string shape;
+  std::size_t rounds = 0;
+  std::vector<Row> rows;
+
+  [[nodiscard]] const Row& row(std::string_view name) const;
+};
+
+// `names` must include "naive". Throws GraderError if one of them gives a wrong answer.
+Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names);
+
+}  // namespace gpulab::grading

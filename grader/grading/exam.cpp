@@ -1,0 +1,73 @@
+#include "grading/exam.hpp"
+
+#include <fmt/format.h>
+
+#include "grading/failure.hpp"
+#include "sandbox/machine_lock.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+
+namespace gpulab::grading {
+
+using protocol::Cause;
+
+plugin::Seed Exam::seed_for(const course::Case& of) const {
+  if (!of.secret || !options.secret) return trial::public_seed;
+  return plugin::Seed{derive_number(
+      *options.secret, fmt::format("{}/{}/{}", rig.assignment().id, of.group, of.shape.text()))};
+}
+
+std::string Exam::replay(const std::string& arguments) const {
+  return printable(options.check_command + " " + arguments);
+}
+
+std::string Exam::shown(std::string_view output) const {
+  return excerpt(output, options.is_replay() ? 500 : 8);
+}
+
+trial::Attempt Exam::attempt_afresh(const course::Case& of, plugin::Seed seed,
+                                    const protocol::Plan& plan) const {
+  const sandbox::MachineLock lock(sandbox::Use::shared);
+  return trial::Runner(rig, program, plan).attempt(of, seed);
+}
+
+bool Exam::may_be_the_machine(const trial::Attempt& attempt) const {
+  if (attempt.passed()) return false;
+  // A thread that waits for a GPU spins, so another job on that GPU shows as CPU time.
+  const bool on_gpu = rig.platform().device().kind == course::DeviceKind::gpu;
+  return attempt.ended_by(Cause::wall_limit) || attempt.ended_by(Cause::killed) ||
+         attempt.ended_by(Cause::disk_limit) || (on_gpu && attempt.ended_by(Cause::cpu_limit)) ||
+         attempt.event(protocol::EventKind::machine_error) != nullptr;
+}
+
+void Exam::require_working_machine(const course::Case& of) {
+  const trial::Program naive = rig.reference("naive");
+  const sandbox::MachineLock lock(sandbox::Use::shared);
+  if (const trial::Attempt control = trial::Runner(rig, naive).attempt(of, trial::public_seed);
+      !control.passed()) {
+    throw GraderError(fmt::format("The course's own solution fails too: on {}, {}\n{}",
+                                  of.shape.text(), what_happened(control, rig.assignment().limits),
+                                  excerpt(control.record.output, 8)));
+  }
+  machine_works.insert(of.size);
+}
+
+trial::Attempt Exam::second_opinion(trial::Attempt attempt, const course::Case& of,
+                                    plugin::Seed seed) {
+  if (attempt.passed()) return attempt;
+  // Waiting out every time-out twice would be slow, so one that a retry confirms settles the rest.
+  const std::pair kind{attempt.step.ending.value_or(protocol::Ending{}).cause, of.size};
+  const bool timed_out = attempt.ended_by(Cause::wall_limit) || attempt.ended_by(Cause::cpu_limit);
+  const bool retry = may_be_the_machine(attempt) && !(timed_out && confirmed.contains(kind));
+  if (retry) {
+    const sandbox::MachineLock lock(sandbox::Use::alone);
+    attempt = trial::Runner(rig, program).attempt(of, seed);
+    if (attempt.passed()) return attempt;
+    if (attempt.ended_by(kind.first)) confirmed.insert(kind);
+  }
+  if (retry || !machine_works.contains(of.size)) require_working_machine(of);
+  return attempt;
+}
+
+}  // namespace gpulab::grading

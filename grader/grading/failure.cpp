@@ -1,0 +1,178 @@
+#include "grading/failure.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "sandbox/machine_lock.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+using protocol::Cause;
+using protocol::EventKind;
+
+struct Account {
+  std::string code;
+  std::string happened;
+  std::string advice;
+};
+
+Account account_of_signal(int signal) {
+  switch (signal) {
+    case SIGSEGV:
+    case SIGBUS:
+      return {"crash", "the program crashed with a segmentation fault.",
+              "It touched memory that is not its own. Look for an index past the end of an array, "
+              "a null pointer, a device pointer used on the host, or a large array on the stack."};
+    case SIGABRT:
+      return {"crash", "the program aborted.",
+              "A failed assert, an exception that nothing caught and a damaged heap all end so. "
+              "Its output usually says which."};
+    case SIGFPE:
+      return {"crash", "the program crashed dividing an integer by zero.",
+              "Check every / and %, on the smallest inputs too."};
+    default:
+      return {"crash", fmt::format("the program was ended by signal {}.", signal),
+              "One cause is a function that should return a value and runs off its end."};
+  }
+}
+
+Account account_of_ending(const trial::Step& step, protocol::Ending ending,
+                          const course::Limits& limits) {
+  switch (ending.cause) {
+    case Cause::exited:
+      return {"crash",
+              fmt::format("the program exited with status {} in place of returning.", ending.code),
+              "If one of your own error checks ended it, its message names the call that failed."};
+    case Cause::signalled:
+      return account_of_signal(ending.code);
+    case Cause::cpu_limit:
+      return {"timeout",
+              fmt::format("the program was still working after {:g} s of processor time.",
+                          step.budget.cpu_seconds),
+              "Look for a loop whose condition never turns false, such as an unsigned counter "
+              "tested with >= 0, or a stride that stays the same."};
+    case Cause::wall_limit:
+      return {
+          "timeout",
+          fmt::format("the program was still waiting after {:g} s.", step.budget.wall_seconds),
+          "Look for a deadlock, such as a barrier that only some threads reach, or for a sleep."};
+    case Cause::memory_limit:
+      return {"memory-limit",
+              fmt::format("the program used more than {:g} MiB of host memory.", limits.memory_mib),
+              "Check the sizes that you allocate, and free what a loop allocates."};
+    case Cause::output_limit:
+      return {"output-limit",
+              fmt::format("the program printed more than {}.", in_bytes(step.budget.output_bytes)),
+              "Remove the printing that you used for debugging."};
+    case Cause::disk_limit:
+      return {"output-limit",
+              fmt::format("the program wrote more files than fit in {:g} MiB.", limits.disk_mib),
+              "A solution needs to write no files."};
+    case Cause::thread_limit:
+      return {"process-limit",
+              fmt::format("the program ran more than {:g} threads and processes at once.",
+                          limits.threads),
+              "Use about as many threads as there are cores."};
+    default:
+      return {"crash", "the program was killed.",
+              "A machine that runs out of memory does that. Check the sizes that you allocate."};
+  }
+}
+
+Account account_of(const trial::Attempt& failed, const course::Limits& limits) {
+  if (failed.step.ending) return account_of_ending(failed.step, *failed.step.ending, limits);
+  if (failed.step.returned != 0) {
+    return {
+        "reported-failure",
+        fmt::format("your function returned {}, which means that it failed.", failed.step.returned),
+        "Return 0 when the work is done. If an error check fired, its message names the call that "
+        "failed."};
+  }
+  if (failed.outputs.changed_late) {
+    return {"wrong-answer", "the output was still being written after your function had returned.",
+            "Wait for every stream, queue and thread before you return."};
+  }
+  return {"wrong-answer", printable(failed.mismatch.value_or("")),
+          "Replay the case, and compare your output with the expected one at that place."};
+}
+
+}  // namespace
+
+std::string code_of(const trial::Attempt& failed) { return account_of(failed, {}).code; }
+
+std::string what_happened(const trial::Attempt& failed, const course::Limits& limits) {
+  return account_of(failed, limits).happened;
+}
+
+Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage,
+                         const std::string& where) {
+  const Account account = account_of(failed, exam.rig.assignment().limits);
+  Finding finding{.code = account.code,
+                  .stage = stage,
+                  .lines = exam.lines_of(failed.event(EventKind::signal)),
+                  .message = fmt::format(
+                      "{}, {}", failed.phase == protocol::Phase::setup ? "In setup()" : where,
+                      account.happened),
+                  .advice = account.advice,
+                  .output = exam.shown(failed.record.output)};
+
+  // The first device call that failed is a better lead than whatever followed from it.
+  for (const protocol::Event& event : failed.record.trace) {
+    if (event.kind != EventKind::device_error && event.kind != EventKind::machine_error) continue;
+    const Lines lines = exam.lines_of(&event);
+    const bool is_launch = contains(event.site.call, "Launch");
+    finding.message += printable(fmt::format(
+        " Before that, {}{} failed with {}.", is_launch ? "the launch" : event.site.call,
+        lines.empty() ? "" : " at " + lines.front().text(), event.text));
+    finding.advice =
+        "Start with that error. It comes from the call's own arguments or, if the call waits for "
+        "the device, from a kernel that ran before it.";
+    if (finding.lines.empty()) finding.lines = lines;
+    break;
+  }
+  return finding;
+}
+
+Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const course::Case& of) {
+  return {
+      .code = code_of(failed),
+      .stage = stage,
+      .message = fmt::format(
+          "A secret input of the shape {} failed, though the public input of that shape passes.",
+          of.shape.text()),
+      .advice =
+          "The bug depends on the values, on timing or on earlier calls. Look for a race, memory "
+          "that is read before it is written, and state that is kept between calls."};
+}
+
+std::string add_diagnosis(const Exam& exam, const course::Case& of, Finding& finding) {
+  const sandbox::MachineLock lock(sandbox::Use::shared);
+  trial::Runner runner(exam.rig, exam.program);
+  int reruns_left = 200;
+  const plugin::Rerun rerun = [&](const plugin::Problem& problem) -> std::optional<plugin::Arrays> {
+    if (--reruns_left < 0) return std::nullopt;
+    trial::Attempt attempt = runner.run(problem, of.size);
+    return attempt.step.succeeded() ? std::optional(std::move(attempt.outputs.arrays))
+                                    : std::nullopt;
+  };
+  const auto problem = exam.rig.problems().make(of, trial::public_seed);
+  const auto outputs = rerun(*problem);
+  if (!outputs) return {};
+  if (!problem->check(*outputs)) {
+    finding.message += " Run again by itself, this case passed.";
+    finding.advice =
+        "The bug depends on timing or on earlier calls. Look for a race, and for state that is "
+        "kept between calls.";
+    finding.replay = exam.replay("--only " + name_of(finding.stage));
+    return "does not repeat";
+  }
+  const plugin::Diagnosis diagnosis = problem->diagnose(*outputs, rerun);
+  if (!diagnosis.message.empty()) finding.message += " " + printable(diagnosis.message);
+  if (!diagnosis.advice.empty()) finding.advice = printable(diagnosis.advice);
+  return diagnosis.cause;
+}
+
+}  // namespace gpulab::grading

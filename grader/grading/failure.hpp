@@ -1,0 +1,24 @@
+// Puts a failed attempt into a student's words.
+#pragma once
+
+#include "grading/exam.hpp"
+
+namespace gpulab::grading {
+
+std::string code_of(const trial::Attempt& failed);
+
+// A sentence less its first words: "the program crashed with a segmentation fault."
+std::string what_happened(const trial::Attempt& failed, const course::Limits& limits);
+
+// The finding for an attempt on a public seed, less its replay command. `where` opens the message.
+Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage,
+                         const std::string& where);
+
+// The finding for a failure on secret input that public input does not bring back. It gives away
+// only the shape and the code.
+Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const course::Case& of);
+
+// Has the plug-in say more about a wrong answer on the public seed. Returns its name for the cause.
+std::string add_diagnosis(const Exam& exam, const course::Case& of, Finding& finding);
+
+}  // namespace gpulab::grading

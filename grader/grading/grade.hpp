@@ -1,0 +1,51 @@
+// Grades one submission: runs the stages in order, and marks what they saw.
+#pragma once
+
+#include "course/course.hpp"
+#include "grading/marks.hpp"
+#include "submission/submission.hpp"
+
+namespace gpulab::grading {
+
+struct Options {
+  std::optional<std::string> backend;  // Else detected.
+  std::optional<course::DeviceKind> device;
+  std::optional<std::string> secret;  // Without it, only the public cases are run.
+
+  // These narrow a run to replay a finding.
+  std::optional<course::Shape> shape;
+  std::optional<Stage> only;
+  std::optional<std::string> fault_line;  // "solution.cu:31"
+
+  // How a replay command starts.
+  std::string check_command = "gpulab check";
+
+  [[nodiscard]] bool is_replay() const { return shape || only || fault_line; }
+};
+
+struct Result {
+  std::string assignment;
+  std::string title;
+  std::string backend;  // Empty if none could be told.
+  std::string backend_title;
+  std::optional<trial::Device> device;
+  std::string compiler;
+  sandbox::Isolation isolation = sandbox::Isolation::bubblewrap;
+  bool secret_cases = false;
+  bool replay = false;
+  submission::Submission submission;
+  Observations observed;
+  Marks marks;
+};
+
+// Those of the assignment's back ends that fit the options. Throws UsageError if none does.
+std::vector<const course::Backend*> backends_to_run(const course::Course& course,
+                                                    const course::Assignment& assignment,
+                                                    const Options& options);
+
+// A failure of the grader or the machine is a result too. Only a UsageError is thrown.
+Result grade(const trial::Workshop& workshop, const course::Course& course,
+             const course::Assignment& assignment, submission::Submission submission,
+             const Options& options);
+
+}  // namespace gpulab::grading

@@ -1,0 +1,59 @@
+#include "grading/handling.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "support/text.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+// The C library aborts with these when it finds memory damaged. That is a crash, not a report.
+bool found_damage(std::string_view output) {
+  constexpr std::array signs{"free(): ", "double free or corruption",
+                             "munmap_chunk(): ", "*** stack smashing detected",
+                             "*** buffer overflow detected"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return contains(output, sign); });
+}
+
+}  // namespace
+
+std::string_view output_after_fault(const trial::Attempt& attempt) {
+  const trial::Record& record = attempt.record;
+  const protocol::Event* fault = attempt.event(protocol::EventKind::fault);
+  const std::uint64_t before =
+      fault != nullptr ? std::max(fault->value, record.output_offset) - record.output_offset : 0;
+  return std::string_view(record.output)
+      .substr(std::min<std::uint64_t>(before, record.output.size()));
+}
+
+Handling judge_handling(const trial::Attempt& attempt) {
+  if (attempt.event(protocol::EventKind::used_failed) != nullptr) return Handling::unchecked;
+  if (attempt.passed()) return Handling::recovered;
+
+  const std::string_view said = trim(output_after_fault(attempt));
+  const Handling gave_up = said.empty() ? Handling::silent : Handling::reported;
+  const auto& ending = attempt.step.ending;
+  if (!ending) return attempt.step.returned != 0 ? gave_up : Handling::unchecked;
+  if (ending->cause == protocol::Cause::exited)
+    return ending->code != 0 ? gave_up : Handling::silent;
+  const bool aborted = ending->cause == protocol::Cause::signalled && ending->code == SIGABRT;
+  return aborted && !found_damage(said) ? gave_up : Handling::unchecked;
+}
+
+course::FaultClass class_of(protocol::Fault fault) {
+  switch (fault) {
+    case protocol::Fault::allocation:
+      return course::FaultClass::allocation;
+    case protocol::Fault::transfer:
+      return course::FaultClass::transfer;
+    case protocol::Fault::refused_launch:
+    case protocol::Fault::kernel_fault:
+    case protocol::Fault::program_build:
+      return course::FaultClass::launch;
+    default:
+      return course::FaultClass::device;
+  }
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,44 @@
+// Turns observations into marks. This runs nothing, so a course can rescore under another rubric.
+#pragma once
+
+#include "grading/observations.hpp"
+
+namespace gpulab::grading {
+
+enum class Status : std::uint8_t { graded, not_built, needs_review, grader_error };
+std::string name_of(Status status);
+
+// The least gap between the naive and hand-out rungs that makes a fair curve.
+constexpr double least_ladder_gap = 1.5;
+
+// A line of the mark sheet. A section's items add up to it.
+struct Item {
+  std::string title;
+  double score = 0;
+  double max_score = 0;
+  std::string reason;
+};
+
+struct Section {
+  Stage stage = Stage::correctness;
+  std::optional<double> score;  // None if the grader failed.
+  double max_score = 0;
+  std::optional<std::string> provisional;  // Why.
+  std::vector<Item> items;
+};
+
+struct Marks {
+  Status status = Status::graded;
+  std::optional<double> score;
+  double max_score = 0;
+  std::vector<Section> sections;
+
+  [[nodiscard]] const Section* find(Stage stage) const;
+};
+
+Marks mark(const Observations& observed, const course::Rubric& rubric);
+
+// The share of the performance marks that a time earns. Both times are over the hand-out rung's.
+double speed_share(double time, double naive_time, const course::Rubric& rubric);
+
+}  // namespace gpulab::grading

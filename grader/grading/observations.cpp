@@ -1,0 +1,29 @@
+#include "grading/observations.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace gpulab::grading {
+
+std::string name_of(Stage stage) { return split(stage_names).at(static_cast<std::size_t>(stage)); }
+
+std::string name_of(Handling handling) {
+  return split("recovered reported silent unchecked").at(static_cast<std::size_t>(handling));
+}
+
+const Contestant* Speed::find(std::string_view name) const {
+  const auto found = std::ranges::find(contestants, name, &Contestant::name);
+  return found != contestants.end() ? &*found : nullptr;
+}
+
+bool Observations::has(Effect effect) const {
+  return std::ranges::count(findings, effect, &Finding::effect) > 0;
+}
+
+bool Observations::did_real_work() const {
+  return std::ranges::any_of(
+      cases, [](const CaseOutcome& outcome) { return !outcome.of.trivial && !outcome.failure; });
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,93 @@
+// What the stages saw. It holds no marks: those are a function of this and the rubric alone.
+// It holds nothing from a secret run either, beyond a shape and a code, so it can be shown.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "trial/symbols.hpp"
+#include "trial/timing.hpp"
+
+namespace gpulab::grading {
+
+using trial::Lines;
+using trial::SourceLine;
+
+enum class Stage : std::uint8_t {
+  build,
+  correctness,
+  technique,
+  error_handling,
+  safety,
+  performance
+};
+constexpr course::Names stage_names =
+    "build correctness technique error_handling safety performance";
+std::string name_of(Stage stage);
+
+// What a finding does beyond its own section.
+enum class Effect : std::uint8_t { none, not_built, voids_marks, needs_review };
+
+// All its text is printable.
+struct Finding {
+  std::string code;
+  Stage stage = Stage::build;
+  Effect effect = Effect::none;
+  Lines lines;  // Where, then the lines that called it. Empty if no line is to blame.
+  std::string message;
+  std::string advice;
+  std::string output;             // What the compiler or the program printed.
+  std::string replay;             // A command.
+  std::vector<std::string> also;  // Other cases or lines with the same cause.
+};
+
+struct CaseOutcome {
+  course::Case of;
+  std::optional<std::string> failure;  // The finding's code.
+};
+
+enum class Handling : std::uint8_t { recovered, reported, silent, unchecked };
+std::string name_of(Handling handling);
+
+struct SiteOutcome {
+  course::FaultClass fault_class = course::FaultClass::device;
+  std::string fault;  // "cudaMalloc fails"
+  Lines lines;
+  Handling handling = Handling::unchecked;
+};
+
+struct Contestant {
+  std::string name;
+  trial::Estimate seconds;
+  trial::Estimate ratio;  // The submission's time over this one's.
+  std::optional<trial::DeviceTime> device_time;
+};
+
+struct Speed {
+  std::string shape;
+  std::size_t rounds = 0;
+  std::vector<Contestant> contestants;  // The submission, "handout", "naive", and perhaps "tuned".
+  double naive_over_handout = 0;
+  bool noisy = false;
+  std::optional<std::string> doubt;  // Why this machine's times make only a provisional mark.
+
+  [[nodiscard]] const Contestant* find(std::string_view name) const;
+};
+
+struct Observations {
+  std::set<Stage> stages;                         // Those that were asked for.
+  std::vector<course::FaultClass> fault_classes;  // Those that apply.
+  std::vector<CaseOutcome> cases;
+  std::vector<SiteOutcome> sites;
+  std::optional<Speed> speed;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;  // What was left unchecked, and why.
+  std::optional<std::string> grader_error;
+
+  [[nodiscard]] bool has(Effect effect) const;
+  [[nodiscard]] bool did_real_work() const;  // A case that is not trivial passed.
+};
+
+}  // namespace gpulab::grading

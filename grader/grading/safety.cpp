@@ -1,0 +1,98 @@
+// The safety stage: writes outside the outputs, memory held at exit, and the exit itself.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grading/failure.hpp"
+#include "grading/stages.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+void check_overruns(Exam& exam, const Survey& survey) {
+  for (const Survey::Visit& visit : survey.visits) {
+    const auto& array = visit.attempt.outputs.overrun;
+    if (!array) continue;
+    exam.observed.findings.push_back(
+        {.code = "out-of-bounds",
+         .stage = Stage::safety,
+         .message =
+             fmt::format("On {}, the program wrote outside the array \"{}\" that it was given.",
+                         visit.of.shape.text(), *array),
+         .advice = "Write only as many elements as the array has. If you pad your own buffer, do "
+                   "not copy the padding back.",
+         .replay = exam.replay(
+             fmt::format("--case {} --only safety", shell_quote(visit.of.shape.text())))});
+    return;
+  }
+}
+
+// A case that makes the allocation, so that the replay leaks even if no public case does.
+std::string replay_for(const Exam& exam, const Survey& survey, const protocol::Site& allocation) {
+  const auto allocates = [&](const Survey::Visit& visit) {
+    return std::ranges::count(visit.attempt.record.trace, allocation, &protocol::Event::site) > 0;
+  };
+  const auto found = std::ranges::find_if(survey.visits, allocates);
+  if (found == survey.visits.end() || !found->of.secret) return exam.replay("--only safety");
+  return exam.replay(fmt::format("--case {} --only safety", shell_quote(found->of.shape.text())));
+}
+
+void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exit) {
+  std::map<Lines, std::pair<protocol::Site, std::uint64_t>> leaks;
+  std::vector<protocol::Stack> stacks;
+  for (const protocol::Event& event : at_exit) {
+    if (event.kind == protocol::EventKind::leak) stacks.push_back(event.site.stack);
+  }
+  if (stacks.empty()) return;
+  const auto lines = trial::lines_of_stacks(exam.rig, exam.program, stacks);
+  for (const protocol::Event& event : at_exit) {
+    if (event.kind != protocol::EventKind::leak || lines.at(event.site.stack).empty()) continue;
+    leaks.try_emplace(lines.at(event.site.stack), event.site, 0).first->second.second +=
+        event.value;
+  }
+  for (const auto& [where, leak] : leaks) {
+    exam.observed.findings.push_back(
+        {.code = "leak",
+         .stage = Stage::safety,
+         .lines = where,
+         .message = fmt::format(
+             "Memory allocated here was never released: {} was still held after {} and teardown().",
+             in_bytes(leak.second), counted(survey.visits.size(), "call")),
+         .advice = "Release it on every way out of the function or, if you keep it between calls, "
+                   "in teardown().",
+         .replay = replay_for(exam, survey, leak.first)});
+  }
+}
+
+}  // namespace
+
+void check_safety(Exam& exam, const Survey& survey) {
+  if (!survey.exit) {
+    // Sites and leaks are both unknown, and not knowing is neither a pass nor a fail.
+    exam.observed.findings.push_back(
+        {.code = "unrepeatable",
+         .stage = Stage::correctness,
+         .effect = Effect::needs_review,
+         .message = "The cases that passed did not pass again, so error handling and safety could "
+                    "not be checked. A person will decide the mark.",
+         .advice = "Look for a race, and for memory that is read before it is written.",
+         .replay = exam.replay("--only safety")});
+    return;
+  }
+  check_overruns(exam, survey);
+  const trial::Attempt& exit = *survey.exit;
+  if (exit.step.ending && exit.step.ending->succeeded() &&
+      exit.event(protocol::EventKind::finished) != nullptr) {
+    check_leaks(exam, survey, exit.record.trace);
+    return;
+  }
+  Finding finding = describe_failure(exam, exit, Stage::safety, "In teardown() or a destructor");
+  finding.advice +=
+      " Release each thing once, and do it in teardown(): a global object's destructor may run "
+      "after the device has shut down.";
+  finding.replay = exam.replay("--only safety");
+  exam.observed.findings.push_back(std::move(finding));
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,41 @@
+// The stages, in their order. Each adds to the exam's observations; docs/grading.md has the rules.
+#pragma once
+
+#include "grading/exam.hpp"
+
+namespace gpulab::grading {
+
+// Sets the exam's program. False, with a finding, if there is none.
+bool build(Exam& exam, const FileSet& sources);
+
+// For device code that the program compiles when it runs.
+Finding kernel_build_failure(const Exam& exam, const protocol::Event& log);
+
+void check_correctness(Exam& exam);
+
+// Whether the kernels matter to the answer, and whether a forbidden library is linked.
+void check_technique(Exam& exam);
+
+// Whether the kernels that an attempt launched belong to a forbidden library.
+void check_kernels(Exam& exam, const trial::Attempt& attempt);
+
+// One process's way through the small cases that it gets right, on public seeds, to its exit.
+struct Survey {
+  struct Visit {
+    course::Case of;
+    std::size_t size_bytes = 0;
+    trial::Attempt attempt;
+  };
+  std::vector<Visit> visits;
+  std::optional<trial::Attempt> exit;
+};
+Survey take_survey(Exam& exam);
+
+void check_error_handling(Exam& exam, const Survey& survey);
+void check_safety(Exam& exam, const Survey& survey);
+void measure_performance(Exam& exam);
+
+// The last of the technique checks, since it needs the timing's kernel times.
+void check_device_work(Exam& exam);
+
+}  // namespace gpulab::grading

@@ -1,0 +1,54 @@
+// The run that lists a program's call sites and shows what it still holds when it exits.
+#include <algorithm>
+
+#include "grading/stages.hpp"
+#include "sandbox/machine_lock.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+// The small cases that passed or, if only larger ones did, those.
+std::vector<course::Case> cases_to_visit(const Observations& observed) {
+  course::SizeClass smallest = course::SizeClass::large;
+  for (const CaseOutcome& outcome : observed.cases) {
+    if (!outcome.failure && !outcome.of.trivial) smallest = std::min(smallest, outcome.of.size);
+  }
+  std::vector<course::Case> cases;
+  for (const CaseOutcome& outcome : observed.cases) {
+    if (!outcome.failure && outcome.of.size <= smallest) cases.push_back(outcome.of);
+  }
+  return cases;
+}
+
+Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use) {
+  const sandbox::MachineLock lock(use);
+  trial::Runner runner(exam.rig, exam.program);
+  Survey survey;
+  for (const course::Case& of : cases) {
+    const auto problem = exam.rig.problems().make(of, trial::public_seed);
+    survey.visits.push_back({of, problem->total_bytes(), runner.attempt(*problem, of.size)});
+  }
+  // A failure ends the process, and there must be one left to see exit.
+  const auto passed = std::ranges::find_if(
+      survey.visits, [](const Survey::Visit& one) { return one.attempt.passed(); });
+  if (passed != survey.visits.end() && !survey.visits.back().attempt.passed())
+    (void)runner.attempt(passed->of, trial::public_seed);
+  survey.exit = runner.finish();
+  exam.program = runner.warmed_program();
+  return survey;
+}
+
+}  // namespace
+
+Survey take_survey(Exam& exam) {
+  exam.progress("Listing the calls that can fail");
+  const std::vector<course::Case> cases = cases_to_visit(exam.observed);
+  Survey survey = visit(exam, cases, sandbox::Use::shared);
+  const bool doubtful = !survey.exit || exam.may_be_the_machine(*survey.exit) ||
+                        std::ranges::any_of(survey.visits, [&](const Survey::Visit& one) {
+                          return exam.may_be_the_machine(one.attempt);
+                        });
+  return doubtful ? visit(exam, cases, sandbox::Use::alone) : survey;
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,24 @@
+// Tests an assignment's tests: each reference earns its marks, each template earns none, and each
+// known mistake is caught for the reason that it states.
+#pragma once
+
+#include "grading/grade.hpp"
+
+namespace gpulab::grading {
+
+struct Verdict {
+  std::string subject;                  // "cuda/naive", "mistakes/leaks_buffer"
+  std::vector<std::string> complaints;  // None if it is as it should be.
+  std::optional<std::string> skipped;   // Why this machine cannot tell.
+  std::string summary;
+};
+
+// Reports each verdict as it is reached. `options` may narrow it to a back end or a device.
+void verify(const trial::Workshop& workshop, const course::Course& course,
+            const course::Assignment& assignment, const Options& options,
+            const std::function<void(const Verdict&)>& report);
+
+// Every way in which a result differs from what was expected of it.
+std::vector<std::string> differences(const Result& result, const course::Expectation& expected);
+
+}  // namespace gpulab::grading

@@ -1,0 +1,233 @@
+// OpenCL's buffers, copies, launches and waits.
+//
+// OpenCL leaves a kernel's fault undefined, so it is injected as NVIDIA's implementation shows it:
+// the launch succeeds, and from the next call that waits on, waits and copies fail.
+#include <array>
+
+#include "interposer/opencl.hpp"
+
+namespace gpulab::interposer::opencl {
+namespace {
+
+enum class Health : std::uint8_t { fine, fault_pending, fault_seen };
+std::atomic<Health> health = Health::fine;
+
+constexpr cl_int wait_for_faulted_kernel = -9999;  // NVIDIA's own code.
+
+// For a call that waits: whether a kernel has faulted.
+bool fault_surfaces() {
+  if (health != Health::fine) health = Health::fault_seen;
+  return health == Health::fault_seen;
+}
+
+// Where a command goes, what it waits for, and where its event is wanted.
+struct Queueing {
+  cl_command_queue queue;
+  cl_uint wait_count;
+  const cl_event* wait_list;
+  cl_event* event;
+
+  // Takes the place of a command that is not run, so that its event is still a real one.
+  [[nodiscard]] cl_int skip() const {
+    return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, wait_list, event);
+  }
+};
+
+// Sums the time of each call's commands from their events.
+class EventTimer {
+ public:
+  EventTimer() {
+    recorder().after_each_call([this] { report(); });
+  }
+
+  // Takes over one reference to the event.
+  void add(EventKind kind, cl_event event) {
+    const std::scoped_lock lock(mutex_);
+    events_.emplace_back(kind, event);
+  }
+
+ private:
+  void report() {
+    const std::scoped_lock lock(mutex_);
+    std::map<EventKind, std::uint64_t> totals_ns{{EventKind::kernel_time, 0},
+                                                 {EventKind::copy_time, 0}};
+    for (const auto& [kind, event] : events_) {
+      cl_ulong start = 0;
+      cl_ulong end = 0;
+      REAL(clWaitForEvents)(1, &event);
+      REAL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                    nullptr);
+      REAL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+      REAL(clReleaseEvent)(event);
+      if (end > start) totals_ns[kind] += end - start;
+    }
+    events_.clear();
+    for (const auto& [kind, total_ns] : totals_ns) Recorder::report_value(kind, total_ns);
+  }
+
+  std::mutex mutex_;
+  std::vector<std::pair<EventKind, cl_event>> events_;
+};
+
+void time_event(EventKind kind, cl_event event) {
+  static auto* const timer = new EventTimer;
+  timer->add(kind, event);
+}
+
+template <typename Enqueue>
+cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue real_call) {
+  if (recorder().plan().watch != protocol::Watch::device_time)
+    return noted(call, real_call(where.event));
+  cl_event event = nullptr;
+  const cl_int status = noted(call, real_call(&event));
+  if (status != CL_SUCCESS) return status;
+  if (where.event != nullptr) REAL(clRetainEvent)(*where.event = event);
+  time_event(kind, event);
+  return status;
+}
+
+template <typename Enqueue>
+cl_int transfer(const char* call, cl_bool blocking, const Queueing& where, Enqueue real_call) {
+  if (health == Health::fault_seen || (blocking != CL_FALSE && fault_surfaces()))
+    return CL_OUT_OF_RESOURCES;
+  if (health == Health::fault_pending) return where.skip();
+  if (recorder().fails(call, Fault::transfer)) return CL_OUT_OF_RESOURCES;
+  const cl_int status = enqueue(call, EventKind::copy_time, where, real_call);
+  if (status == CL_INVALID_MEM_OBJECT && recorder().has_injected(Fault::allocation))
+    recorder().report(EventKind::used_failed, call);
+  return status;
+}
+
+template <typename Enqueue>
+cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, Enqueue real_call) {
+  if (!recorder().watching()) return enqueue(call, EventKind::kernel_time, where, real_call);
+  if (recorder().fails(call, Fault::refused_launch)) return CL_INVALID_WORK_GROUP_SIZE;
+  if (recorder().fails(call, Fault::kernel_fault) && health == Health::fine)
+    health = Health::fault_pending;
+  if (health != Health::fine || recorder().plan().skip_kernels) return where.skip();
+
+  std::array<char, 256> name{};
+  REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
+  recorder().report(EventKind::kernel, call, name.data());
+  const cl_int status = enqueue(call, EventKind::kernel_time, where, real_call);
+  // A null buffer is a legal argument, so let the kernel run and see whether it uses it.
+  if (status == CL_SUCCESS && recorder().has_injected(Fault::allocation) &&
+      REAL(clFinish)(where.queue) != CL_SUCCESS) {
+    recorder().report(EventKind::used_failed, call);
+  }
+  return status;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
+                      cl_int* status) {
+  std::vector<unsigned char> poison;
+  const bool fresh = host == nullptr && (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0;
+  if (recorder().watching() && fresh && size > 0 && size <= largest_poisoned_bytes) {
+    poison.assign(size, poison_byte);
+    host = poison.data();
+    flags |= CL_MEM_COPY_HOST_PTR;
+  }
+  cl_mem buffer = create(
+      __func__, Fault::allocation, CL_MEM_OBJECT_ALLOCATION_FAILURE, status,
+      [&](cl_int* result) { return REAL(clCreateBuffer)(context, flags, size, host, result); });
+  recorder().acquired(buffer, size, __func__);
+  return buffer;
+}
+
+cl_int clRetainMemObject(cl_mem buffer) {
+  recorder().retained(buffer);
+  return REAL(clRetainMemObject)(buffer);
+}
+
+cl_int clReleaseMemObject(cl_mem buffer) {
+  recorder().released(buffer);
+  return REAL(clReleaseMemObject)(buffer);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                            std::size_t offset, std::size_t size, const void* host, cl_uint waits,
+                            const cl_event* list, cl_event* event) {
+  return transfer(__func__, blocking, {queue, waits, list, event}, [&](cl_event* made) {
+    return REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size, host, waits, list,
+                                      made);
+  });
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                           std::size_t offset, std::size_t size, void* host, cl_uint waits,
+                           const cl_event* list, cl_event* event) {
+  return transfer(__func__, blocking, {queue, waits, list, event}, [&](cl_event* made) {
+    return REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, host, waits, list,
+                                     made);
+  });
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t from_offset,
+                           std::size_t to_offset, std::size_t size, cl_uint waits,
+                           const cl_event* list, cl_event* event) {
+  return transfer(__func__, CL_FALSE, {queue, waits, list, event}, [&](cl_event* made) {
+    return REAL(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, size, waits, list,
+                                     made);
+  });
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
+                           std::size_t pattern_size, std::size_t offset, std::size_t size,
+                           cl_uint waits, const cl_event* list, cl_event* event) {
+  return transfer(__func__, CL_FALSE, {queue, waits, list, event}, [&](cl_event* made) {
+    return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, waits,
+                                     list, made);
+  });
+}
+
+void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                         cl_map_flags flags, std::size_t offset, std::size_t size, cl_uint waits,
+                         const cl_event* list, cl_event* event, cl_int* status_out) {
+  void* host = nullptr;
+  // A mapping cannot be skipped, so a pending fault shows here even if the call would not wait.
+  const cl_int status =
+      transfer(__func__, CL_TRUE, {queue, waits, list, event}, [&](cl_event* made) {
+        cl_int result = CL_SUCCESS;
+        host = REAL(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, size, waits, list,
+                                        made, &result);
+        return result;
+      });
+  if (status_out != nullptr) *status_out = status;
+  return host;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const std::size_t* offset, const std::size_t* global,
+                              const std::size_t* local, cl_uint waits, const cl_event* list,
+                              cl_event* event) {
+  return launch(__func__, kernel, {queue, waits, list, event}, [&](cl_event* made) {
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits,
+                                        list, made);
+  });
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* list,
+                     cl_event* event) {
+  return launch(__func__, kernel, {queue, waits, list, event}, [&](cl_event* made) {
+    return REAL(clEnqueueTask)(queue, kernel, waits, list, made);
+  });
+}
+
+cl_int clFinish(cl_command_queue queue) {
+  const cl_int status = noted(__func__, REAL(clFinish)(queue));
+  return fault_surfaces() ? CL_INVALID_COMMAND_QUEUE : status;
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
+  const cl_int status = noted(__func__, REAL(clWaitForEvents)(count, events));
+  return fault_surfaces() ? wait_for_faulted_kernel : status;
+}
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+
+}  // namespace gpulab::interposer::opencl

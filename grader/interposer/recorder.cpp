@@ -1,0 +1,131 @@
+#include "interposer/recorder.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "interposer/stack.hpp"
+#include "protocol/channel.hpp"
+
+namespace gpulab::interposer {
+namespace {
+
+using protocol::Event;
+using protocol::Site;
+
+Recorder* ready_recorder = nullptr;
+
+void write_event(const Event& event) {
+  protocol::write_all(protocol::trace_descriptor, protocol::encode(event));
+}
+
+[[gnu::constructor]] void start() {
+  ::unsetenv("LD_PRELOAD");  // An OpenCL library runs compilers of its own.
+  ::fcntl(protocol::trace_descriptor, F_SETFD, FD_CLOEXEC);
+  // With the devices hidden, the real runtime fails every call that needs one, exactly as it would.
+  if (recorder().plans(Fault::no_device)) ::setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  report_fatal_signals();
+  ready_recorder = &recorder();
+}
+
+// A preloaded library's destructor runs after the program's.
+[[gnu::destructor]] void finish() { recorder().finish(); }
+
+}  // namespace
+
+Recorder& recorder() {
+  static auto* const instance =
+      new Recorder(protocol::decode<protocol::Plan>(protocol::read_from(protocol::plan_descriptor))
+                       .value_or(protocol::Plan{}));
+  return *instance;
+}
+
+Recorder* recorder_if_ready() { return ready_recorder; }
+
+bool Recorder::plans(Fault fault) const {
+  return std::ranges::find(plan_.failing, fault, &Site::fault) != plan_.failing.end();
+}
+
+bool Recorder::fails(const char* call, Fault fault) {
+  if (!watching()) return false;
+  Site site{fault, call, program_stack()};
+  if (site.stack.empty()) return false;  // A library's own thread.
+  if (plan_.failing.empty()) {
+    report_once({EventKind::site, std::move(site)});
+    return false;
+  }
+  if (std::ranges::find(plan_.failing, site) == plan_.failing.end()) return false;
+  injected(call, fault);
+  return true;
+}
+
+void Recorder::injected(const char* call, Fault fault) {
+  if (injected_.exchange(true)) return;
+  write_event({EventKind::fault, {fault, call, program_stack()}, protocol::size_of(STDOUT_FILENO)});
+}
+
+void Recorder::report(EventKind kind, const char* call, const std::string& text) {
+  if (!in_driver()) report_once({kind, {Fault::none, call, program_stack()}, 0, text});
+}
+
+void Recorder::report_value(EventKind kind, std::uint64_t value) { write_event({kind, {}, value}); }
+
+void Recorder::report_once(Event event) {
+  constexpr std::size_t most_events = 4096;  // A phase; deep recursion can have more stacks.
+  const std::scoped_lock lock(mutex_);
+  if (reported_.size() < most_events && reported_.insert(protocol::encode(event)).second)
+    write_event(event);
+}
+
+void Recorder::acquired(const void* memory, std::uint64_t size_bytes, const char* call) {
+  if (!watching() || memory == nullptr) return;
+  Allocation allocation{{Fault::allocation, call, program_stack()}, size_bytes};
+  const std::scoped_lock lock(mutex_);
+  live_[memory] = std::move(allocation);
+}
+
+void Recorder::retained(const void* memory) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = live_.find(memory); found != live_.end()) ++found->second.references;
+}
+
+void Recorder::released(const void* memory) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = live_.find(memory);
+      found != live_.end() && --found->second.references == 0)
+    live_.erase(found);
+}
+
+void Recorder::released_all() {
+  const std::scoped_lock lock(mutex_);
+  live_.clear();
+}
+
+void Recorder::after_each_call(std::function<void()> action) {
+  const std::scoped_lock lock(mutex_);
+  after_call_.push_back(std::move(action));
+}
+
+void Recorder::enter(protocol::Phase phase) {
+  const bool call_ended = phase_.exchange(phase) == protocol::Phase::call;
+  const std::scoped_lock lock(mutex_);
+  reported_.clear();
+  if (!call_ended) return;
+  for (const auto& action : after_call_) action();
+}
+
+void Recorder::finish() {
+  const std::scoped_lock lock(mutex_);
+  std::map<Site, std::uint64_t> bytes_held;
+  for (const auto& [memory, allocation] : live_)
+    bytes_held[allocation.site] += allocation.size_bytes;
+  for (const auto& [site, bytes] : bytes_held) write_event({EventKind::leak, site, bytes});
+  write_event({EventKind::finished});
+}
+
+}  // namespace gpulab::interposer
+
+extern "C" [[gnu::visibility("default")]] void gpulab_enter_phase(gpulab::protocol::Phase phase) {
+  gpulab::interposer::recorder().enter(phase);
+}

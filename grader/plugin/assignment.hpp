@@ -1,0 +1,120 @@
+// What an assignment's plug-in implements: making problems, and judging answers to them.
+//
+// The plug-in is compiled on demand and loaded into the grader, outside the sandbox. It defines
+// gpulab_make_problem, which may be called on several threads at once.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "protocol/arrays.hpp"
+
+namespace gpulab::plugin {
+
+using protocol::Array;
+using protocol::Arrays;
+
+enum class Seed : std::uint64_t {};
+
+// A case's shape, such as n=1024,keys=uniform, and the manifest's tolerances.
+//
+// For a shape that makes no sense, throw std::invalid_argument, as these getters do. The grader
+// adds the place in the manifest. It also rejects a shape with a name that nobody asked for.
+class Parameters {
+ public:
+  Parameters(std::map<std::string, std::string> shape, std::map<std::string, double> tolerances)
+      : shape_(std::move(shape)), tolerances_(std::move(tolerances)) {}
+
+  std::string text(const std::string& name, const std::optional<std::string>& otherwise = {}) {
+    asked_.insert(name);
+    if (const auto found = shape_.find(name); found != shape_.end()) return found->second;
+    if (otherwise) return *otherwise;
+    throw std::invalid_argument("it has no " + name + ": add " + name + "=VALUE");
+  }
+
+  template <typename Number>
+  Number number(const std::string& name, std::optional<Number> otherwise = {}) {
+    if (otherwise && !shape_.contains(name)) return *otherwise;
+    const std::string digits = text(name);
+    const char* end = digits.data() + digits.size();
+    Number value{};
+    if (const auto read = std::from_chars(digits.data(), end, value);
+        read.ec != std::errc{} || read.ptr != end) {
+      throw std::invalid_argument(name + " cannot be " + digits +
+                                  ": write a plain number in its range");
+    }
+    return value;
+  }
+
+  [[nodiscard]] double tolerance(const std::string& name) const {
+    if (const auto found = tolerances_.find(name); found != tolerances_.end()) return found->second;
+    throw std::invalid_argument("it needs <tolerance name=\"" + name +
+                                R"(" value="…"/> in the manifest)");
+  }
+
+  [[nodiscard]] std::optional<std::string> name_never_asked_for() const {
+    for (const auto& [name, value] : shape_) {
+      if (!asked_.contains(name)) return name;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::map<std::string, std::string> shape_;
+  std::map<std::string, double> tolerances_;
+  std::set<std::string> asked_;
+};
+
+// What more can be said about a wrong answer.
+struct Diagnosis {
+  std::string cause;  // Wrong answers with one non-empty cause are reported as one.
+  std::string message;
+  std::string advice;
+};
+
+class Problem;
+
+// Runs the submission on another problem. Nothing if it crashes or reports a failure.
+using Rerun = std::function<std::optional<Arrays>(const Problem&)>;
+
+class Problem {
+ public:
+  Problem() = default;
+  Problem(const Problem&) = delete;
+  Problem& operator=(const Problem&) = delete;
+  virtual ~Problem() = default;
+
+  // Nothing if the outputs are right; else one sentence on where they first go wrong.
+  // In a timing run several programs' outputs are checked in turn, so keep what you work out.
+  virtual std::optional<std::string> check(const Arrays& outputs) = 0;
+
+  // Called with outputs that check() rejected, and only for public seeds.
+  virtual Diagnosis diagnose(const Arrays& /*outputs*/, const Rerun& /*rerun*/) { return {}; }
+
+  // How large a problem it is, where the grader must pick among cases.
+  [[nodiscard]] std::size_t total_bytes() const {
+    std::size_t total = 0;
+    for (const auto& [name, array] : inputs) total += array.bytes().size();
+    for (const auto& [name, size_bytes] : output_bytes) total += size_bytes;
+    return total;
+  }
+
+  Arrays inputs;
+  std::map<std::string, std::size_t> output_bytes;
+};
+
+using MakeProblem = void(Parameters&, Seed, std::unique_ptr<Problem>&);
+
+}  // namespace gpulab::plugin
+
+// Sets `problem`. The same parameters and seed must give the same problem on every machine.
+extern "C" void gpulab_make_problem(gpulab::plugin::Parameters& parameters,
+                                    gpulab::plugin::Seed seed,
+                                    std::unique_ptr<gpulab::plugin::Problem>& problem);

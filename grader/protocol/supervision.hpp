@@ -1,0 +1,101 @@
+// The conversation between the grader and the supervisor, the first process of a sandbox.
+//
+// No host folder is writable in a sandbox. Files go in with the Job, and come out the same way.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace gpulab::protocol {
+
+// Where the supervisor finds its ends of things. The command inherits none of them.
+constexpr int control_descriptor = 3;
+constexpr int job_descriptor = 4;
+constexpr int collected_descriptor = 5;
+
+// The command's working directory has this name. In a variable, work_placeholder is its full path.
+constexpr const char* work_folder_name = "gpulab-work";
+constexpr const char* work_placeholder = "{work}";
+
+// Relative path to content.
+using FileSet = std::map<std::string, std::string>;
+
+// What one stretch of running may use: from the start, or from a resume, to the next pause.
+struct Budget {
+  // Of the busiest thread, so that neither the number of cores nor other load changes a verdict.
+  double cpu_seconds = 10;
+  double wall_seconds = 30;
+  std::uint64_t output_bytes = 1U << 20U;
+
+  static auto fields(auto& self) {
+    return std::tie(self.cpu_seconds, self.wall_seconds, self.output_bytes);
+  }
+};
+
+struct Limits {
+  Budget budget;
+  std::uint64_t memory_bytes = 2048ULL << 20U;  // Resident, over all processes.
+  std::uint64_t disk_bytes = 256U << 20U;
+  std::uint32_t threads = 512;     // Over all processes.
+  std::uint32_t pinned_cores = 0;  // Run on just so many; 0 for any.
+
+  static auto fields(auto& self) {
+    return std::tie(self.budget, self.memory_bytes, self.disk_bytes, self.threads,
+                    self.pinned_cores);
+  }
+};
+
+struct Job {
+  std::vector<std::string> arguments;
+  std::map<std::string, std::string> environment;
+  FileSet files;
+  std::vector<std::string> collect;  // Afterwards, hand back the files whose paths start so.
+  Limits limits;
+
+  static auto fields(auto& self) {
+    return std::tie(self.arguments, self.environment, self.files, self.collect, self.limits);
+  }
+};
+
+struct Order {
+  enum class Kind : std::uint8_t { pause, resume, stop };
+  Kind kind = Kind::stop;
+  Budget budget;  // For resume.
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.budget); }
+};
+
+enum class Cause : std::uint8_t {
+  exited,     // code: the exit status.
+  signalled,  // code: the signal.
+  cpu_limit,
+  wall_limit,
+  memory_limit,
+  output_limit,
+  disk_limit,
+  thread_limit,
+  stopped,      // On the grader's order.
+  killed,       // From outside, by the kernel's out-of-memory killer for example.
+  not_started,  // The supervisor could not run the command, and printed why.
+};
+
+struct Ending {
+  Cause cause = Cause::exited;
+  std::int32_t code = 0;
+
+  [[nodiscard]] bool succeeded() const { return cause == Cause::exited && code == 0; }
+  static auto fields(auto& self) { return std::tie(self.cause, self.code); }
+};
+
+// The supervisor's answer to a pause, or its last word.
+struct Notice {
+  bool ended = false;
+  Ending ending;
+
+  static auto fields(auto& self) { return std::tie(self.ended, self.ending); }
+};
+
+}  // namespace gpulab::protocol

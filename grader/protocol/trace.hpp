@@ -1,0 +1,91 @@
+// What the grader asks of the interposer (a Plan) and what it hears back (Events).
+//
+// Events come from inside the student's process. They decide the error-handling, leak and technique
+// findings, but never whether an answer is right or how long it took.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace gpulab::protocol {
+
+// Offsets into the student's program, innermost first, each at most once.
+using Stack = std::vector<std::uint64_t>;
+
+enum class Fault : std::uint8_t {
+  none,
+  no_device,    // Every call that needs a device fails.
+  device_call,  // One platform, context or queue call fails.
+  allocation,
+  transfer,
+  refused_launch,
+  kernel_fault,  // The launch succeeds, and the next call that waits for it fails.
+  program_build,
+};
+
+// A call in the compiled program, and one way in which it can fail.
+struct Site {
+  Fault fault = Fault::none;
+  std::string call;
+  Stack stack;
+
+  auto operator<=>(const Site&) const = default;
+  static auto fields(auto& self) { return std::tie(self.fault, self.call, self.stack); }
+};
+
+enum class Watch : std::uint8_t {
+  nothing,      // For timing: calls pass straight through.
+  calls,        // Report sites and leaks, poison fresh memory, inject faults.
+  device_time,  // Report the time spent in kernels and in copies.
+};
+
+struct Plan {
+  Watch watch = Watch::calls;
+  std::vector<Site> failing;  // These fail on every execution.
+  bool skip_kernels = false;
+  bool use_gpu = false;                     // Which OpenCL device the program is shown.
+  std::uint64_t host_allocation_bytes = 0;  // Host allocations this large are sites; 0 for none.
+
+  static auto fields(auto& self) {
+    return std::tie(self.watch, self.failing, self.skip_kernels, self.use_gpu,
+                    self.host_allocation_bytes);
+  }
+};
+
+enum class EventKind : std::uint8_t {
+  site,           // Reached, for the first time in this phase.
+  fault,          // The first injected failure. value: bytes printed before it.
+  used_failed,    // A copy or launch was given the pointer of a failed allocation.
+  device_error,   // A call failed by itself. text: the error's name.
+  machine_error,  // The same, with an error that a busy or broken device also gives.
+  build_log,      // Device code did not compile. text: the compiler's log.
+  kernel,         // Launched. text: its name.
+  signal,         // The stack on which a fatal signal arrived.
+  leak,           // Held at exit. value: bytes, for all allocations of the site.
+  kernel_time,    // value: nanoseconds in the last call.
+  copy_time,      // value: nanoseconds in the last call.
+  finished,       // The process ran its destructors; every leak has been reported.
+};
+
+struct Event {
+  EventKind kind = EventKind::site;
+  Site site;
+  std::uint64_t value = 0;
+  std::string text;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.site, self.value, self.text); }
+};
+
+using Trace = std::vector<Event>;
+
+inline const Event* find_event(const Trace& trace, EventKind kind) {
+  for (const Event& event : trace) {
+    if (event.kind == kind) return &event;
+  }
+  return nullptr;
+}
+
+}  // namespace gpulab::protocol

@@ -1,0 +1,196 @@
+#include "report/html.hpp"
+
+#include <fmt/format.h>
+#include <kainjow/mustache.hpp>
+
+#include <algorithm>
+
+#include "report/wording.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::report {
+namespace {
+
+using kainjow::mustache::data;
+using kainjow::mustache::list;
+using kainjow::mustache::object;
+
+// The template escapes every value; it has no triple braces.
+constexpr const char* page =
+#include "report/page.html.inc"
+    ;
+
+// A Mustache section is shown for an empty string, but not for false.
+data unless_empty(const std::string& text) { return text.empty() ? data(false) : data(text); }
+
+std::string anchor_of(const grading::SourceLine& line, const FileSet& sources) {
+  return fmt::format("f{}-{}", std::distance(sources.begin(), sources.find(line.file)), line.line);
+}
+
+object marks_of(const std::string& title, double score, double max_score,
+                const std::string& reason) {
+  return {{"title", title},
+          {"marks", fmt::format("{:g} / {:g}", score, max_score)},
+          {"percent", fmt::format("{:.1f}", max_score > 0 ? 100 * score / max_score : 100)},
+          {"tone", score >= max_score ? "good" : (score > 0 ? "middling" : "bad")},
+          {"reason", reason}};
+}
+
+list sections_of(const grading::Result& result) {
+  list sections;
+  for (const grading::Section& section : result.marks.sections) {
+    if (!section.score || result.replay) continue;
+    const bool itemised = section.items.size() != 1;
+    object entry = marks_of(title_of(section.stage), *section.score, section.max_score,
+                            itemised ? "" : section.items[0].reason);
+    list items;
+    for (const grading::Item& item : section.items) {
+      if (itemised)
+        items.emplace_back(marks_of(item.title, item.score, item.max_score, item.reason));
+    }
+    entry.emplace("items", items);
+    sections.emplace_back(entry);
+  }
+  return sections;
+}
+
+object data_of(const grading::Result& result, std::size_t index) {
+  const grading::Finding& finding = result.observed.findings[index];
+  return {
+      {"number", std::to_string(index + 1)},
+      {"code", finding.code},
+      {"stage", title_of(finding.stage)},
+      {"place", unless_empty(place_of(finding))},
+      {"anchor", finding.lines.empty() ? "" : anchor_of(finding.lines[0], result.submission.files)},
+      {"message", finding.message},
+      {"output", unless_empty(finding.output)},
+      {"also", unless_empty(also_of(finding))},
+      {"advice", finding.advice},
+      {"replay", unless_empty(finding.replay)}};
+}
+
+list sources_of(const grading::Result& result) {
+  std::map<grading::SourceLine, list> notes;
+  for (std::size_t i = 0; i < result.observed.findings.size(); ++i) {
+    if (const grading::Lines& lines = result.observed.findings[i].lines; !lines.empty())
+      notes[lines[0]].emplace_back(data_of(result, i));
+  }
+  constexpr std::size_t most_lines = 5000;  // Of all files; beyond that, only lines with findings.
+  std::size_t shown = 0;
+  list files;
+  for (const auto& [name, content] : result.submission.files) {
+    list lines;
+    grading::SourceLine where{name};
+    for (const std::string& text : lines_of(printable(content))) {
+      ++where.line;
+      const auto noted = notes.find(where);
+      if (++shown > most_lines && noted == notes.end()) continue;
+      lines.emplace_back(object{{"id", anchor_of(where, result.submission.files)},
+                                {"line", std::to_string(where.line)},
+                                {"text", text},
+                                {"marked", data(noted != notes.end())},
+                                {"notes", noted != notes.end() ? noted->second : list{}}});
+    }
+    files.emplace_back(
+        object{{"name", printable(name)}, {"lines", lines}, {"cut", data(shown > most_lines)}});
+  }
+  return files;
+}
+
+// Bars from zero on one scale, as percentages of the chart's width.
+data chart_of(const grading::Speed& speed) {
+  std::vector<grading::Contestant> contestants = speed.contestants;
+  std::ranges::stable_sort(contestants, {},
+                           [](const grading::Contestant& one) { return one.seconds.median; });
+  double longest = 0;
+  for (const grading::Contestant& one : contestants) longest = std::max(longest, one.seconds.high);
+  const auto percent = [&](double seconds) {
+    return fmt::format("{:.2f}", 100 * seconds / longest);
+  };
+
+  list bars;
+  bool split_up = false;
+  for (const grading::Contestant& one : contestants) {
+    const trial::DeviceTime device = one.device_time.value_or(trial::DeviceTime{});
+    split_up |= one.device_time.has_value();
+    // Kernels and copies are timed in other calls, and may overlap, so they are cut to fit.
+    const double kernels = std::min(device.kernel_seconds, one.seconds.median);
+    const bool own = one.name == "submission";
+    bars.emplace_back(
+        object{{"name", title_of_contestant(one.name)},
+               {"own", data(own)},
+               {"time", in_milliseconds(one.seconds.median)},
+               {"whole", percent(one.seconds.median)},
+               {"kernels", percent(kernels)},
+               {"copies", percent(std::min(device.copy_seconds, one.seconds.median - kernels))},
+               {"low", percent(one.seconds.low)},
+               {"high", percent(one.seconds.high)},
+               {"kernel_time", one.device_time ? in_milliseconds(device.kernel_seconds) : ""},
+               {"ratio", own ? ""
+                             : fmt::format("{:.2f} ({:.2f} to {:.2f})", one.ratio.median,
+                                           one.ratio.low, one.ratio.high)}});
+  }
+  return object{{"shape", speed.shape},
+                {"rounds", std::to_string(speed.rounds)},
+                {"bars", bars},
+                {"split_up", data(split_up)}};
+}
+
+list cases_of(const grading::Observations& observed) {
+  list rows;
+  for (const grading::CaseOutcome& outcome : observed.cases) {
+    rows.emplace_back(object{{"group", outcome.of.group},
+                             {"shape", printable(outcome.of.shape.text())},
+                             {"seed", outcome.of.secret ? "secret" : "public"},
+                             {"outcome", outcome.failure.value_or("right")},
+                             {"tone", outcome.failure ? "bad" : "good"}});
+  }
+  return rows;
+}
+
+list faults_of(const grading::Result& result) {
+  list rows;
+  for (const grading::SiteOutcome& site : result.observed.sites) {
+    rows.emplace_back(object{{"place", place_of({.lines = site.lines})},
+                             {"anchor", anchor_of(site.lines.at(0), result.submission.files)},
+                             {"fault", site.fault},
+                             {"outcome", name_of(site.handling)},
+                             {"tone", site.handling < grading::Handling::silent ? "good" : "bad"}});
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string to_html(const grading::Result& result) {
+  const grading::Observations& observed = result.observed;
+  list findings;
+  for (std::size_t i = 0; i < observed.findings.size(); ++i)
+    findings.emplace_back(data_of(result, i));
+  list caveats;
+  for (const std::string& caveat : caveats_of(result)) caveats.emplace_back(caveat);
+  const auto count_of = [](std::size_t count) {
+    return unless_empty(count > 0 ? std::to_string(count) : "");
+  };
+
+  const data all(object{{"lab", result.title},
+                        {"platform", unless_empty(platform_of(result))},
+                        {"path", printable(result.submission.path.string())},
+                        {"headline", headline_of(result)},
+                        {"caveats", caveats},
+                        {"sections", sections_of(result)},
+                        {"finding_count", count_of(findings.size())},
+                        {"findings", findings},
+                        {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
+                        {"case_count", count_of(observed.cases.size())},
+                        {"cases", cases_of(observed)},
+                        {"fault_count", count_of(observed.sites.size())},
+                        {"faults", faults_of(result)},
+                        {"sources", sources_of(result)},
+                        {"hash", result.submission.hash()},
+                        {"compiler", unless_empty(result.compiler)},
+                        {"version", GPULAB_VERSION}});
+  return kainjow::mustache::mustache(page).render(all);
+}
+
+}  // namespace gpulab::report

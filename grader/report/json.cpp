@@ -1,0 +1,167 @@
+#include "report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace gpulab::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format = 1;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json json_of_line(const grading::SourceLine& line) {
+  return {{"file", line.file}, {"line", line.line}};
+}
+
+Json json_of_device(const trial::Device& device) {
+  return {{"kind", name_of(device.kind)}, {"name", device.name}};
+}
+
+Json json_of_estimate(const trial::Estimate& estimate) {
+  return {{"median", estimate.median}, {"low", estimate.low}, {"high", estimate.high}};
+}
+
+Json json_of_time(const std::string& name, const trial::Estimate& seconds,
+                  const std::optional<trial::DeviceTime>& device) {
+  return {{"name", name},
+          {"seconds", json_of_estimate(seconds)},
+          {"kernel_seconds", device ? Json(device->kernel_seconds) : Json()},
+          {"copy_seconds", device ? Json(device->copy_seconds) : Json()}};
+}
+
+Json json_of_finding(const grading::Finding& finding) {
+  Json json = {{"code", finding.code}};
+  const std::span<const grading::SourceLine> lines(finding.lines);
+  if (!lines.empty()) json.update(json_of_line(lines[0]));
+  json.update({{"message", finding.message},
+               {"stage", name_of(finding.stage)},
+               {"advice", finding.advice},
+               {"replay", finding.replay},
+               {"output", finding.output},
+               {"called_from", array_of(lines.subspan(lines.empty() ? 0 : 1), json_of_line)},
+               {"also", finding.also}});
+  return json;
+}
+
+Json json_of_section(const grading::Section& section) {
+  Json json = {{"score", or_null(section.score)}, {"max_score", section.max_score}};
+  if (section.stage == grading::Stage::performance)
+    json["provisional"] = section.provisional.has_value();
+  if (section.provisional) json["provisional_reason"] = *section.provisional;
+  json["items"] = array_of(section.items, [](const grading::Item& item) {
+    return Json{{"title", item.title},
+                {"score", item.score},
+                {"max_score", item.max_score},
+                {"reason", item.reason}};
+  });
+  return json;
+}
+
+Json json_of_case(const grading::CaseOutcome& outcome) {
+  return {{"group", outcome.of.group},   {"shape", outcome.of.shape.text()},
+          {"secret", outcome.of.secret}, {"trivial", outcome.of.trivial},
+          {"passed", !outcome.failure},  {"code", or_null(outcome.failure)}};
+}
+
+Json json_of_site(const grading::SiteOutcome& site) {
+  return {{"class", name_of(site.fault_class)},
+          {"fault", site.fault},
+          {"lines", array_of(site.lines, json_of_line)},
+          {"handling", name_of(site.handling)}};
+}
+
+Json json_of_speed(const grading::Speed& speed) {
+  const auto json_of_contestant = [](const grading::Contestant& contestant) {
+    Json json = json_of_time(contestant.name, contestant.seconds, contestant.device_time);
+    json["ratio"] = json_of_estimate(contestant.ratio);
+    return json;
+  };
+  return {{"shape", speed.shape},
+          {"rounds", speed.rounds},
+          {"noisy", speed.noisy},
+          {"naive_over_handout", speed.naive_over_handout},
+          {"programs", array_of(speed.contestants, json_of_contestant)}};
+}
+
+}  // namespace
+
+std::string to_json(const grading::Result& result) {
+  const grading::Observations& observed = result.observed;
+  Json sections = Json::object();
+  for (const grading::Section& section : result.marks.sections)
+    sections[name_of(section.stage)] = json_of_section(section);
+  return dump({
+      {"format", format},
+      {"assignment", result.assignment},
+      {"backend", result.backend.empty() ? Json() : Json(result.backend)},
+      {"device", result.device ? json_of_device(*result.device) : Json()},
+      {"status", name_of(result.marks.status)},
+      {"score", or_null(result.marks.score)},
+      {"max_score", result.marks.max_score},
+      {"sections", sections},
+      {"findings", array_of(observed.findings, json_of_finding)},
+      {"error", or_null(observed.grader_error)},
+      {"notes", observed.notes},
+      {"scope", result.replay ? "replay" : (result.secret_cases ? "all" : "public")},
+      {"cases", array_of(observed.cases, json_of_case)},
+      {"faults", array_of(observed.sites, json_of_site)},
+      {"timing", observed.speed ? json_of_speed(*observed.speed) : Json()},
+      {"submission",
+       {{"path", result.submission.path.string()},
+        {"sha256", result.submission.hash()},
+        {"files", array_of(result.submission.files, [](const auto& file) { return file.first; })}}},
+      {"compiler", result.compiler},
+      {"isolation", name_of(result.isolation)},
+      {"gpulab", GPULAB_VERSION},
+  });
+}
+
+std::string to_json(const std::vector<grading::Benchmark>& benchmarks) {
+  const auto json_of_row = [](const grading::Benchmark::Row& row) {
+    Json json = json_of_time(row.name, row.seconds, row.device_time);
+    json["speed_up"] = row.speed_up;
+    return json;
+  };
+  const auto json_of_benchmark = [&](const grading::Benchmark& benchmark) {
+    return Json{{"assignment", benchmark.assignment},
+                {"backend", benchmark.backend},
+                {"device", json_of_device(benchmark.device)},
+                {"compiler", benchmark.compiler},
+                {"shape", benchmark.shape},
+                {"rounds", benchmark.rounds},
+                {"programs", array_of(benchmark.rows, json_of_row)}};
+  };
+  return dump({{"format", format}, {"benchmarks", array_of(benchmarks, json_of_benchmark)}});
+}
+
+std::string to_json(const std::map<std::string, std::vector<grading::Verdict>>& by_assignment) {
+  Json checks = Json::array();
+  for (const auto& [assignment, verdicts] : by_assignment) {
+    for (const grading::Verdict& verdict : verdicts) {
+      checks.push_back({{"assignment", assignment},
+                        {"subject", verdict.subject},
+                        {"summary", verdict.summary},
+                        {"skipped", or_null(verdict.skipped)},
+                        {"complaints", verdict.complaints}});
+    }
+  }
+  return dump({{"format", format}, {"checks", checks}});
+}
+
+}  // namespace gpulab::report

@@ -1,0 +1,90 @@
+#include "report/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/display.hpp"
+
+namespace gpulab::report {
+
+using grading::Status;
+
+std::string title_of(grading::Stage stage) {
+  return split("Build,Correctness,Technique,Error handling,Safety,Performance", ",")
+      .at(static_cast<std::size_t>(stage));
+}
+
+std::string title_of_contestant(const std::string& name) {
+  if (name == "submission") return "this solution";
+  return (name == "handout" ? "hand-out" : name) + " rung";
+}
+
+std::string platform_of(const grading::Result& result) {
+  return result.backend_title + (result.device ? " on " + result.device->name : "");
+}
+
+std::string headline_of(const grading::Result& result) {
+  const grading::Marks& marks = result.marks;
+  if (marks.status == Status::grader_error) return "No score: the grader could not finish";
+  if (!marks.score) return "No score yet: a person must review this";
+  if (result.replay)
+    return result.observed.findings.empty()
+               ? "Nothing wrong in this replay"
+               : "This replay shows " + counted(result.observed.findings.size(), "problem");
+  return fmt::format("Score: {:g} / {:g}{}", *marks.score, marks.max_score,
+                     marks.status == Status::not_built ? " (not built)" : "");
+}
+
+std::vector<std::string> caveats_of(const grading::Result& result) {
+  std::vector<std::string> caveats;
+  if (const auto& error = result.observed.grader_error)
+    caveats.push_back("This is not the submission's fault. " + *error);
+  for (const grading::Section& section : result.marks.sections) {
+    if (section.provisional)
+      caveats.push_back(fmt::format("The mark for {} is provisional: {}.",
+                                    lower_case(title_of(section.stage)), *section.provisional));
+  }
+  caveats.insert(caveats.end(), result.observed.notes.begin(), result.observed.notes.end());
+  if (!result.secret_cases && !result.replay && result.marks.status == Status::graded) {
+    caveats.emplace_back(
+        "These are the public cases only. Grading adds secret ones to the same groups.");
+  }
+  if (result.isolation != sandbox::Isolation::bubblewrap) {
+    caveats.emplace_back(
+        "The sandbox cannot start here, so this ran with limits only. `gpulab doctor` says why.");
+  }
+  return caveats;
+}
+
+std::string place_of(const grading::Finding& finding) {
+  std::vector<std::string> places(std::min<std::size_t>(finding.lines.size(), 4));
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = finding.lines[i].text();
+  return fmt::format("{}", fmt::join(places, ", called from "));
+}
+
+std::string also_of(const grading::Finding& finding) {
+  constexpr std::size_t most = 4;
+  const std::span<const std::string> all(finding.also);
+  const std::string rest = all.size() > most ? fmt::format("; and {} more", all.size() - most) : "";
+  return fmt::format("{}{}", fmt::join(all.first(std::min(all.size(), most)), "; "), rest);
+}
+
+std::string plain_text_of(const grading::Finding& finding) {
+  std::string text =
+      (finding.lines.empty() ? "" : place_of(finding) + ": ") + finding.message + "\n";
+  for (const auto& [label, part] : {std::pair{"Output:\n", finding.output},
+                                    {"Same cause: ", also_of(finding)},
+                                    {"Try: ", finding.advice},
+                                    {"Replay: ", finding.replay}}) {
+    if (!part.empty()) text += label + part + "\n";
+  }
+  return text;
+}
+
+std::string in_milliseconds(double seconds) {
+  const double value = seconds * 1e3;
+  return fmt::format("{:.{}f} ms", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
+}
+
+}  // namespace gpulab::report

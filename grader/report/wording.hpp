@@ -1,0 +1,29 @@
+// Phrases that every kind of report shares, so that they agree.
+#pragma once
+
+#include "grading/grade.hpp"
+
+namespace gpulab::report {
+
+std::string title_of(grading::Stage stage);
+std::string title_of_contestant(const std::string& name);
+
+// "CUDA on NVIDIA H100", or as much of that as is known.
+std::string platform_of(const grading::Result& result);
+
+// "83.5 / 100", or why there is no score.
+std::string headline_of(const grading::Result& result);
+
+// What a reader must know to weigh the result, a sentence each.
+std::vector<std::string> caveats_of(const grading::Result& result);
+
+// "solution.cu:12, called from solution.cu:40"
+std::string place_of(const grading::Finding& finding);
+std::string also_of(const grading::Finding& finding);
+
+// A finding with no markup.
+std::string plain_text_of(const grading::Finding& finding);
+
+std::string in_milliseconds(double seconds);
+
+}  // namespace gpulab::report

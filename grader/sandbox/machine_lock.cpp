@@ -1,0 +1,42 @@
+#include "sandbox/machine_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <thread>
+
+namespace gpulab::sandbox {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Descriptor open_lock(const fs::path& path) {
+  constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+  Descriptor created(::open(path.c_str(), flags | O_CREAT | O_EXCL, 0444));
+  // In /tmp the kernel refuses O_CREAT on another user's file, even to root.
+  if (created.get() < 0) return Descriptor(::open(path.c_str(), flags));
+  ::fchmod(created.get(), 0444);
+  return created;
+}
+
+bool take(const Descriptor& lock, int operation, Clock::time_point deadline) {
+  while (::flock(lock.get(), operation | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK || Clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return true;
+}
+
+}  // namespace
+
+MachineLock::MachineLock(Use use, std::chrono::milliseconds patience, const fs::path& folder)
+    : lock_(open_lock(folder / "gpulab-machine.lock")) {
+  const Clock::time_point deadline = Clock::now() + patience;
+  // Whoever waits holds the turnstile, so a stream of sharers cannot keep a timing out for ever.
+  const Descriptor turnstile = open_lock(folder / "gpulab-turnstile.lock");
+  take(turnstile, LOCK_EX, deadline);
+  held_ = take(lock_, use == Use::alone ? LOCK_EX : LOCK_SH, deadline);
+}
+
+}  // namespace gpulab::sandbox

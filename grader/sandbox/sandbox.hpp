@@ -1,0 +1,89 @@
+// Runs one command under limits and says how it ended.
+//
+// With Isolation::bubblewrap the command has no network, sees only its View and its own files, and
+// takes every process that it started with it when it ends. With Isolation::limits_only it has the
+// same limits but can read and write whatever the user can, so it is only for the user's own code.
+//
+// However a command ends, that is a value. Only a sandbox that does not work throws.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "protocol/supervision.hpp"
+#include "sandbox/spawn.hpp"
+#include "sandbox/view.hpp"
+#include "support/descriptor.hpp"
+
+namespace gpulab::sandbox {
+
+enum class Isolation : std::uint8_t { bubblewrap, limits_only };
+std::string_view name_of(Isolation isolation);
+
+struct Command {
+  protocol::Job job;
+  View view;
+  Descriptors descriptors;  // Beyond the standard three; numbers from 10 up.
+};
+
+struct Outcome {
+  protocol::Ending ending;
+  std::string output;  // stdout and stderr, as one.
+  FileSet files;
+};
+
+class Sandbox {
+ public:
+  Sandbox(Isolation isolation, const fs::path& supervisor, std::vector<fs::path> hidden);
+
+  [[nodiscard]] Isolation isolation() const { return isolation_; }
+  [[nodiscard]] Outcome run(const Command& command) const;
+
+  // Runs a trivial command. If that fails: what went wrong, and how to fix it.
+  [[nodiscard]] std::optional<std::string> problem() const;
+
+ private:
+  friend class Process;
+
+  Isolation isolation_;
+  fs::path supervisor_;
+  std::vector<fs::path> hidden_;
+};
+
+// A command that is running. Use it and destroy it on the thread that made it: bwrap ends with that
+// thread, which is how nothing outlives a grader that is killed.
+class Process {
+ public:
+  Process(const Sandbox& sandbox, const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  // Returns once every thread has stopped, or the command has ended.
+  void pause();
+  void resume(const protocol::Budget& budget);
+
+  // True when `descriptor` can be read; false if the command ended first.
+  bool wait_for(int descriptor);
+  protocol::Ending wait();
+  void stop();
+
+  [[nodiscard]] const std::optional<protocol::Ending>& ending() const { return ending_; }
+  [[nodiscard]] std::uint64_t output_size() const;
+  [[nodiscard]] std::string output(std::uint64_t from = 0) const;
+  [[nodiscard]] FileSet collected() const;  // Once it has ended.
+
+ private:
+  void read_notice();
+
+  protocol::Budget budget_;
+  std::optional<TemporaryFolder> scratch_;
+  Descriptor control_;
+  Descriptor output_ = memory_log();
+  Descriptor collected_ = memory_file();
+  std::optional<Child> child_;
+  std::optional<protocol::Ending> ending_;
+};
+
+}  // namespace gpulab::sandbox

@@ -1,0 +1,29 @@
+// Starts a program with exactly the descriptors that it is given, and no environment.
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpulab::sandbox {
+
+// The number that the program sees, to the grader's descriptor.
+using Descriptors = std::map<int, int>;
+
+enum class User : bool { same, unprivileged };
+
+// A started program. It is killed and reaped when this goes.
+class Child {
+ public:
+  Child(std::vector<std::string> arguments, const Descriptors& descriptors, User user);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+ private:
+  pid_t id_;
+};
+
+}  // namespace gpulab::sandbox

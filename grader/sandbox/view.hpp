@@ -1,0 +1,23 @@
+// What a sandbox sees of the machine, as bwrap's arguments.
+//
+// It is a list of what to show, all of it read-only: the system's programs, libraries and headers,
+// and whatever a back end adds. The only writable places are two file systems in memory.
+#pragma once
+
+#include <cstdint>
+
+#include "support/files.hpp"
+
+namespace gpulab::sandbox {
+
+struct View {
+  std::vector<fs::path> mounts;   // Each is shown if it exists.
+  std::vector<fs::path> devices;  // Patterns such as /dev/nvidia*.
+};
+
+// `hidden` folders are blanked where one of the mounts would show them, as /usr/share would show an
+// installed course.
+std::vector<std::string> view_arguments(const View& view, const std::vector<fs::path>& hidden,
+                                        std::uint64_t disk_bytes);
+
+}  // namespace gpulab::sandbox

@@ -1,0 +1,44 @@
+// A student's folder, or one file, as a clean set of source files.
+//
+// Only source is taken: no build products, data, hidden files or links. The course's own files are
+// dropped, because the grader builds with its copies. Folders that only wrap the work are skipped.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/assignment.hpp"
+
+namespace gpulab::submission {
+
+constexpr std::size_t most_entries = 20000;  // Of any kind, looked at.
+constexpr std::size_t most_source_files = 200;
+constexpr std::uintmax_t most_source_bytes = 4U << 20U;
+constexpr int deepest_folder = 8;
+
+struct Submission {
+  fs::path path;
+  FileSet files;
+  std::optional<std::string> problem;  // Why there is nothing to build.
+
+  [[nodiscard]] std::string hash() const;
+};
+
+// `provided` are the course's files; only their names matter.
+Submission read_submission(const fs::path& path, const std::vector<fs::path>& provided);
+Submission clean_submission(const fs::path& path, FileSet files,
+                            const std::vector<fs::path>& provided);
+
+// More than one if the files fit several equally well.
+std::vector<const course::Backend*> detect_backends(const FileSet& files,
+                                                    const std::vector<course::Backend>& backends);
+
+// The names in the #include lines of any file, without their folders.
+std::vector<std::string> included_names(const FileSet& files);
+
+// What to hand to the compiler: files of these extensions that no other file includes.
+std::vector<std::string> translation_units(const FileSet& files,
+                                           const std::vector<std::string>& extensions);
+
+}  // namespace gpulab::submission

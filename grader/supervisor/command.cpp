@@ -1,0 +1,102 @@
+#include "supervisor/command.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "protocol/channel.hpp"
+#include "support/descriptor.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace gpulab::supervisor {
+namespace {
+
+void lower_limit(int resource, rlim_t value) {
+  rlimit limit{};
+  ::getrlimit(resource, &limit);
+  limit.rlim_cur = limit.rlim_max = std::min(value, limit.rlim_max);
+  ::setrlimit(resource, &limit);
+}
+
+void pin_to_first_cores(std::uint32_t count) {
+  cpu_set_t cores;
+  if (count == 0 || ::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  for (std::size_t core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &cores) && ++seen > count) CPU_CLR(core, &cores);
+  }
+  ::sched_setaffinity(0, sizeof cores, &cores);
+}
+
+// Returns only if the command could not be run.
+void become_command(const protocol::Job& job, const fs::path& work, bool alone) {
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  lower_limit(RLIMIT_CORE, 0);
+  lower_limit(RLIMIT_FSIZE, job.limits.disk_bytes);
+  lower_limit(RLIMIT_NOFILE, 1024);
+  // A little above the limit, so that the supervisor sees it passed and can say so.
+  if (alone) lower_limit(RLIMIT_NPROC, job.limits.threads + 8);
+  pin_to_first_cores(job.limits.pinned_cores);
+
+  ::clearenv();
+  for (const auto& [name, value] : job.environment) {
+    ::setenv(name.c_str(), replace_all(value, protocol::work_placeholder, work.string()).c_str(),
+             1);
+  }
+  std::vector<std::string> words = job.arguments;
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  ::execvp(arguments[0], arguments.data());
+}
+
+}  // namespace
+
+pid_t start_command(const protocol::Job& job, const fs::path& work, bool alone) {
+  fs::create_directories(work);
+  fs::current_path(work);
+  for (const auto& [name, content] : job.files) {
+    write_file(name, content);
+    fs::permissions(name, fs::perms::owner_all);
+  }
+
+  // The child's end closes when the command starts; if it does not start, errno comes through.
+  auto [ours, theirs] = socket_pair();
+  const pid_t child = checked(::fork(), "starting a process");
+  if (child == 0) {
+    become_command(job, work, alone);
+    protocol::send_message(theirs.get(), int{errno});
+    ::_exit(127);
+  }
+  theirs = {};
+  if (const auto error = protocol::receive_message<int>(ours.get())) {
+    throw std::system_error(*error, std::generic_category(), "running " + job.arguments.at(0));
+  }
+  return child;
+}
+
+protocol::FileSet collect_files(const protocol::Job& job, const fs::path& work) {
+  protocol::FileSet files;
+  std::uint64_t room = job.limits.disk_bytes;
+  std::error_code error;  // The command may have left anything behind; take what can be read.
+  for (fs::recursive_directory_iterator entry(work, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().lexically_relative(work);
+    const auto wanted = [&](const std::string& start) { return name.starts_with(start); };
+    if (std::ranges::none_of(job.collect, wanted) ||
+        !fs::is_regular_file(entry->symlink_status(error)))
+      continue;
+    const Descriptor file(::open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    if (file.get() < 0 || protocol::size_of(file.get()) > room) continue;
+    room -= (files[name] = protocol::read_from(file.get())).size();
+  }
+  return files;
+}
+
+}  // namespace gpulab::supervisor

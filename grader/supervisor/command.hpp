@@ -1,0 +1,19 @@
+// Prepares a job's folder, starts its command, and gathers the files that it asks back.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+
+#include "protocol/supervision.hpp"
+
+namespace gpulab::supervisor {
+
+// Writes the job's files into `work` and starts the command there. Throws if it cannot.
+// `alone` says that the user id has no other processes, so that the kernel can count them.
+pid_t start_command(const protocol::Job& job, const std::filesystem::path& work, bool alone);
+
+// Plain files only, and no more than the job's disk limit.
+protocol::FileSet collect_files(const protocol::Job& job, const std::filesystem::path& work);
+
+}  // namespace gpulab::supervisor

@@ -1,0 +1,35 @@
+// The supervisor's descendants: what they use, and how to stop them all.
+//
+// The supervisor adopts orphans, so no process can leave the family. Signals go to processes one by
+// one, never to "all", because outside a sandbox that would be all of the user's.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace gpulab::supervisor {
+
+// A process or a thread, as /proc describes it.
+struct Task {
+  pid_t id = 0;
+  pid_t parent = 0;  // Of a thread: its process.
+  char state = '?';
+  double cpu_seconds = 0;
+  std::uint32_t threads = 0;
+  std::uint64_t resident_bytes = 0;
+};
+
+std::vector<Task> descendants();
+std::vector<Task> threads_of(const std::vector<Task>& processes);
+
+void signal_all(const std::vector<Task>& processes, int signal);
+
+// Sends SIGSTOP. True if every thread had already stopped.
+bool stop_all(const std::vector<Task>& processes);
+
+// Returns when none is left.
+void kill_descendants();
+
+}  // namespace gpulab::supervisor

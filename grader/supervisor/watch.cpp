@@ -1,0 +1,152 @@
+#include "supervisor/watch.hpp"
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "protocol/channel.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::supervisor {
+
+using protocol::Cause;
+using protocol::Ending;
+using protocol::Order;
+
+namespace {
+
+constexpr int polling_interval_ms = 25;
+constexpr std::uint64_t most_files = 20000;
+
+}  // namespace
+
+Watch::Watch(const protocol::Limits& limits, bool own_disk) : limits_(limits), own_disk_(own_disk) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::sigaddset(&signals, SIGCHLD);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  // No wake-up when the command merely stops or goes on: that would be inside the clock.
+  struct sigaction action{};
+  action.sa_flags = SA_NOCLDSTOP;
+  ::sigaction(SIGCHLD, &action, nullptr);
+  child_signals_ = Descriptor(
+      checked(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "watching for exits"));
+}
+
+Ending Watch::until_end(pid_t command) {
+  command_ = command;
+  while (true) {
+    std::array<pollfd, 2> watched{
+        {{protocol::control_descriptor, POLLIN, 0}, {child_signals_.get(), POLLIN, 0}}};
+    ::poll(watched.data(), watched.size(), polling_interval_ms);
+    if (const auto ending = reap()) return *ending;
+    if (watched[0].revents != 0) {
+      if (const auto ending = obey_order()) return *ending;
+    } else if (const auto cause = paused_.empty() ? limit_passed() : std::nullopt) {
+      return {*cause};
+    }
+  }
+}
+
+std::optional<Ending> Watch::obey_order() {
+  // If the grader has gone, that is an order to stop.
+  const Order order =
+      protocol::receive_message<Order>(protocol::control_descriptor).value_or(Order{});
+  if (order.kind == Order::Kind::resume) {
+    signal_all(std::exchange(paused_, {}), SIGCONT);
+    limits_.budget = order.budget;
+    resumed_at_ = Clock::now();
+    return std::nullopt;
+  }
+  if (order.kind != Order::Kind::pause) return Ending{Cause::stopped};
+  if (!pause()) return Ending{Cause::wall_limit};
+  // Checked here as well, so that the verdict does not depend on when the last poll was.
+  if (printed_too_much()) return Ending{Cause::output_limit};
+  output_before_ = protocol::size_of(STDOUT_FILENO);
+  for (const Task& thread : threads_of(paused_))
+    cpu_seconds_before_[thread.id] = thread.cpu_seconds;
+  protocol::send_message(protocol::control_descriptor, protocol::Notice{});
+  return std::nullopt;
+}
+
+bool Watch::pause() {
+  // Twice in a row, because a process may fork between being listed and being stopped.
+  for (int quiet_rounds = 0; quiet_rounds < 2;) {
+    paused_ = descendants();
+    quiet_rounds = stop_all(paused_) ? quiet_rounds + 1 : 0;
+    if (quiet_rounds > 0) continue;
+    if (out_of_time()) return false;
+    ::usleep(100);
+  }
+  return true;
+}
+
+std::optional<Ending> Watch::reap() {
+  signalfd_siginfo signal{};
+  while (::read(child_signals_.get(), &signal, sizeof signal) > 0) {
+  }
+  int status = 0;
+  for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (child != command_) continue;
+    if (printed_too_much()) return Ending{Cause::output_limit};
+    if (status != 0 && disk_is_full()) return Ending{Cause::disk_limit};
+    if (WIFEXITED(status)) return Ending{Cause::exited, WEXITSTATUS(status)};
+    if (WTERMSIG(status) == SIGXFSZ) return Ending{Cause::disk_limit};
+    return Ending{WTERMSIG(status) == SIGKILL ? Cause::killed : Cause::signalled, WTERMSIG(status)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> Watch::limit_passed() {
+  if (printed_too_much()) return Cause::output_limit;
+  if (disk_is_full()) return Cause::disk_limit;
+
+  const std::vector<Task> processes = descendants();
+  std::uint64_t resident_bytes = 0;
+  std::uint64_t threads = 0;
+  for (const Task& process : processes) {
+    resident_bytes += process.resident_bytes;
+    threads += process.threads;
+  }
+  if (threads > limits_.threads) return Cause::thread_limit;
+  if (resident_bytes > limits_.memory_bytes) return Cause::memory_limit;
+
+  // No thread can have used more CPU time than has passed.
+  if (Clock::now() - resumed_at_ > std::chrono::duration<double>(limits_.budget.cpu_seconds)) {
+    for (const Task& thread : threads_of(processes)) {
+      if (thread.cpu_seconds - cpu_seconds_before_[thread.id] <= limits_.budget.cpu_seconds)
+        continue;
+      ask_for_stack(thread.parent, thread.id);
+      return Cause::cpu_limit;
+    }
+  }
+  if (!out_of_time()) return std::nullopt;
+  ask_for_stack(command_, command_);
+  return Cause::wall_limit;
+}
+
+bool Watch::disk_is_full() const {
+  struct statvfs disk{};
+  return own_disk_ && ::statvfs(".", &disk) == 0 &&
+         (disk.f_bavail == 0 || disk.f_files - disk.f_ffree > most_files);
+}
+
+bool Watch::out_of_time() const {
+  return Clock::now() - resumed_at_ > std::chrono::duration<double>(limits_.budget.wall_seconds);
+}
+
+bool Watch::printed_too_much() const {
+  return protocol::size_of(STDOUT_FILENO) > output_before_ + limits_.budget.output_bytes;
+}
+
+// The interposer answers SIGXCPU with the thread's stack, which names the line of an endless loop.
+void Watch::ask_for_stack(pid_t process, pid_t thread) {
+  ::tgkill(process, thread, SIGXCPU);
+  pollfd exit{child_signals_.get(), POLLIN, 0};
+  ::poll(&exit, 1, 500);
+}
+
+}  // namespace gpulab::supervisor

@@ -1,0 +1,25 @@
+// Text on its way to a reader. A student's text passes through here so that it cannot act.
+#pragma once
+
+#include <cstdint>
+
+#include "support/text.hpp"
+
+namespace gpulab {
+
+// Valid UTF-8 in which no control character but tab and newline is left to act.
+std::string printable(std::string_view bytes);
+
+// The first lines, each cut to a readable length, and a note of how many more there were.
+std::string excerpt(std::string_view text, std::size_t line_count);
+
+// One word to a POSIX shell.
+std::string shell_quote(const std::string& word);
+
+// "1 case", "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+// "12 bytes", "4 KiB", "1.5 MiB".
+std::string in_bytes(std::uint64_t count);
+
+}  // namespace gpulab

@@ -1,0 +1,104 @@
+#include "support/files.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "protocol/channel.hpp"
+#include "support/descriptor.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace gpulab {
+
+std::string read_file(const fs::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  checked(file ? 0 : -1, ("reading " + path.string()).c_str());
+  std::ostringstream content;
+  content << file.rdbuf();
+  return std::move(content).str();
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+  std::ofstream file(path, std::ios::binary);
+  file << content << std::flush;
+  checked(file ? 0 : -1, ("writing " + path.string()).c_str());
+}
+
+void replace_private_file(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  const std::string doing = "writing " + path.string();
+  std::string draft = path.string() + ".XXXXXX";
+  const Descriptor file(checked(::mkstemp(draft.data()), doing.c_str()));
+  if (!protocol::write_all(file.get(), content)) {
+    ::unlink(draft.c_str());
+    checked(-1, doing.c_str());
+  }
+  fs::rename(draft, path);
+}
+
+FileSet read_folder(const fs::path& folder, const std::string& prefix) {
+  FileSet files;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_regular_file()) continue;
+    files[prefix + entry.path().lexically_relative(folder).string()] = read_file(entry.path());
+  }
+  return files;
+}
+
+std::vector<fs::path> folders_with(const fs::path& parent, const std::string& marker) {
+  std::vector<fs::path> folders;
+  if (!fs::is_directory(parent)) return folders;
+  for (const auto& entry : fs::directory_iterator(parent)) {
+    if (fs::exists(entry.path() / marker)) folders.push_back(entry.path());
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+std::string environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+std::optional<fs::path> find_program(const std::string& name, std::vector<std::string> more) {
+  const std::vector<std::string> path = split(environment_variable("PATH"), ":");
+  more.insert(more.begin(), path.begin(), path.end());
+  for (const fs::path folder : more) {
+    std::error_code error;
+    fs::path program = fs::canonical(folder / name, error);
+    // ccache's stand-ins for compilers need a home folder, which a sandbox does not have.
+    if (!error && ::access(program.c_str(), X_OK) == 0 && program.filename() != "ccache")
+      return program;
+  }
+  return std::nullopt;
+}
+
+fs::path user_folder(const std::string& variable, const std::string& below_home) {
+  if (const fs::path base = environment_variable(variable); !base.empty()) return base / "gpulab";
+  const fs::path home = environment_variable("HOME");
+  if (home.empty())
+    throw GraderError("Neither HOME nor " + variable +
+                      " is set. Set one of them to a folder that you can write.");
+  return home / below_home / "gpulab";
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "gpulab-XXXXXX";
+  checked(::mkdtemp(name.data()) != nullptr ? 0 : -1, "creating a temporary folder");
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace gpulab

@@ -1,0 +1,18 @@
+// Content hashes and unguessable numbers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace gpulab {
+
+// SHA-256, in hexadecimal.
+std::string digest(std::string_view bytes);
+
+// A number that nobody can work out without the secret, and that tells nothing about it.
+std::uint64_t derive_number(std::string_view secret, std::string_view purpose);
+
+std::uint64_t random_number();
+
+}  // namespace gpulab

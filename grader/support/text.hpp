@@ -1,0 +1,26 @@
+// Small operations on strings.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpulab {
+
+constexpr std::string_view white_space = " \t\r\n";
+
+// The non-empty pieces between any of the separators.
+std::vector<std::string> split(std::string_view text, std::string_view separators = white_space);
+
+// Empty lines included; line ends, of either kind, left out.
+std::vector<std::string> lines_of(std::string_view text);
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+}  // namespace gpulab

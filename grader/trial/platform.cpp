@@ -1,0 +1,115 @@
+#include "trial/platform.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sandbox/machine_lock.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+
+namespace gpulab::trial {
+
+using course::Backend;
+
+Platform::Platform(const Workshop& workshop, Backend backend,
+                   std::optional<course::DeviceKind> wanted, unsigned cores)
+    : workshop_(&workshop),
+      backend_(std::move(backend)),
+      compiler_(workshop, backend_.compiler, backend_.compiler_folders, backend_.compiler_fix),
+      cores_(std::min(cores, available_cores())) {
+  std::vector<Backend::Device> acceptable = backend_.devices;
+  std::erase_if(acceptable,
+                [&](const Backend::Device& device) { return wanted && device.kind != *wanted; });
+  if (acceptable.empty()) {
+    throw UsageError(fmt::format("The {} back end cannot run on a {}. Leave --device out.",
+                                 backend_.title,
+                                 name_of(wanted.value_or(course::DeviceKind::cpu))));
+  }
+
+  const sandbox::Outcome probed = run_probe({});
+  for (const Backend::Device& candidate : acceptable) {
+    for (const std::string& line : lines_of(probed.output)) {
+      const std::vector<std::string> fields = split(line, "\t");
+      if (fields.size() < 2 || fields[0] != name_of(candidate.kind)) continue;
+      device_ = Device{candidate.kind, printable(fields[1]), fields.size() > 2 ? fields[2] : ""};
+      return;
+    }
+  }
+  why_no_device_ =
+      fmt::format("{} finds no {} on this machine{}.\n  To fix it: {}", backend_.title,
+                  wanted ? name_of(*wanted) : "device",
+                  probed.ending.succeeded() ? "" : " (" + excerpt(probed.output, 1) + ")",
+                  acceptable.back().fix);
+}
+
+const Device& Platform::device() const {
+  if (!device_) throw GraderError(why_no_device_);
+  return *device_;
+}
+
+const Backend::Device& Platform::device_rules() const {
+  return *std::ranges::find(backend_.devices, device().kind, &Backend::Device::kind);
+}
+
+std::vector<std::string> Platform::compile_flags() const {
+  return split(backend_.flags + " " +
+               (device_ ? replace_all(device_rules().flags, "{arch}", device_->architecture) : ""));
+}
+
+sandbox::Command Platform::command(FileSet files, Timed timed) const {
+  sandbox::Command command{
+      {{std::string("./") + program_file}, plain_environment(), std::move(files)},
+      {compiler_.mounts()}};
+  for (const std::string& mount : backend_.mounts) command.view.mounts.emplace_back(expand(mount));
+  command.view.devices.assign(backend_.device_nodes.begin(), backend_.device_nodes.end());
+
+  using When = Backend::Variable::When;
+  for (const Backend::Variable& variable : backend_.variables) {
+    if (variable.when == (timed == Timed::yes ? When::untimed : When::timed)) continue;
+    // An empty value counts: an empty CUDA_VISIBLE_DEVICES hides every GPU.
+    if (const char* inherited = std::getenv(variable.name.c_str());
+        variable.value || inherited != nullptr) {
+      command.job.environment[variable.name] = variable.value ? expand(*variable.value) : inherited;
+    }
+  }
+  if (timed == Timed::yes) command.job.limits.pinned_cores = cores_;
+  return command;
+}
+
+void Platform::try_device() const {
+  const sandbox::Outcome outcome = run_probe({name_of(device().kind)});
+  if (outcome.ending.succeeded()) return;
+  throw GraderError(fmt::format("{} does not run code: {}\n  To fix it: {}", device().name,
+                                excerpt(outcome.output, 3), device_rules().fix));
+}
+
+sandbox::Outcome Platform::run_probe(const std::vector<std::string>& arguments) const {
+  const std::string source = backend_.probe.filename();
+  Compilation compilation{compile_flags(), {{source, read_file(backend_.probe)}}, {"probe"}};
+  compilation.arguments.insert(compilation.arguments.end(), {source, "-o", "probe"});
+  for (std::string& flag : split(backend_.link_flags))
+    compilation.arguments.push_back(std::move(flag));
+
+  FileSet built;
+  try {
+    built = compiler_.run_cached(compilation, "the " + backend_.title + " probe");
+  } catch (const GraderError& error) {
+    throw GraderError(fmt::format("{}\n  To fix it: {}", error.what(), backend_.compiler_fix));
+  }
+  sandbox::Command probe = command({{program_file, built.at("probe")}}, Timed::no);
+  probe.job.arguments.insert(probe.job.arguments.end(), arguments.begin(), arguments.end());
+  probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
+  const sandbox::MachineLock lock(sandbox::Use::shared);
+  return workshop_->sandbox.run(probe);
+}
+
+std::string Platform::expand(std::string text) const {
+  text = replace_all(std::move(text), "{toolkit}", compiler_.toolkit().string());
+  text = replace_all(std::move(text), "{cores}", std::to_string(cores_));
+  return replace_all(std::move(text), "{cache}",
+                     fmt::format("{}/{}", protocol::work_placeholder, kernel_cache_folder));
+}
+
+}  // namespace gpulab::trial

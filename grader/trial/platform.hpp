@@ -1,0 +1,55 @@
+// A back end on this machine: its compiler, the device that it will use, and how to run there.
+#pragma once
+
+#include "course/backend.hpp"
+#include "trial/compiler.hpp"
+
+namespace gpulab::trial {
+
+struct Device {
+  course::DeviceKind kind = course::DeviceKind::cpu;
+  std::string name;
+  std::string architecture;  // What {arch} stands for.
+};
+
+enum class Timed : bool { no, yes };
+
+// Where a back end keeps the kernels that it compiles at run time.
+constexpr const char* kernel_cache_folder = ".gpulab/cache/";
+constexpr const char* program_file = ".gpulab/program";
+
+class Platform {
+ public:
+  // Asks the back end's probe, in the sandbox, what devices there are. Having none is no error yet,
+  // because code can still be compiled.
+  Platform(const Workshop& workshop, course::Backend backend,
+           std::optional<course::DeviceKind> wanted, unsigned cores);
+
+  [[nodiscard]] const course::Backend& backend() const { return backend_; }
+  [[nodiscard]] const Compiler& compiler() const { return compiler_; }
+  [[nodiscard]] bool has_device() const { return device_.has_value(); }
+  [[nodiscard]] const Device& device() const;  // Throws a GraderError that says how to get one.
+  [[nodiscard]] const course::Backend::Device& device_rules() const;
+  [[nodiscard]] unsigned cores() const { return cores_; }
+
+  [[nodiscard]] std::vector<std::string> compile_flags() const;
+
+  // Runs program_file, which must be among `files`.
+  [[nodiscard]] sandbox::Command command(FileSet files, Timed timed) const;
+
+  // Has the probe do real work on the device. Throws a GraderError if it cannot.
+  void try_device() const;
+
+ private:
+  [[nodiscard]] sandbox::Outcome run_probe(const std::vector<std::string>& arguments) const;
+  [[nodiscard]] std::string expand(std::string text) const;
+
+  const Workshop* workshop_;
+  course::Backend backend_;
+  Compiler compiler_;
+  unsigned cores_;
+  std::optional<Device> device_;
+  std::string why_no_device_;
+};
+
+}  // namespace gpulab::trial

@@ -1,0 +1,78 @@
+#include "trial/problem_maker.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "support/display.hpp"
+#include "support/errors.hpp"
+#include "trial/compiler.hpp"
+
+namespace gpulab::trial {
+
+FileSet assignment_files(const course::Assignment& assignment) {
+  FileSet files = read_folder(assignment.folder, place_of(assignment, assignment.folder / ""));
+  // So that a change of rubric or wording compiles nothing again.
+  std::erase_if(files, [](const auto& file) {
+    return file.first.ends_with(".xml") || file.first.ends_with(".md");
+  });
+  return files;
+}
+
+std::string place_of(const course::Assignment& assignment, const fs::path& file) {
+  return fmt::format("{}assignment/{}", own_folder,
+                     file.string().substr((assignment.folder / "").string().size()));
+}
+
+ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& assignment)
+    : tolerances_(assignment.tolerances) {
+  // Without unique symbols the library can be unloaded, and another loaded under the same name.
+  Compilation compilation{
+      split("-std=c++20 -O2 -shared -fPIC -fno-gnu-unique -I.gpulab -o plugin.so"),
+      sdk_files(workshop.kit),
+      {"plugin.so"}};
+  compilation.files.merge(assignment_files(assignment));
+  for (const fs::path& source : assignment.plugin_sources)
+    compilation.arguments.push_back(place_of(assignment, source));
+
+  const Compiler compiler(workshop, "g++", {}, "sudo apt-get install g++");
+  try {
+    file_ = memory_file(
+        compiler.run_cached(compilation, fmt::format("the {} lab's checker", assignment.id))
+            .at("plugin.so"));
+  } catch (const GraderError& error) {
+    throw UsageError(replace_all(error.what(), place_of(assignment, assignment.folder / ""),
+                                 (assignment.folder / "").string()));
+  }
+  library_.reset(::dlopen(fmt::format("/proc/self/fd/{}", file_.get()).c_str(), RTLD_NOW));
+  if (library_)
+    make_ = reinterpret_cast<plugin::MakeProblem*>(::dlsym(library_.get(), "gpulab_make_problem"));
+  if (make_ == nullptr) {
+    throw UsageError(
+        fmt::format("The plug-in of {} does not load: {}.\n  To fix it: list all its sources in "
+                    "<code plugin=\"…\">, and define gpulab_make_problem in one.",
+                    assignment.folder.string(), ::dlerror()));
+  }
+}
+
+std::unique_ptr<plugin::Problem> ProblemMaker::make(const course::Case& of,
+                                                    plugin::Seed seed) const {
+  plugin::Parameters parameters(of.shape.values(), tolerances_);
+  std::unique_ptr<plugin::Problem> problem;
+  try {
+    make_(parameters, seed, problem);
+    if (const auto name = parameters.name_never_asked_for())
+      throw std::invalid_argument(
+          fmt::format("this lab has no {}: remove it, or check its spelling", *name));
+    if (!problem)
+      throw std::invalid_argument(
+          "the plug-in made no problem: gpulab_make_problem must set its last argument");
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(printable(
+        fmt::format("{}: in the shape {}, {}.", of.origin, of.shape.text(), error.what())));
+  }
+  return problem;
+}
+
+void ProblemMaker::Unload::operator()(void* library) const { ::dlclose(library); }
+
+}  // namespace gpulab::trial

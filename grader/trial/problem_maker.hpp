@@ -1,0 +1,36 @@
+// An assignment's plug-in, compiled on demand and loaded into the grader.
+#pragma once
+
+#include "course/assignment.hpp"
+#include "plugin/assignment.hpp"
+#include "trial/workshop.hpp"
+
+namespace gpulab::trial {
+
+// The seed of every case that a student may see and replay.
+constexpr plugin::Seed public_seed{1};
+
+// The assignment's headers and sources, placed for -I.gpulab/assignment.
+FileSet assignment_files(const course::Assignment& assignment);
+std::string place_of(const course::Assignment& assignment, const fs::path& file);
+
+class ProblemMaker {
+ public:
+  ProblemMaker(const Workshop& workshop, const course::Assignment& assignment);
+
+  // A shape that the plug-in rejects is a UsageError. The problem must not outlive this.
+  [[nodiscard]] std::unique_ptr<plugin::Problem> make(const course::Case& of,
+                                                      plugin::Seed seed) const;
+
+ private:
+  struct Unload {
+    void operator()(void* library) const;
+  };
+
+  std::map<std::string, double> tolerances_;
+  Descriptor file_;  // Held open: the loader knows libraries by name, and its number is the name.
+  std::unique_ptr<void, Unload> library_;
+  plugin::MakeProblem* make_ = nullptr;
+};
+
+}  // namespace gpulab::trial

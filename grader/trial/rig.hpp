@@ -1,0 +1,51 @@
+// One assignment on one platform: builds programs with the course's flags, header and driver.
+#pragma once
+
+#include "trial/platform.hpp"
+#include "trial/problem_maker.hpp"
+
+namespace gpulab::trial {
+
+// What a run's working directory starts with: the sources, program_file, and perhaps kernels that
+// an earlier run on public input has compiled.
+struct Program {
+  FileSet files;
+};
+
+struct Build {
+  std::optional<Program> program;
+  protocol::Ending ending;
+  std::string log;
+};
+
+class Rig {
+ public:
+  // The assignment must accept the back end.
+  Rig(const Workshop& workshop, course::Assignment assignment, course::Backend backend,
+      std::optional<course::DeviceKind> wanted);
+
+  [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
+  [[nodiscard]] const course::Assignment& assignment() const { return assignment_; }
+  [[nodiscard]] const course::Ladder& ladder() const { return *assignment_.ladder(backend().name); }
+  [[nodiscard]] const course::Backend& backend() const { return platform_.backend(); }
+  [[nodiscard]] const Platform& platform() const { return platform_; }
+  [[nodiscard]] const ProblemMaker& problems() const { return problems_; }
+
+  [[nodiscard]] Build build(const FileSet& sources) const;
+
+  // Built once and cached. Do not call these while holding the machine lock.
+  [[nodiscard]] Program reference(const std::string& name) const;
+  [[nodiscard]] std::vector<Program> references(const std::vector<std::string>& names) const;
+
+ private:
+  [[nodiscard]] FileSet compile_driver() const;
+  [[nodiscard]] Compilation compilation_of(const FileSet& sources) const;
+
+  const Workshop* workshop_;
+  course::Assignment assignment_;
+  Platform platform_;
+  ProblemMaker problems_;
+  FileSet driver_objects_;
+};
+
+}  // namespace gpulab::trial

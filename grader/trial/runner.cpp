@@ -1,0 +1,57 @@
+#include "trial/runner.hpp"
+
+namespace gpulab::trial {
+
+Attempt Runner::attempt(const course::Case& of, plugin::Seed seed) {
+  return attempt(*rig_->problems().make(of, seed), of.size);
+}
+
+Attempt Runner::attempt(plugin::Problem& problem, course::SizeClass size) {
+  Attempt attempt = run(problem, size);
+  if (attempt.step.succeeded()) attempt.mismatch = problem.check(attempt.outputs.arrays);
+  attempt.outputs.arrays.clear();
+  if (attempt.mismatch) end_session();
+  return attempt;
+}
+
+Attempt Runner::run(const plugin::Problem& problem, course::SizeClass size) {
+  Attempt attempt{.phase = protocol::Phase::setup};
+  if (!session_) attempt.step = session_.emplace(*rig_, program_, plan_).setup();
+  if (attempt.step.succeeded()) attempt = {.step = session_->call(problem, size)};
+  attempt.record = session_->take_record();
+  if (attempt.step.succeeded()) {
+    attempt.outputs = session_->outputs();
+  } else {
+    end_session();
+  }
+  return attempt;
+}
+
+std::optional<Attempt> Runner::finish() {
+  if (!session_) return std::nullopt;
+  Attempt attempt{protocol::Phase::teardown, session_->teardown()};
+  attempt.record = session_->take_record();
+  end_session();
+  return attempt;
+}
+
+const Program& Runner::warmed_program() {
+  end_session();
+  return program_;
+}
+
+void Runner::end_session() {
+  if (!session_) return;
+  FileSet kernels = session_->take_kernel_cache();
+  session_.reset();
+  // Only a back end that needs it may carry files from one process to the next.
+  if (!rig_->backend().keeps_cache) return;
+  std::erase_if(program_.files,
+                [](const auto& file) { return file.first.starts_with(kernel_cache_folder); });
+  std::size_t size_bytes = 0;
+  for (const auto& [name, content] : kernels) size_bytes += content.size();
+  constexpr std::size_t largest_cache_bytes = 32U << 20U;
+  if (size_bytes <= largest_cache_bytes && kernels.size() <= 2000) program_.files.merge(kernels);
+}
+
+}  // namespace gpulab::trial

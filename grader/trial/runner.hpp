@@ -1,0 +1,54 @@
+// Runs a program on cases and checks its answers.
+//
+// Starting a device is slow, so one process serves for as long as all goes well. After any failure
+// the next case gets a new one: a crash costs only its case.
+#pragma once
+
+#include "trial/session.hpp"
+
+namespace gpulab::trial {
+
+struct Attempt {
+  protocol::Phase phase = protocol::Phase::call;  // In which `step` was taken.
+  Step step;
+  Record record;  // With setup()'s, if this was the process's first case.
+  std::optional<std::string> mismatch;
+  Outputs outputs;  // The arrays are kept only by Runner::run.
+
+  [[nodiscard]] bool passed() const { return step.succeeded() && !mismatch; }
+  [[nodiscard]] bool ended_by(protocol::Cause cause) const {
+    return step.ending && step.ending->cause == cause;
+  }
+  [[nodiscard]] const protocol::Event* event(protocol::EventKind kind) const {
+    return find_event(record.trace, kind);
+  }
+};
+
+class Runner {
+ public:
+  Runner(const Rig& rig, Program program, protocol::Plan plan = {})
+      : rig_(&rig), program_(std::move(program)), plan_(std::move(plan)) {}
+
+  Attempt attempt(const course::Case& of, plugin::Seed seed);
+  Attempt attempt(plugin::Problem& problem, course::SizeClass size);
+
+  // Does not check the answer, and hands it over.
+  Attempt run(const plugin::Problem& problem, course::SizeClass size);
+
+  // Has the process run teardown() and exit. Nothing if no process is running.
+  std::optional<Attempt> finish();
+
+  // The program with the kernels that it has compiled so far. Take it only from a runner that has
+  // seen no secret input, or the program could carry that into a run whose output is shown.
+  const Program& warmed_program();
+
+ private:
+  void end_session();
+
+  const Rig* rig_;
+  Program program_;
+  protocol::Plan plan_;
+  std::optional<Session> session_;
+};
+
+}  // namespace gpulab::trial

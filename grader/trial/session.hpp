@@ -1,0 +1,59 @@
+// One process of a built program, taken through setup(), calls and teardown().
+//
+// Between these the process is stopped. So it cannot see an input before the clock starts, cannot
+// go on working after it stops, and takes no core from another program that is being timed.
+#pragma once
+
+#include "protocol/trace.hpp"
+#include "trial/exchange.hpp"
+#include "trial/rig.hpp"
+
+namespace gpulab::trial {
+
+// What one of those steps came to.
+struct Step {
+  std::optional<protocol::Ending> ending;  // If the process is over.
+  int returned = 0;
+  double seconds = 0;  // By the grader's clock.
+  protocol::Budget budget;
+
+  [[nodiscard]] bool succeeded() const { return !ending && returned == 0; }
+};
+
+// What the process has printed and the interposer has reported.
+struct Record {
+  std::uint64_t output_offset = 0;  // Of `output`, in all that the process has printed.
+  std::string output;
+  protocol::Trace trace;
+};
+
+class Session {
+ public:
+  // Any plan but Watch::calls makes this a timing run.
+  Session(const Rig& rig, const Program& program, protocol::Plan plan);
+
+  Step setup();
+  Step call(const plugin::Problem& problem, course::SizeClass size);
+  Step teardown();  // Runs until the process has ended.
+
+  [[nodiscard]] Outputs outputs() const { return exchange_.unload(); }
+  Record take_record();  // Since the last one.
+
+  // Ends the process, and returns the kernels that it has compiled.
+  FileSet take_kernel_cache();
+
+ private:
+  [[nodiscard]] protocol::Budget budget(double seconds) const;
+  Step await_reply(Step step);
+
+  const Rig* rig_;
+  Timed timed_;
+  Exchange exchange_;
+  Descriptor requests_;
+  Descriptor trace_ = memory_log();
+  std::unique_ptr<sandbox::Process> process_;
+  std::uint64_t output_taken_ = 0;
+  std::uint64_t trace_taken_ = 0;
+};
+
+}  // namespace gpulab::trial

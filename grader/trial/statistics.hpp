@@ -1,0 +1,22 @@
+// The median of noisy measurements, and how far it can be trusted.
+#pragma once
+
+#include <vector>
+
+namespace gpulab::trial {
+
+struct Estimate {
+  double median = 0;
+  double low = 0;  // A 95% interval for the median; with under 6 values, their range.
+  double high = 0;
+
+  [[nodiscard]] double relative_half_width() const { return (high - low) / (2 * median); }
+};
+
+// Uses only the values' order, so it assumes nothing of how they are distributed.
+Estimate estimate_median(std::vector<double> values);
+
+// Of a[i] / b[i]. Pairs taken close together share whatever slowed the machine just then.
+Estimate estimate_ratio(const std::vector<double>& a, const std::vector<double>& b);
+
+}  // namespace gpulab::trial

@@ -1,0 +1,28 @@
+// Reads a built program's debug information, in the sandbox, since the student shaped that file.
+#pragma once
+
+#include "protocol/trace.hpp"
+#include "trial/rig.hpp"
+
+namespace gpulab::trial {
+
+struct SourceLine {
+  std::string file;  // As in the submission.
+  int line = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+  [[nodiscard]] std::string text() const;  // "solution.cu:31"
+};
+
+// The student's own lines on a stack, innermost first.
+using Lines = std::vector<SourceLine>;
+
+// Leaves out libraries' headers, the driver, and the stubs through which nvcc launches a kernel.
+std::map<protocol::Stack, Lines> lines_of_stacks(const Rig& rig, const Program& program,
+                                                 const std::vector<protocol::Stack>& stacks);
+Lines lines_of_event(const Rig& rig, const Program& program, const protocol::Event* event);
+
+// Demangled, defined and undefined alike.
+std::vector<std::string> linked_symbols(const Rig& rig, const Program& program);
+
+}  // namespace gpulab::trial

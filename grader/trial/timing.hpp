@@ -1,0 +1,43 @@
+// Times programs against one another, alone on the machine.
+//
+// Each round makes a new secret input and gives it to every program in turn, while the others are
+// stopped. Every answer is checked. The first rounds warm up and are not counted.
+#pragma once
+
+#include "trial/runner.hpp"
+#include "trial/statistics.hpp"
+
+namespace gpulab::trial {
+
+struct StoppingRule {
+  std::size_t least_rounds = 11;
+  std::size_t most_rounds = 101;
+  double most_seconds = 8;  // Then three rounds are enough.
+  double tight = 0.01;      // Half the width of the interval for the first program over the second.
+};
+
+struct Series {
+  struct Failure {
+    std::size_t program;
+    Attempt attempt;
+  };
+
+  std::vector<std::vector<double>> seconds;  // By program, then round.
+  std::optional<Failure> failure;            // It ends the series.
+  bool alone = true;                         // False if the machine lock could not be had.
+};
+
+Series time_programs(const Rig& rig, const std::vector<Program>& programs,
+                     const course::Case& timed, const StoppingRule& rule);
+
+struct DeviceTime {
+  double kernel_seconds = 0;
+  double copy_seconds = 0;
+};
+
+// Medians over `calls` calls, in a process of its own, because tracing slows a call a little.
+// Nothing if the device does not report them, or if the program fails.
+std::optional<DeviceTime> measure_device_time(const Rig& rig, const Program& program,
+                                              const course::Case& timed, int calls);
+
+}  // namespace gpulab::trial

@@ -1,0 +1,40 @@
+#include "trial/workshop.hpp"
+
+#include "protocol/wire.hpp"
+#include "support/hash.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace gpulab::trial {
+namespace {
+
+// Code built with -march=native must not reach another processor through a shared home folder.
+std::string processor_features() {
+  for (const std::string& line : lines_of(read_file("/proc/cpuinfo"))) {
+    if (line.starts_with("flags") || line.starts_with("Features")) return line;
+  }
+  return {};
+}
+
+}  // namespace
+
+FileSet Workshop::cached(std::string_view key, const std::function<FileSet()>& make) const {
+  const fs::path entry = cache / digest(digest(key) + processor_features());
+  if (fs::exists(entry)) {
+    if (auto files = protocol::decode<FileSet>(read_file(entry))) return *std::move(files);
+  }
+  FileSet files = make();
+  replace_private_file(entry, protocol::encode(files));
+  return files;
+}
+
+Workshop open_workshop(const Kit& kit, const fs::path& course, sandbox::Isolation isolation,
+                       std::vector<fs::path> also_hidden) {
+  const fs::path cache = user_folder("XDG_CACHE_HOME", ".cache");
+  fs::create_directories(cache);
+  also_hidden.insert(also_hidden.end(),
+                     {course, kit.course(), cache, environment_variable("HOME")});
+  return {kit, {isolation, kit.supervisor(), std::move(also_hidden)}, cache, available_cores()};
+}
+
+}  // namespace gpulab::trial

@@ -1,0 +1,27 @@
+// What every build and run on this machine shares.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "sandbox/sandbox.hpp"
+#include "support/kit.hpp"
+
+namespace gpulab::trial {
+
+struct Workshop {
+  Kit kit;
+  sandbox::Sandbox sandbox;
+  fs::path cache;  // Holds only the course's own code, compiled. It can be deleted at any time.
+  unsigned jobs = 1;
+  std::function<void(std::string_view doing)> progress = [](std::string_view) {};
+
+  // The files that `make` gave for this key, now or earlier. If it throws, nothing is kept.
+  FileSet cached(std::string_view key, const std::function<FileSet()>& make) const;
+};
+
+// Its sandbox hides the course, the kit, the cache, the user's home and `also_hidden`.
+Workshop open_workshop(const Kit& kit, const fs::path& course, sandbox::Isolation isolation,
+                       std::vector<fs::path> also_hidden = {});
+
+}  // namespace gpulab::trial

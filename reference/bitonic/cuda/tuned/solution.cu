@@ -1,0 +1,125 @@
+// Bitonic sort with CUDA, rung 3: many steps per trip, in registers.
+//
+// Before: each comparison in a tile cost a barrier and four shared-memory accesses, and each long
+//   step a trip through global memory.
+// Change: a thread keeps 32 keys in registers and does five steps between exchanges (kernels.cuh).
+//   For 2^23 keys that makes 26 trips, not 91. The buffer is kept between calls.
+// Remaining cost: those trips. A phase still starts and ends with one of its own.
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "bitonic.hpp"
+#include "kernels.cuh"
+
+namespace {
+
+using tuned::block_threads;
+using tuned::tile_bits;
+using tuned::tile_keys;
+
+// One plain step, for a call that stops in the middle of what a fused kernel would do.
+__global__ void run_step(std::int32_t* keys, unsigned pairs, unsigned k, unsigned j) {
+  const unsigned pair = (blockIdx.x * blockDim.x) + threadIdx.x;
+  if (pair >= pairs) return;
+  // Insert a zero at bit j of the number of the pair to get its lower index.
+  const unsigned low = (2 * pair) - (pair & (j - 1));
+  const std::int32_t a = keys[low];
+  const std::int32_t b = keys[low + j];
+  const bool ascending = (low & k) == 0;
+  keys[low] = ascending ? min(a, b) : max(a, b);
+  keys[low + j] = ascending ? max(a, b) : min(a, b);
+}
+
+// The largest key is a safe padding: it sorts to the end.
+__global__ void pad(std::int32_t* keys, unsigned n, unsigned size) {
+  const unsigned i = n + (blockIdx.x * blockDim.x) + threadIdx.x;
+  if (i < size) keys[i] = INT32_MAX;
+}
+
+unsigned blocks_for(unsigned threads) { return (threads + block_threads - 1) / block_threads; }
+
+// Launches the largest fused kernel that fits the steps that are left, again and again.
+void launch_network(std::int32_t* keys, unsigned size, int left) {
+  const unsigned tiles = size / tile_keys;
+  int phase = 1;
+  if (const int fused = lab::steps_to_run(tile_keys, -1); left >= fused) {
+    tuned::sort_tiles<<<tiles, block_threads>>>(keys);
+    left -= fused;
+    phase = tile_bits + 1;
+  }
+  for (; left > 0; ++phase) {
+    for (int bit = phase - 1; bit >= 0 && left > 0;) {
+      int count = 1;
+      if (bit >= tile_bits) {
+        count = std::min({tuned::window_bits, bit - tile_bits + 1, left});
+        tuned::merge_across_tiles<<<tiles, block_threads>>>(keys, phase, bit, bit - count + 1);
+      } else if (bit == tile_bits - 1 && left >= tile_bits) {
+        count = tile_bits;
+        tuned::merge_tiles<<<tiles, block_threads>>>(keys, phase);
+      } else {
+        run_step<<<blocks_for(size / 2), block_threads>>>(keys, size / 2, 1U << phase, 1U << bit);
+      }
+      bit -= count;
+      left -= count;
+    }
+  }
+}
+
+// Says what went wrong, so that the caller only has to give up.
+bool failed(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return false;
+  std::fprintf(stderr, "%s: %s\n", doing, cudaGetErrorString(status));
+  return true;
+}
+
+// Frees device memory on every way out of a function.
+struct DeviceFree {
+  void operator()(void* memory) const { cudaFree(memory); }
+};
+using DeviceKeys = std::unique_ptr<std::int32_t, DeviceFree>;
+
+// The contract's functions take no context, so what lasts between calls has to live here.
+DeviceKeys keys;        // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+unsigned capacity = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+}  // namespace
+
+int setup() {
+  int devices = 0;
+  return failed(cudaGetDeviceCount(&devices), "looking for a GPU") ? 1 : 0;
+}
+
+void teardown() {
+  keys.reset();
+  capacity = 0;
+}
+
+int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n, int steps) {
+  if (n == 0) return 0;
+  const auto size = std::max(static_cast<unsigned>(lab::padded_size(n)), tile_keys);
+  if (size > capacity) {
+    teardown();
+    std::int32_t* memory = nullptr;
+    if (failed(cudaMalloc(&memory, size * sizeof(std::int32_t)), "allocating the keys")) return 1;
+    keys.reset(memory);
+    capacity = size;
+  }
+
+  const std::size_t bytes = n * sizeof(std::int32_t);
+  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in"))
+    return 1;
+  if (size > n) pad<<<blocks_for(size - n), block_threads>>>(keys.get(), n, size);
+
+  // A whole sort may as well include the padding: one fused launch beats many single steps.
+  launch_network(keys.get(), size, lab::steps_to_run(steps < 0 ? size : n, steps));
+  // A refused launch shows in cudaGetLastError; a kernel that faults, in the copy that waits for
+  // it.
+  if (failed(cudaGetLastError(), "launching the network")) return 1;
+  return failed(cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost),
+                "copying the keys back")
+             ? 1
+             : 0;
+}

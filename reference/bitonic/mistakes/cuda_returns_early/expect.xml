@@ -1,0 +1,7 @@
+<expect backend="cuda">
+  <finding code="wrong-answer" says="still being written"/>
+  <score of="correctness" min="50" max="50"/>
+  <score of="error_handling" min="20" max="20"/>
+  <score of="safety" min="10" max="10"/>
+  <score min="80" max="80"/>
+</expect>

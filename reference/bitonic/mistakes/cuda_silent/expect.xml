@@ -1,0 +1,7 @@
+<expect backend="cuda">
+  <finding code="silent-failure" says="without saying why"/>
+  <score of="correctness" min="50" max="50"/>
+  <score of="error_handling" min="10" max="10"/>
+  <score of="safety" min="10" max="10"/>
+  <score min="78" max="82"/>
+</expect>

@@ -1,0 +1,4 @@
+<expect backend="opencl" status="not_built">
+  <finding code="build-failed" at="keys[high]"/>
+  <score min="0" max="0"/>
+</expect>

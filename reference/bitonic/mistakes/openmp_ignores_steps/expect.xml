@@ -1,0 +1,7 @@
+<expect backend="openmp">
+  <finding code="wrong-answer" says="fully sorted"/>
+  <score of="correctness" min="39.5" max="39.5"/>
+  <score of="error_handling" min="20" max="20"/>
+  <score of="safety" min="10" max="10"/>
+  <score min="73.5" max="83.5"/>
+</expect>

@@ -60,8 +60,8 @@
     </group>
   </correctness>
 
-  <!-- A kernel that only copies the keys takes about 1% of the hand-out rung's kernel time. -->
-  <technique device-work-floor="0.03">
+  <!-- The floor lies between a kernel that only copies the keys and the tuned rung's kernels. -->
+  <technique device-work-floor="0.1">
     <forbid name="Thrust's or CUB's sort" kernel="cub::*Sort*"/>
     <forbid name="Thrust's sort" kernel="thrust::*sort*"/>
     <forbid name="std::sort" symbol="std::__introsort_loop*"/>
@@ -81,8 +81,6 @@
 
   <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="4">
     <timed device="gpu" shape="n=8388608"/>
-    <!-- OpenCL copies from pageable memory, so it takes more keys for its kernels to matter. -->
-    <timed device="gpu" backend="opencl" shape="n=16777216"/>
     <timed device="cpu" shape="n=1048576"/>
   </performance>
 

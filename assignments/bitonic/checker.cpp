@@ -21,12 +21,14 @@ std::optional<bool> is_right(SortProblem&& problem, const Rerun& rerun) {
 }
 
 std::string advice_for(Step step) {
-  if (step.k == 2)
+  if (step.k == 2) {
     return "Work the first step through by hand for 8 keys: who is whose partner, which way does "
            "each pair point, and is the comparison right for any two int32 values?";
-  if (step.k < 64)
+  }
+  if (step.k < 64) {
     return "Every step before it is right. Check the partner's index and the direction for this k "
            "and j.";
+  }
   return "Every step before it is right, so ask what is new here. If k or j has just reached your "
          "block or tile size, check that the "
          "direction comes from the index in the whole array, and that something waits for all "
@@ -72,8 +74,9 @@ std::optional<std::string> SortProblem::check(const Arrays& outputs) {
   std::string text = "output[" + to_string(got - actual.begin()) + "] " +
                      (unwritten ? "was never written" : "is " + to_string(*got)) +
                      ", but should be " + to_string(*wanted);
-  if (right_answers_.size() > 1)
+  if (right_answers_.size() > 1) {
     text += closest == right_answers_.data() ? " in the alternating form" : " in the flip form";
+  }
   return text + " (" + to_string(fewest) + " of " + to_string(actual.size()) + " keys differ).";
 }
 

@@ -19,8 +19,9 @@ Keys make_keys(std::size_t n, const std::string& kind, std::mt19937_64 random) {
   constexpr std::int32_t most = std::numeric_limits<std::int32_t>::max();
   if (kind == "extremes") {
     constexpr std::array values{most, least, 0, -1, 1, least + 1, most - 1};
-    for (std::size_t i = 0; i < n; i += 2)
+    for (std::size_t i = 0; i < n; i += 2) {
       keys[i] = values.at(i / 2 < values.size() ? i / 2 : random() % values.size());
+    }
   } else if (kind == "duplicates") {
     for (std::int32_t& key : keys) key %= 8;
   } else if (kind == "negative") {
@@ -46,11 +47,13 @@ void gpulab_make_problem(gpulab::plugin::Parameters& parameters, gpulab::plugin:
   constexpr std::size_t most_keys = std::size_t{1} << 26U;
   const auto n = parameters.number<std::size_t>("n");
   const int steps = parameters.number<int>("steps", -1);
-  if (n > most_keys)
+  if (n > most_keys) {
     throw std::invalid_argument("n is too large: use at most " + std::to_string(most_keys));
-  if (steps >= 0 && n != lab::padded_size(n))
+  }
+  if (steps >= 0 && n != lab::padded_size(n)) {
     throw std::invalid_argument(
         "n is not a power of two, so steps are not defined: leave them out");
+  }
   const std::mt19937_64 random(static_cast<std::uint64_t>(seed));
   problem = std::make_unique<bitonic::SortProblem>(
       bitonic::make_keys(n, parameters.text("keys", "uniform"), random), steps);

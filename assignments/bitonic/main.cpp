@@ -77,11 +77,13 @@ void write_keys(const Keys& keys, const std::string& path) {
 
 int run(const std::vector<std::string>& arguments) {
   const auto steps = arguments.size() > 2 ? to_integer(arguments[2]) : -1;
-  if (!steps || arguments.size() > 3)
+  if (!steps || arguments.size() > 3) {
     throw std::runtime_error("usage: bitonic [INPUT [OUTPUT [STEPS]]]");
+  }
   const Keys input = read_keys(arguments.empty() ? "data/eight.txt" : arguments[0]);
-  if (*steps >= 0 && input.size() != lab::padded_size(input.size()))
+  if (*steps >= 0 && input.size() != lab::padded_size(input.size())) {
     throw std::runtime_error("STEPS needs a number of keys that is a power of two");
+  }
 
   if (setup() != 0) throw std::runtime_error("setup() failed");
   Keys output(input.size());

@@ -30,8 +30,9 @@ cl_device_id first_device(cl_device_type type) {
   clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
     cl_device_id device = nullptr;
-    if (platform != nullptr && clGetDeviceIDs(platform, type, 1, &device, nullptr) == CL_SUCCESS)
+    if (platform != nullptr && clGetDeviceIDs(platform, type, 1, &device, nullptr) == CL_SUCCESS) {
       return device;
+    }
   }
   return nullptr;
 }

@@ -24,8 +24,9 @@ Exit bench(const Invocation& invocation) {
         continue;
       }
       std::vector<std::string> names;
-      for (const course::Reference& reference : rig->ladder().references)
+      for (const course::Reference& reference : rig->ladder().references) {
         names.push_back(reference.name);
+      }
       invocation.print(report::to_terminal(
           benchmarks.emplace_back(grading::run_benchmark(*rig, names)), invocation.style()));
     }

@@ -13,8 +13,9 @@ std::optional<std::string> assignment_of(const course::Course& course, const fs:
       submission::included_names(submission::read_submission(folder, {}).files);
   std::vector<std::string> fitting;
   for (const std::string& id : ids) {
-    if (std::ranges::count(included, course.assignment(id).header.filename().string()) > 0)
+    if (std::ranges::count(included, course.assignment(id).header.filename().string()) > 0) {
       fitting.push_back(id);
+    }
   }
   return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
 }
@@ -24,10 +25,11 @@ Exit check(const Invocation& invocation) {
   const fs::path folder = invocation.arguments().empty() ? "." : invocation.arguments()[0];
   const auto named = invocation.option("assignment");
   const auto id = named ? named : assignment_of(course, folder);
-  if (!id)
+  if (!id) {
     throw UsageError("The files in " + folder.string() +
                      " do not show which lab this is. Give the folder that `gpulab start` wrote, "
                      "or add --assignment ID.");
+  }
 
   const course::Assignment assignment = course.assignment(*id);
   grading::Options options = invocation.grading_options();

@@ -24,8 +24,9 @@ bool try_backend(const Invocation& invocation, const trial::Workshop& workshop,
     std::string subject = backend.title;
     try {
       const trial::Platform platform(workshop, backend, device.kind, workshop.jobs);
-      if (&device == backend.devices.data())
+      if (&device == backend.devices.data()) {
         say(invocation, true, subject, platform.compiler().version());
+      }
       subject += " " + name_of(device.kind);
       platform.try_device();
       say(invocation, true, subject, platform.device().name);
@@ -52,8 +53,10 @@ Exit doctor(const Invocation& invocation) {
   const auto only = invocation.option("backend");
   std::vector<std::string> usable;
   for (const course::Backend& backend : course.backends()) {
-    if ((!only || &course.backend(*only) == &backend) && try_backend(invocation, workshop, backend))
+    if ((!only || &course.backend(*only) == &backend) &&
+        try_backend(invocation, workshop, backend)) {
       usable.push_back(backend.title);
+    }
   }
   if (usable.empty()) throw GraderError("No back end can run on this machine.");
   invocation.print(fmt::format("\nThis machine can {} {}.\n",

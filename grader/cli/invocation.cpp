@@ -55,9 +55,10 @@ std::size_t place_among(const std::string& option, const std::string& value,
                         const std::string& choices) {
   const std::vector<std::string> all = split(choices);
   const auto found = std::ranges::find(all, replace_all(lower_case(value), "-", "_"));
-  if (found == all.end())
+  if (found == all.end()) {
     throw UsageError(fmt::format("--{} cannot be \"{}\". Use one of these: {}.", option, value,
                                  fmt::join(all, ", ")));
+  }
   return static_cast<std::size_t>(found - all.begin());
 }
 
@@ -111,8 +112,9 @@ Invocation::Invocation(const Command& command, std::span<char*> words)
                           fmt::format("{}.\n", command.summary));
   parser.set_width(100).custom_help(fmt::format("{} [OPTION...]", command.arguments));
   for (const Option& option : known_options) {
-    if (takes(command, option))
+    if (takes(command, option)) {
       parser.add_options()(option.name, option.help, cxxopts::value<std::string>(), option.value);
+    }
   }
   parser.add_options()("h,help", "Show this");
   try {
@@ -143,8 +145,9 @@ course::Course Invocation::course() const {
 
 std::vector<course::Assignment> Invocation::assignments(const course::Course& course) const {
   std::vector<course::Assignment> chosen;
-  for (const std::string& id : arguments_.empty() ? course.assignment_ids() : arguments_)
+  for (const std::string& id : arguments_.empty() ? course.assignment_ids() : arguments_) {
     chosen.push_back(course.assignment(id));
+  }
   return chosen;
 }
 
@@ -153,17 +156,19 @@ trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) co
   trial::Workshop workshop =
       trial::open_workshop(kit_, root, sandbox::Isolation::bubblewrap, std::move(hidden));
   if (const auto problem = workshop.sandbox.problem()) {
-    if (code == Code::others)
+    if (code == Code::others) {
       throw GraderError("gpulab does not run other people's code without its sandbox.\n" +
                         *problem);
+    }
     std::cerr << "The sandbox cannot start here, so your code runs with limits only.\n";
     workshop = trial::open_workshop(kit_, root, sandbox::Isolation::limits_only);
   }
   if (const auto jobs = option("jobs")) {
     const char* end = jobs->data() + jobs->size();
     const auto read = std::from_chars(jobs->data(), end, workshop.jobs);
-    if (read.ec != std::errc{} || read.ptr != end || workshop.jobs == 0)
+    if (read.ec != std::errc{} || read.ptr != end || workshop.jobs == 0) {
       throw UsageError("--jobs must be a whole number from 1 up.");
+    }
   }
   workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
   return workshop;
@@ -175,9 +180,10 @@ grading::Options Invocation::grading_options() const {
                                              fmt::format("auto {}", course::device_kind_names))) {
     options.device = static_cast<course::DeviceKind>(device - 1);
   }
-  if (const auto only = option("only"))
+  if (const auto only = option("only")) {
     options.only =
         static_cast<grading::Stage>(place_among("only", *only, std::string(grading::stage_names)));
+  }
   try {
     if (const auto shape = option("case")) options.shape.emplace(*shape);
   } catch (const std::invalid_argument& error) {
@@ -189,12 +195,14 @@ grading::Options Invocation::grading_options() const {
 std::string Invocation::check_command(const fs::path& folder,
                                       const std::optional<std::string>& assignment) const {
   std::string command = "gpulab check";
-  if (folder != ".")
+  if (folder != ".") {
     command += " " + shell_quote((folder.string().starts_with('-') ? "./" : "") + folder.string());
+  }
   if (assignment) command += " --assignment " + shell_quote(*assignment);
   for (const char* name : {"course", "backend", "device"}) {
-    if (const auto value = option(name))
+    if (const auto value = option(name)) {
       command += fmt::format(" --{} {}", name, shell_quote(*value));
+    }
   }
   return printable(command);
 }

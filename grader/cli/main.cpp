@@ -1,5 +1,6 @@
 // Finds the command, runs it, and turns what it throws into a message and an exit status.
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <csignal>
@@ -30,9 +31,10 @@ constexpr std::array commands{
 
 std::string overview() {
   std::string text = "gpulab: a lab kit and grader for GPU courses.\n\n";
-  for (const Command& command : commands)
+  for (const Command& command : commands) {
     text += fmt::format("  gpulab {:<21} {}\n",
                         fmt::format("{} {}", command.name, command.arguments), command.summary);
+  }
   return text + "\n`gpulab COMMAND --help` lists a command's options.\n";
 }
 
@@ -44,8 +46,9 @@ Exit run(std::span<char*> words) {
     return Exit::done;
   }
   const auto* command = std::ranges::find(commands, name, &Command::name);
-  if (command == commands.end())
+  if (command == commands.end()) {
     throw UsageError(fmt::format("There is no command called \"{}\".\n\n{}", name, overview()));
+  }
 
   const Invocation invocation(*command, words);
   if (!invocation.help()) return command->run(invocation);
@@ -74,6 +77,9 @@ Exit run_and_report(std::span<char*> words) {
 int main(int argc, char** argv) {
   // A caller that ignores SIGCHLD would pass that on, and then no exit status could be had.
   std::signal(SIGCHLD, SIG_DFL);
+  // Timing makes and drops the same large arrays every round. Reusing their pages saves most of it.
+  ::mallopt(M_MMAP_MAX, 0);
+  ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
   return static_cast<int>(
       gpulab::cli::run_and_report(std::span(argv, static_cast<std::size_t>(argc)).subspan(1)));
 }

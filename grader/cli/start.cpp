@@ -14,14 +14,16 @@ Exit start(const Invocation& invocation) {
   const auto backend = invocation.option("backend");
   if (!backend) {
     std::string choices;
-    for (const course::Ladder& ladder : assignment.ladders)
+    for (const course::Ladder& ladder : assignment.ladders) {
       choices += "\n  --backend " + ladder.backend;
+    }
     throw UsageError("Choose a back end:" + choices);
   }
 
   const FileSet files = course.starter(assignment, course.backend(*backend));
-  if (fs::exists(folder) && !fs::is_directory(folder))
+  if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw UsageError(folder.string() + " is a file. Name a folder.");
+  }
   for (const auto& [name, content] : files) {
     if (!fs::exists(fs::symlink_status(folder / name))) continue;
     throw UsageError(fmt::format("{} already exists, so nothing was written. Name another folder.",

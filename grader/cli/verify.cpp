@@ -12,8 +12,9 @@ Exit verify(const Invocation& invocation) {
   grading::Options options = invocation.grading_options();
   options.secret = course.secret();
   trial::Workshop workshop = invocation.workshop(Code::own);
-  if (!invocation.style().colour)
+  if (!invocation.style().colour) {
     workshop.progress = [](std::string_view) {};  // The verdicts are a log's progress.
+  }
 
   std::map<std::string, std::vector<grading::Verdict>> verdicts;
   std::size_t passed = 0;
@@ -29,8 +30,9 @@ Exit verify(const Invocation& invocation) {
   }
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(verdicts));
   invocation.print(fmt::format("\n{} passed, {} failed, {} skipped\n", passed, failed, skipped));
-  if (passed + failed == 0)
+  if (passed + failed == 0) {
     throw GraderError("Nothing could be verified on this machine. Run `gpulab doctor`.");
+  }
   return failed == 0 ? Exit::done : Exit::found_something;
 }
 

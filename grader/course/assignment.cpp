@@ -16,8 +16,9 @@ void read_code(const Element& code, Assignment& assignment) {
   code.allow("header adapter plugin student-files");
   const auto listed = [&](const std::string& names) {
     std::vector<fs::path> files;
-    for (const std::string& name : split(names))
+    for (const std::string& name : split(names)) {
       files.push_back(code.existing(assignment.folder, name));
+    }
     return files;
   };
   assignment.header = code.existing(assignment.folder, code.text("header"));
@@ -131,28 +132,32 @@ void read_performance(const Element& performance, Names backends, Assignment& as
 
 Ladder read_ladder(const Element& element, const Backend& backend, const fs::path& references,
                    const Assignment& assignment) {
-  if (assignment.ladder(backend.name) != nullptr)
+  if (assignment.ladder(backend.name) != nullptr) {
     element.reject(backend.name + " is listed twice", "merge the two");
+  }
   Ladder ladder{.backend = backend.name, .link_flags = element.text("link", "")};
   for (const bool baseline : {false, true}) {
     for (const Element& rung : element.all(baseline ? "baseline" : "rung")) {
       const std::string name = rung.allow("name folder").identifier("name");
-      if (ladder.find(name) != nullptr)
+      if (ladder.find(name) != nullptr) {
         rung.reject(name + " is listed twice", "remove or rename one");
+      }
       ladder.references.push_back(
           {name, rung.existing(references, rung.text("folder", backend.name + "/" + name)),
            baseline});
     }
   }
   for (const std::string name : {"naive", "handout"}) {
-    if (ladder.find(name) == nullptr)
+    if (ladder.find(name) == nullptr) {
       element.reject(fmt::format("{} has no {} rung", backend.name, name),
                      fmt::format(R"(add <rung name="{}"/>)", name));
+    }
   }
   for (const Backend::Device& device : backend.devices) {
     if (assignment.rubric.performance_marks == 0 ||
-        assignment.timed_case(backend.name, device.kind) != nullptr)
+        assignment.timed_case(backend.name, device.kind) != nullptr) {
       continue;
+    }
     element.reject(fmt::format("{} runs on a {}, for which no case is timed", backend.name,
                                name_of(device.kind)),
                    fmt::format(R"(add <timed device="{}" shape="…"/> to <performance>)",
@@ -168,10 +173,12 @@ Shape::Shape(std::string_view text) {
   if (pairs.empty()) throw std::invalid_argument("the shape is empty");
   for (const std::string& pair : pairs) {
     const std::vector<std::string> parts = split(pair, "=");
-    if (parts.size() != 2)
+    if (parts.size() != 2) {
       throw std::invalid_argument(fmt::format("\"{}\" in the shape is not name=value", pair));
-    if (!values_.emplace(parts[0], parts[1]).second)
+    }
+    if (!values_.emplace(parts[0], parts[1]).second) {
       throw std::invalid_argument(fmt::format("the shape gives {} twice", parts[0]));
+    }
   }
   text_ = fmt::format("{}", fmt::join(pairs, ","));
 }
@@ -216,10 +223,12 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   }
 
   const Element correctness = root.one("correctness");
-  for (const Element& group : correctness.allow("", "group").all("group"))
+  for (const Element& group : correctness.allow("", "group").all("group")) {
     read_group(group, assignment);
-  if (assignment.cases.empty())
+  }
+  if (assignment.cases.empty()) {
     correctness.reject("there are no cases", "add a <group> with a <case> in it");
+  }
 
   if (const auto technique = root.at_most_one("technique")) read_technique(*technique, assignment);
   if (const auto errors = root.at_most_one("error-handling")) {
@@ -229,8 +238,9 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
         errors->number("silent-share", {0, 1}, assignment.rubric.silent_share);
   }
   if (const auto safety = root.at_most_one("safety")) read_safety(*safety, assignment.rubric);
-  if (const auto performance = root.at_most_one("performance"))
+  if (const auto performance = root.at_most_one("performance")) {
     read_performance(*performance, backend_names, assignment);
+  }
 
   for (const Element& element : root.all("backend")) {
     const Backend& backend =
@@ -238,8 +248,9 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
     assignment.ladders.push_back(
         read_ladder(element, backend, course / "reference" / id, assignment));
   }
-  if (assignment.ladders.empty())
+  if (assignment.ladders.empty()) {
     root.reject("no back end is accepted", R"(add <backend name="cuda"> with its rungs)");
+  }
   return assignment;
 }
 

@@ -17,8 +17,9 @@ void read_build(const Element& build, Backend& backend) {
         flags.allow("when", "#text").choice("when", "always several-sources", "always") == 1;
     (several ? backend.several_sources_flags : backend.flags) += " " + flags.content();
   }
-  for (const Element& link : build.all("link"))
+  for (const Element& link : build.all("link")) {
     backend.link_flags += " " + link.allow("", "#text").content();
+  }
   for (const Element& hints : build.all("hints")) {
     const Element list =
         Element::load(hints.allow("file").existing(backend.folder, hints.text("file")), "hints");
@@ -39,12 +40,15 @@ void read_run(const Element& run, Backend& backend) {
                                device.flag("provisional"), device.text("flags", ""),
                                device.text("fix", "")});
   }
-  if (backend.devices.empty())
+  if (backend.devices.empty()) {
     run.reject("<run> has no <device>", R"(add <device kind="cpu"/> or <device kind="gpu"/>)");
-  for (const Element& mount : run.all("mount"))
+  }
+  for (const Element& mount : run.all("mount")) {
     backend.mounts.push_back(mount.allow("path").text("path"));
-  for (const Element& nodes : run.all("device-nodes"))
+  }
+  for (const Element& nodes : run.all("device-nodes")) {
     backend.device_nodes.push_back(nodes.allow("pattern").text("pattern"));
+  }
   for (const Element& variable : run.all("variable")) {
     variable.allow("name value when");
     backend.variables.push_back(

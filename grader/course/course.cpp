@@ -17,16 +17,18 @@ Course::Course(const fs::path& root, const Kit& kit) : root_(root) {
   }
   for (const fs::path& place : {root, kit.course()}) {
     for (const fs::path& folder : folders_with(place / "backends", "backend.xml")) {
-      if (std::ranges::count(backends_, folder.filename().string(), &Backend::name) == 0)
+      if (std::ranges::count(backends_, folder.filename().string(), &Backend::name) == 0) {
         backends_.push_back(load_backend(folder));
+      }
     }
   }
 }
 
 std::vector<std::string> Course::assignment_ids() const {
   std::vector<std::string> ids;
-  for (const fs::path& folder : folders_with(root_ / "assignments", "assignment.xml"))
+  for (const fs::path& folder : folders_with(root_ / "assignments", "assignment.xml")) {
     ids.push_back(folder.filename());
+  }
   return ids;
 }
 
@@ -66,21 +68,26 @@ std::vector<Expectation> Course::mistakes(const Assignment& assignment) const {
 
 FileSet Course::starter(const Assignment& assignment, const Backend& backend) const {
   const fs::path folder = root_ / "templates" / assignment.id / backend.name;
-  if (assignment.ladder(backend.name) == nullptr)
+  if (assignment.ladder(backend.name) == nullptr) {
     throw UsageError(fmt::format("{} does not accept {}. `gpulab list` shows what it does.",
                                  assignment.id, backend.name));
-  if (!fs::is_directory(folder))
+  }
+  if (!fs::is_directory(folder)) {
     throw UsageError(fmt::format("The template {} does not exist.", folder.string()));
+  }
 
   // The first to supply a file wins, so a template can bring its own Makefile.
   FileSet files = read_folder(folder);
-  for (const fs::path& file : assignment.student_files)
+  for (const fs::path& file : assignment.student_files) {
     files.emplace(file.filename(), read_file(file));
-  if (const fs::path data = root_ / "datasets" / assignment.id; fs::is_directory(data))
+  }
+  if (const fs::path data = root_ / "datasets" / assignment.id; fs::is_directory(data)) {
     files.merge(read_folder(data, "data/"));
+  }
   if (const fs::path build_files = backend.folder / "starter"; fs::is_directory(build_files)) {
-    for (const auto& [name, content] : read_folder(build_files))
+    for (const auto& [name, content] : read_folder(build_files)) {
       files.emplace(name, replace_all(content, "@LAB@", assignment.id));
+    }
   }
   return files;
 }
@@ -89,13 +96,15 @@ std::string Course::secret() const {
   fs::path file = root_ / "course.secret";
   if (!fs::exists(file)) {
     file = user_folder("XDG_STATE_HOME", ".local/state") / "secret";
-    if (!fs::exists(file))
+    if (!fs::exists(file)) {
       replace_private_file(file, fmt::format("{:016x}{:016x}\n", random_number(), random_number()));
+    }
   }
   std::string secret(trim(read_file(file)));
-  if (secret.size() < 16)
+  if (secret.size() < 16) {
     throw UsageError(fmt::format(
         "{} is too short to be a secret. Put at least 16 random characters in it.", file.string()));
+  }
   return secret;
 }
 

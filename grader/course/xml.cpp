@@ -54,11 +54,13 @@ std::string syntax_fix(tinyxml2::XMLError error) {
 }  // namespace
 
 Element Element::load(const fs::path& path, const std::string& name) {
-  if (fs::file_size(path) > largest_file_bytes)
+  if (fs::file_size(path) > largest_file_bytes) {
     reject_at(path, 1, "the file is larger than 1 MiB", "shorten it");
+  }
   const std::string content = read_file(path);
-  if (contains(content, std::string_view("\0", 1)))
+  if (contains(content, std::string_view("\0", 1))) {
     reject_at(path, 1, "the file is UTF-16 or is not text", "save it as UTF-8");
+  }
 
   const auto file = std::make_shared<File>();
   file->path = path;
@@ -110,8 +112,9 @@ std::vector<Element> Element::all(const char* name) const {
 
 std::optional<Element> Element::at_most_one(const char* name) const {
   const std::vector<Element> found = all(name);
-  if (found.size() > 1)
+  if (found.size() > 1) {
     found[1].reject(fmt::format("this is a second <{}>", name), "merge it into the first");
+  }
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
@@ -144,8 +147,9 @@ double Element::number(const char* name, Range range, std::optional<double> othe
   const char* end = digits.data() + digits.size();
   double value = 0;
   const auto read = std::from_chars(digits.data(), end, value);
-  if (read.ec == std::errc{} && read.ptr == end && value >= range.least && value <= range.most)
+  if (read.ec == std::errc{} && read.ptr == end && value >= range.least && value <= range.most) {
     return value;
+  }
   reject(fmt::format("{} cannot be \"{}\"", name, digits),
          fmt::format("write a number from {} to {}, with a point for decimals and no unit",
                      range.least, range.most),
@@ -162,15 +166,17 @@ std::size_t Element::choice(const char* name, Names choices,
 std::size_t Element::choice_of(const std::string& word, const char* name, Names choices) const {
   const std::vector<std::string> all = split(choices);
   const auto found = std::ranges::find(all, lower_case(word));
-  if (found == all.end())
+  if (found == all.end()) {
     reject(fmt::format("{} cannot be \"{}\"", name, word), use_one_of(choices), name);
+  }
   return static_cast<std::size_t>(found - all.begin());
 }
 
 fs::path Element::existing(const fs::path& folder, const std::string& relative) const {
   fs::path path = folder / relative;
-  if (relative.empty() || !fs::exists(path))
+  if (relative.empty() || !fs::exists(path)) {
     reject(fmt::format("{} does not exist", path.string()), "create it, or correct the name here");
+  }
   return path;
 }
 

@@ -16,9 +16,10 @@ const Benchmark::Row& Benchmark::row(std::string_view name) const {
 Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names) {
   const trial::Device& device = rig.platform().device();
   const course::Case* timed = rig.assignment().timed_case(rig.backend().name, device.kind);
-  if (timed == nullptr)
+  if (timed == nullptr) {
     throw UsageError(
         fmt::format("{} has no timed case for a {}.", rig.assignment().id, name_of(device.kind)));
+  }
   const std::vector<trial::Program> programs = rig.references(names);
   const trial::Series series = trial::time_programs(
       rig, programs, *timed, {.least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
@@ -32,12 +33,11 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
       timed->shape.text(), series.seconds[0].size()};
   const auto& naive = series.seconds.at(
       static_cast<std::size_t>(std::ranges::find(names, "naive") - names.begin()));
+  const auto device_times = trial::measure_device_times(rig, programs, *timed, 9);
   for (std::size_t i = 0; i < names.size(); ++i) {
     benchmark.rows.push_back({names[i], trial::estimate_median(series.seconds[i]),
                               trial::estimate_ratio(naive, series.seconds[i]).median,
-                              rig.backend().offloads
-                                  ? trial::measure_device_time(rig, programs[i], *timed, 9)
-                                  : std::nullopt});
+                              device_times[i]});
   }
   return benchmark;
 }

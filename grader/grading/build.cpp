@@ -56,9 +56,10 @@ std::string tidy(const std::string& log) {
 
 std::string advice_for(const std::string& errors, const course::Backend& backend) {
   for (const course::Hint& hint : backend.hints) {
-    if (std::ranges::any_of(hint.patterns,
-                            [&](const std::string& pattern) { return contains(errors, pattern); }))
+    if (std::ranges::any_of(
+            hint.patterns, [&](const std::string& pattern) { return contains(errors, pattern); })) {
       return hint.advice;
+    }
   }
   return general_advice;
 }
@@ -73,8 +74,9 @@ Finding compile_error(const Exam& exam, const trial::Build& failed, const FileSe
       log, [](const std::string& line) { return is_error(line) && !line.starts_with(' '); });
   // An error in a library's header is the student's at the nearest line before it that is theirs.
   const auto from = first_error != log.end() ? first_error - log.begin() : -1;
-  for (auto i = from; i >= 0 && finding.lines.empty(); --i)
+  for (auto i = from; i >= 0 && finding.lines.empty(); --i) {
     finding.lines = place_in(log[static_cast<std::size_t>(i)], sources);
+  }
   // Warnings must not push the error out of sight.
   if (from > 3 && !exam.options.is_replay()) log.erase(log.begin(), first_error - 1);
 
@@ -123,11 +125,14 @@ Finding kernel_build_failure(const Exam& exam, const protocol::Event& log) {
     for (const std::string& word : split(line)) {
       const std::string name = word.substr(0, word.find(':'));
       const int number = number_after(word, name);
-      if (kernel_files.size() != 1 || number == 0 || (name != "<kernel>" && !name.ends_with(".cl")))
+      if (kernel_files.size() != 1 || number == 0 ||
+          (name != "<kernel>" && !name.ends_with(".cl"))) {
         continue;
+      }
       line = replace_all(line, name, kernel_files[0]);
-      if (is_error(line) && !std::exchange(placed, true))
+      if (is_error(line) && !std::exchange(placed, true)) {
         finding.lines = {{kernel_files[0], number}};
+      }
     }
   }
   finding.output = exam.shown(fmt::format("{}", fmt::join(lines, "\n")));

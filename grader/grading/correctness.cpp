@@ -48,8 +48,9 @@ std::vector<Attempt> run_cases(Exam& exam, const std::vector<Case>& cases) {
   // does not depend on the number of jobs, so neither does a mark.
   constexpr std::size_t processes = 4;
   std::array<std::vector<std::size_t>, processes> shares;
-  for (std::size_t i = 1; i < cases.size(); ++i)
+  for (std::size_t i = 1; i < cases.size(); ++i) {
     shares.at((cases[i].secret ? 2 : 0) + (i % 2)).push_back(i);
+  }
   std::atomic<std::size_t> done = 1;
   parallel_for(processes, exam.rig.workshop().jobs, [&](std::size_t share) {
     const sandbox::MachineLock lock(sandbox::Use::shared);
@@ -59,8 +60,9 @@ std::vector<Attempt> run_cases(Exam& exam, const std::vector<Case>& cases) {
       exam.progress(fmt::format("Running the cases: {} of {}", ++done, cases.size()));
     }
   });
-  for (std::size_t i = 1; i < cases.size(); ++i)
+  for (std::size_t i = 1; i < cases.size(); ++i) {
     attempts[i] = exam.second_opinion(std::move(attempts[i]), cases[i], exam.seed_for(cases[i]));
+  }
   return attempts;
 }
 

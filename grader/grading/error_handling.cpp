@@ -35,8 +35,9 @@ std::vector<Target> find_targets(const Exam& exam, const Survey& survey) {
     if (!survey.visits[i].attempt.passed()) continue;
     for (const protocol::Event& event : survey.visits[i].attempt.record.trace) {
       if (event.kind != EventKind::site ||
-          std::ranges::count(exam.observed.fault_classes, class_of(event.site.fault)) == 0)
+          std::ranges::count(exam.observed.fault_classes, class_of(event.site.fault)) == 0) {
         continue;
+      }
       reached.emplace_back(i, &event.site);
       stacks.push_back(event.site.stack);
     }
@@ -70,17 +71,19 @@ void narrow(Exam& exam, std::vector<Target>& targets) {
     std::erase_if(targets, [&](const Target& target) {
       return target.fault != Fault::no_device && std::ranges::none_of(target.lines, has_line);
     });
-    if (targets.empty())
+    if (targets.empty()) {
       exam.observed.notes.push_back(
           printable(fmt::format("No call that can fail was reached at {}.", *wanted)));
+    }
   }
   if (targets.size() <= most_sites) return;
   std::set<std::pair<Fault, SourceLine>> seen;
   std::vector<Target> first;
   std::vector<Target> rest;
-  for (Target& target : targets)
+  for (Target& target : targets) {
     (seen.emplace(target.fault, target.lines.front()).second ? first : rest)
         .push_back(std::move(target));
+  }
   exam.observed.notes.push_back(fmt::format("Of {} ways in which calls can fail, {} were tried.",
                                             targets.size(), most_sites));
   first.insert(first.end(), rest.begin(), rest.end());
@@ -97,8 +100,9 @@ std::optional<Attempt> inject(const Exam& exam, const Survey& survey, const Targ
     trial::Runner runner(exam.rig, exam.program, {.failing = target.sites});
     for (std::size_t i = first; i <= target.visit; ++i) {
       Attempt attempt = runner.attempt(survey.visits[i].of, trial::public_seed);
-      if (attempt.event(EventKind::fault) != nullptr || exam.may_be_the_machine(attempt))
+      if (attempt.event(EventKind::fault) != nullptr || exam.may_be_the_machine(attempt)) {
         return attempt;
+      }
     }
   }
   return std::nullopt;
@@ -169,8 +173,9 @@ void report(Exam& exam, const Target& target, const course::Case& of, const Atte
   // Silence nearly always has one cause, the program's way of giving up, wherever it shows.
   for (Finding& known : exam.observed.findings) {
     if (known.code != code || (!silent && known.lines != target.lines)) continue;
-    if (known.lines.front() != target.lines.front() && std::ranges::count(known.also, place) == 0)
+    if (known.lines.front() != target.lines.front() && std::ranges::count(known.also, place) == 0) {
       known.also.push_back(place);
+    }
     return;
   }
   exam.observed.findings.push_back(
@@ -192,6 +197,7 @@ void report(Exam& exam, const Target& target, const course::Case& of, const Atte
 void check_error_handling(Exam& exam, const Survey& survey) {
   std::vector<Target> targets = find_targets(exam, survey);
   narrow(exam, targets);
+  std::ranges::stable_sort(targets, {}, &Target::lines);
   std::vector<std::optional<Attempt>> attempts(targets.size());
   std::atomic<std::size_t> done = 0;
   parallel_for(targets.size(), exam.rig.workshop().jobs, [&](std::size_t i) {

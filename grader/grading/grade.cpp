@@ -12,11 +12,13 @@ namespace gpulab::grading {
 namespace {
 
 std::set<Stage> stages_for(const Options& options) {
-  if (options.only == Stage::build || options.only == Stage::performance)
+  if (options.only == Stage::build || options.only == Stage::performance) {
     return {Stage::build, *options.only};
-  if (!options.is_replay())
+  }
+  if (!options.is_replay()) {
     return {Stage::build,          Stage::correctness, Stage::technique,
             Stage::error_handling, Stage::safety,      Stage::performance};
+  }
   return {Stage::build, Stage::correctness,
           options.fault_line ? Stage::error_handling : options.only.value_or(Stage::correctness)};
 }
@@ -89,13 +91,15 @@ std::vector<const course::Backend*> backends_to_run(const course::Course& course
     const course::Backend& backend = course.backend(ladder.backend);
     if (options.backend && &course.backend(*options.backend) != &backend) continue;
     if (options.device &&
-        std::ranges::count(backend.devices, *options.device, &course::Backend::Device::kind) == 0)
+        std::ranges::count(backend.devices, *options.device, &course::Backend::Device::kind) == 0) {
       continue;
+    }
     backends.push_back(&backend);
   }
-  if (backends.empty())
+  if (backends.empty()) {
     throw UsageError(
         fmt::format("{} has no back end that fits --backend and --device.", assignment.id));
+  }
   return backends;
 }
 

@@ -35,8 +35,9 @@ Handling judge_handling(const trial::Attempt& attempt) {
   const Handling gave_up = said.empty() ? Handling::silent : Handling::reported;
   const auto& ending = attempt.step.ending;
   if (!ending) return attempt.step.returned != 0 ? gave_up : Handling::unchecked;
-  if (ending->cause == protocol::Cause::exited)
+  if (ending->cause == protocol::Cause::exited) {
     return ending->code != 0 ? gave_up : Handling::silent;
+  }
   const bool aborted = ending->cause == protocol::Cause::signalled && ending->code == SIGABRT;
   return aborted && !found_damage(said) ? gave_up : Handling::unchecked;
 }

@@ -76,8 +76,9 @@ Items safety_items(const Observations& observed, const Rubric& rubric) {
 }
 
 Items performance_items(const Observations& observed, const Rubric& rubric) {
-  if (!observed.speed)
+  if (!observed.speed) {
     return {{"speed", 0, rubric.performance_marks, "not timed, because the timed case fails"}};
+  }
   const double ratio = observed.speed->find("handout")->ratio.median;
   const double naive = std::max(observed.speed->naive_over_handout, least_ladder_gap);
   return {{"speed", rubric.performance_marks * speed_share(ratio, naive, rubric),
@@ -95,10 +96,12 @@ std::optional<std::string> why_provisional(const Speed& speed, const Rubric& rub
     return speed_share(time, speed.naive_over_handout, rubric);
   };
   // Noise does not matter where the curve is flat.
-  if (speed.noisy && share(ratio.low) != share(ratio.high))
+  if (speed.noisy && share(ratio.low) != share(ratio.high)) {
     return "the times were still noisy after a second try";
-  if (speed.naive_over_handout < least_ladder_gap && share(ratio.median) < 1)
+  }
+  if (speed.naive_over_handout < least_ladder_gap && share(ratio.median) < 1) {
     return "the reference rungs are too close on this machine";
+  }
   return std::nullopt;
 }
 
@@ -192,8 +195,9 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
     score += sum;
   }
   marks.max_score = to_hundredths(marks.max_score);
-  if (marks.status == Status::graded || marks.status == Status::not_built)
+  if (marks.status == Status::graded || marks.status == Status::not_built) {
     marks.score = to_hundredths(score);
+  }
   return marks;
 }
 

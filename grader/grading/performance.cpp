@@ -22,8 +22,9 @@ void report_failure(Exam& exam, const course::Case& timed, const trial::Attempt&
   // If the cases already fail in this way, the cause has been reported.
   for (Finding& known : exam.observed.findings) {
     if (known.stage != Stage::correctness || known.code != code_of(failed) ||
-        failed.outputs.changed_late)
+        failed.outputs.changed_late) {
       continue;
+    }
     known.also.push_back(timed.shape.text() + " (timed)");
     return;
   }
@@ -33,8 +34,9 @@ void report_failure(Exam& exam, const course::Case& timed, const trial::Attempt&
                                    : describe_failure(exam, shown, Stage::performance,
                                                       "On the timed case, " + timed.shape.text());
   finding.replay = exam.replay("--only performance");
-  if (shown.mismatch && !shown.outputs.changed_late && finding.lines.empty())
+  if (shown.mismatch && !shown.outputs.changed_late && finding.lines.empty()) {
     (void)add_diagnosis(exam, timed, finding);
+  }
   exam.observed.findings.push_back(std::move(finding));
 }
 
@@ -93,16 +95,15 @@ void measure_performance(Exam& exam) {
       .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
       .noisy = noise_of(series) > noise_limit};
   if (!series.alone) speed.doubt = "another job would not leave the machine";
-  if (rig.platform().device_rules().provisional)
+  if (rig.platform().device_rules().provisional) {
     speed.doubt = fmt::format("{} was timed on a {}", rig.backend().title,
                               device == course::DeviceKind::cpu ? "CPU" : "GPU");
-  if (rig.backend().offloads) exam.progress("Timing kernels and copies");
+  }
+  const auto device_times = trial::measure_device_times(rig, programs, timed, 3);
   for (std::size_t i = 0; i < programs.size(); ++i) {
     speed.contestants.push_back({names[i], trial::estimate_median(series.seconds[i]),
                                  trial::estimate_ratio(series.seconds[0], series.seconds[i]),
-                                 rig.backend().offloads
-                                     ? trial::measure_device_time(rig, programs[i], timed, 3)
-                                     : std::nullopt});
+                                 device_times[i]});
   }
   exam.observed.speed = std::move(speed);
 }

@@ -31,8 +31,9 @@ Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use us
   // A failure ends the process, and there must be one left to see exit.
   const auto passed = std::ranges::find_if(
       survey.visits, [](const Survey::Visit& one) { return one.attempt.passed(); });
-  if (passed != survey.visits.end() && !survey.visits.back().attempt.passed())
+  if (passed != survey.visits.end() && !survey.visits.back().attempt.passed()) {
     (void)runner.attempt(passed->of, trial::public_seed);
+  }
   survey.exit = runner.finish();
   exam.program = runner.warmed_program();
   return survey;

@@ -6,6 +6,7 @@
 
 #include "grading/stages.hpp"
 #include "support/display.hpp"
+#include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
 
@@ -47,9 +48,11 @@ Lines first_mention(const trial::Program& program, const std::string& name) {
 void check_symbols(Exam& exam) {
   const std::vector<std::string> symbols = trial::linked_symbols(exam.rig, exam.program);
   for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
-    if (std::ranges::none_of(
-            symbols, [&](const std::string& symbol) { return matches(forbidden.symbol, symbol); }))
+    if (std::ranges::none_of(symbols, [&](const std::string& symbol) {
+          return matches(forbidden.symbol, symbol);
+        })) {
       continue;
+    }
     report_forbidden(exam, fmt::format("The program uses {}.", forbidden.name),
                      first_mention(exam.program, forbidden.name));
     return;
@@ -63,8 +66,9 @@ std::vector<course::Case> largest_passed(const Exam& exam) {
     if (outcome.failure || outcome.of.trivial) continue;
     const std::size_t size =
         exam.rig.problems().make(outcome.of, trial::public_seed)->total_bytes();
-    if (auto& largest = by_group[outcome.of.group]; size >= largest.first)
+    if (auto& largest = by_group[outcome.of.group]; size >= largest.first) {
       largest = {size, outcome.of};
+    }
   }
   std::vector<course::Case> cases;
   cases.reserve(by_group.size());
@@ -77,11 +81,20 @@ void check_kernels_matter(Exam& exam) {
   std::vector<std::string> on_host(cases.size());
   parallel_for(cases.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
     if (exam.attempt_afresh(cases[i], plugin::Seed{random_number()}, {.skip_kernels = true})
-            .passed())
+            .passed()) {
       on_host[i] = cases[i].shape.text();
+    }
   });
   std::erase(on_host, "");
   if (on_host.empty()) return;
+  // If the kernels were not really skipped, every honest solution would end up here.
+  if (trial::Runner(exam.rig, exam.rig.reference("naive"), {.skip_kernels = true})
+          .attempt(cases.front(), trial::public_seed)
+          .passed()) {
+    throw GraderError(fmt::format(
+        "gpulab cannot intercept {} calls here. Install its headers, and build gpulab again.",
+        exam.rig.backend().title));
+  }
 
   const bool everywhere = on_host.size() == cases.size();
   exam.observed.findings.push_back(
@@ -113,12 +126,14 @@ void check_technique(Exam& exam) {
 }
 
 void check_kernels(Exam& exam, const trial::Attempt& attempt) {
-  if (!exam.observed.stages.contains(Stage::technique) || has_finding(exam, "forbidden-library"))
+  if (!exam.observed.stages.contains(Stage::technique) || has_finding(exam, "forbidden-library")) {
     return;
+  }
   for (const protocol::Event& event : attempt.record.trace) {
     for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
-      if (event.kind != protocol::EventKind::kernel || !matches(forbidden.kernel, event.text))
+      if (event.kind != protocol::EventKind::kernel || !matches(forbidden.kernel, event.text)) {
         continue;
+      }
       report_forbidden(exam, fmt::format("The program launches a kernel of {}.", forbidden.name),
                        exam.lines_of(&event));
       return;
@@ -129,14 +144,15 @@ void check_kernels(Exam& exam, const trial::Attempt& attempt) {
 void check_device_work(Exam& exam) {
   const double floor = exam.rig.assignment().device_work_floor;
   const std::optional<Speed>& speed = exam.observed.speed;
-  if (!speed || !exam.rig.backend().offloads || floor == 0 || has_finding(exam, "device-underused"))
+  if (!speed || !exam.rig.backend().offloads || floor == 0 ||
+      has_finding(exam, "device-underused")) {
     return;
+  }
   const auto& own = speed->contestants.front().device_time;
   const auto& handout = speed->find("handout")->device_time;
   if (!handout) {
     exam.observed.notes.emplace_back(
-        "This machine does not report kernel times, so how much work the kernels do was not "
-        "checked.");
+        "No kernel times were reported, so how much work the kernels do was not checked.");
     return;
   }
   const double seconds = own ? own->kernel_seconds : 0;

@@ -17,8 +17,9 @@ constexpr double least_kernel_share = 0.25;
 
 bool fits(const Finding& finding, const Expectation::Finding& expected, const FileSet& sources) {
   if (finding.code != expected.code ||
-      !contains(finding.message + " " + finding.advice, expected.says))
+      !contains(finding.message + " " + finding.advice, expected.says)) {
     return false;
+  }
   if (expected.at.empty()) return true;
   if (finding.lines.empty()) return false;
   const std::vector<std::string> lines = lines_of(sources.at(finding.lines[0].file));
@@ -64,15 +65,17 @@ Verdict check_ladder(const trial::Rig& rig) try {
   Verdict verdict{
       .subject = rig.backend().name + " ladder",
       .summary = fmt::format("hand-out {:.2f} times as fast as naive", handout.speed_up)};
-  if (handout.speed_up < least_ladder_gap)
+  if (handout.speed_up < least_ladder_gap) {
     verdict.complaints.push_back(
         fmt::format("the two rungs must be at least {:g} times apart", least_ladder_gap));
+  }
   if (!handout.device_time) return verdict;
   const double share = handout.device_time->kernel_seconds / handout.seconds.median;
   verdict.summary += fmt::format(", {:.0f}% of its call in kernels", 100 * share);
-  if (share < least_kernel_share)
+  if (share < least_kernel_share) {
     verdict.complaints.emplace_back(
         "kernels take under a quarter of the call, so the timed case mostly measures copies");
+  }
   return verdict;
 } catch (const GraderError& error) {
   return {.subject = rig.backend().name + " ladder", .complaints = {error.what()}};
@@ -164,23 +167,26 @@ class Verifier {
 
 std::vector<std::string> differences(const Result& result, const Expectation& expected) {
   std::vector<std::string> complaints;
-  if (name_of(result.marks.status) != expected.status)
+  if (name_of(result.marks.status) != expected.status) {
     complaints.push_back(
         fmt::format("is {}, not {}", name_of(result.marks.status), expected.status));
+  }
   const std::vector<Finding>& findings = result.observed.findings;
   for (const Expectation::Finding& wanted : expected.findings) {
     if (std::ranges::any_of(findings, [&](const Finding& finding) {
           return fits(finding, wanted, result.submission.files);
-        }))
+        })) {
       continue;
+    }
     complaints.push_back(
         fmt::format("gets no {}{}{}", wanted.code,
                     wanted.at.empty() ? "" : " at a line with \"" + wanted.at + "\"",
                     wanted.says.empty() ? "" : " that says \"" + wanted.says + "\""));
   }
   for (const Finding& finding : findings) {
-    if (std::ranges::count(expected.findings, finding.code, &Expectation::Finding::code) > 0)
+    if (std::ranges::count(expected.findings, finding.code, &Expectation::Finding::code) > 0) {
       continue;
+    }
     complaints.push_back(fmt::format("gets an unexpected {}: {}", finding.code, finding.message));
   }
   for (const auto& [name, range] : expected.scores) {
@@ -202,8 +208,9 @@ void verify(const trial::Workshop& workshop, const course::Course& course,
             .complaints = {"is for a back end that the lab does not accept"}});
   }
   Verifier verifier(workshop, course, assignment, options, report);
-  for (const course::Backend* backend : backends_to_run(course, assignment, options))
+  for (const course::Backend* backend : backends_to_run(course, assignment, options)) {
     verifier.verify_backend(*backend);
+  }
 }
 
 }  // namespace gpulab::grading

@@ -104,8 +104,9 @@ void adopt(const Call& call, std::size_t size_bytes, const Word* stream) {
 
 // These are the errors that the null pointer of a failed allocation gives.
 void check_for_failed_pointer(const Call& call, Error error) {
-  if (error == invalid_value || error == illegal_address)
+  if (error == invalid_value || error == illegal_address) {
     recorder().report(EventKind::used_failed, call.name);
+  }
 }
 
 Error transfer(const Call& call) {
@@ -173,8 +174,9 @@ Error take_last_error(const Call& call) {
 
 Error peek_at_last_error(const Call& call) {
   const Error error = call.pass_on();
-  if (error != success && recorder().plans(Fault::no_device))
+  if (error != success && recorder().plans(Fault::no_device)) {
     recorder().injected(call.name, Fault::no_device);
+  }
   return injected_last_error != success ? injected_last_error : error;
 }
 

@@ -36,10 +36,12 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   const auto next_record = CUPTI(cuptiActivityGetNextRecord);
   for (CUpti_Activity* record = nullptr;
        next_record(buffer, used_bytes, &record) == CUPTI_SUCCESS;) {
-    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY)
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
       copy_ns += duration_ns<CUpti_ActivityMemcpy5>(record);
-    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+    }
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
       kernel_ns += duration_ns<CUpti_ActivityKernel9>(record);
+    }
   }
   delete[] buffer;
 }

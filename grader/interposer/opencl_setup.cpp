@@ -26,8 +26,9 @@ const Chosen& chosen() {
     for (cl_platform_id platform : platforms) {
       cl_device_id device = nullptr;
       if (platform != nullptr &&
-          REAL(clGetDeviceIDs)(platform, type, 1, &device, nullptr) == CL_SUCCESS)
+          REAL(clGetDeviceIDs)(platform, type, 1, &device, nullptr) == CL_SUCCESS) {
         return Chosen{platform, device};
+      }
     }
     recorder().report(EventKind::machine_error, "clGetDeviceIDs", "CL_DEVICE_NOT_FOUND");
     return Chosen{};
@@ -38,8 +39,9 @@ const Chosen& chosen() {
 // A list of one, or of none.
 template <typename Handle>
 cl_int list(Handle only, cl_int error_if_none, cl_uint room, Handle* handles, cl_uint* count) {
-  if ((handles == nullptr && count == nullptr) || (handles != nullptr && room == 0))
+  if ((handles == nullptr && count == nullptr) || (handles != nullptr && room == 0)) {
     return CL_INVALID_VALUE;
+  }
   if (count != nullptr) *count = only != nullptr ? 1 : 0;
   if (only == nullptr) return error_if_none;
   if (handles != nullptr) *handles = only;
@@ -109,6 +111,7 @@ cl_int noted(const char* call, cl_int status) {
   return status;
 }
 
+#pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
@@ -130,8 +133,9 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type /*type*/, cl_uint 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, std::size_t room, void* value,
                        std::size_t* size) {
   const cl_int status = REAL(clGetDeviceInfo)(device, what, room, value, size);
-  if (status == CL_SUCCESS && what == CL_DEVICE_TYPE && value != nullptr)
+  if (status == CL_SUCCESS && what == CL_DEVICE_TYPE && value != nullptr) {
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  }
   return status;
 }
 
@@ -198,8 +202,9 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
     return CL_SUCCESS;
   }
   const cl_int status = REAL(clGetProgramBuildInfo)(program, device, what, room, value, size);
-  if (injected && what == CL_PROGRAM_BUILD_STATUS && status == CL_SUCCESS && value != nullptr)
+  if (injected && what == CL_PROGRAM_BUILD_STATUS && status == CL_SUCCESS && value != nullptr) {
     *static_cast<cl_build_status*>(value) = CL_BUILD_ERROR;
+  }
   return status;
 }
 
@@ -217,5 +222,6 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, std::size_t size, const v
 }
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility pop
 
 }  // namespace gpulab::interposer::opencl

@@ -76,8 +76,9 @@ void time_event(EventKind kind, cl_event event) {
 
 template <typename Enqueue>
 cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue real_call) {
-  if (recorder().plan().watch != protocol::Watch::device_time)
+  if (recorder().plan().watch != protocol::Watch::device_time) {
     return noted(call, real_call(where.event));
+  }
   cl_event event = nullptr;
   const cl_int status = noted(call, real_call(&event));
   if (status != CL_SUCCESS) return status;
@@ -88,13 +89,15 @@ cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue 
 
 template <typename Enqueue>
 cl_int transfer(const char* call, cl_bool blocking, const Queueing& where, Enqueue real_call) {
-  if (health == Health::fault_seen || (blocking != CL_FALSE && fault_surfaces()))
+  if (health == Health::fault_seen || (blocking != CL_FALSE && fault_surfaces())) {
     return CL_OUT_OF_RESOURCES;
+  }
   if (health == Health::fault_pending) return where.skip();
   if (recorder().fails(call, Fault::transfer)) return CL_OUT_OF_RESOURCES;
   const cl_int status = enqueue(call, EventKind::copy_time, where, real_call);
-  if (status == CL_INVALID_MEM_OBJECT && recorder().has_injected(Fault::allocation))
+  if (status == CL_INVALID_MEM_OBJECT && recorder().has_injected(Fault::allocation)) {
     recorder().report(EventKind::used_failed, call);
+  }
   return status;
 }
 
@@ -102,8 +105,9 @@ template <typename Enqueue>
 cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, Enqueue real_call) {
   if (!recorder().watching()) return enqueue(call, EventKind::kernel_time, where, real_call);
   if (recorder().fails(call, Fault::refused_launch)) return CL_INVALID_WORK_GROUP_SIZE;
-  if (recorder().fails(call, Fault::kernel_fault) && health == Health::fine)
+  if (recorder().fails(call, Fault::kernel_fault) && health == Health::fine) {
     health = Health::fault_pending;
+  }
   if (health != Health::fine || recorder().plan().skip_kernels) return where.skip();
 
   std::array<char, 256> name{};
@@ -120,6 +124,7 @@ cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, Enqueue
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
@@ -229,5 +234,6 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
 }
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility pop
 
 }  // namespace gpulab::interposer::opencl

@@ -74,8 +74,9 @@ void Recorder::report_value(EventKind kind, std::uint64_t value) { write_event({
 void Recorder::report_once(Event event) {
   constexpr std::size_t most_events = 4096;  // A phase; deep recursion can have more stacks.
   const std::scoped_lock lock(mutex_);
-  if (reported_.size() < most_events && reported_.insert(protocol::encode(event)).second)
+  if (reported_.size() < most_events && reported_.insert(protocol::encode(event)).second) {
     write_event(event);
+  }
 }
 
 void Recorder::acquired(const void* memory, std::uint64_t size_bytes, const char* call) {
@@ -93,8 +94,9 @@ void Recorder::retained(const void* memory) {
 void Recorder::released(const void* memory) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = live_.find(memory);
-      found != live_.end() && --found->second.references == 0)
+      found != live_.end() && --found->second.references == 0) {
     live_.erase(found);
+  }
 }
 
 void Recorder::released_all() {
@@ -118,8 +120,9 @@ void Recorder::enter(protocol::Phase phase) {
 void Recorder::finish() {
   const std::scoped_lock lock(mutex_);
   std::map<Site, std::uint64_t> bytes_held;
-  for (const auto& [memory, allocation] : live_)
+  for (const auto& [memory, allocation] : live_) {
     bytes_held[allocation.site] += allocation.size_bytes;
+  }
   for (const auto& [site, bytes] : bytes_held) write_event({EventKind::leak, site, bytes});
   write_event({EventKind::finished});
 }

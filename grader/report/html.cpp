@@ -45,8 +45,9 @@ list sections_of(const grading::Result& result) {
                             itemised ? "" : section.items[0].reason);
     list items;
     for (const grading::Item& item : section.items) {
-      if (itemised)
+      if (itemised) {
         items.emplace_back(marks_of(item.title, item.score, item.max_score, item.reason));
+      }
     }
     entry.emplace("items", items);
     sections.emplace_back(entry);
@@ -72,8 +73,9 @@ object data_of(const grading::Result& result, std::size_t index) {
 list sources_of(const grading::Result& result) {
   std::map<grading::SourceLine, list> notes;
   for (std::size_t i = 0; i < result.observed.findings.size(); ++i) {
-    if (const grading::Lines& lines = result.observed.findings[i].lines; !lines.empty())
+    if (const grading::Lines& lines = result.observed.findings[i].lines; !lines.empty()) {
       notes[lines[0]].emplace_back(data_of(result, i));
+    }
   }
   constexpr std::size_t most_lines = 5000;  // Of all files; beyond that, only lines with findings.
   std::size_t shown = 0;
@@ -165,8 +167,9 @@ list faults_of(const grading::Result& result) {
 std::string to_html(const grading::Result& result) {
   const grading::Observations& observed = result.observed;
   list findings;
-  for (std::size_t i = 0; i < observed.findings.size(); ++i)
+  for (std::size_t i = 0; i < observed.findings.size(); ++i) {
     findings.emplace_back(data_of(result, i));
+  }
   list caveats;
   for (const std::string& caveat : caveats_of(result)) caveats.emplace_back(caveat);
   const auto count_of = [](std::size_t count) {

@@ -61,8 +61,9 @@ Json json_of_finding(const grading::Finding& finding) {
 
 Json json_of_section(const grading::Section& section) {
   Json json = {{"score", or_null(section.score)}, {"max_score", section.max_score}};
-  if (section.stage == grading::Stage::performance)
+  if (section.stage == grading::Stage::performance) {
     json["provisional"] = section.provisional.has_value();
+  }
   if (section.provisional) json["provisional_reason"] = *section.provisional;
   json["items"] = array_of(section.items, [](const grading::Item& item) {
     return Json{{"title", item.title},
@@ -104,8 +105,9 @@ Json json_of_speed(const grading::Speed& speed) {
 std::string to_json(const grading::Result& result) {
   const grading::Observations& observed = result.observed;
   Json sections = Json::object();
-  for (const grading::Section& section : result.marks.sections)
+  for (const grading::Section& section : result.marks.sections) {
     sections[name_of(section.stage)] = json_of_section(section);
+  }
   return dump({
       {"format", format},
       {"assignment", result.assignment},

@@ -24,9 +24,10 @@ struct Test {
 std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
   const grading::Observations& observed = result.observed;
   std::vector<Test> tests;
-  if (stage == Stage::build && observed.grader_error)
+  if (stage == Stage::build && observed.grader_error) {
     tests.push_back(
         {"the grader", "error", "grader_error", headline_of(result), *observed.grader_error});
+  }
   for (const grading::CaseOutcome& outcome : observed.cases) {
     if (stage != Stage::correctness) break;
     const std::string code = outcome.failure.value_or("");
@@ -36,8 +37,9 @@ std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
   }
   // A fault that is not handled is a finding, and appears as that.
   for (const grading::SiteOutcome& site : observed.sites) {
-    if (stage == Stage::error_handling && site.handling < grading::Handling::silent)
+    if (stage == Stage::error_handling && site.handling < grading::Handling::silent) {
       tests.push_back({site.lines.at(0).text() + ": " + site.fault});
+    }
   }
   for (const grading::Finding& finding : observed.findings) {
     if (finding.stage != stage) continue;

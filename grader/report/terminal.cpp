@@ -46,16 +46,20 @@ std::string finding_text(std::size_t number, const Finding& finding, const FileS
   std::string text = fmt::format("{}. {}{}\n", number, style.bad(finding.code),
                                  finding.lines.empty() ? "" : " at " + place_of(finding));
   // A compiler quotes the line itself.
-  if (!finding.lines.empty() && finding.code != "build-failed")
+  if (!finding.lines.empty() && finding.code != "build-failed") {
     text += quoted_line(finding.lines[0], sources, style);
+  }
   text += wrapped("   ", 3, finding.message, style);
-  for (const std::string& line : lines_of(finding.output))
+  for (const std::string& line : lines_of(finding.output)) {
     text += fmt::format("   {} {}\n", style.faint(">"), line);
-  if (!finding.also.empty())
+  }
+  if (!finding.also.empty()) {
     text += wrapped("   " + style.strong("Also:") + "   ", 11, also_of(finding), style);
+  }
   text += wrapped("   " + style.strong("Try:") + "    ", 11, finding.advice, style);
-  if (!finding.replay.empty())
+  if (!finding.replay.empty()) {
     text += fmt::format("   {} {}\n", style.strong("Replay:"), finding.replay);
+  }
   return text + "\n";
 }
 
@@ -75,11 +79,13 @@ std::string section_text(const grading::Section& section, const Style& style) {
     return reason.empty() ? text.substr(0, text.find_last_not_of(" \n") + 1) + "\n" : text;
   };
   const std::string title = style.strong(fmt::format("{:<22}", title_of(section.stage)));
-  if (section.items.size() == 1)
+  if (section.items.size() == 1) {
     return row(title, *section.score, section.max_score, section.items[0].reason);
+  }
   std::string text = row(title, *section.score, section.max_score, "");
-  for (const grading::Item& item : section.items)
+  for (const grading::Item& item : section.items) {
     text += row(fmt::format("  {:<20}", item.title), item.score, item.max_score, item.reason);
+  }
   return text;
 }
 
@@ -94,9 +100,10 @@ std::string speed_text(const grading::Speed& speed, const Style& style) {
                           in_milliseconds(device->copy_seconds));
     }
     const trial::Estimate& ratio = contestant.ratio;
-    if (contestant.name != "submission")
+    if (contestant.name != "submission") {
       text += fmt::format("  ratio {:.2f} {}", ratio.median,
                           style.faint(fmt::format("({:.2f} to {:.2f})", ratio.low, ratio.high)));
+    }
     text += "\n";
   }
   return text + "\n";
@@ -124,8 +131,9 @@ Style Style::for_descriptor(int descriptor) {
   Style style;
   if (::isatty(descriptor) == 0) return style;
   style.colour = environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb";
-  if (winsize size{}; ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+  if (winsize size{}; ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     style.width = std::clamp<std::size_t>(size.ws_col, 60, style.width);
+  }
   return style;
 }
 
@@ -145,18 +153,21 @@ std::string to_terminal(const grading::Result& result, const Style& style) {
                                  platform.empty() ? "" : ": " + platform,
                                  style.faint(printable(result.submission.path.string())));
   std::size_t number = 0;
-  for (const Finding& finding : result.observed.findings)
+  for (const Finding& finding : result.observed.findings) {
     text += finding_text(++number, finding, result.submission.files, style);
+  }
   if (result.observed.speed) text += speed_text(*result.observed.speed, style);
 
   std::string sheet = result.replay ? replay_text(result.observed, style) : "";
   if (!result.replay && result.marks.status != grading::Status::not_built) {
-    for (const grading::Section& section : result.marks.sections)
+    for (const grading::Section& section : result.marks.sections) {
       sheet += section_text(section, style);
+    }
   }
   text += sheet + (sheet.empty() ? "" : "\n") + style.strong(headline_of(result)) + "\n";
-  for (const std::string& caveat : caveats_of(result))
+  for (const std::string& caveat : caveats_of(result)) {
     text += contains(caveat, "\n") ? caveat + "\n" : wrapped("", 0, caveat, style);
+  }
   return text;
 }
 
@@ -181,9 +192,10 @@ std::string to_terminal(const grading::Benchmark& benchmark, const Style& style)
 }
 
 std::string to_terminal(const grading::Verdict& verdict, const Style& style) {
-  if (verdict.skipped)
+  if (verdict.skipped) {
     return fmt::format("{}  {:<36} {}\n", style.middling("skipped"), verdict.subject,
                        *verdict.skipped);
+  }
   std::string text = fmt::format(
       "{}  {:<36} {}\n", verdict.complaints.empty() ? style.good("ok     ") : style.bad("FAILED "),
       verdict.subject, verdict.summary);

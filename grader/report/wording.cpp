@@ -28,22 +28,25 @@ std::string headline_of(const grading::Result& result) {
   const grading::Marks& marks = result.marks;
   if (marks.status == Status::grader_error) return "No score: the grader could not finish";
   if (!marks.score) return "No score yet: a person must review this";
-  if (result.replay)
+  if (result.replay) {
     return result.observed.findings.empty()
                ? "Nothing wrong in this replay"
                : "This replay shows " + counted(result.observed.findings.size(), "problem");
+  }
   return fmt::format("Score: {:g} / {:g}{}", *marks.score, marks.max_score,
                      marks.status == Status::not_built ? " (not built)" : "");
 }
 
 std::vector<std::string> caveats_of(const grading::Result& result) {
   std::vector<std::string> caveats;
-  if (const auto& error = result.observed.grader_error)
+  if (const auto& error = result.observed.grader_error) {
     caveats.push_back("This is not the submission's fault. " + *error);
+  }
   for (const grading::Section& section : result.marks.sections) {
-    if (section.provisional)
+    if (section.provisional) {
       caveats.push_back(fmt::format("The mark for {} is provisional: {}.",
                                     lower_case(title_of(section.stage)), *section.provisional));
+    }
   }
   caveats.insert(caveats.end(), result.observed.notes.begin(), result.observed.notes.end());
   if (!result.secret_cases && !result.replay && result.marks.status == Status::graded) {

@@ -35,8 +35,9 @@ std::vector<std::string> bwrap_arguments(const Command& command,
       "--unshare-all --unshare-user --disable-userns --die-with-parent --as-pid-1 --hostname "
       "gpulab");
   arguments.insert(arguments.begin(), *bwrap);
-  for (std::string& word : view_arguments(command.view, hidden, command.job.limits.disk_bytes))
+  for (std::string& word : view_arguments(command.view, hidden, command.job.limits.disk_bytes)) {
     arguments.push_back(std::move(word));
+  }
   // The supervisor is copied in, because the sandbox's user may not be able to reach the kit.
   arguments.insert(arguments.end(),
                    {"--perms", "0555", "--file", std::to_string(supervisor_descriptor),

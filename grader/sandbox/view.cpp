@@ -28,8 +28,9 @@ std::set<fs::path> places_to_blank(const std::vector<fs::path>& mounts,
     if (missing || !fs::is_directory(real)) continue;
     for (const fs::path& mount : mounts) {
       const fs::path shown = fs::canonical(mount);
-      if (real != shown && is_within(real, shown))
+      if (real != shown && is_within(real, shown)) {
         places.insert(mount / real.lexically_relative(shown));
+      }
     }
   }
   // Blanking a folder takes care of those below it, which sort after it.
@@ -72,13 +73,15 @@ std::vector<std::string> view_arguments(const View& view, const std::vector<fs::
     mounts.push_back(path);
     add({"--ro-bind", path, path});
   }
-  for (const fs::path& place : places_to_blank(mounts, hidden))
+  for (const fs::path& place : places_to_blank(mounts, hidden)) {
     add({"--tmpfs", place, "--remount-ro", place});
+  }
 
   for (const fs::path& pattern : view.devices) {
     for (const auto& entry : fs::directory_iterator(pattern.parent_path())) {
-      if (::fnmatch(pattern.c_str(), entry.path().c_str(), 0) == 0)
+      if (::fnmatch(pattern.c_str(), entry.path().c_str(), 0) == 0) {
         add({"--dev-bind", entry.path(), entry.path()});
+      }
     }
   }
   add({"--remount-ro", "/dev"});

@@ -44,19 +44,22 @@ class Gatherer {
 
   void take(const fs::path& file) {
     bytes_ += fs::file_size(file);
-    if (bytes_ > most_source_bytes)
+    if (bytes_ > most_source_bytes) {
       throw Refused(fmt::format("The source files are larger than {} together.",
                                 in_bytes(most_source_bytes)));
-    if (files.size() == most_source_files)
+    }
+    if (files.size() == most_source_files) {
       throw Refused(fmt::format("There are more than {} source files.", most_source_files));
+    }
     files[file.lexically_relative(root_)] = read_file(file);
   }
 
   void take_all() {
     std::size_t entries = 0;
     for (fs::recursive_directory_iterator entry(root_), end; entry != end; ++entry) {
-      if (++entries > most_entries)
+      if (++entries > most_entries) {
         throw Refused(fmt::format("The folder holds more than {} files.", most_entries));
+      }
       const fs::path& path = entry->path();
       if (is_litter(path) || entry.depth() == deepest_folder) {
         entry.disable_recursion_pending();
@@ -124,8 +127,9 @@ Submission read_submission(const fs::path& path, const std::vector<fs::path>& pr
   const std::string shown = printable(path.string());
   if (!fs::exists(path)) return {path, {}, shown + " does not exist."};
   const bool is_folder = fs::is_directory(path);
-  if (!is_folder && has_extension(path, split(archive_extensions)))
+  if (!is_folder && has_extension(path, split(archive_extensions))) {
     throw UsageError(shown + " is an archive. Unpack it, and give the folder.");
+  }
   if (is_folder && fs::is_empty(path)) return {path, {}, "The folder " + shown + " is empty."};
 
   Gatherer gatherer(is_folder ? path : path.parent_path());
@@ -169,8 +173,9 @@ std::vector<std::string> included_names(const FileSet& files) {
       std::string_view rest = trim(line);
       if (rest.starts_with("\uFEFF")) rest.remove_prefix(3);
       if (!rest.starts_with('#') || !trim(rest.substr(1)).starts_with("include")) continue;
-      if (const auto parts = split(rest, "\"<>"); parts.size() > 1)
+      if (const auto parts = split(rest, "\"<>"); parts.size() > 1) {
         names.push_back(fs::path(parts[1]).filename());
+      }
     }
   }
   return names;
@@ -182,8 +187,9 @@ std::vector<std::string> translation_units(const FileSet& files,
   std::vector<std::string> units;
   for (const auto& [name, content] : files) {
     if (has_extension(name, extensions) &&
-        std::ranges::count(included, fs::path(name).filename().string()) == 0)
+        std::ranges::count(included, fs::path(name).filename().string()) == 0) {
       units.push_back(name);
+    }
   }
   return units;
 }

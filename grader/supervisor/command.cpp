@@ -90,8 +90,9 @@ protocol::FileSet collect_files(const protocol::Job& job, const fs::path& work) 
     const std::string name = entry->path().lexically_relative(work);
     const auto wanted = [&](const std::string& start) { return name.starts_with(start); };
     if (std::ranges::none_of(job.collect, wanted) ||
-        !fs::is_regular_file(entry->symlink_status(error)))
+        !fs::is_regular_file(entry->symlink_status(error))) {
       continue;
+    }
     const Descriptor file(::open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
     if (file.get() < 0 || protocol::size_of(file.get()) > room) continue;
     room -= (files[name] = protocol::read_from(file.get())).size();

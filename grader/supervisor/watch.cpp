@@ -66,8 +66,9 @@ std::optional<Ending> Watch::obey_order() {
   // Checked here as well, so that the verdict does not depend on when the last poll was.
   if (printed_too_much()) return Ending{Cause::output_limit};
   output_before_ = protocol::size_of(STDOUT_FILENO);
-  for (const Task& thread : threads_of(paused_))
+  for (const Task& thread : threads_of(paused_)) {
     cpu_seconds_before_[thread.id] = thread.cpu_seconds;
+  }
   protocol::send_message(protocol::control_descriptor, protocol::Notice{});
   return std::nullopt;
 }
@@ -117,8 +118,9 @@ std::optional<Cause> Watch::limit_passed() {
   // No thread can have used more CPU time than has passed.
   if (Clock::now() - resumed_at_ > std::chrono::duration<double>(limits_.budget.cpu_seconds)) {
     for (const Task& thread : threads_of(processes)) {
-      if (thread.cpu_seconds - cpu_seconds_before_[thread.id] <= limits_.budget.cpu_seconds)
+      if (thread.cpu_seconds - cpu_seconds_before_[thread.id] <= limits_.budget.cpu_seconds) {
         continue;
+      }
       ask_for_stack(thread.parent, thread.id);
       return Cause::cpu_limit;
     }

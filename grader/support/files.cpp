@@ -75,8 +75,9 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<std::s
     std::error_code error;
     fs::path program = fs::canonical(folder / name, error);
     // ccache's stand-ins for compilers need a home folder, which a sandbox does not have.
-    if (!error && ::access(program.c_str(), X_OK) == 0 && program.filename() != "ccache")
+    if (!error && ::access(program.c_str(), X_OK) == 0 && program.filename() != "ccache") {
       return program;
+    }
   }
   return std::nullopt;
 }
@@ -84,9 +85,10 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<std::s
 fs::path user_folder(const std::string& variable, const std::string& below_home) {
   if (const fs::path base = environment_variable(variable); !base.empty()) return base / "gpulab";
   const fs::path home = environment_variable("HOME");
-  if (home.empty())
+  if (home.empty()) {
     throw GraderError("Neither HOME nor " + variable +
                       " is set. Set one of them to a folder that you can write.");
+  }
   return home / below_home / "gpulab";
 }
 

@@ -33,8 +33,9 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower_case(std::string text) {
-  for (char& letter : text)
+  for (char& letter : text) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
   return text;
 }
 

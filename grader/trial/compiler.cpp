@@ -20,8 +20,9 @@ Compiler::Compiler(const Workshop& workshop, const std::string& name,
                    const std::vector<std::string>& folders, const std::string& fix)
     : workshop_(&workshop) {
   const auto found = find_program(name, folders);
-  if (!found)
+  if (!found) {
     throw GraderError(fmt::format("The compiler {} is not installed.\n  To fix it: {}", name, fix));
+  }
   program_ = *found;
   toolkit_ = program_.parent_path().parent_path();
   const sandbox::Outcome asked =
@@ -73,16 +74,18 @@ FileSet Compiler::run_cached(const Compilation& compilation, const std::string& 
   return workshop_->cached(key, [&] {
     workshop_->progress("Compiling " + what + ", once");
     sandbox::Outcome outcome = run(compilation);
-    if (!outcome.ending.succeeded())
+    if (!outcome.ending.succeeded()) {
       throw GraderError(fmt::format("Compiling {} failed:\n{}", what, excerpt(outcome.output, 20)));
+    }
     return std::move(outcome.files);
   });
 }
 
 FileSet sdk_files(const Kit& kit) {
   FileSet files;
-  for (const std::string part : {"driver/", "plugin/", "protocol/"})
+  for (const std::string part : {"driver/", "plugin/", "protocol/"}) {
     files.merge(read_folder(kit.sdk() / part, own_folder + part));
+  }
   std::erase_if(files, [](const auto& file) { return file.first.ends_with("_test.cpp"); });
   return files;
 }

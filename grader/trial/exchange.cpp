@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <cwchar>
 #include <random>
 
 #include "support/errors.hpp"
@@ -48,26 +49,30 @@ protocol::Request Exchange::load(const plugin::Problem& problem) {
     end += round_up(size_bytes, margin_bytes) + margin_bytes;
     return slot;
   };
-  for (const auto& [name, array] : problem.inputs)
+  for (const auto& [name, array] : problem.inputs) {
     request.inputs[name] = place(array.bytes().size());
-  for (const auto& [name, size_bytes] : problem.output_bytes)
+  }
+  for (const auto& [name, size_bytes] : problem.output_bytes) {
     request.outputs[name] = place(size_bytes);
+  }
   request.memory_bytes = round_up(end, static_cast<std::size_t>(::getpagesize()));
   grow_to(request.memory_bytes);
 
-  std::ranges::fill(protocol::view_as<std::uint32_t>(memory_.first(request.memory_bytes)),
-                    protocol::poison_word);
-  for (const auto& [name, array] : problem.inputs)
+  // wmemset is the C library's fast fill for 32-bit words.
+  const auto words = protocol::view_as<wchar_t>(memory_.first(request.memory_bytes));
+  std::wmemset(words.data(), static_cast<wchar_t>(protocol::poison_word), words.size());
+  for (const auto& [name, array] : problem.inputs) {
     std::ranges::copy(array.bytes(), &memory_[request.inputs[name].offset]);
+  }
 
   outputs_ = request.outputs;
   samples_.clear();
   std::mt19937_64 random(random_number());
   for (const auto& [name, slot] : outputs_) {
-    const std::size_t words = round_up(slot.size_bytes, 8) / 8;
-    for (std::size_t i = 0; i < samples_per_array && words > 0; ++i) {
+    const std::size_t places = round_up(slot.size_bytes, 8) / 8;
+    for (std::size_t i = 0; i < samples_per_array && places > 0; ++i) {
       // The end first: that is what a copy still under way reaches last.
-      const std::size_t offset = 8 * (i == 0 ? words - 1 : random() % words);
+      const std::size_t offset = 8 * (i == 0 ? places - 1 : random() % places);
       samples_.push_back(
           {name, offset, slot.offset + offset, std::min<std::size_t>(8, slot.size_bytes - offset)});
     }
@@ -76,8 +81,9 @@ protocol::Request Exchange::load(const plugin::Problem& problem) {
 }
 
 void Exchange::sample() {
-  for (Sample& sample : samples_)
+  for (Sample& sample : samples_) {
     std::memcpy(sample.bytes.data(), &memory_[sample.position], sample.bytes.size());
+  }
 }
 
 Outputs Exchange::unload() const {
@@ -85,8 +91,9 @@ Outputs Exchange::unload() const {
   for (const auto& [name, slot] : outputs_) {
     outputs.arrays[name] = protocol::Array(memory_.subspan(slot.offset, slot.size_bytes));
     if (!is_poison(slot.offset - margin_bytes, margin_bytes) ||
-        !is_poison(slot.offset + slot.size_bytes, margin_bytes))
+        !is_poison(slot.offset + slot.size_bytes, margin_bytes)) {
       outputs.overrun = name;
+    }
   }
   for (const Sample& sample : samples_) {
     std::byte* copied = &outputs.arrays[sample.array].bytes()[sample.offset];

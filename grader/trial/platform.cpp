@@ -89,8 +89,9 @@ sandbox::Outcome Platform::run_probe(const std::vector<std::string>& arguments) 
   const std::string source = backend_.probe.filename();
   Compilation compilation{compile_flags(), {{source, read_file(backend_.probe)}}, {"probe"}};
   compilation.arguments.insert(compilation.arguments.end(), {source, "-o", "probe"});
-  for (std::string& flag : split(backend_.link_flags))
+  for (std::string& flag : split(backend_.link_flags)) {
     compilation.arguments.push_back(std::move(flag));
+  }
 
   FileSet built;
   try {

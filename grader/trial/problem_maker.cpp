@@ -13,7 +13,8 @@ FileSet assignment_files(const course::Assignment& assignment) {
   FileSet files = read_folder(assignment.folder, place_of(assignment, assignment.folder / ""));
   // So that a change of rubric or wording compiles nothing again.
   std::erase_if(files, [](const auto& file) {
-    return file.first.ends_with(".xml") || file.first.ends_with(".md");
+    return file.first.ends_with(".xml") || file.first.ends_with(".md") ||
+           file.first.ends_with("_test.cpp");
   });
   return files;
 }
@@ -27,12 +28,13 @@ ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& a
     : tolerances_(assignment.tolerances) {
   // Without unique symbols the library can be unloaded, and another loaded under the same name.
   Compilation compilation{
-      split("-std=c++20 -O2 -shared -fPIC -fno-gnu-unique -I.gpulab -o plugin.so"),
+      split("-std=c++20 -O3 -shared -fPIC -fno-gnu-unique -I.gpulab -o plugin.so"),
       sdk_files(workshop.kit),
       {"plugin.so"}};
   compilation.files.merge(assignment_files(assignment));
-  for (const fs::path& source : assignment.plugin_sources)
+  for (const fs::path& source : assignment.plugin_sources) {
     compilation.arguments.push_back(place_of(assignment, source));
+  }
 
   const Compiler compiler(workshop, "g++", {}, "sudo apt-get install g++");
   try {
@@ -44,8 +46,9 @@ ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& a
                                  (assignment.folder / "").string()));
   }
   library_.reset(::dlopen(fmt::format("/proc/self/fd/{}", file_.get()).c_str(), RTLD_NOW));
-  if (library_)
+  if (library_) {
     make_ = reinterpret_cast<plugin::MakeProblem*>(::dlsym(library_.get(), "gpulab_make_problem"));
+  }
   if (make_ == nullptr) {
     throw UsageError(
         fmt::format("The plug-in of {} does not load: {}.\n  To fix it: list all its sources in "
@@ -60,12 +63,14 @@ std::unique_ptr<plugin::Problem> ProblemMaker::make(const course::Case& of,
   std::unique_ptr<plugin::Problem> problem;
   try {
     make_(parameters, seed, problem);
-    if (const auto name = parameters.name_never_asked_for())
+    if (const auto name = parameters.name_never_asked_for()) {
       throw std::invalid_argument(
           fmt::format("this lab has no {}: remove it, or check its spelling", *name));
-    if (!problem)
+    }
+    if (!problem) {
       throw std::invalid_argument(
           "the plug-in made no problem: gpulab_make_problem must set its last argument");
+    }
   } catch (const std::invalid_argument& error) {
     throw UsageError(printable(
         fmt::format("{}: in the shape {}, {}.", of.origin, of.shape.text(), error.what())));

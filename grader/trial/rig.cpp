@@ -80,9 +80,10 @@ Build Rig::build(const FileSet& sources) const {
 Program Rig::reference(const std::string& name) const {
   const fs::path& folder = ladder().find(name)->folder;
   submission::Submission source = submission::read_submission(folder, assignment_.student_files);
-  if (source.problem)
+  if (source.problem) {
     throw UsageError(
         fmt::format("The reference {} cannot be built. {}", folder.string(), *source.problem));
+  }
   Program program{
       platform_.compiler().run_cached(compilation_of(source.files), "the " + name + " reference")};
   program.files.merge(source.files);
@@ -94,9 +95,10 @@ Program Rig::reference(const std::string& name) const {
       protocol::encode(program.files) + platform_.device().name + timed->shape.text(), [&] {
         const sandbox::MachineLock lock(sandbox::Use::shared);
         Runner runner(*this, program, {.watch = protocol::Watch::nothing});
-        if (!runner.attempt(*timed, public_seed).passed())
+        if (!runner.attempt(*timed, public_seed).passed()) {
           throw GraderError(fmt::format("The reference {} fails the timed case on this machine.",
                                         folder.string()));
+        }
         return runner.warmed_program().files;
       })};
 }

@@ -92,8 +92,9 @@ Record Session::take_record() {
   const std::string bytes = protocol::read_from(trace_.get(), trace_taken_, largest_trace_bytes);
   trace_taken_ = protocol::size_of(trace_.get());
   std::string_view rest = bytes;
-  while (auto event = protocol::take<protocol::Event>(rest))
+  while (auto event = protocol::take<protocol::Event>(rest)) {
     record.trace.push_back(*std::move(event));
+  }
   return record;
 }
 

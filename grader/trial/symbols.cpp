@@ -23,8 +23,9 @@ std::vector<std::string> inspect(const Rig& rig, const Program& program,
       std::move(arguments), plain_environment(), {{"program", program.files.at(program_file)}}};
   job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 300, .output_bytes = 64U << 20U};
   const sandbox::Outcome outcome = rig.workshop().sandbox.run({job});
-  if (!outcome.ending.succeeded())
+  if (!outcome.ending.succeeded()) {
     throw GraderError(fmt::format("{} failed: {}", job.arguments[0], excerpt(outcome.output, 3)));
+  }
   return lines_of(outcome.output);
 }
 
@@ -55,13 +56,16 @@ std::optional<SourceLine> student_line(const Program& program, const std::string
   const std::string marker = fmt::format("/{}/", protocol::work_folder_name);
   const std::size_t folder = place.find(marker);
   const std::size_t colon = place.rfind(':');
-  if (folder == std::string::npos || colon == std::string::npos || colon < folder)
+  if (folder == std::string::npos || colon == std::string::npos || colon < folder) {
     return std::nullopt;
+  }
   const std::size_t start = folder + marker.size();
   SourceLine found{fs::path(place.substr(start, colon - start)).lexically_normal()};
   std::from_chars(place.data() + colon + 1, place.data() + place.size(), found.line);
-  if (found.line <= 0 || found.file.starts_with(own_folder) || !program.files.contains(found.file))
+  if (found.line <= 0 || found.file.starts_with(own_folder) ||
+      !program.files.contains(found.file)) {
     return std::nullopt;
+  }
   return found;
 }
 

@@ -11,13 +11,49 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t warm_up_rounds = 2;
+// Programs that take turns on the same inputs.
+class Relay {
+ public:
+  Relay(const Rig& rig, const std::vector<Program>& programs, const course::Case& timed,
+        protocol::Watch watch)
+      : rig_(&rig), timed_(&timed) {
+    for (const Program& program : programs) {
+      runners_.emplace_back(rig, program, protocol::Plan{watch});
+    }
+  }
+
+  [[nodiscard]] bool alone() const { return lock_.held(); }
+  [[nodiscard]] const std::optional<Series::Failure>& failure() const { return failure_; }
+
+  // Every program's attempt at a new input; none once a program has failed.
+  std::vector<Attempt> round() {
+    if (failure_) return {};
+    const auto problem = rig_->problems().make(*timed_, plugin::Seed{random_number()});
+    std::vector<Attempt> attempts(runners_.size());
+    ++first_;  // Nobody always goes first.
+    for (std::size_t turn = 0; turn < runners_.size(); ++turn) {
+      const std::size_t i = (first_ + turn) % runners_.size();
+      attempts[i] = runners_[i].attempt(*problem, timed_->size);
+      if (attempts[i].passed()) continue;
+      failure_ = {i, std::move(attempts[i])};
+      return {};
+    }
+    return attempts;
+  }
+
+ private:
+  sandbox::MachineLock lock_{sandbox::Use::alone};
+  const Rig* rig_;
+  const course::Case* timed_;
+  std::deque<Runner> runners_;
+  std::size_t first_ = 0;
+  std::optional<Series::Failure> failure_;
+};
 
 bool is_enough(const Series& series, const StoppingRule& rule, Clock::duration spent) {
   const std::size_t rounds = series.seconds[0].size();
-  if (rounds >= rule.most_rounds ||
-      (rounds >= 3 && spent > std::chrono::duration<double>(rule.most_seconds)))
-    return true;
+  const bool out_of_time = rounds >= 3 && spent > std::chrono::duration<double>(rule.most_seconds);
+  if (rounds >= rule.most_rounds || out_of_time) return true;
   return rounds >= rule.least_rounds &&
          estimate_ratio(series.seconds[0], series.seconds.at(1)).relative_half_width() <=
              rule.tight;
@@ -28,47 +64,47 @@ bool is_enough(const Series& series, const StoppingRule& rule, Clock::duration s
 Series time_programs(const Rig& rig, const std::vector<Program>& programs,
                      const course::Case& timed, const StoppingRule& rule) {
   rig.workshop().progress("Timing " + timed.shape.text());
-  const sandbox::MachineLock lock(sandbox::Use::alone);
-  Series series{.seconds = std::vector<std::vector<double>>(programs.size()), .alone = lock.held()};
-  std::deque<Runner> runners;
-  for (const Program& program : programs)
-    runners.emplace_back(rig, program, protocol::Plan{.watch = protocol::Watch::nothing});
-
-  Clock::time_point start;
-  for (std::size_t round = 0;
-       round <= warm_up_rounds || !is_enough(series, rule, Clock::now() - start); ++round) {
-    if (round == warm_up_rounds) start = Clock::now();
-    const auto problem = rig.problems().make(timed, plugin::Seed{random_number()});
-    for (std::size_t turn = 0; turn < runners.size(); ++turn) {
-      const std::size_t i = (round + turn) % runners.size();  // Nobody always goes first.
-      Attempt attempt = runners[i].attempt(*problem, timed.size);
-      if (!attempt.passed()) {
-        series.failure = {i, std::move(attempt)};
-        return series;
-      }
-      if (round >= warm_up_rounds) series.seconds[i].push_back(attempt.step.seconds);
+  Relay relay(rig, programs, timed, protocol::Watch::nothing);
+  Series series{.seconds = std::vector<std::vector<double>>(programs.size()),
+                .alone = relay.alone()};
+  relay.round();
+  relay.round();
+  for (const auto start = Clock::now();
+       !relay.failure() && !is_enough(series, rule, Clock::now() - start);) {
+    const std::vector<Attempt> attempts = relay.round();
+    for (std::size_t i = 0; i < attempts.size(); ++i) {
+      series.seconds[i].push_back(attempts[i].step.seconds);
     }
   }
+  series.failure = relay.failure();
   return series;
 }
 
-std::optional<DeviceTime> measure_device_time(const Rig& rig, const Program& program,
-                                              const course::Case& timed, int calls) {
-  const sandbox::MachineLock lock(sandbox::Use::alone);
-  Runner runner(rig, program, {.watch = protocol::Watch::device_time});
-  std::vector<double> kernel_seconds;
-  std::vector<double> copy_seconds;
-  for (int call = 0; call <= calls; ++call) {
-    const Attempt attempt = runner.attempt(timed, plugin::Seed{random_number()});
-    const protocol::Event* kernels = attempt.event(protocol::EventKind::kernel_time);
-    const protocol::Event* copies = attempt.event(protocol::EventKind::copy_time);
-    if (!attempt.passed()) return std::nullopt;
-    if (call == 0) continue;  // It warms up, and includes what setup() ran.
-    if (kernels == nullptr || copies == nullptr) return std::nullopt;
-    kernel_seconds.push_back(static_cast<double>(kernels->value) / 1e9);
-    copy_seconds.push_back(static_cast<double>(copies->value) / 1e9);
+std::vector<std::optional<DeviceTime>> measure_device_times(const Rig& rig,
+                                                            const std::vector<Program>& programs,
+                                                            const course::Case& timed,
+                                                            std::size_t rounds) {
+  std::vector<std::optional<DeviceTime>> times(programs.size());
+  if (!rig.backend().offloads) return times;
+  rig.workshop().progress("Timing kernels and copies");
+  Relay relay(rig, programs, timed, protocol::Watch::device_time);
+  relay.round();  // It warms up, and includes what setup() ran.
+
+  std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(programs.size());
+  for (; rounds > 0; --rounds) {
+    const std::vector<Attempt> attempts = relay.round();
+    for (std::size_t i = 0; i < attempts.size(); ++i) {
+      for (const protocol::Event& event : attempts[i].record.trace) {
+        seconds[i][event.kind].push_back(static_cast<double>(event.value) / 1e9);
+      }
+    }
   }
-  return DeviceTime{estimate_median(kernel_seconds).median, estimate_median(copy_seconds).median};
+  for (std::size_t i = 0; i < programs.size() && !relay.failure(); ++i) {
+    if (!seconds[i].contains(protocol::EventKind::kernel_time)) continue;
+    times[i] = {estimate_median(seconds[i][protocol::EventKind::kernel_time]).median,
+                estimate_median(seconds[i][protocol::EventKind::copy_time]).median};
+  }
+  return times;
 }
 
 }  // namespace gpulab::trial

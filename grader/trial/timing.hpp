@@ -35,9 +35,11 @@ struct DeviceTime {
   double copy_seconds = 0;
 };
 
-// Medians over `calls` calls, in a process of its own, because tracing slows a call a little.
-// Nothing if the device does not report them, or if the program fails.
-std::optional<DeviceTime> measure_device_time(const Rig& rig, const Program& program,
-                                              const course::Case& timed, int calls);
+// Medians for each program, from a series of their own, because tracing slows a call a little.
+// Nothing for a program whose device reports no times, and nothing for any if one of them fails.
+std::vector<std::optional<DeviceTime>> measure_device_times(const Rig& rig,
+                                                            const std::vector<Program>& programs,
+                                                            const course::Case& timed,
+                                                            std::size_t rounds);
 
 }  // namespace gpulab::trial

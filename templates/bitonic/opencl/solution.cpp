@@ -5,8 +5,6 @@
 #include "bitonic.hpp"
 #include "device.hpp"
 
-// NOLINTBEGIN: the parameters are unused until you fill the function in.
-
 class Sorter {
  public:
   void sort(const std::int32_t* input, std::int32_t* output, std::size_t n, int steps) {
@@ -43,5 +41,3 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   std::cerr << error.what() << '\n';
   return 1;
 }
-
-// NOLINTEND

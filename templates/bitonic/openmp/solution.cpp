@@ -4,8 +4,6 @@
 
 #include "bitonic.hpp"
 
-// NOLINTBEGIN: the parameters are unused until you fill the functions in.
-
 // One step (k, j) of the network on `size` keys.
 void run_step(std::int32_t* keys, std::size_t size, std::size_t k, std::size_t j) {
   // TODO 1: in a parallel loop over the size / 2 pairs, find each pair's keys and direction, and
@@ -27,5 +25,3 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   std::fprintf(stderr, "bitonic_sort is not written yet\n");
   return 1;
 }
-
-// NOLINTEND

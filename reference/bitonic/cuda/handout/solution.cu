@@ -3,6 +3,7 @@
 // Before: every step was a trip through global memory.
 // Change: a step with j below the tile size never leaves its tile. So a block loads a tile once,
 //   takes it through a whole series of such steps, and stores it once: 91 trips, not 276.
+//   And the buffer is kept between calls, because cudaMalloc and cudaFree are slow.
 // Launch: one block per tile and one thread per pair; long steps are launched as before.
 // Remaining cost: a barrier and four shared-memory accesses for every comparison, and a trip for
 //   every long step.
@@ -103,6 +104,10 @@ struct DeviceFree {
 };
 using DeviceKeys = std::unique_ptr<std::int32_t, DeviceFree>;
 
+// The contract's functions take no context, so what lasts between calls has to live here.
+DeviceKeys keys;        // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+unsigned capacity = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
 }  // namespace
 
 int setup() {
@@ -110,27 +115,32 @@ int setup() {
   return failed(cudaGetDeviceCount(&devices), "looking for a GPU") ? 1 : 0;
 }
 
-void teardown() {}
+void teardown() {
+  keys.reset();
+  capacity = 0;
+}
 
 int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n, int steps) {
   if (n == 0) return 0;
   // Pad to whole tiles. A network for fewer keys never mixes them with the keys beyond.
   const auto size = std::max(static_cast<unsigned>(lab::padded_size(n)), tile_keys);
-  std::int32_t* memory = nullptr;
-  if (failed(cudaMalloc(&memory, size * sizeof(std::int32_t)), "allocating the keys")) return 1;
-  const DeviceKeys keys(memory);
+  if (size > capacity) {
+    teardown();
+    std::int32_t* memory = nullptr;
+    if (failed(cudaMalloc(&memory, size * sizeof(std::int32_t)), "allocating the keys")) return 1;
+    keys.reset(memory);
+    capacity = size;
+  }
 
   const std::size_t bytes = n * sizeof(std::int32_t);
-  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in"))
+  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in")) {
     return 1;
+  }
   if (size > n) pad<<<blocks_for(size - n), block_threads>>>(keys.get(), n, size);
 
   launch_network(keys.get(), size, lab::steps_to_run(lab::padded_size(n), steps));
-  // A refused launch shows in cudaGetLastError; a kernel that faults, in the copy that waits for
-  // it.
+  // A refused launch shows here. A kernel that faults shows in the copy that waits for it.
   if (failed(cudaGetLastError(), "launching the network")) return 1;
-  return failed(cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost),
-                "copying the keys back")
-             ? 1
-             : 0;
+  const cudaError_t copied = cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost);
+  return failed(copied, "copying the keys back") ? 1 : 0;
 }

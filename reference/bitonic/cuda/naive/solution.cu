@@ -67,8 +67,9 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   const DeviceKeys keys(memory);
 
   const std::size_t bytes = n * sizeof(std::int32_t);
-  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in"))
+  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in")) {
     return 1;
+  }
   if (size > n) pad<<<blocks_for(size - n), block_threads>>>(keys.get(), n, size);
 
   int left = lab::steps_to_run(size, steps);
@@ -77,11 +78,8 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
       run_step<<<blocks_for(size / 2), block_threads>>>(keys.get(), size / 2, k, j);
     }
   }
-  // A refused launch shows in cudaGetLastError; a kernel that faults, in the copy that waits for
-  // it.
+  // A refused launch shows here. A kernel that faults shows in the copy that waits for it.
   if (failed(cudaGetLastError(), "launching the network")) return 1;
-  return failed(cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost),
-                "copying the keys back")
-             ? 1
-             : 0;
+  const cudaError_t copied = cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost);
+  return failed(copied, "copying the keys back") ? 1 : 0;
 }

@@ -3,7 +3,7 @@
 // Before: each comparison in a tile cost a barrier and four shared-memory accesses, and each long
 //   step a trip through global memory.
 // Change: a thread keeps 32 keys in registers and does five steps between exchanges (kernels.cuh).
-//   For 2^23 keys that makes 26 trips, not 91. The buffer is kept between calls.
+//   For 2^23 keys that makes 26 trips, not 91.
 // Remaining cost: those trips. A phase still starts and ends with one of its own.
 #include <cuda_runtime.h>
 
@@ -109,17 +109,15 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   }
 
   const std::size_t bytes = n * sizeof(std::int32_t);
-  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in"))
+  if (failed(cudaMemcpy(keys.get(), input, bytes, cudaMemcpyHostToDevice), "copying the keys in")) {
     return 1;
+  }
   if (size > n) pad<<<blocks_for(size - n), block_threads>>>(keys.get(), n, size);
 
   // A whole sort may as well include the padding: one fused launch beats many single steps.
   launch_network(keys.get(), size, lab::steps_to_run(steps < 0 ? size : n, steps));
-  // A refused launch shows in cudaGetLastError; a kernel that faults, in the copy that waits for
-  // it.
+  // A refused launch shows here. A kernel that faults shows in the copy that waits for it.
   if (failed(cudaGetLastError(), "launching the network")) return 1;
-  return failed(cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost),
-                "copying the keys back")
-             ? 1
-             : 0;
+  const cudaError_t copied = cudaMemcpy(output, keys.get(), bytes, cudaMemcpyDeviceToHost);
+  return failed(copied, "copying the keys back") ? 1 : 0;
 }

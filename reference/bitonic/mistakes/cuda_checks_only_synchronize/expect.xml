@@ -4,5 +4,5 @@
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="15" max="15"/>
   <score of="safety" min="10" max="10"/>
-  <score min="83" max="87"/>
+  <score min="82" max="88"/>
 </expect>

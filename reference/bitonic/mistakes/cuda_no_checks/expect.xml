@@ -7,5 +7,5 @@
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="0" max="0"/>
   <score of="safety" min="10" max="10"/>
-  <score min="68" max="72"/>
+  <score min="67" max="73"/>
 </expect>

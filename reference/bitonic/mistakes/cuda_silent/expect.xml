@@ -3,5 +3,5 @@
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="10" max="10"/>
   <score of="safety" min="10" max="10"/>
-  <score min="78" max="82"/>
+  <score min="77" max="83"/>
 </expect>

@@ -21,8 +21,9 @@ static void sort_on_host(std::vector<std::int32_t>& keys, int steps) {
   for (std::size_t k = 2; left > 0; k *= 2) {
     for (std::size_t j = k / 2; j > 0 && left > 0; j /= 2, --left) {
       for (std::size_t i = 0; i < keys.size(); ++i) {
-        if ((i & j) == 0 && (keys[i] > keys[i + j]) == ((i & k) == 0))
+        if ((i & j) == 0 && (keys[i] > keys[i + j]) == ((i & k) == 0)) {
           std::swap(keys[i], keys[i + j]);
+        }
       }
     }
   }

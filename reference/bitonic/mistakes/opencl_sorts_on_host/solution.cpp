@@ -28,8 +28,9 @@ static void sort_on_host(std::vector<std::int32_t>& keys, int steps) {
   for (std::size_t k = 2; left > 0; k *= 2) {
     for (std::size_t j = k / 2; j > 0 && left > 0; j /= 2, --left) {
       for (std::size_t i = 0; i < keys.size(); ++i) {
-        if ((i & j) == 0 && (keys[i] > keys[i + j]) == ((i & k) == 0))
+        if ((i & j) == 0 && (keys[i] > keys[i + j]) == ((i & k) == 0)) {
           std::swap(keys[i], keys[i + j]);
+        }
       }
     }
   }
@@ -65,8 +66,7 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   cl_int status = CL_SUCCESS;
   cl_mem keys = clCreateBuffer(context, CL_MEM_READ_WRITE, 4 * size, nullptr, &status);
   check(status);
-  check(
-      clEnqueueWriteBuffer(queue, keys, CL_TRUE, 0, 4 * size, padded.data(), 0, nullptr, nullptr));
+  check(clEnqueueWriteBuffer(queue, keys, CL_TRUE, 0, 4 * size, padded.data(), 0, 0, 0));
 
   const std::size_t pairs = size / 2;
   int left = steps < 0 ? lab::steps_to_run(size, steps) : 0;
@@ -75,8 +75,7 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
       clSetKernelArg(kernel, 0, sizeof keys, &keys);
       clSetKernelArg(kernel, 1, sizeof k, &k);
       clSetKernelArg(kernel, 2, sizeof j, &j);
-      check(
-          clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &pairs, nullptr, 0, nullptr, nullptr));
+      check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &pairs, nullptr, 0, 0, 0));
     }
   }
   check(clEnqueueReadBuffer(queue, keys, CL_TRUE, 0, 4 * n, output, 0, nullptr, nullptr));

@@ -50,8 +50,7 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   cl_int status = CL_SUCCESS;
   cl_mem keys = clCreateBuffer(context, CL_MEM_READ_WRITE, 4 * size, nullptr, &status);
   check(status);
-  check(
-      clEnqueueWriteBuffer(queue, keys, CL_TRUE, 0, 4 * size, padded.data(), 0, nullptr, nullptr));
+  check(clEnqueueWriteBuffer(queue, keys, CL_TRUE, 0, 4 * size, padded.data(), 0, 0, 0));
 
   const std::size_t pairs = size / 2;
   int left = lab::steps_to_run(size, steps);
@@ -60,7 +59,7 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
       clSetKernelArg(kernel, 0, sizeof keys, &keys);
       clSetKernelArg(kernel, 1, sizeof k, &k);
       clSetKernelArg(kernel, 2, sizeof j, &j);
-      clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &pairs, nullptr, 0, nullptr, nullptr);
+      clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &pairs, nullptr, 0, 0, 0);
     }
   }
   check(clEnqueueReadBuffer(queue, keys, CL_TRUE, 0, 4 * n, output, 0, nullptr, nullptr));

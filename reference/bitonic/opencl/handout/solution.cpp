@@ -3,13 +3,16 @@
 // Before: every step was a trip through global memory, and every call made a buffer and a copy.
 // Changes: a step with j below the tile size never leaves its tile, so a work-group loads a tile
 //   once and takes it through a whole series of such steps (kernels.cl). The buffer is kept
-//   between calls and padded on the device.
+//   between calls and padded on the device, and the keys travel through pinned memory
+//   (staging.hpp).
 // Remaining cost: a trip for every long step, and the copies to and from the device.
 #include <algorithm>
 #include <iostream>
+#include <optional>
 
 #include "bitonic.hpp"
 #include "device.hpp"
+#include "staging.hpp"
 
 namespace {
 
@@ -31,12 +34,13 @@ class Sorter {
   void sort(const std::int32_t* input, std::int32_t* output, std::size_t n, int steps) {
     // Pad to whole tiles. A network for fewer keys never mixes them with the keys beyond.
     const std::size_t size = std::max(lab::padded_size(n), tile_keys);
-    if (size > capacity_) {
+    if (!staging_ || size > staging_->capacity()) {
       keys_ = device_.buffer(size * key_bytes);
-      capacity_ = size;
+      staging_.emplace(device_, size);
     }
-    check(clEnqueueWriteBuffer(device_.queue(), keys_.get(), CL_TRUE, 0, n * key_bytes, input, 0,
-                               nullptr, nullptr),
+    copy_in_parallel(input, n, staging_->keys());
+    check(clEnqueueWriteBuffer(device_.queue(), keys_.get(), CL_TRUE, 0, n * key_bytes,
+                               staging_->keys(), 0, nullptr, nullptr),
           "copying the keys in");
     if (size > n) {
       const std::int32_t largest = INT32_MAX;
@@ -46,9 +50,10 @@ class Sorter {
     }
     launch_network(size, lab::steps_to_run(lab::padded_size(n), steps));
     // A kernel that faults shows here, in the copy that waits for it.
-    check(clEnqueueReadBuffer(device_.queue(), keys_.get(), CL_TRUE, 0, n * key_bytes, output, 0,
-                              nullptr, nullptr),
+    check(clEnqueueReadBuffer(device_.queue(), keys_.get(), CL_TRUE, 0, n * key_bytes,
+                              staging_->keys(), 0, nullptr, nullptr),
           "copying the keys back");
+    copy_in_parallel(staging_->keys(), n, output);
   }
 
  private:
@@ -81,7 +86,7 @@ class Sorter {
   Owned<cl_kernel> run_step_ = device_.kernel("run_step");
   Owned<cl_kernel> run_short_steps_ = device_.kernel("run_short_steps");
   Owned<cl_mem> keys_{nullptr, clReleaseMemObject};
-  std::size_t capacity_ = 0;
+  std::optional<Staging> staging_;
 };
 
 // The contract's functions take no context, so what lasts between calls has to live here.

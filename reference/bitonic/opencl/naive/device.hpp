@@ -60,9 +60,10 @@ class Device {
     return made;
   }
 
-  [[nodiscard]] Owned<cl_mem> buffer(std::size_t bytes) const {
+  [[nodiscard]] Owned<cl_mem> buffer(std::size_t bytes,
+                                     cl_mem_flags flags = CL_MEM_READ_WRITE) const {
     cl_int status = CL_SUCCESS;
-    Owned<cl_mem> made(clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status),
+    Owned<cl_mem> made(clCreateBuffer(context_.get(), flags, bytes, nullptr, &status),
                        clReleaseMemObject);
     check(status, "allocating a buffer");
     return made;

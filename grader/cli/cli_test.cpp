@@ -1,0 +1,191 @@
+// The commands, run as a user runs them.
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::cli {
+namespace {
+
+using namespace testing;
+
+// A folder with a copy of the small course, and a correct submission called `work`.
+class Desk {
+ public:
+  Desk() {
+    fs::copy(course_folder(), path() / "course", fs::copy_options::recursive);
+    write("work/solution.cpp", solution(do_the_work));
+  }
+
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
+  [[nodiscard]] Shell run(const std::string& command) const { return shell(command, path()); }
+  void write(const std::string& name, const std::string& content) const {
+    write_file(path() / name, content);
+  }
+  void edit(const std::string& name, const std::string& from, const std::string& to) const {
+    write(name, replace_all(read_file(path() / name), from, to));
+  }
+  [[nodiscard]] nlohmann::json result() const {
+    return nlohmann::json::parse(read_file(path() / "r.json"));
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+constexpr const char* manifest = "course/assignments/double/assignment.xml";
+
+}  // namespace
+
+TEST_CASE("Bad usage exits with 2 and says what to do", "[cli]") {
+  const auto [arguments, message] = GENERATE(table<const char*, const char*>({
+      {"", "gpulab grade ID SUBMISSION"},
+      {"grde", "no command called"},
+      {"grade double", "Usage: gpulab grade ID SUBMISSION"},
+      {"grade triple work --course course", "The course has: double"},
+      {"grade double work --course work", "not a course"},
+      {"grade double work --course course --backend hip", "cuda, opencl, openmp"},
+      {"grade double work --course course --device gpu", "Leave --device out"},
+      {"grade double work --course course --jobs 0", "--jobs"},
+      {"grade double work --course course --json work", "cannot write"},
+      {"grade double work --course course --colour", "--help"},
+      {"check work --course course --case m=1", "it has no n"},
+      {"check work --course course --case n=1,m=1", "has no m"},
+      {"start double --course course", "--backend openmp"},
+      {"start double work --course course --backend openmp", "already exists"},
+  }));
+  const Shell ran = Desk().run(fmt::format("gpulab {}", arguments));
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.output, says(message));
+}
+
+TEST_CASE("A bad submission still gets a finding and every report", "[cli]") {
+  const Desk desk;
+  fs::create_directory(desk.path() / "empty");
+  desk.write("essay/essay.docx", "x");
+  desk.write("junk/solution.cu", read_file("/bin/true"));
+  desk.write("noise/solution.cpp", std::string(3000, '\xF7') + "\033[2J");
+  const std::string folder = GENERATE("missing", "empty", "essay", "junk", "noise");
+
+  const Shell ran = desk.run(fmt::format(
+      "gpulab grade double {} --course course --json r.json --html r.html --junit r.xml", folder));
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.output, says("build-failed") && says("Score: 0 / 100") && !says("\033"));
+  CHECK(desk.result()["status"] == "not_built");
+  CHECK_THAT(read_file(desk.path() / "r.html"), says("build-failed"));
+  CHECK_THAT(read_file(desk.path() / "r.xml"), says("build-failed"));
+}
+
+TEST_CASE("Every replay command brings its finding back", "[cli]") {
+  const Desk desk;
+  desk.write("my work/solution.cpp",
+             solution(std::string("if (n == 16384) *(volatile char*)std::malloc(1 << 20) = 1;\nif "
+                                  "(n == 7001) return 0;\n") +
+                      do_the_work));
+  REQUIRE(desk.run("gpulab grade double 'my work' --course course --json r.json").status == 0);
+  const nlohmann::json findings = desk.result()["findings"];
+  REQUIRE(findings.size() == 3);
+  for (const auto& finding : findings) {
+    const Shell replayed = desk.run(finding["replay"]);
+    CHECK(replayed.status == 1);
+    CHECK_THAT(replayed.output, says("1. " + finding["code"].get<std::string>()));
+  }
+  // Only secret cases show these three.
+  CHECK(desk.run("gpulab check 'my work' --course course").status == 0);
+}
+
+TEST_CASE("Where bubblewrap cannot start, grade refuses and check goes on", "[cli]") {
+  const Desk desk;
+  desk.write("bin/bwrap",
+             "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\nexit 1\n");
+  REQUIRE(desk.run("chmod -R a+rx .").status == 0);
+
+  const Shell graded = desk.run("PATH=$PWD/bin:$PATH gpulab grade double work --course course");
+  CHECK(graded.status == 3);
+  CHECK_THAT(graded.output, says("Permission denied") &&
+                                says("apparmor_restrict_unprivileged_userns") && !says("Score"));
+
+  const Shell checked =
+      desk.run("PATH=$PWD/bin:$PATH gpulab check work --course course --json r.json");
+  CHECK(checked.status == 0);
+  CHECK_THAT(checked.output, says("limits only"));
+  CHECK(desk.result()["isolation"] == "limits-only");
+  CHECK_THAT(desk.run("PATH=$PWD/bin:$PATH gpulab doctor --backend openmp").output,
+             says("can check, but not grade"));
+}
+
+TEST_CASE("An installed gpulab grades for an ordinary user", "[cli]") {
+  const Desk desk;
+  REQUIRE(desk.run(fmt::format("{} --install {} --prefix kit && chmod -R a+rwX .", cmake(),
+                               shell_quote(build_folder())))
+              .status == 0);
+  const Shell ran = desk.run(
+      fmt::format("{} env -u XDG_CACHE_HOME -u XDG_STATE_HOME HOME=$PWD/home kit/bin/gpulab grade "
+                  "double work --course course --json r.json",
+                  ::geteuid() == 0 ? "setpriv --reuid 54321 --regid 54321 --clear-groups" : ""));
+  INFO(ran.output);
+  REQUIRE(ran.status == 0);
+  CHECK(desk.result()["isolation"] == "bubblewrap");
+  CHECK(desk.result()["sections"]["correctness"]["score"] == 50);
+}
+
+TEST_CASE("A terminal gets colour and progress, unless NO_COLOR is set", "[cli]") {
+  const Desk desk;
+  const std::string on_terminal =
+      "TERM=xterm script -qec 'gpulab check work --course course --only build' /dev/null";
+  CHECK_THAT(desk.run("NO_COLOR= " + on_terminal).output,
+             says("\033[1m") && says("\r\033[KBuilding"));
+  CHECK_THAT(desk.run("NO_COLOR=1 " + on_terminal).output, says("Double it") && !says("\033[1m"));
+}
+
+TEST_CASE("A mistake in a plug-in or in a shape is the course's, with its line", "[cli]") {
+  const Desk desk;
+  desk.edit(manifest, "n=7001", "n=7e3");
+  const Shell shape = desk.run("gpulab grade double work --course course");
+  CHECK(shape.status == 2);
+  CHECK_THAT(shape.output, says("assignment.xml:13: ") && says("n cannot be 7e3"));
+
+  desk.write("course/assignments/double/plugin.cpp", "\nnonsense\n");
+  const Shell plugin = desk.run("gpulab grade double work --course course");
+  CHECK(plugin.status == 2);
+  CHECK_THAT(plugin.output, says("course/assignments/double/plugin.cpp:2"));
+}
+
+TEST_CASE("Verify fails a mistake that is caught for another reason", "[cli]") {
+  const Desk desk;
+  desk.edit(manifest, R"(<performance marks="20">)", R"(<performance marks="0">)");
+  desk.write("course/reference/double/mistakes/odd/solution.cpp",
+             solution(std::string("if (n % 2 == 1) return 0;\n") + do_the_work));
+  const std::string expect = "course/reference/double/mistakes/odd/expect.xml";
+  desk.write(
+      expect,
+      R"(<expect backend="openmp"><finding code="wrong-answer"/><score min="60" max="60"/></expect>)");
+  const Shell right = desk.run("gpulab verify --course course --backend openmp");
+  CHECK(right.status == 0);
+  CHECK_THAT(right.output, says("4 passed, 0 failed"));
+
+  desk.write(
+      expect,
+      R"(<expect backend="openmp"><finding code="crash"/><score min="0" max="10"/></expect>)");
+  desk.write("course/templates/double/openmp/solution.cpp", solution(do_the_work));
+  const Shell wrong = desk.run("gpulab verify --course course --backend openmp");
+  CHECK(wrong.status == 1);
+  CHECK_THAT(wrong.output, says("gets no crash") && says("unexpected wrong-answer") &&
+                               says("has 60 for total") && says("untouched template"));
+}
+
+TEST_CASE("Doctor says how to get a compiler that is missing", "[cli]") {
+  const Desk desk;
+  fs::create_directory(desk.path() / "course/backends");
+  fs::copy(Kit::beside_this_program().course() / "backends/", desk.path() / "course/backends",
+           fs::copy_options::recursive);
+  desk.edit("course/backends/cuda/backend.xml", R"(compiler="nvcc")", R"(compiler="no-such-nvcc")");
+  const Shell ran = desk.run("gpulab doctor --course course");
+  CHECK(ran.status == 0);
+  CHECK_THAT(ran.output, says("no-such-nvcc is not installed") && says("CUDA Toolkit") &&
+                             says("can check and grade OpenCL, OpenMP"));
+}
+
+}  // namespace gpulab::cli

@@ -1,0 +1,77 @@
+// Every lab that comes with gpulab.
+#include <fmt/format.h>
+
+#include "grading/verify.hpp"
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+using testing::says;
+using testing::shell;
+
+course::Course kit_course() {
+  return {Kit::beside_this_program().course(), Kit::beside_this_program()};
+}
+
+course::Assignment each_lab() {
+  return kit_course().assignment(GENERATE(from_range(kit_course().assignment_ids())));
+}
+
+void check_verify(const std::string& options) {
+  const testing::Shell verified = shell("gpulab verify " + options);
+  INFO(verified.output);
+  CHECK(verified.status == 0);
+}
+
+}  // namespace
+
+TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
+  const course::Assignment lab = each_lab();
+  const auto graded = [&](const fs::path& folder) {
+    return grade(testing::workshop(), kit_course(), lab,
+                 submission::read_submission(folder, lab.student_files),
+                 {.secret = "the tests' own secret"});
+  };
+  const Result good = graded(lab.ladder("openmp")->find("handout")->folder);
+  CHECK(testing::codes_of(good).empty());
+  for (const Section& section : good.marks.sections) {
+    if (section.stage != Stage::performance) CHECK(section.score == section.max_score);
+  }
+
+  // One whose expected score is the same however fast the machine is.
+  std::vector<course::Expectation> mistakes = kit_course().mistakes(lab);
+  std::erase_if(mistakes, [](const course::Expectation& one) {
+    return one.backend != "openmp" || !one.scores.contains("performance");
+  });
+  REQUIRE_FALSE(mistakes.empty());
+  CHECK(differences(graded(mistakes[0].folder), mistakes[0]) == std::vector<std::string>{});
+}
+
+TEST_CASE("Each template builds alone with make and with CMake", "[labs][slow]") {
+  const course::Assignment lab = each_lab();
+  for (const course::Ladder& ladder : lab.ladders) {
+    if (!find_program(kit_course().backend(ladder.backend).compiler)) continue;
+    const TemporaryFolder folder;
+    const testing::Shell built =
+        shell(fmt::format("gpulab start {0} 'my lab' --backend {1} && cd 'my lab' && make && {2} "
+                          "-B build && {2} --build build && ls {0} build/{0}",
+                          lab.id, ladder.backend, testing::cmake()),
+              folder.path());
+    INFO(built.output);
+    CHECK(built.status == 0);
+    CHECK_THAT(shell("gpulab check --only build", folder.path() / "my lab").output,
+               says("Nothing wrong"));
+  }
+}
+
+TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow]") {
+  check_verify("");
+}
+
+TEST_CASE("Verify passes for every lab's CUDA back end", "[labs][gpu]") {
+  if (!testing::skips_without_gpu("cuda")) check_verify("--backend cuda");
+}
+
+}  // namespace gpulab::grading

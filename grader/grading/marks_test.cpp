@@ -1,0 +1,108 @@
+#include "grading/marks.hpp"
+
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+using course::FaultClass;
+
+course::Rubric rubric() { return testing::small_course().assignment("double").rubric; }
+
+Observations flawless() {
+  return {
+      .stages = {Stage::correctness, Stage::error_handling, Stage::safety, Stage::performance},
+      .fault_classes = {FaultClass::device, FaultClass::allocation, FaultClass::transfer,
+                        FaultClass::launch},
+      .cases = {{{.group = "basic"}}, {{.group = "basic", .trivial = true}}, {{.group = "odd"}}},
+      .speed =
+          Speed{.contestants = {{.name = "handout", .ratio = {1, 1, 1}}}, .naive_over_handout = 2}};
+}
+
+double total(const Observations& observed) { return mark(observed, rubric()).score.value_or(-1); }
+
+}  // namespace
+
+TEST_CASE("The speed curve passes through its three stated points, and only falls", "[marks]") {
+  CHECK(speed_share(0.2, 3, {}) == 1);
+  CHECK(speed_share(1.1, 3, {}) == Approx(1));
+  CHECK(speed_share(3, 3, {}) == Approx(0.5));
+  CHECK(speed_share(6, 3, {}) == Approx(0.25));
+  CHECK(speed_share(12, 3, {}) == Approx(0).margin(1e-12));
+  CHECK(speed_share(100, 3, {}) == 0);
+  for (int hundredths = 100; hundredths < 1300; ++hundredths) {
+    const double drop =
+        speed_share(hundredths / 100.0, 3, {}) - speed_share((hundredths + 1) / 100.0, 3, {});
+    REQUIRE((drop >= 0 && drop < 0.01));
+  }
+}
+
+TEST_CASE("A failed case costs its share of its group", "[marks]") {
+  Observations observed = flawless();
+  CHECK(total(observed) == 100);
+  observed.cases[0].failure = "crash";
+  CHECK(total(observed) == 85);
+}
+
+TEST_CASE("Trivial cases alone earn nothing", "[marks]") {
+  Observations observed = flawless();
+  observed.cases[0].failure = observed.cases[2].failure = "wrong-answer";
+  observed.speed.reset();
+  CHECK(total(observed) == 0);
+}
+
+TEST_CASE("A class of fault earns what its worst site earns", "[marks]") {
+  Observations observed = flawless();
+  observed.sites = {{.fault_class = FaultClass::launch, .handling = Handling::recovered},
+                    {.fault_class = FaultClass::launch, .handling = Handling::silent}};
+  CHECK(total(observed) == 97.5);
+  observed.sites.push_back({.fault_class = FaultClass::launch, .handling = Handling::unchecked});
+  CHECK(total(observed) == 95);
+}
+
+TEST_CASE("A safety code is deducted once, and the section stops at zero", "[marks]") {
+  Observations observed = flawless();
+  observed.findings = {{"leak", Stage::safety}, {"leak", Stage::safety}};
+  CHECK(total(observed) == 96);
+  observed.findings.insert(observed.findings.end(),
+                           {{"crash", Stage::safety}, {"out-of-bounds", Stage::safety}});
+  CHECK(total(observed) == 90);
+}
+
+TEST_CASE("A section that cannot apply hands its marks on in proportion", "[marks]") {
+  Observations observed = flawless();
+  observed.fault_classes.clear();
+  const Marks marks = mark(observed, rubric());
+  CHECK(marks.find(Stage::error_handling) == nullptr);
+  CHECK(marks.find(Stage::correctness)->score == 62.5);
+  CHECK(marks.score == 100);
+}
+
+TEST_CASE("A review or our own failure gives no score, never a zero", "[marks]") {
+  Observations observed = flawless();
+  observed.findings = {{.effect = Effect::needs_review}};
+  Marks marks = mark(observed, rubric());
+  CHECK((marks.status == Status::needs_review && !marks.score));
+  CHECK(marks.find(Stage::correctness)->score == 50);
+
+  observed.grader_error = "the disk is full";
+  marks = mark(observed, rubric());
+  CHECK((marks.status == Status::grader_error && !marks.score &&
+         !marks.find(Stage::correctness)->score));
+  CHECK(marks.max_score == 100);
+}
+
+TEST_CASE("Noise makes a mark provisional only where it could move it", "[marks]") {
+  const auto provisional = [](trial::Estimate ratio) {
+    Observations observed = flawless();
+    observed.speed = Speed{.contestants = {{.name = "handout", .ratio = ratio}},
+                           .naive_over_handout = 2,
+                           .noisy = true};
+    return mark(observed, rubric()).find(Stage::performance)->provisional.has_value();
+  };
+  CHECK_FALSE(provisional({0.5, 0.3, 0.9}));
+  CHECK(provisional({1.5, 1.2, 1.9}));
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,34 @@
+# Each module's tests lie beside it, and each lab's in its folder. Tags become CTest labels:
+# [slow] is left out of the quick suite, and [gpu] shows as skipped without one.
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+add_library(testing STATIC main.cpp harness.cpp)
+target_link_libraries(testing PUBLIC report Catch2::Catch2)
+target_compile_definitions(testing PUBLIC GPULAB_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+  PRIVATE GPULAB_TESTING_DIR="${CMAKE_CURRENT_SOURCE_DIR}" GPULAB_CMAKE="${CMAKE_COMMAND}")
+
+function(add_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE testing)
+  target_compile_options(${name} PRIVATE -O0)
+  add_dependencies(${name} gpulab)
+  catch_discover_tests(${name} TEST_SPEC "~[slow]~[gpu]"
+    PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
+  foreach(label slow gpu)
+    catch_discover_tests(${name} TEST_SPEC "[${label}]" TEST_LIST ${name}_${label}
+      PROPERTIES LABELS ${label} TIMEOUT 3600 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
+  endforeach()
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS ../*/*_test.cpp)
+add_tests(gpulab_tests ${sources})
+
+file(GLOB lab_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assignments/*/lab_test.cpp)
+foreach(lab_test ${lab_tests})
+  cmake_path(GET lab_test PARENT_PATH folder)
+  cmake_path(GET folder FILENAME lab)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(adapter|main)\\.cpp$")
+  add_tests(${lab}_tests ${sources})
+endforeach()

@@ -1,0 +1,7 @@
+#include "double.hpp"
+
+int setup() { return 0; }
+
+void teardown() {}
+
+int double_all(const float* /*input*/, float* /*output*/, std::size_t /*n*/) { return 0; }

@@ -1,0 +1,116 @@
+#include "testing/harness.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "support/errors.hpp"
+
+namespace gpulab::testing {
+namespace {
+
+bool skips(bool lacking, const std::string& what) {
+  if (lacking) std::cout << "gpulab skips this test: there is no " << what << '\n';
+  return lacking;
+}
+
+}  // namespace
+
+fs::path build_folder() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
+
+fs::path course_folder() { return fs::path(GPULAB_TESTING_DIR) / "course"; }
+
+std::string program(const std::string& name) {
+  return read_file(fs::path(GPULAB_TESTING_DIR) / "programs" / name);
+}
+
+const course::Course& small_course() {
+  static const course::Course course(course_folder(), Kit::beside_this_program());
+  return course;
+}
+
+trial::Workshop workshop(sandbox::Isolation isolation) {
+  return trial::open_workshop(Kit::beside_this_program(), course_folder(), isolation);
+}
+
+std::string solution(const std::string& body, const std::string& before) {
+  return fmt::format(R"(#include <cstdio>
+#include <cstdlib>
+#include "double.hpp"
+{}
+int setup() {{ return 0; }}
+void teardown() {{}}
+int double_all(const float* input, float* output, std::size_t n) {{
+{}
+return 0;
+}}
+)",
+                     before, body);
+}
+
+FileSet reference(const std::string& backend) {
+  return read_folder(course_folder() / "reference/double" / backend);
+}
+
+grading::Result grade(FileSet files, grading::Options options) {
+  options.secret = "the tests' own secret";
+  const course::Assignment assignment = small_course().assignment("double");
+  return grading::grade(
+      workshop(), small_course(), assignment,
+      submission::clean_submission("work", std::move(files), assignment.student_files), options);
+}
+
+grading::Result grade_source(const std::string& source, std::optional<grading::Stage> only) {
+  return grade({{"solution.cpp", source}}, {.only = only});
+}
+
+std::vector<std::string> codes_of(const grading::Result& result) {
+  std::vector<std::string> codes;
+  if (result.observed.grader_error) {
+    codes.push_back("grader error: " + *result.observed.grader_error);
+  }
+  for (const grading::Finding& finding : result.observed.findings) codes.push_back(finding.code);
+  return codes;
+}
+
+double score_of(const grading::Result& result, grading::Stage stage) {
+  const grading::Section* section = result.marks.find(stage);
+  return section != nullptr ? section->score.value_or(-1) : -1;
+}
+
+std::string line_of(const grading::Result& result, std::size_t finding) {
+  const grading::SourceLine& line = result.observed.findings.at(finding).lines.at(0);
+  return lines_of(result.submission.files.at(line.file))
+      .at(static_cast<std::size_t>(line.line - 1));
+}
+
+bool skips_without_gpu(const std::string& backend) {
+  const trial::Workshop shop = workshop();
+  try {
+    return skips(!trial::Platform(shop, small_course().backend(backend), course::DeviceKind::gpu, 1)
+                      .has_device(),
+                 "GPU");
+  } catch (const GraderError&) {
+    return skips(true, "compiler for " + backend);
+  }
+}
+
+bool skips_without(const std::string& program) {
+  return skips(!find_program(program, {"/usr/local/cuda/bin"}), program);
+}
+
+Shell shell(const std::string& command, const fs::path& folder) {
+  const TemporaryFolder scratch;
+  const fs::path log = scratch.path() / "output";
+  const std::string line = fmt::format(
+      "cd {} && PATH={}:$PATH:/usr/local/cuda/bin && ({}\n) </dev/null >{} 2>&1",
+      shell_quote(folder), shell_quote(build_folder() / "bin"), command, shell_quote(log));
+  const int status = std::system(line.c_str());
+  return {WEXITSTATUS(status), read_file(log)};
+}
+
+std::string cmake() { return shell_quote(GPULAB_CMAKE); }
+
+}  // namespace gpulab::testing

@@ -1,0 +1,48 @@
+// What tests share: a small course with short limits, and ways to grade and to run commands.
+//
+// The course's one lab, `double`, asks for output[i] = 2 * input[i].
+#pragma once
+
+#include "grading/grade.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::testing {
+
+fs::path build_folder();
+fs::path course_folder();
+std::string program(const std::string& name);  // From testing/programs.
+
+const course::Course& small_course();
+trial::Workshop workshop(sandbox::Isolation isolation = sandbox::Isolation::bubblewrap);
+
+// A whole solution in which `body` is the lab's function.
+std::string solution(const std::string& body, const std::string& before = {});
+// Put in a body, this does the lab's work.
+constexpr const char* do_the_work =
+    "for (std::size_t i = 0; i < n; ++i) output[i] = 2 * input[i];\n";
+
+// The course's own solution for a back end.
+FileSet reference(const std::string& backend);
+
+// With secret cases, unless the options narrow it to a replay.
+grading::Result grade(FileSet files, grading::Options options = {});
+grading::Result grade_source(const std::string& source, std::optional<grading::Stage> only = {});
+
+std::vector<std::string> codes_of(const grading::Result& result);
+double score_of(const grading::Result& result, grading::Stage stage);
+// The text of the line that a finding names.
+std::string line_of(const grading::Result& result, std::size_t finding = 0);
+
+// These are true, having said so to CTest, where the machine lacks what a test needs.
+bool skips_without_gpu(const std::string& backend);
+bool skips_without(const std::string& program);
+
+struct Shell {
+  int status = 0;
+  std::string output;  // stdout and stderr.
+};
+// Runs a command line in `folder`, with the built gpulab first on PATH.
+Shell shell(const std::string& command, const fs::path& folder = ".");
+std::string cmake();
+
+}  // namespace gpulab::testing

@@ -1,0 +1,27 @@
+#include "trial/statistics.hpp"
+
+#include <numeric>
+
+#include "testing/catch.hpp"
+
+namespace gpulab::trial {
+
+TEST_CASE("The median's interval takes the ranks that the sign test gives", "[trial]") {
+  const auto [count, low, high] = GENERATE(table<std::size_t, double, double>(
+      {{1, 1, 1}, {5, 1, 5}, {8, 1, 8}, {9, 2, 8}, {21, 6, 16}, {100, 40, 61}}));
+  std::vector<double> values(count);
+  std::iota(values.rbegin(), values.rend(), 1);
+
+  const Estimate estimate = estimate_median(values);
+  CHECK(estimate.median == static_cast<double>(count + 1) / 2);
+  CHECK(estimate.low == low);
+  CHECK(estimate.high == high);
+}
+
+TEST_CASE("A ratio ignores a slow spell that both sides share", "[trial]") {
+  const Estimate ratio = estimate_ratio({2, 20, 200}, {1, 10, 100});
+  CHECK(ratio.median == 2);
+  CHECK(ratio.relative_half_width() == 0);
+}
+
+}  // namespace gpulab::trial

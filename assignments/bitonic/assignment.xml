@@ -81,6 +81,8 @@
 
   <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="4">
     <timed device="gpu" shape="n=8388608"/>
+    <!-- OpenCL's arrays are not pinned, so it takes more keys for its kernels to matter. -->
+    <timed device="gpu" backend="opencl" shape="n=16777216"/>
     <timed device="cpu" shape="n=1048576"/>
   </performance>
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <random>
 
 #include "bitonic.hpp"
 
@@ -18,6 +19,13 @@ using std::to_string;
 std::optional<bool> is_right(SortProblem&& problem, const Rerun& rerun) {
   const auto outputs = rerun(problem);
   return outputs ? std::optional(!problem.check(*outputs)) : std::nullopt;
+}
+
+// The same for any order of the same keys. Without the salt, nobody can aim other keys at it.
+std::uint64_t fingerprint(std::span<const std::int32_t> keys, std::uint64_t salt) {
+  std::uint64_t sum = 0;
+  for (const std::int32_t key : keys) sum += scramble(salt + static_cast<std::uint32_t>(key));
+  return sum;
 }
 
 std::string advice_for(Step step) {
@@ -38,6 +46,8 @@ std::string advice_for(Step step) {
 }  // namespace
 
 SortProblem::SortProblem(const Keys& keys, int steps) : steps_(steps) {
+  std::random_device entropy;
+  salt_ = (std::uint64_t{entropy()} << 32U) | entropy();
   inputs = {{"steps", Array::scalar(steps)}};
   inputs["input"] = Array::of(keys);
   output_bytes["output"] = keys.size() * sizeof(std::int32_t);
@@ -57,8 +67,17 @@ const std::vector<Keys>& SortProblem::right_answers() {
   return right_answers_;
 }
 
+// Every timed call is checked, so a right answer is recognised without sorting anything.
+bool SortProblem::is_input_sorted(std::span<const std::int32_t> actual) {
+  if (!std::ranges::is_sorted(actual)) return false;
+  if (!input_fingerprint_) input_fingerprint_ = fingerprint(keys(), salt_);
+  return fingerprint(actual, salt_) == input_fingerprint_;
+}
+
 std::optional<std::string> SortProblem::check(const Arrays& outputs) {
   const auto actual = outputs.at("output").as<std::int32_t>();
+  if (steps_ < 0 && is_input_sorted(actual)) return std::nullopt;
+
   const Keys* closest = nullptr;
   std::size_t fewest = std::numeric_limits<std::size_t>::max();
   for (const Keys& expected : right_answers()) {

@@ -6,6 +6,13 @@
 
 namespace bitonic {
 
+// SplitMix64's last stage: numbers that differ in any bit come out unrelated.
+constexpr std::uint64_t scramble(std::uint64_t x) {
+  x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9;
+  x = (x ^ (x >> 27U)) * 0x94D049BB133111EB;
+  return x ^ (x >> 31U);
+}
+
 class SortProblem : public gpulab::plugin::Problem {
  public:
   SortProblem(const Keys& keys, int steps);
@@ -18,13 +25,17 @@ class SortProblem : public gpulab::plugin::Problem {
   [[nodiscard]] std::span<const std::int32_t> keys() const {
     return inputs.at("input").as<std::int32_t>();
   }
+  bool is_input_sorted(std::span<const std::int32_t> actual);
   const std::vector<Keys>& right_answers();
   [[nodiscard]] gpulab::plugin::Diagnosis diagnose_padding(
       const gpulab::plugin::Rerun& rerun) const;
   [[nodiscard]] gpulab::plugin::Diagnosis find_wrong_step(const gpulab::plugin::Rerun& rerun) const;
 
   int steps_;
-  std::vector<Keys> right_answers_;  // Worked out when first needed.
+  std::uint64_t salt_;
+  // These are worked out when first needed.
+  std::optional<std::uint64_t> input_fingerprint_;
+  std::vector<Keys> right_answers_;
 };
 
 }  // namespace bitonic

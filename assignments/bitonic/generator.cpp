@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <random>
 
 #include "bitonic.hpp"
 #include "checker.hpp"
@@ -10,8 +9,10 @@
 namespace bitonic {
 namespace {
 
-// Only the engine's raw output is used: the standard fixes that, but not its distributions.
-Keys make_keys(std::size_t n, const std::string& kind, std::mt19937_64 random) {
+Keys make_keys(std::size_t n, const std::string& kind, std::uint64_t seed) {
+  auto random = [state = scramble(seed)]() mutable {
+    return scramble(state += 0x9E3779B97F4A7C15);
+  };
   Keys keys(n);
   for (std::int32_t& key : keys) key = static_cast<std::int32_t>(random());
 
@@ -54,7 +55,8 @@ void gpulab_make_problem(gpulab::plugin::Parameters& parameters, gpulab::plugin:
     throw std::invalid_argument(
         "n is not a power of two, so steps are not defined: leave them out");
   }
-  const std::mt19937_64 random(static_cast<std::uint64_t>(seed));
+
   problem = std::make_unique<bitonic::SortProblem>(
-      bitonic::make_keys(n, parameters.text("keys", "uniform"), random), steps);
+      bitonic::make_keys(n, parameters.text("keys", "uniform"), static_cast<std::uint64_t>(seed)),
+      steps);
 }

@@ -1,8 +1,6 @@
 #include "network.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
 namespace bitonic {
 
@@ -24,21 +22,9 @@ void run_step(Keys& keys, Step step, Form form) {
   }
 }
 
-// A radix sort, because every timed call is checked and std::sort would take most of the time.
 Keys sorted(std::span<const std::int32_t> input) {
-  constexpr unsigned digit_bits = 11;
   Keys keys(input.begin(), input.end());
-  Keys moved(keys.size());
-  for (unsigned shift = 0; shift < 32; shift += digit_bits) {
-    const auto digit = [shift](std::int32_t key) {
-      return ((static_cast<std::uint32_t>(key) ^ 0x80000000U) >> shift) & ((1U << digit_bits) - 1);
-    };
-    std::vector<std::size_t> starts(1U << digit_bits);
-    for (const std::int32_t key : keys) ++starts[digit(key)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
-    for (const std::int32_t key : keys) moved[starts[digit(key)]++] = key;
-    std::swap(keys, moved);
-  }
+  std::ranges::sort(keys);
   return keys;
 }
 

@@ -124,7 +124,7 @@ float* get(std::size_t n) { return static_cast<float*>(std::malloc(4 * n + 20000
 bool deep(int depth) { float* volatile p = get(0); std::free(p); return p && (depth == 0 || (deep(depth - 1) && deep(depth - 1))); })";
   const std::string body = R"(if (!deep(8)) { std::puts("no memory"); return 1; }
 float* volatile careless = get(n);
-careless[0] = 1;
+*(volatile float*)careless = 1;
 std::free(careless);
 )";
   const Result result = grade_source(solution(body + do_the_work, helpers), Stage::error_handling);
@@ -141,7 +141,7 @@ std::free(careless);
 TEST_CASE("A site that only a later call reaches is failed too", "[faults]") {
   const std::string body =
       "static int calls = 0;\nif (n > 0 && ++calls == 2) { char* volatile p = (char*)std::malloc(1 "
-      "<< 20); *p = 1; std::free(p); }\n";
+      "<< 20); *(volatile char*)p = 1; std::free(p); }\n";
   CHECK(codes_of(grade_source(solution(body + do_the_work), Stage::error_handling)) ==
         std::vector<std::string>{"unchecked-allocation"});
 }

@@ -1,7 +1,7 @@
 // OpenCL's buffers, copies, launches and waits.
 //
 // OpenCL leaves a kernel's fault undefined, so it is injected as NVIDIA's implementation shows it:
-// the launch succeeds, and from the next call that waits on, waits and copies fail.
+// the launch succeeds, and from then on every call that waits fails.
 #include <array>
 
 #include "interposer/opencl.hpp"
@@ -9,16 +9,9 @@
 namespace gpulab::interposer::opencl {
 namespace {
 
-enum class Health : std::uint8_t { fine, fault_pending, fault_seen };
-std::atomic<Health> health = Health::fine;
+std::atomic<bool> kernel_faulted = false;
 
 constexpr cl_int wait_for_faulted_kernel = -9999;  // NVIDIA's own code.
-
-// For a call that waits: whether a kernel has faulted.
-bool fault_surfaces() {
-  if (health != Health::fine) health = Health::fault_seen;
-  return health == Health::fault_seen;
-}
 
 // Where a command goes, what it waits for, and where its event is wanted.
 struct Queueing {
@@ -88,11 +81,8 @@ cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue 
 }
 
 template <typename Enqueue>
-cl_int transfer(const char* call, cl_bool blocking, const Queueing& where, Enqueue real_call) {
-  if (health == Health::fault_seen || (blocking != CL_FALSE && fault_surfaces())) {
-    return CL_OUT_OF_RESOURCES;
-  }
-  if (health == Health::fault_pending) return where.skip();
+cl_int transfer(const char* call, cl_bool waits, const Queueing& where, Enqueue real_call) {
+  if (kernel_faulted) return waits != CL_FALSE ? CL_OUT_OF_RESOURCES : where.skip();
   if (recorder().fails(call, Fault::transfer)) return CL_OUT_OF_RESOURCES;
   const cl_int status = enqueue(call, EventKind::copy_time, where, real_call);
   if (status == CL_INVALID_MEM_OBJECT && recorder().has_injected(Fault::allocation)) {
@@ -105,10 +95,8 @@ template <typename Enqueue>
 cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, Enqueue real_call) {
   if (!recorder().watching()) return enqueue(call, EventKind::kernel_time, where, real_call);
   if (recorder().fails(call, Fault::refused_launch)) return CL_INVALID_WORK_GROUP_SIZE;
-  if (recorder().fails(call, Fault::kernel_fault) && health == Health::fine) {
-    health = Health::fault_pending;
-  }
-  if (health != Health::fine || recorder().plan().skip_kernels) return where.skip();
+  if (recorder().fails(call, Fault::kernel_fault)) kernel_faulted = true;
+  if (kernel_faulted || recorder().plan().skip_kernels) return where.skip();
 
   std::array<char, 256> name{};
   REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
@@ -166,7 +154,8 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                            std::size_t offset, std::size_t size, void* host, cl_uint waits,
                            const cl_event* list, cl_event* event) {
-  return transfer(__func__, blocking, {queue, waits, list, event}, [&](cl_event* made) {
+  // NVIDIA reports a fault here even if the read is not a blocking one.
+  return transfer(__func__, CL_TRUE, {queue, waits, list, event}, [&](cl_event* made) {
     return REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, host, waits, list,
                                      made);
   });
@@ -225,12 +214,12 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waits, co
 
 cl_int clFinish(cl_command_queue queue) {
   const cl_int status = noted(__func__, REAL(clFinish)(queue));
-  return fault_surfaces() ? CL_INVALID_COMMAND_QUEUE : status;
+  return kernel_faulted ? CL_INVALID_COMMAND_QUEUE : status;
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
   const cl_int status = noted(__func__, REAL(clWaitForEvents)(count, events));
-  return fault_surfaces() ? wait_for_faulted_kernel : status;
+  return kernel_faulted ? wait_for_faulted_kernel : status;
 }
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

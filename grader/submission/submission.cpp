@@ -170,8 +170,8 @@ std::vector<std::string> included_names(const FileSet& files) {
   std::vector<std::string> names;
   for (const auto& [name, content] : files) {
     for (const std::string& line : lines_of(content)) {
-      std::string_view rest = trim(line);
-      if (rest.starts_with("\uFEFF")) rest.remove_prefix(3);
+      const std::string_view rest =
+          trim(std::string_view(line).substr(line.starts_with("\uFEFF") ? 3 : 0));
       if (!rest.starts_with('#') || !trim(rest.substr(1)).starts_with("include")) continue;
       if (const auto parts = split(rest, "\"<>"); parts.size() > 1) {
         names.push_back(fs::path(parts[1]).filename());

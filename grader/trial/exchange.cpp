@@ -21,6 +21,12 @@ constexpr std::size_t samples_per_array = 256;
 
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
+void poison(std::span<std::byte> bytes) {
+  // wmemset is the C library's fast fill for 32-bit words.
+  const auto words = protocol::view_as<wchar_t>(bytes);
+  std::wmemset(words.data(), static_cast<wchar_t>(protocol::poison_word), words.size());
+}
+
 }  // namespace
 
 Exchange::Exchange() {
@@ -58,12 +64,14 @@ protocol::Request Exchange::load(const plugin::Problem& problem) {
   request.memory_bytes = round_up(end, static_cast<std::size_t>(::getpagesize()));
   grow_to(request.memory_bytes);
 
-  // wmemset is the C library's fast fill for 32-bit words.
-  const auto words = protocol::view_as<wchar_t>(memory_.first(request.memory_bytes));
-  std::wmemset(words.data(), static_cast<wchar_t>(protocol::poison_word), words.size());
+  std::size_t filled = 0;
   for (const auto& [name, array] : problem.inputs) {
-    std::ranges::copy(array.bytes(), &memory_[request.inputs[name].offset]);
+    const protocol::Slot slot = request.inputs[name];
+    poison(memory_.subspan(filled, slot.offset - filled));
+    std::ranges::copy(array.bytes(), &memory_[slot.offset]);
+    filled = round_up(slot.offset + slot.size_bytes, sizeof protocol::poison_word);
   }
+  poison(memory_.subspan(filled, request.memory_bytes - filled));
 
   outputs_ = request.outputs;
   samples_.clear();

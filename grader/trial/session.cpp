@@ -1,16 +1,19 @@
 #include "trial/session.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 
 #include <chrono>
 
 #include "protocol/channel.hpp"
+#include "support/parallel.hpp"
 
 namespace gpulab::trial {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr std::chrono::milliseconds longest_spin{100};
 constexpr const char* interposer_file = ".gpulab/interposer.so";
 constexpr std::uint64_t largest_trace_bytes = 4U << 20U;  // For one step.
 
@@ -55,8 +58,15 @@ Step Session::call(const plugin::Problem& problem, course::SizeClass size) {
   Step step{.budget =
                 budget(rig_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)))};
 
+  // A core that has gone to sleep takes an uncertain time to wake, and that would be on the clock.
+  // So the supervisor is woken first, and the grader stays awake if there is a core to spare.
+  process_->pause();
+  const bool stay_awake = timed_ == Timed::yes && available_cores() > rig_->platform().cores();
   const Clock::time_point start = Clock::now();
   process_->resume(step.budget);
+  for (pollfd reply{requests_.get(), POLLIN, 0};
+       stay_awake && Clock::now() - start < longest_spin && ::poll(&reply, 1, 0) == 0;) {
+  }
   process_->wait_for(requests_.get());
   step.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   exchange_.sample();

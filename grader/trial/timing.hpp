@@ -10,9 +10,9 @@
 namespace gpulab::trial {
 
 struct StoppingRule {
-  std::size_t least_rounds = 11;
-  std::size_t most_rounds = 101;
-  double most_seconds = 8;  // Then three rounds are enough.
+  std::size_t least_rounds = 21;
+  std::size_t most_rounds = 201;
+  double most_seconds = 12;  // Then three rounds are enough.
   double tight = 0.01;      // Half the width of the interval for the first program over the second.
 };
 

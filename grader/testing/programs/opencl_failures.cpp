@@ -41,6 +41,8 @@ int double_all(const float*, float*, std::size_t n) {
   SHOW(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &host, 0, 0, 0));
   SHOW(clFinish(queue));
   if (event != nullptr) SHOW(clWaitForEvents(1, &event));
+  SHOW(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 4, &host, 0, 0, 0));
+  SHOW(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 4, &host, 0, 0, 0));
   SHOW(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, 4, &host, 0, 0, 0));
   SHOW(clFinish(queue));
   SHOW(clReleaseMemObject(buffer));

@@ -60,10 +60,11 @@ class Device {
     return made;
   }
 
-  [[nodiscard]] Owned<cl_mem> buffer(std::size_t bytes,
-                                     cl_mem_flags flags = CL_MEM_READ_WRITE) const {
-    cl_int status = CL_SUCCESS;
-    Owned<cl_mem> made(clCreateBuffer(context_.get(), flags, bytes, nullptr, &status),
+  // Given `host`, the buffer is a view of that memory rather than new memory.
+  [[nodiscard]] Owned<cl_mem> buffer(std::size_t bytes, void* host = nullptr) const {
+const cl_mem_flags flags = host != nullptr ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;
+cl_int status = CL_SUCCESS;
+    Owned<cl_mem> made(clCreateBuffer(context_.get(), flags, bytes, host, &status),
                        clReleaseMemObject);
     check(status, "allocating a buffer");
     return made;

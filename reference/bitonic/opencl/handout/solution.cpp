@@ -3,16 +3,14 @@
 // Before: every step was a trip through global memory, and every call made a buffer and a copy.
 // Changes: a step with j below the tile size never leaves its tile, so a work-group loads a tile
 //   once and takes it through a whole series of such steps (kernels.cl). The buffer is kept
-//   between calls and padded on the device, and the keys travel through pinned memory
-//   (staging.hpp).
+//   between calls and padded on the device. And the caller's arrays are wrapped in buffers, which
+//   lets a GPU fetch the keys itself, where clEnqueueWriteBuffer has the CPU copy them first.
 // Remaining cost: a trip for every long step, and the copies to and from the device.
 #include <algorithm>
 #include <iostream>
-#include <optional>
 
 #include "bitonic.hpp"
 #include "device.hpp"
-#include "staging.hpp"
 
 namespace {
 
@@ -34,30 +32,37 @@ class Sorter {
   void sort(const std::int32_t* input, std::int32_t* output, std::size_t n, int steps) {
     // Pad to whole tiles. A network for fewer keys never mixes them with the keys beyond.
     const std::size_t size = std::max(lab::padded_size(n), tile_keys);
-    if (!staging_ || size > staging_->capacity()) {
+    if (size > capacity_) {
       keys_ = device_.buffer(size * key_bytes);
-      staging_.emplace(device_, size);
+      capacity_ = size;
     }
-    copy_in_parallel(input, n, staging_->keys());
-    check(clEnqueueWriteBuffer(device_.queue(), keys_.get(), CL_TRUE, 0, n * key_bytes,
-                               staging_->keys(), 0, nullptr, nullptr),
-          "copying the keys in");
-    if (size > n) {
+    const std::size_t bytes = n * key_bytes;
+const Owned<cl_mem> in = device_.buffer(bytes, const_cast<std::int32_t*>(input));  // Only read.
+copy(in.get(), keys_.get(), bytes);
+if (size > n) {
       const std::int32_t largest = INT32_MAX;
-      check(clEnqueueFillBuffer(device_.queue(), keys_.get(), &largest, key_bytes, n * key_bytes,
+      check(clEnqueueFillBuffer(device_.queue(), keys_.get(), &largest, key_bytes, bytes,
                                 (size - n) * key_bytes, 0, nullptr, nullptr),
             "padding the keys");
     }
     launch_network(size, lab::steps_to_run(lab::padded_size(n), steps));
-    // A kernel that faults shows here, in the copy that waits for it.
-    check(clEnqueueReadBuffer(device_.queue(), keys_.get(), CL_TRUE, 0, n * key_bytes,
-                              staging_->keys(), 0, nullptr, nullptr),
-          "copying the keys back");
-    copy_in_parallel(staging_->keys(), n, output);
-  }
+    
+const Owned<cl_mem> out = device_.buffer(bytes, output);
+copy(keys_.get(), out.get(), bytes);
+// A view's memory is up to date only once it has been mapped. A kernel that faults shows here.
+cl_int status = CL_SUCCESS;
+void* mapped = clEnqueueMapBuffer(device_.queue(), out.get(), CL_TRUE, CL_MAP_READ, 0, bytes, 0, nullptr, nullptr, &status);
+check(status, "copying the keys back");
+clEnqueueUnmapMemObject(device_.queue(), out.get(), mapped, 0, nullptr, nullptr);
+clFinish(device_.queue());
+}
 
  private:
-  void launch_network(std::size_t size, int left) const {
+void copy(cl_mem from, cl_mem to, std::size_t bytes) const {
+check(clEnqueueCopyBuffer(device_.queue(), from, to, 0, 0, bytes, 0, nullptr, nullptr), "copying the keys");
+}
+
+void launch_network(std::size_t size, int left) const {
     Step step;
     while (left > 0) {
       if (step.j >= tile_keys) {
@@ -86,7 +91,7 @@ class Sorter {
   Owned<cl_kernel> run_step_ = device_.kernel("run_step");
   Owned<cl_kernel> run_short_steps_ = device_.kernel("run_short_steps");
   Owned<cl_mem> keys_{nullptr, clReleaseMemObject};
-  std::optional<Staging> staging_;
+  std::size_t capacity_ = 0;
 };
 
 // The contract's functions take no context, so what lasts between calls has to live here.

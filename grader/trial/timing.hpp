@@ -13,7 +13,7 @@ struct StoppingRule {
   std::size_t least_rounds = 21;
   std::size_t most_rounds = 201;
   double most_seconds = 12;  // Then three rounds are enough.
-  double tight = 0.01;      // Half the width of the interval for the first program over the second.
+  double tight = 0.01;  // Half the width of the interval for the first program over the second.
 };
 
 struct Series {

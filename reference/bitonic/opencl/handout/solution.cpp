@@ -37,32 +37,34 @@ class Sorter {
       capacity_ = size;
     }
     const std::size_t bytes = n * key_bytes;
-const Owned<cl_mem> in = device_.buffer(bytes, const_cast<std::int32_t*>(input));  // Only read.
-copy(in.get(), keys_.get(), bytes);
-if (size > n) {
+    const Owned<cl_mem> in = device_.buffer(bytes, const_cast<std::int32_t*>(input));  // Only read.
+    copy(in.get(), keys_.get(), bytes);
+    if (size > n) {
       const std::int32_t largest = INT32_MAX;
       check(clEnqueueFillBuffer(device_.queue(), keys_.get(), &largest, key_bytes, bytes,
                                 (size - n) * key_bytes, 0, nullptr, nullptr),
             "padding the keys");
     }
     launch_network(size, lab::steps_to_run(lab::padded_size(n), steps));
-    
-const Owned<cl_mem> out = device_.buffer(bytes, output);
-copy(keys_.get(), out.get(), bytes);
-// A view's memory is up to date only once it has been mapped. A kernel that faults shows here.
-cl_int status = CL_SUCCESS;
-void* mapped = clEnqueueMapBuffer(device_.queue(), out.get(), CL_TRUE, CL_MAP_READ, 0, bytes, 0, nullptr, nullptr, &status);
-check(status, "copying the keys back");
-clEnqueueUnmapMemObject(device_.queue(), out.get(), mapped, 0, nullptr, nullptr);
-clFinish(device_.queue());
-}
+
+    const Owned<cl_mem> out = device_.buffer(bytes, output);
+    copy(keys_.get(), out.get(), bytes);
+    // A view's memory is up to date only once it has been mapped. A kernel that faults shows here.
+    cl_int status = CL_SUCCESS;
+    void* mapped = clEnqueueMapBuffer(device_.queue(), out.get(), CL_TRUE, CL_MAP_READ, 0, bytes, 0,
+                                      nullptr, nullptr, &status);
+    check(status, "copying the keys back");
+    clEnqueueUnmapMemObject(device_.queue(), out.get(), mapped, 0, nullptr, nullptr);
+    clFinish(device_.queue());
+  }
 
  private:
-void copy(cl_mem from, cl_mem to, std::size_t bytes) const {
-check(clEnqueueCopyBuffer(device_.queue(), from, to, 0, 0, bytes, 0, nullptr, nullptr), "copying the keys");
-}
+  void copy(cl_mem from, cl_mem to, std::size_t bytes) const {
+    check(clEnqueueCopyBuffer(device_.queue(), from, to, 0, 0, bytes, 0, nullptr, nullptr),
+          "copying the keys");
+  }
 
-void launch_network(std::size_t size, int left) const {
+  void launch_network(std::size_t size, int left) const {
     Step step;
     while (left > 0) {
       if (step.j >= tile_keys) {

@@ -56,7 +56,7 @@ if(CUDAToolkit_FOUND)
             HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
 endif()
 if(CUPTI_INCLUDE_DIR)
-  set_source_files_properties(interposer/cupti_timer.cpp PROPERTIES COMPILE_DEFINITIONS GPULAB_HAS_CUPTI)
+  target_compile_definitions(interposer PRIVATE GPULAB_HAS_CUPTI)
   # After the system's, so that the toolkit's own OpenCL headers hide nothing.
   foreach(folder ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
     target_compile_options(interposer PRIVATE "SHELL:-idirafter \"${folder}\"")

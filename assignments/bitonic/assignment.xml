@@ -79,7 +79,8 @@
     <deduct code="out-of-bounds" marks="6"/>
   </safety>
 
-  <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="4">
+  <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="4"
+               advice="Milestone 5 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=8388608"/>
     <!-- OpenCL's arrays are not pinned, so it takes more keys for its kernels to matter. -->
     <timed device="gpu" backend="opencl" shape="n=16777216"/>

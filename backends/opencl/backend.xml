@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <backend format="1" title="OpenCL" offloads="true">
-  <detect extensions=".cl" texts="CL/cl CL/opencl"/>
+  <detect texts="CL/cl CL/opencl"/>
 
   <build compiler="g++" sources=".cpp .cc .cxx .c"
          fix="sudo apt-get install g++ ocl-icd-opencl-dev">

@@ -176,13 +176,21 @@ TEST_CASE("Verify fails a mistake that is caught for another reason", "[cli]") {
                                says("has 60 for total") && says("untouched template"));
 }
 
+TEST_CASE("List names each lab and its back ends", "[cli]") {
+  const Desk desk;
+  CHECK_THAT(desk.run("gpulab list --course course --json r.json").output,
+             says("Double it") && says("openmp, opencl, cuda"));
+  CHECK(desk.result()["assignments"][0]["id"] == "double");
+}
+
 TEST_CASE("Doctor says how to get a compiler that is missing", "[cli]") {
   const Desk desk;
   fs::create_directory(desk.path() / "course/backends");
   fs::copy(Kit::beside_this_program().course() / "backends/", desk.path() / "course/backends",
            fs::copy_options::recursive);
   desk.edit("course/backends/cuda/backend.xml", R"(compiler="nvcc")", R"(compiler="no-such-nvcc")");
-  const Shell ran = desk.run("gpulab doctor --course course");
+  const Shell ran = desk.run("gpulab doctor --course course --json r.json");
+  CHECK(desk.result()["checks"][1]["works"] == false);
   CHECK(ran.status == 0);
   CHECK_THAT(ran.output, says("no-such-nvcc is not installed") && says("CUDA Toolkit") &&
                              says("can check and grade OpenCL, OpenMP"));

@@ -2,38 +2,31 @@
 #include <fmt/format.h>
 
 #include "cli/invocation.hpp"
+#include "report/json.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::cli {
 namespace {
 
-void say(const Invocation& invocation, bool works, const std::string& subject,
-         const std::string& text) {
-  const report::Style& style = invocation.style();
-  constexpr std::size_t column = 24;
-  invocation.print(fmt::format("{}  {:<14} {}",
-                               works ? style.good("ok     ") : style.bad("missing"), subject,
-                               report::indented(text, column).substr(column)));
-}
+using Say = std::function<void(const report::Checkup&)>;
 
 // Builds and runs a program on each kind of device. True if one of them works.
-bool try_backend(const Invocation& invocation, const trial::Workshop& workshop,
-                 const course::Backend& backend) {
+bool try_backend(const trial::Workshop& workshop, const course::Backend& backend,
+                 std::optional<course::DeviceKind> only, const Say& say) {
+  bool compiles = false;
   bool usable = false;
   for (const course::Backend::Device& device : backend.devices) {
-    std::string subject = backend.title;
+    if (only && device.kind != *only) continue;
+    const std::string subject = backend.title + " " + name_of(device.kind);
     try {
       const trial::Platform platform(workshop, backend, device.kind, workshop.jobs);
-      if (&device == backend.devices.data()) {
-        say(invocation, true, subject, platform.compiler().version());
-      }
-      subject += " " + name_of(device.kind);
+      if (!std::exchange(compiles, true)) say({backend.title, true, platform.compiler().version()});
       platform.try_device();
-      say(invocation, true, subject, platform.device().name);
+      say({subject, true, platform.device().name});
       usable = true;
     } catch (const GraderError& error) {
-      say(invocation, false, subject, error.what());
-      if (subject == backend.title) break;  // With no compiler, no device can be tried.
+      say({compiles ? subject : backend.title, false, error.what()});
+      if (!compiles) break;
     }
   }
   return usable;
@@ -43,22 +36,30 @@ bool try_backend(const Invocation& invocation, const trial::Workshop& workshop,
 
 Exit doctor(const Invocation& invocation) {
   const course::Course course = invocation.course();
-  const auto problem =
-      trial::open_workshop(invocation.kit(), course.root(), sandbox::Isolation::bubblewrap)
-          .sandbox.problem();
-  say(invocation, !problem, "sandbox", problem.value_or("bubblewrap"));
+  const grading::Options options = invocation.grading_options();
+  std::vector<report::Checkup> checkups;
+  const Say say = [&](const report::Checkup& checkup) {
+    constexpr std::size_t column = 24;
+    const report::Style& style = invocation.style();
+    invocation.print(
+        fmt::format("{}  {:<14} {}", checkup.works ? style.good("ok     ") : style.bad("missing"),
+                    checkup.subject, report::indented(checkup.text, column).substr(column)));
+    checkups.push_back(checkup);
+  };
 
   trial::Workshop workshop = invocation.workshop(Code::own);
   workshop.progress = [](std::string_view) {};
-  const auto only = invocation.option("backend");
+  const auto problem =
+      sandbox::Sandbox(sandbox::Isolation::bubblewrap, invocation.kit().supervisor(), {}).problem();
+  say({"sandbox", !problem, problem.value_or("bubblewrap")});
+
   std::vector<std::string> usable;
   for (const course::Backend& backend : course.backends()) {
-    if ((!only || &course.backend(*only) == &backend) &&
-        try_backend(invocation, workshop, backend)) {
-      usable.push_back(backend.title);
-    }
+    if (options.backend && &course.backend(*options.backend) != &backend) continue;
+    if (try_backend(workshop, backend, options.device, say)) usable.push_back(backend.title);
   }
-  if (usable.empty()) throw GraderError("No back end can run on this machine.");
+  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(checkups));
+  if (usable.empty()) throw GraderError("None of these can run on this machine.");
   invocation.print(fmt::format("\nThis machine can {} {}.\n",
                                problem ? "check, but not grade," : "check and grade",
                                fmt::join(usable, ", ")));

@@ -2,17 +2,17 @@
 #include <fmt/format.h>
 
 #include "cli/invocation.hpp"
+#include "report/json.hpp"
 
 namespace gpulab::cli {
 
 Exit list(const Invocation& invocation) {
-  for (const course::Assignment& assignment : invocation.assignments(invocation.course())) {
-    std::vector<std::string> backends;
-    backends.reserve(assignment.ladders.size());
-    for (const course::Ladder& ladder : assignment.ladders) backends.push_back(ladder.backend);
+  const std::vector<course::Assignment> assignments = invocation.assignments(invocation.course());
+  for (const course::Assignment& assignment : assignments) {
     invocation.print(fmt::format("{:<12} {:<32} {}\n", assignment.id, assignment.title,
-                                 fmt::join(backends, ", ")));
+                                 fmt::join(assignment.backend_names(), ", ")));
   }
+  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(assignments));
   return Exit::done;
 }
 

@@ -14,9 +14,9 @@ namespace gpulab::cli {
 namespace {
 
 constexpr std::array commands{
-    Command{"doctor", "", "course backend jobs", "Try the sandbox, each compiler and each device",
-            doctor},
-    Command{"list", "", "course", "List the labs and their back ends", list},
+    Command{"doctor", "", "course backend device json jobs",
+            "Try the sandbox, each compiler and each device", doctor},
+    Command{"list", "", "course json", "List the labs and their back ends", list},
     Command{"start", "ID [DIR]", "course backend", "Write a folder in which to do a lab", start},
     Command{"check", "[DIR]",
             "course assignment backend device case fault only json html junit jobs",

@@ -13,11 +13,8 @@ Exit start(const Invocation& invocation) {
   const fs::path folder = invocation.arguments().back();
   const auto backend = invocation.option("backend");
   if (!backend) {
-    std::string choices;
-    for (const course::Ladder& ladder : assignment.ladders) {
-      choices += "\n  --backend " + ladder.backend;
-    }
-    throw UsageError("Choose a back end:" + choices);
+    throw UsageError(fmt::format("Choose one: --backend {}.",
+                                 fmt::join(assignment.backend_names(), ", --backend ")));
   }
 
   const FileSet files = course.starter(assignment, course.backend(*backend));

@@ -110,12 +110,13 @@ void read_safety(const Element& safety, Rubric& rubric) {
 }
 
 void read_performance(const Element& performance, Names backends, Assignment& assignment) {
-  performance.allow("marks naive-share handout-slack zero-at-naive", "timed");
+  performance.allow("marks naive-share handout-slack zero-at-naive advice", "timed");
   Rubric& rubric = assignment.rubric;
   rubric.performance_marks = performance.number("marks", marks_range);
   rubric.naive_share = performance.number("naive-share", {0, 1}, rubric.naive_share);
   rubric.handout_slack = performance.number("handout-slack", {1, 1.4}, rubric.handout_slack);
   rubric.zero_at_naive = performance.number("zero-at-naive", {1.1, 1000}, rubric.zero_at_naive);
+  rubric.speed_advice = performance.text("advice", "");
   for (const Element& timed : performance.all("timed")) {
     timed.allow("shape device backend");
     assignment.timed_cases.push_back({
@@ -186,6 +187,12 @@ Shape::Shape(std::string_view text) {
 const Reference* Ladder::find(std::string_view name) const {
   const auto found = std::ranges::find(references, name, &Reference::name);
   return found != references.end() ? &*found : nullptr;
+}
+
+std::vector<std::string> Assignment::backend_names() const {
+  std::vector<std::string> names(ladders.size());
+  std::ranges::transform(ladders, names.begin(), &Ladder::backend);
+  return names;
 }
 
 const Ladder* Assignment::ladder(std::string_view backend) const {

@@ -56,6 +56,7 @@ struct Rubric {
   double naive_share = 0.5;    // What the naive rung's time earns.
   double handout_slack = 1.1;  // All marks up to this times the hand-out rung's time,
   double zero_at_naive = 4;    // and none from this times the naive rung's.
+  std::string speed_advice;
 };
 
 struct Limits {
@@ -117,6 +118,7 @@ struct Assignment {
   std::vector<Ladder> ladders;
   Rubric rubric;
 
+  [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
   [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
 };

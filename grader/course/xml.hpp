@@ -12,8 +12,7 @@
 #include "support/files.hpp"
 
 namespace tinyxml2 {
-class XMLDocument;
-class XMLElement;
+class XMLElement;  // NOLINT(cppcoreguidelines-virtual-class-destructor): not ours.
 }  // namespace tinyxml2
 
 namespace gpulab::course {
@@ -29,9 +28,10 @@ struct Range {
 class Element {
  public:
   // The root of a file, which must be called `name`.
-  static Element load(const fs::path& file, const std::string& name);
+  static Element load(const fs::path& path, const std::string& name);
 
   // Rejects any other attribute or child, and text unless `children` is "#text".
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the result is only for chaining.
   const Element& allow(Names attributes, Names children = {}) const;
 
   [[nodiscard]] std::vector<Element> all(const char* name) const;

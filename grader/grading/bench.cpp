@@ -9,7 +9,7 @@
 
 namespace gpulab::grading {
 
-const Benchmark::Row& Benchmark::row(std::string_view name) const {
+Benchmark::Row Benchmark::row(std::string_view name) const {
   return *std::ranges::find(rows, name, &Row::name);
 }
 

@@ -21,7 +21,7 @@ struct Benchmark {
   std::size_t rounds = 0;
   std::vector<Row> rows;
 
-  [[nodiscard]] const Row& row(std::string_view name) const;
+  [[nodiscard]] Row row(std::string_view name) const;
 };
 
 // `names` must include "naive". Throws GraderError if one of them gives a wrong answer.

@@ -116,8 +116,7 @@ class Reporter {
   [[nodiscard]] std::pair<Finding, std::string> explain(const Case& of,
                                                         const Attempt& failed) const {
     exam_->progress("Looking into " + of.shape.text());
-    const bool saw_secret = of.secret && failed.phase != protocol::Phase::setup;
-    const Attempt shown = saw_secret ? exam_->attempt_afresh(of, trial::public_seed) : failed;
+    const Attempt shown = of.secret ? exam_->attempt_afresh(of, trial::public_seed) : failed;
     const protocol::Event* log = shown.event(protocol::EventKind::build_log);
 
     Finding finding = shown.passed()   ? describe_secret_failure(failed, Stage::correctness, of)

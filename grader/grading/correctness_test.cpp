@@ -149,6 +149,16 @@ TEST_CASE("Old CUDA gets a hint at what replaced it, with or without a GPU", "[g
   CHECK(line_of(result) == line);
 }
 
+TEST_CASE("nvcc builds files of any name, and several of them", "[grading]") {
+  if (skips_without("nvcc")) return;
+  const Result result =
+      testing::grade({{"Ana's $(exit 1), решение.CU",
+                       solution(do_the_work, "__device__ int f(); __global__ void k() { f(); }")},
+                      {"-more.cu", "__device__ int f() { return 1; }"}},
+                     {.only = Stage::build});
+  CHECK(codes_of(result).empty());
+}
+
 TEST_CASE("The compiler cannot read the course's references", "[grading]") {
   const Result result = grade_source(fmt::format(
       "#include \"{}\"", (course_folder() / "reference/double/openmp/solution.cpp").string()));
@@ -166,7 +176,7 @@ TEST_CASE("A kernel that does not compile is named by its own line", "[grading]"
 }
 
 TEST_CASE("Files of two back ends go to a person", "[grading]") {
-  const Result result = testing::grade({{"solution.cu", ""}, {"kernels.cl", ""}});
+  const Result result = testing::grade({{"solution.cu", ""}, {"solution.cpp", ""}});
   CHECK(codes_of(result) == Codes{"ambiguous-backend"});
   CHECK((result.marks.status == Status::needs_review && !result.marks.score));
 }

@@ -210,7 +210,7 @@ void check_error_handling(Exam& exam, const Survey& survey) {
     const course::Case& of = survey.visits[targets[i].visit].of;
     const auto injected = [&] { return attempt && attempt->event(EventKind::fault) != nullptr; };
     if (attempt && exam.may_be_the_machine(*attempt) &&
-        !(injected() && judge_handling(*attempt) < Handling::silent)) {
+        (!injected() || judge_handling(*attempt) >= Handling::silent)) {
       attempt = inject(exam, survey, targets[i], sandbox::Use::alone);
     }
     if (attempt && injected()) {

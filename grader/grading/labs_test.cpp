@@ -46,7 +46,9 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
     return one.backend != "openmp" || !one.scores.contains("performance");
   });
   REQUIRE_FALSE(mistakes.empty());
-  CHECK(differences(graded(mistakes[0].folder), mistakes[0]) == std::vector<std::string>{});
+  const std::vector<std::string> complaints = differences(graded(mistakes[0].folder), mistakes[0]);
+  CAPTURE(complaints);
+  CHECK(complaints.empty());
 }
 
 TEST_CASE("Each template builds alone with make and with CMake", "[labs][slow]") {

@@ -81,12 +81,16 @@ Items performance_items(const Observations& observed, const Rubric& rubric) {
   }
   const double ratio = observed.speed->find("handout")->ratio.median;
   const double naive = std::max(observed.speed->naive_over_handout, least_ladder_gap);
-  return {{"speed", rubric.performance_marks * speed_share(ratio, naive, rubric),
-           rubric.performance_marks,
-           fmt::format("{:.2f} times the hand-out rung's time; up to {:g} earns all, {:.2f} earns "
-                       "{:g}%, {:.1f} none",
-                       ratio, rubric.handout_slack, naive, 100 * rubric.naive_share,
-                       naive * rubric.zero_at_naive)}};
+  const double share = speed_share(ratio, naive, rubric);
+  std::string reason = fmt::format("{:.2f} times the hand-out rung's time", ratio);
+  if (share < 1) {
+    reason +=
+        fmt::format(": up to {:g} earns all the marks, {:.2f} earns {:g}%, and {:.1f} none. {}",
+                    rubric.handout_slack, naive, 100 * rubric.naive_share,
+                    naive * rubric.zero_at_naive, rubric.speed_advice);
+  }
+  return {{"speed", rubric.performance_marks * share, rubric.performance_marks,
+           std::string(trim(reason))}};
 }
 
 std::optional<std::string> why_provisional(const Speed& speed, const Rubric& rubric) {
@@ -184,7 +188,7 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
     Section& section = marks.sections.emplace_back(
         examined ? mark_section(observed, rubric, stage, weight) : Section{stage});
     section.max_score = to_hundredths(weight * scale);
-    marks.max_score += weight * scale;
+    marks.max_score += section.max_score;
     double sum = 0;
     for (Item& item : section.items) {
       sum += item.score * scale;
@@ -192,7 +196,7 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
       item.max_score = to_hundredths(item.max_score * scale);
     }
     if (examined) section.score = to_hundredths(sum);
-    score += sum;
+    score += section.score.value_or(0);
   }
   marks.max_score = to_hundredths(marks.max_score);
   if (marks.status == Status::graded || marks.status == Status::not_built) {

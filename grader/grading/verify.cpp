@@ -61,7 +61,7 @@ std::vector<std::string> faults_of_rung(const Result& result, const std::string&
 
 Verdict check_ladder(const trial::Rig& rig) try {
   const Benchmark measured = run_benchmark(rig, {"handout", "naive"});
-  const Benchmark::Row& handout = measured.row("handout");
+  const Benchmark::Row handout = measured.row("handout");
   Verdict verdict{
       .subject = rig.backend().name + " ladder",
       .summary = fmt::format("hand-out {:.2f} times as fast as naive", handout.speed_up)};

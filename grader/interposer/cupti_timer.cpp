@@ -13,6 +13,7 @@ namespace {
 
 // Loaded by hand, because the interposer must load on machines that have no CUDA.
 void* library = nullptr;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): decltype needs the bare name.
 #define CUPTI(name) reinterpret_cast<decltype(name)*>(::dlsym(library, #name))
 
 std::atomic<std::uint64_t> kernel_ns = 0;

@@ -68,7 +68,7 @@ class Recorder {
     int references = 1;
   };
 
-  void report_once(protocol::Event event);
+  void report_once(const protocol::Event& event);
 
   const protocol::Plan plan_;
   std::atomic<protocol::Phase> phase_ = protocol::Phase::setup;

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -68,7 +67,7 @@ bool read(std::string_view& bytes, T& value) {
     if constexpr (std::is_same_v<T, bool>) {
       value = bytes.front() != 0;
     } else {
-      std::memcpy(&value, bytes.data(), sizeof value);
+      bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     }
     bytes.remove_prefix(sizeof value);
     return true;

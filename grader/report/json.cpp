@@ -166,4 +166,20 @@ std::string to_json(const std::map<std::string, std::vector<grading::Verdict>>& 
   return dump({{"format", format}, {"checks", checks}});
 }
 
+std::string to_json(const std::vector<course::Assignment>& assignments) {
+  const auto json_of_assignment = [](const course::Assignment& assignment) {
+    return Json{{"id", assignment.id},
+                {"title", assignment.title},
+                {"backends", assignment.backend_names()}};
+  };
+  return dump({{"format", format}, {"assignments", array_of(assignments, json_of_assignment)}});
+}
+
+std::string to_json(const std::vector<Checkup>& checkups) {
+  const auto json_of_checkup = [](const Checkup& checkup) {
+    return Json{{"subject", checkup.subject}, {"works", checkup.works}, {"text", checkup.text}};
+  };
+  return dump({{"format", format}, {"checks", array_of(checkups, json_of_checkup)}});
+}
+
 }  // namespace gpulab::report

@@ -10,4 +10,14 @@ std::string to_json(const grading::Result& result);
 std::string to_json(const std::vector<grading::Benchmark>& benchmarks);
 std::string to_json(const std::map<std::string, std::vector<grading::Verdict>>& by_assignment);
 
+std::string to_json(const std::vector<course::Assignment>& assignments);
+
+// One thing that `doctor` tried.
+struct Checkup {
+  std::string subject;
+  bool works = false;
+  std::string text;
+};
+std::string to_json(const std::vector<Checkup>& checkups);
+
 }  // namespace gpulab::report

@@ -176,7 +176,7 @@ std::string to_terminal(const grading::Benchmark& benchmark, const Style& style)
       fmt::format("{} on {}\n{}; medians of {} calls; {}\n",
                   style.strong(benchmark.assignment + ", " + benchmark.backend),
                   benchmark.device.name, benchmark.shape, benchmark.rounds, benchmark.compiler);
-  const auto& naive = benchmark.row("naive").device_time;
+  const auto naive = benchmark.row("naive").device_time;
   text += fmt::format("  {:<10} {:>9} {:>6} {:>9}", "", "call", "±", "speed-up");
   if (naive) text += fmt::format(" {:>10} {:>9} {:>10}", "kernels", "speed-up", "copies");
   for (const grading::Benchmark::Row& row : benchmark.rows) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "protocol/wire.hpp"
 #include "support/display.hpp"
@@ -25,6 +26,10 @@ bool has_extension(const fs::path& file, const std::vector<std::string>& extensi
 bool is_program(const fs::path& file) { return has_extension(file, split(program_extensions)); }
 bool is_source(const fs::path& file) {
   return is_program(file) || has_extension(file, split(other_extensions));
+}
+
+bool is_among(const fs::path& file, const std::vector<std::string>& names) {
+  return std::ranges::count(names, file.filename().string()) > 0;
 }
 
 bool is_litter(const fs::path& path) {
@@ -152,18 +157,33 @@ Submission read_submission(const fs::path& path, const std::vector<fs::path>& pr
 
 std::vector<const course::Backend*> detect_backends(const FileSet& files,
                                                     const std::vector<course::Backend>& backends) {
+  // A header or kernel file that nothing includes may be left over from another back end.
+  FileSet used = files;
+  std::erase_if(used, [included = included_names(files)](const auto& file) {
+    return !is_program(file.first) && !is_among(file.first, included);
+  });
+  std::set<std::string> solution_extensions;
+  for (const auto& [name, content] : used) {
+    if (is_program(name) && lower_case(fs::path(name).stem()) == "solution") {
+      solution_extensions.insert(extension_of(name));
+    }
+  }
+
   std::vector<const course::Backend*> detected;
-  std::vector<const course::Backend*> fallbacks;
   for (const course::Backend& backend : backends) {
     const auto gives_it_away = [&](const auto& file) {
       const auto holds = [&](const std::string& text) { return contains(file.second, text); };
       return has_extension(file.first, backend.detect_extensions) ||
              std::ranges::any_of(backend.detect_texts, holds);
     };
-    if (std::ranges::any_of(files, gives_it_away)) detected.push_back(&backend);
-    if (backend.fallback) fallbacks.push_back(&backend);
+    if (std::ranges::any_of(used, gives_it_away)) detected.push_back(&backend);
   }
-  return detected.empty() ? fallbacks : detected;
+  // Beside a solution.cu, a solution.cpp is a second solution.
+  if (detected.size() >= std::max<std::size_t>(solution_extensions.size(), 1)) return detected;
+  for (const course::Backend& backend : backends) {
+    if (backend.fallback) detected.push_back(&backend);
+  }
+  return detected;
 }
 
 std::vector<std::string> included_names(const FileSet& files) {
@@ -186,10 +206,7 @@ std::vector<std::string> translation_units(const FileSet& files,
   const std::vector<std::string> included = included_names(files);
   std::vector<std::string> units;
   for (const auto& [name, content] : files) {
-    if (has_extension(name, extensions) &&
-        std::ranges::count(included, fs::path(name).filename().string()) == 0) {
-      units.push_back(name);
-    }
+    if (has_extension(name, extensions) && !is_among(name, included)) units.push_back(name);
   }
   return units;
 }

@@ -79,7 +79,14 @@ TEST_CASE("The back end is told from the files", "[submission]") {
   CHECK(detected({{"Solution.CU", ""}, {"util.cpp", ""}}) == Names{"cuda"});
   CHECK(detected({{"solution.cpp", "#include <CL/cl.h>"}}) == Names{"opencl"});
   CHECK(detected({{"solution.cpp", ""}}) == Names{"openmp"});
-  CHECK(detected({{"solution.cu", ""}, {"kernels.cl", ""}}) == Names{"cuda", "opencl"});
+  CHECK(detected({{"solution.cpp", "#include \"device.hpp\""},
+                  {"device.hpp", "#include <CL/cl.h>"}}) == Names{"opencl"});
+  CHECK(
+      detected({{"solution.cpp", ""}, {"device.hpp", "#include <CL/cl.h>"}, {"kernels.cl", ""}}) ==
+      Names{"openmp"});
+  CHECK(detected({{"solution.cu", ""}, {"solution.cpp", ""}}) == Names{"cuda", "openmp"});
+  CHECK(detected({{"solution.cu", ""}, {"solution.cpp", "#include <CL/cl.h>"}}) ==
+        Names{"cuda", "opencl"});
 }
 
 TEST_CASE("A source file that another includes is not compiled again", "[submission]") {

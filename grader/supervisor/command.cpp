@@ -71,7 +71,7 @@ pid_t start_command(const protocol::Job& job, const fs::path& work, bool alone) 
   const pid_t child = checked(::fork(), "starting a process");
   if (child == 0) {
     become_command(job, work, alone);
-    protocol::send_message(theirs.get(), int{errno});
+    protocol::send_message(theirs.get(), errno);
     ::_exit(127);
   }
   theirs = {};

@@ -5,9 +5,9 @@
 #include "protocol/wire.hpp"
 #include "sandbox/machine_lock.hpp"
 #include "submission/submission.hpp"
+#include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
-#include "support/text.hpp"
 #include "trial/runner.hpp"
 
 namespace gpulab::trial {
@@ -15,6 +15,19 @@ namespace {
 
 void append(std::vector<std::string>& arguments, const std::string& words) {
   for (std::string& word : split(words)) arguments.push_back(std::move(word));
+}
+
+// nvcc passes file names through a shell, and knows extensions only in small letters. So a file
+// with any but a plain name is compiled through one that includes it.
+void add_unit(Compilation& compilation, const std::string& unit) {
+  const std::string extension = lower_case(fs::path(unit).extension());
+  if (shell_quote(unit) == unit && !contains(unit, ",") && unit.ends_with(extension)) {
+    compilation.arguments.push_back("./" + unit);  // So that no name is taken for an option.
+    return;
+  }
+  const std::string stand_in = fmt::format(".gpulab-{}{}", compilation.arguments.size(), extension);
+  compilation.files[stand_in] = fmt::format("#include \"{}\"\n", unit);
+  compilation.arguments.push_back(stand_in);
 }
 
 }  // namespace
@@ -56,8 +69,7 @@ Compilation Rig::compilation_of(const FileSet& sources) const {
   const std::vector<std::string> units =
       submission::translation_units(sources, backend().source_extensions);
   if (units.size() > 1) append(compilation.arguments, backend().several_sources_flags);
-  // With ./ in front, no name can be taken for an option.
-  for (const std::string& unit : units) compilation.arguments.push_back("./" + unit);
+  for (const std::string& unit : units) add_unit(compilation, unit);
   for (const auto& [name, object] : driver_objects_) {
     compilation.files[own_folder + name] = object;
     compilation.arguments.push_back(own_folder + name);

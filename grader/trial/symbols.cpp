@@ -71,7 +71,9 @@ std::optional<SourceLine> student_line(const Program& program, const std::string
 
 }  // namespace
 
-std::string SourceLine::text() const { return fmt::format("{}:{}", printable(file), line); }
+std::string SourceLine::text() const {
+  return fmt::format("{}:{}", replace_all(printable(file), "\n", " "), line);
+}
 
 std::map<protocol::Stack, Lines> lines_of_stacks(const Rig& rig, const Program& program,
                                                  const std::vector<protocol::Stack>& stacks) {

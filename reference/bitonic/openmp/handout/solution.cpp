@@ -48,7 +48,7 @@ void run_narrow_step(std::int32_t* keys, std::size_t start, Step step) {
   std::int32_t* tile = keys + start;
   const auto first = static_cast<unsigned>(start);
   const auto k = static_cast<unsigned>(step.k);
-  for (unsigned group = 0; group < tile_keys / (2 * J); ++group) {
+  for (unsigned group = 0; group < tile_keys / 2 / J; ++group) {
     const bool ascending = ((first + (group * 2 * J)) & k) == 0;
     std::int32_t* low = tile + (std::size_t{group} * 2 * J);
     for (unsigned i = 0; i < J; ++i) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "report/terminal.hpp"
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
 
@@ -102,6 +103,45 @@ TEST_CASE("One unchecked CUDA call is blamed alone", "[faults][gpu]") {
   const auto [call, code] = GENERATE(table<const char*, const char*>(
       {{"cudaMalloc", "unchecked-allocation"}, {"multiply", "unchecked-launch"}}));
   check_one_unchecked("cuda", call, code);
+}
+
+TEST_CASE("Every kind of CUDA memory, copy and launch can earn full marks", "[faults][gpu]") {
+  if (skips_without_gpu("cuda")) return;
+  course::Assignment assignment = small_course().assignment("double");
+  assignment.rubric.performance_marks = 0;
+  assignment.ladders.back().link_flags = GENERATE("", "--default-stream per-thread");
+  const Result result = grade(
+      workshop(), small_course(), assignment,
+      submission::clean_submission("work", {{"solution.cu", program("cuda_tour.cu")}}, {}), {});
+  INFO(report::to_terminal(result, {}));
+  CHECK(result.marks.score == 80);
+  CHECK(result.observed.sites.size() ==
+        18);  // No device, 4 allocations, 5 copies, 4 launches twice.
+}
+
+TEST_CASE("OpenCL's other ways to make a context and a queue, and events, work too", "[faults]") {
+  FileSet files = reference("opencl");
+  std::string& source = files.at("solution.cpp");
+  for (const auto& [from, to] :
+       {std::pair{"VERSION 120", "VERSION 300"},
+        {"clCreateContext(nullptr, 1, &device,",
+         "clCreateContextFromType(nullptr, CL_DEVICE_TYPE_GPU,"},
+        {"clCreateCommandQueue(context, device, 0,",
+         "clCreateCommandQueueWithProperties(context, device, nullptr,"},
+        {"cl_mem values = nullptr;", "cl_mem values = nullptr; cl_event done = nullptr;"},
+        {"&one, 0, 0, 0) == 0",
+         "&one, 0, 0, &done) == 0 && clWaitForEvents(1, &done) == 0 && clReleaseEvent(done) == "
+         "0"}}) {
+    REQUIRE(contains(source, from));
+    source = replace_all(source, from, to);
+  }
+  const Result result = testing::grade(files);
+  CHECK(codes_of(result).empty());
+  CHECK(result.observed.sites.size() == 10);
+  CHECK(result.observed.speed.value_or(Speed{})
+            .contestants.at(0)
+            .device_time.value_or(trial::DeviceTime{})
+            .kernel_seconds > 0);
 }
 
 TEST_CASE("Noticing late is fine, unless what failed was used", "[faults]") {

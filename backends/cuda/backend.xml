@@ -8,6 +8,8 @@
     <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
     <flags>-std=c++20 -O3 -g -lineinfo -arch=sm_75 -cudart shared --no-compress</flags>
     <flags>-Wno-deprecated-gpu-targets -Xcompiler -fopenmp</flags>
+    <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
+    <flags>-Xcompiler -gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
     <flags>-Xcompiler -fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf</flags>
     <flags when="several-sources">-rdc=true</flags>

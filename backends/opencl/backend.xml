@@ -4,7 +4,9 @@
 
   <build compiler="g++" sources=".cpp .cc .cxx .c"
          fix="sudo apt-get install g++ ocl-icd-opencl-dev">
-    <flags>-std=c++20 -O3 -g -fopenmp -Wno-deprecated-declarations</flags>
+    <flags>-std=c++20 -O3 -fopenmp -Wno-deprecated-declarations</flags>
+    <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
+    <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
     <flags>-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf</flags>
     <link>-lOpenCL</link>

@@ -3,7 +3,9 @@
   <detect fallback="true"/>
 
   <build compiler="g++" sources=".cpp .cc .cxx .c" fix="sudo apt-get install g++">
-    <flags>-std=c++20 -O3 -g -march=native -fopenmp -foffload=disable</flags>
+    <flags>-std=c++20 -O3 -march=native -fopenmp -foffload=disable</flags>
+    <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
+    <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
     <flags>-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf</flags>
     <hints file="../hints.xml"/>

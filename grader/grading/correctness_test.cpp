@@ -27,15 +27,12 @@ TEST_CASE("Each way of failing costs only its own cases, and is reported once", 
       {"for (volatile int i = 0; i == 0;) {}", "timeout", true},
       {"for (;;) pause();", "timeout", true},
       {"for (;;) std::puts(\"again\");", "output-limit", false},
-      {"for (;;) for (volatile char* p = new char[1 << 24]; int i : {0}) for (; i < 1 << 24; i += "
-       "4096) p[i] = 1;",
-       "memory-limit", false},
       {"for (int i = 0; i < 200; ++i) if (fork() == 0) break; pause();", "process-limit", false},
   }));
   CAPTURE(statement);
   const Result result =
       grade_source(solution(fmt::format("if (n % 2 == 1) {{ {} }}\n{}", statement, do_the_work),
-                            "#include <unistd.h>\n#include <initializer_list>"),
+                            "#include <unistd.h>"),
                    Stage::correctness);
 
   REQUIRE(codes_of(result) == Codes{code});
@@ -43,6 +40,28 @@ TEST_CASE("Each way of failing costs only its own cases, and is reported once", 
   CHECK(result.observed.findings[0].also == Codes{"n=7001"});
   CHECK(result.observed.findings[0].replay == "gpulab check --case n=5001");
   if (names_line) CHECK_THAT(line_of(result), says(statement));
+}
+
+TEST_CASE("Taking too much memory costs only its own cases", "[grading]") {
+  course::Assignment assignment = small_course().assignment("double");
+  assignment.limits.memory_mib = 64;
+  assignment.limits.call_seconds[0] = 30;
+  const std::string body =
+      "while (n % 2 == 1) { volatile char* page = new char[4096]; *page = 1; }\n";
+  const auto submission =
+      submission::clean_submission("work", {{"solution.cpp", solution(body + do_the_work)}}, {});
+  const Result result =
+      grade(workshop(), small_course(), assignment, submission, {.only = Stage::correctness});
+  CHECK(codes_of(result) == Codes{"memory-limit"});
+  CHECK(score_of(result, Stage::correctness) == 30);
+}
+
+TEST_CASE("A crash in an included file is named by that file", "[grading]") {
+  const Result result = testing::grade(
+      {{"solution.cpp", "#include \"all.hpp\"\n"}, {"all.hpp", solution("std::abort();")}},
+      {.only = Stage::correctness});
+  REQUIRE(codes_of(result) == Codes{"crash"});
+  CHECK(line_of(result) == "std::abort();");
 }
 
 TEST_CASE("An answer passes within the tolerance, and NaN never does", "[grading]") {

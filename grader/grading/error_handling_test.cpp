@@ -175,7 +175,7 @@ std::free(careless);
   CHECK_THAT(lines_of(result.submission.files.at("solution.cpp"))
                  .at(static_cast<std::size_t>(lines[1].line - 1)),
              says("careless = get"));
-  CHECK(result.observed.sites.size() == 3);
+  CHECK(result.observed.sites.size() == 2);
 }
 
 TEST_CASE("A site that only a later call reaches is failed too", "[faults]") {

@@ -90,8 +90,9 @@ std::string section_text(const grading::Section& section, const Style& style) {
 }
 
 std::string speed_text(const grading::Speed& speed, const Style& style) {
-  std::string text = fmt::format("{} on {}, median of {} calls\n", style.strong("Time"),
-                                 speed.shape, speed.rounds);
+  std::string text =
+      fmt::format("{} on {}, median of {} calls (ratio: this solution's time over the rung's)\n",
+                  style.strong("Time"), speed.shape, speed.rounds);
   for (const grading::Contestant& contestant : speed.contestants) {
     text += fmt::format("  {:<14} {:>9}", title_of_contestant(contestant.name),
                         in_milliseconds(contestant.seconds.median));
@@ -193,11 +194,11 @@ std::string to_terminal(const grading::Benchmark& benchmark, const Style& style)
 
 std::string to_terminal(const grading::Verdict& verdict, const Style& style) {
   if (verdict.skipped) {
-    return fmt::format("{}  {:<36} {}\n", style.middling("skipped"), verdict.subject,
+    return fmt::format("{}  {:<40} {}\n", style.middling("skipped"), verdict.subject,
                        *verdict.skipped);
   }
   std::string text = fmt::format(
-      "{}  {:<36} {}\n", verdict.complaints.empty() ? style.good("ok     ") : style.bad("FAILED "),
+      "{}  {:<40} {}\n", verdict.complaints.empty() ? style.good("ok     ") : style.bad("FAILED "),
       verdict.subject, verdict.summary);
   for (const std::string& complaint : verdict.complaints) text += indented(complaint, 11);
   return text;

@@ -5,6 +5,7 @@
   <build compiler="nvcc" search="/usr/local/cuda/bin /opt/cuda/bin" sources=".cu .cpp .cc .cxx .c"
          hooks="hooks.cu"
          fix="Install NVIDIA's CUDA Toolkit, version 12 or 13, and put its bin folder on PATH.">
+    <home arguments="--dryrun -E -x cu /dev/null" after="#$ _HERE_="/>
     <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
     <flags>-std=c++20 -O3 -g -lineinfo -arch=sm_75 -cudart shared --no-compress</flags>
     <flags>-Wno-deprecated-gpu-targets -Xcompiler -fopenmp</flags>

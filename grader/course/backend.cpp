@@ -6,10 +6,12 @@ namespace gpulab::course {
 namespace {
 
 void read_build(const Element& build, Backend& backend) {
-  build.allow("compiler search sources hooks fix", "flags link hints");
-  backend.compiler = build.text("compiler");
-  backend.compiler_folders = split(build.text("search", ""));
-  backend.compiler_fix = build.text("fix");
+  build.allow("compiler search sources hooks fix", "home flags link hints");
+  backend.compiler = {build.text("compiler"), split(build.text("search", "")), build.text("fix")};
+  if (const auto home = build.at_most_one("home")) {
+    backend.compiler.home_arguments = split(home->allow("arguments after").text("arguments"));
+    backend.compiler.home_marker = home->text("after");
+  }
   backend.source_extensions = split(build.text("sources"));
   if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
   for (const Element& flags : build.all("flags")) {

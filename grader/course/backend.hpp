@@ -25,6 +25,17 @@ struct Hint {
   std::string advice;
 };
 
+// A program that is looked for on PATH.
+struct Tool {
+  std::string name;
+  std::vector<std::string> folders;  // Searched after PATH.
+  std::string fix;                   // How to install it.
+  // What is on PATH may be a script that starts the real one. Given these arguments, the real one
+  // prints its own folder after the marker.
+  std::vector<std::string> home_arguments;
+  std::string home_marker;
+};
+
 struct Backend {
   struct Device {
     DeviceKind kind = DeviceKind::cpu;
@@ -49,9 +60,7 @@ struct Backend {
   std::vector<std::string> detect_texts;
   bool fallback = false;  // Taken when no other back end is detected.
 
-  std::string compiler;
-  std::vector<std::string> compiler_folders;  // Searched after PATH.
-  std::string compiler_fix;
+  Tool compiler;
   std::vector<std::string> source_extensions;
   std::string flags;
   std::string several_sources_flags;

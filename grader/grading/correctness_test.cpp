@@ -178,6 +178,21 @@ TEST_CASE("nvcc builds files of any name, and several of them", "[grading]") {
   CHECK(codes_of(result).empty());
 }
 
+TEST_CASE("The nvcc on PATH may be a script that starts the real one", "[grading]") {
+  if (skips_without("nvcc")) return;
+  const TemporaryFolder folder;
+  fs::permissions(folder.path(), fs::perms::others_exec, fs::perm_options::add);
+  write_file(folder.path() / "wrapper/bin/nvcc",
+             fmt::format("#!/bin/sh\nexec {} \"$@\"\n",
+                         shell_quote(find_program("nvcc", {"/usr/local/cuda/bin"}).value_or(""))));
+  const Shell ran = shell(fmt::format("chmod -R a+rx wrapper && PATH=$PWD/wrapper/bin:$PATH gpulab "
+                                      "check {0}/reference/double/cuda --course {0} --only build",
+                                      shell_quote(course_folder())),
+                          folder.path());
+  INFO(ran.output);
+  CHECK(ran.status == 0);
+}
+
 TEST_CASE("The compiler cannot read the course's references", "[grading]") {
   const Result result = grade_source(fmt::format(
       "#include \"{}\"", (course_folder() / "reference/double/openmp/solution.cpp").string()));

@@ -54,7 +54,7 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
 TEST_CASE("Each template builds alone with make and with CMake", "[labs][slow]") {
   const course::Assignment lab = each_lab();
   for (const course::Ladder& ladder : lab.ladders) {
-    if (!find_program(kit_course().backend(ladder.backend).compiler)) continue;
+    if (!find_program(kit_course().backend(ladder.backend).compiler.name)) continue;
     const TemporaryFolder folder;
     const testing::Shell built =
         shell(fmt::format("gpulab start {0} 'my lab' --backend {1} && cd 'my lab' && make && {2} "

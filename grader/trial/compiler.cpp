@@ -16,20 +16,44 @@ std::map<std::string, std::string> plain_environment() {
           {"LC_ALL", "C"}};
 }
 
-Compiler::Compiler(const Workshop& workshop, const std::string& name,
-                   const std::vector<std::string>& folders, const std::string& fix)
-    : workshop_(&workshop) {
-  const auto found = find_program(name, folders);
+namespace {
+
+// The folder of the real compiler behind `program`. The sandbox cannot show what is not yet known,
+// so this runs outside it, with nothing of any student's.
+fs::path home_of(const fs::path& program, const course::Tool& tool, const Kit& kit) {
+  if (tool.home_marker.empty()) return program.parent_path();
+  protocol::Job job{{program}, plain_environment()};
+  job.arguments.insert(job.arguments.end(), tool.home_arguments.begin(), tool.home_arguments.end());
+  const sandbox::Sandbox open(sandbox::Isolation::limits_only, kit.supervisor(), {});
+  for (const std::string& line : lines_of(open.run({job}).output)) {
+    if (const std::size_t marker = line.find(tool.home_marker); marker != std::string::npos) {
+      return line.substr(marker + tool.home_marker.size());
+    }
+  }
+  return program.parent_path();
+}
+
+// A compiler in /usr/bin or ~/bin has no toolkit, and what lies around it must stay out of sight.
+bool is_shared_prefix(const fs::path& prefix) {
+  return prefix == "/usr" || prefix == "/usr/local" || prefix == "/" ||
+         is_within(fs::weakly_canonical(environment_variable("HOME")), prefix);
+}
+
+}  // namespace
+
+Compiler::Compiler(const Workshop& workshop, const course::Tool& tool) : workshop_(&workshop) {
+  const auto found = find_program(tool.name, tool.folders);
   if (!found) {
-    throw GraderError(fmt::format("The compiler {} is not installed.\n  To fix it: {}", name, fix));
+    throw GraderError(
+        fmt::format("The compiler {} is not installed.\n  To fix it: {}", tool.name, tool.fix));
   }
   program_ = *found;
-  toolkit_ = program_.parent_path().parent_path();
+  home_ = home_of(program_, tool, workshop.kit);
   const sandbox::Outcome asked =
       workshop.sandbox.run({{{program_, "--version"}, plain_environment()}, {mounts()}});
   if (!asked.ending.succeeded() || asked.output.empty()) {
     throw GraderError(fmt::format("{} does not run: {}\n  To fix it: {}", program_.string(),
-                                  excerpt(asked.output, 3), fix));
+                                  excerpt(asked.output, 3), tool.fix));
   }
   // nvcc opens with its copyright.
   version_ = lines_of(asked.output).front();
@@ -39,11 +63,12 @@ Compiler::Compiler(const Workshop& workshop, const std::string& name,
 }
 
 std::vector<fs::path> Compiler::mounts() const {
-  // A compiler in /usr/bin or ~/bin has no toolkit, and what lies around it must stay out of sight.
-  const bool shared_prefix =
-      toolkit_ == "/usr" || toolkit_ == "/usr/local" || toolkit_ == "/" ||
-      is_within(fs::weakly_canonical(environment_variable("HOME")), toolkit_);
-  return {shared_prefix ? program_ : toolkit_};
+  std::vector<fs::path> mounts;
+  for (const fs::path& program : {home_ / program_.filename(), program_}) {
+    const fs::path prefix = program.parent_path().parent_path();
+    mounts.push_back(is_shared_prefix(prefix) ? program : prefix);
+  }
+  return mounts;
 }
 
 sandbox::Outcome Compiler::run(const Compilation& compilation) const {

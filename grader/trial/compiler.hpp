@@ -1,6 +1,7 @@
 // A compiler on this machine, run in the sandbox.
 #pragma once
 
+#include "course/backend.hpp"
 #include "trial/workshop.hpp"
 
 namespace gpulab::trial {
@@ -20,12 +21,11 @@ struct Compilation {
 
 class Compiler {
  public:
-  // Throws a GraderError that ends with `fix` if there is no such compiler, or it does not run.
-  Compiler(const Workshop& workshop, const std::string& name,
-           const std::vector<std::string>& folders, const std::string& fix);
+  // Throws a GraderError that ends with its `fix` if there is no such compiler, or it does not run.
+  Compiler(const Workshop& workshop, const course::Tool& tool);
 
   [[nodiscard]] const std::string& version() const { return version_; }
-  [[nodiscard]] const fs::path& toolkit() const { return toolkit_; }  // The folder above its `bin`.
+  [[nodiscard]] fs::path toolkit() const { return home_.parent_path(); }
   [[nodiscard]] std::vector<fs::path> mounts() const;
 
   [[nodiscard]] sandbox::Outcome run(const Compilation& compilation) const;
@@ -36,7 +36,7 @@ class Compiler {
  private:
   const Workshop* workshop_;
   fs::path program_;
-  fs::path toolkit_;
+  fs::path home_;  // The real compiler's `bin`.
   std::string version_;
 };
 

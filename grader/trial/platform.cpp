@@ -17,7 +17,7 @@ Platform::Platform(const Workshop& workshop, Backend backend,
                    std::optional<course::DeviceKind> wanted, unsigned cores)
     : workshop_(&workshop),
       backend_(std::move(backend)),
-      compiler_(workshop, backend_.compiler, backend_.compiler_folders, backend_.compiler_fix),
+      compiler_(workshop, backend_.compiler),
       cores_(std::min(cores, available_cores())) {
   std::vector<Backend::Device> acceptable = backend_.devices;
   std::erase_if(acceptable,
@@ -97,7 +97,7 @@ sandbox::Outcome Platform::run_probe(const std::vector<std::string>& arguments) 
   try {
     built = compiler_.run_cached(compilation, "the " + backend_.title + " probe");
   } catch (const GraderError& error) {
-    throw GraderError(fmt::format("{}\n  To fix it: {}", error.what(), backend_.compiler_fix));
+    throw GraderError(fmt::format("{}\n  To fix it: {}", error.what(), backend_.compiler.fix));
   }
   sandbox::Command probe = command({{program_file, built.at("probe")}}, Timed::no);
   probe.job.arguments.insert(probe.job.arguments.end(), arguments.begin(), arguments.end());

@@ -36,7 +36,7 @@ ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& a
     compilation.arguments.push_back(place_of(assignment, source));
   }
 
-  const Compiler compiler(workshop, "g++", {}, "sudo apt-get install g++");
+  const Compiler compiler(workshop, {"g++", {}, "sudo apt-get install g++"});
   try {
     file_ = memory_file(
         compiler.run_cached(compilation, fmt::format("the {} lab's checker", assignment.id))

@@ -33,11 +33,15 @@ sources_of(cli sources)
 add_executable(gpulab ${sources})
 target_link_libraries(gpulab PRIVATE report cxxopts::cxxopts)
 
-# These two are copied into every sandbox, where only the system's C and C++ libraries are certain.
+# The rest is copied into every sandbox, where only the system's C and C++ libraries are certain.
 sources_of(supervisor sources)
 add_executable(supervisor ${sources})
 target_link_libraries(supervisor PRIVATE support)
 target_link_options(supervisor PRIVATE LINKER:--as-needed)
+
+add_module(callstack protocol ${CMAKE_DL_LIBS})
+set_target_properties(callstack PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_subdirectory(simulator)
 
 sources_of(interposer sources)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h)
@@ -46,7 +50,7 @@ if(NOT OPENCL_INCLUDE_DIR)
   list(FILTER sources EXCLUDE REGEX "/opencl_[a-z]+\\.cpp$")
 endif()
 add_library(interposer MODULE ${sources})
-target_link_libraries(interposer PRIVATE protocol ${CMAKE_DL_LIBS})
+target_link_libraries(interposer PRIVATE callstack)
 if(OPENCL_INCLUDE_DIR)
   target_include_directories(interposer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 endif()
@@ -64,13 +68,14 @@ if(CUPTI_INCLUDE_DIR)
 else()
   message(STATUS "No CUPTI: reports will not split CUDA times into kernels and copies")
 endif()
-# Its copies of inline library code must be its own, or they would count as the student's frames.
-target_link_options(interposer PRIVATE LINKER:-Bsymbolic)
-set_target_properties(interposer PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden)
+# Their copies of inline library code must be their own, or would count as the student's frames.
+set_target_properties(interposer simulator callstack PROPERTIES
+  CXX_VISIBILITY_PRESET hidden LINK_OPTIONS LINKER:-Bsymbolic)
+set_target_properties(interposer simulator PROPERTIES PREFIX "")
 
-set_target_properties(supervisor interposer PROPERTIES
+set_target_properties(supervisor interposer simulator PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab)
-add_dependencies(gpulab supervisor interposer)
+add_dependencies(gpulab supervisor interposer simulator)
 install(TARGETS gpulab DESTINATION bin)
-install(TARGETS supervisor interposer DESTINATION lib/gpulab)
+install(TARGETS supervisor interposer simulator DESTINATION lib/gpulab)

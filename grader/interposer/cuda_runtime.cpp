@@ -94,7 +94,8 @@ void adopt(const Call& call, std::size_t size_bytes, const Word* stream) {
   if (!recorder().watching() || size_bytes == 0) return;
   void* memory = *call.pointer<void*>(0);
   recorder().acquired(memory, size_bytes, call.name);
-  const bool per_thread = std::string_view(call.name).ends_with("_ptsz");
+  if (recorder().plan().simulation.on) return;  // It knows what has not been written.
+const bool per_thread = std::string_view(call.name).ends_with("_ptsz");
   real<Error(void*, int, std::size_t, Word)>(per_thread ? "cudaMemsetAsync_ptsz"
                                                         : "cudaMemsetAsync")(
       memory, poison_byte, std::min(size_bytes, largest_poisoned_bytes),

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "callstack/callstack.hpp"
 #include "interposer/stack.hpp"
 #include "protocol/channel.hpp"
 
 namespace gpulab::interposer {
 namespace {
 
+using callstack::program_stack;
 using protocol::Event;
 using protocol::Site;
 
@@ -130,5 +132,8 @@ void Recorder::finish() {
 }  // namespace gpulab::interposer
 
 extern "C" [[gnu::visibility("default")]] void gpulab_enter_phase(gpulab::protocol::Phase phase) {
+  // The simulator, if it is there, wants to know too.
+  static auto* const next = gpulab::interposer::real<void(gpulab::protocol::Phase)>(gpulab::protocol::phase_hook);
+  if (next != nullptr) next(phase);
   gpulab::interposer::recorder().enter(phase);
 }

@@ -1,12 +1,7 @@
-// Where in the student's program the current thread is.
+// What the interposer makes of the stack: who allocates, and where a crash happened.
 #pragma once
 
-#include "protocol/trace.hpp"
-
 namespace gpulab::interposer {
-
-// The program's own frames. A frame that recurs is listed once, so recursion makes few sites.
-protocol::Stack program_stack();
 
 // Whether code at this address allocates for the student: the program itself, or operator new.
 bool allocates_for_program(const void* address);

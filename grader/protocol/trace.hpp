@@ -42,16 +42,31 @@ enum class Watch : std::uint8_t {
   device_time,  // Report the time spent in kernels and in copies.
 };
 
+// How the simulator is to run. Budgets are in warp instructions, and 0 is no limit.
+struct Simulation {
+  bool on = false;
+  bool checks = false;  // For races, undefined values and barriers. Addresses are always checked.
+  bool counts = false;
+  std::uint64_t budget = 0;        // For one call of the solution.
+  std::uint64_t block_budget = 0;  // From one block's end to the next one's.
+  std::uint8_t poison = 0xA5;      // What fresh memory holds.
+
+  static auto fields(auto& self) {
+    return std::tie(self.on, self.checks, self.counts, self.budget, self.block_budget, self.poison);
+  }
+};
+
 struct Plan {
   Watch watch = Watch::calls;
   std::vector<Site> failing;  // These fail on every execution.
   bool skip_kernels = false;
   bool use_gpu = false;                     // Which OpenCL device the program is shown.
   std::uint64_t host_allocation_bytes = 0;  // Host allocations this large are sites; 0 for none.
+  Simulation simulation;
 
   static auto fields(auto& self) {
     return std::tie(self.watch, self.failing, self.skip_kernels, self.use_gpu,
-                    self.host_allocation_bytes);
+                    self.host_allocation_bytes, self.simulation);
   }
 };
 
@@ -68,6 +83,8 @@ enum class EventKind : std::uint8_t {
   kernel_time,    // value: nanoseconds in the last call.
   copy_time,      // value: nanoseconds in the last call.
   finished,       // The process ran its destructors; every leak has been reported.
+  defect,  // From the simulator, at the launch or call. text: an encoded Defect.
+  profile,  // From the simulator, as a call or the process ends. text: an encoded Profile.
 };
 
 struct Event {

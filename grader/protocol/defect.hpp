@@ -1,0 +1,98 @@
+// What the simulator saw go wrong, as facts. The grader puts them into words.
+#pragma once
+
+#include "protocol/trace.hpp"
+
+namespace gpulab::protocol {
+
+struct Dim {
+  std::uint32_t x = 1;
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+  // The place of the element that comes `index`th, x fastest.
+  [[nodiscard]] Dim place_of(std::uint64_t index) const {
+    return {static_cast<std::uint32_t>(index % x), static_cast<std::uint32_t>(index / x % y),
+            static_cast<std::uint32_t>(index / x / y)};
+  }
+  static auto fields(auto& self) { return std::tie(self.x, self.y, self.z); }
+};
+
+// A line of device code, in a file as the compiler named it.
+struct Line {
+  std::string file;
+  std::uint32_t number = 0;
+
+  auto operator<=>(const Line&) const = default;
+  static auto fields(auto& self) { return std::tie(self.file, self.number); }
+};
+
+enum class Act : std::uint8_t { read, write, update };
+
+// A thread, and where it is.
+struct Actor {
+  std::vector<Line> lines;  // The student's own, innermost first.
+  Dim block;
+  Dim thread;
+  Act act = Act::read;
+
+  static auto fields(auto& self) { return std::tie(self.lines, self.block, self.thread, self.act); }
+};
+
+enum class Space : std::uint8_t { none, global, managed, pinned, heap, constant, shared, local };
+
+// An allocation or a variable.
+struct Buffer {
+  Space space = Space::none;
+  std::string name;  // Of a variable.
+  std::uint64_t size_bytes = 0;
+  Stack allocated_at;
+  Stack released_at;
+
+  auto operator<=>(const Buffer&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.space, self.name, self.size_bytes, self.allocated_at, self.released_at);
+  }
+};
+
+enum class DefectKind : std::uint8_t {
+  out_of_bounds,
+  wild_pointer,  // It lies near no buffer. offset: the address.
+  misaligned,
+  use_after_free,
+  host_pointer_on_device,
+  device_pointer_on_host,
+  race,
+  undefined_arithmetic,
+  undefined_branch,
+  undefined_address,
+  undefined_copied,  // To the host. That is no defect unless the answer depends on it.
+  barriers_differ,   // other: waits at another barrier.
+  barrier_skipped,   // other: went round it.
+  barrier_deadlock,  // other: waits elsewhere, for ever.
+  failed_assertion,  // detail: the condition.
+  trap,
+  stack_overflow,
+  budget_exhausted,  // offset: the budget.
+  too_large_to_check,  // For races. That is no defect either.
+unsupported,       // detail: what.
+};
+
+struct Defect {
+  DefectKind kind = DefectKind::unsupported;
+  std::string kernel;  // Empty if the host did it.
+  Actor actor;
+  Actor other;
+  Buffer buffer;
+  std::int64_t offset = 0;  // In the buffer.
+  std::uint64_t size_bytes = 0;
+  std::string detail;  // If the host did it: the call.
+
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.kernel, self.actor, self.other, self.buffer, self.offset,
+                    self.size_bytes, self.detail);
+  }
+};
+
+}  // namespace gpulab::protocol

@@ -1,0 +1,176 @@
+// Finds barriers that part of a block does not reach.
+//
+// A thread that has ended is not waited for, so returning before a barrier is fine. These are not:
+//  - threads meet at different __syncthreads();
+//  - a thread goes round a barrier, and stores something in the code that follows it for all;
+//  - threads wait for one another in different places, as when a shuffle's mask names too many.
+//
+// The second is looked for only in a debug build, since the optimiser may merge the last store of a
+// thread that returns early with that of the others.
+#include <algorithm>
+
+#include "simulator/checkers/checkers.hpp"
+
+namespace gpulab::checkers {
+namespace {
+
+// The instruction of the kernel's own body that a frame's instruction is part of.
+const Instruction* in_kernel(const Frame* frame, const Instruction* instruction) {
+  for (; frame->caller != nullptr; frame = frame->caller) instruction = &frame->call->last;
+  return instruction;
+}
+
+U32 run_holding(const Function& function, const Instruction* instruction) {
+  const auto holds = [&](const Run& run) {
+    return &run.last == instruction ||
+           std::ranges::any_of(run.steps, [&](const Instruction& step) { return &step == instruction; });
+  };
+  return static_cast<U32>(std::ranges::find_if(function.runs, holds) - function.runs.begin());
+}
+
+std::vector<bool> reachable(const Function& function, std::vector<U32> from, U32 avoiding = no_slot) {
+  std::vector<bool> seen(function.runs.size());
+  while (!from.empty()) {
+    const U32 run = from.back();
+    from.pop_back();
+    if (run == avoiding || seen[run]) continue;
+    seen[run] = true;
+    from.insert(from.end(), function.runs[run].next.begin(), function.runs[run].next.end());
+  }
+  return seen;
+}
+
+// Whether there is a run, outside any loop with the barrier, that lies on every way from the barrier
+// to the kernel's end and on every way to the store.
+bool follows_for_all(const Function& kernel, U32 barrier, U32 store) {
+  const std::vector<bool> after = reachable(kernel, kernel.runs[barrier].next);
+  for (U32 join = 0; join < kernel.runs.size() && after[store]; ++join) {
+    if (!after[join] || reachable(kernel, {0}, join)[store] || reachable(kernel, {join})[barrier]) continue;
+    const std::vector<bool> without = reachable(kernel, kernel.runs[barrier].next, join);
+    bool ends_without = false;
+    for (U32 run = 0; run < kernel.runs.size(); ++run) {
+      const Exit exit = kernel.runs[run].exit;
+      ends_without |= without[run] && (exit == Exit::leave || exit == Exit::end);
+    }
+    if (!ends_without) return true;
+  }
+  return false;
+}
+
+bool in_same_place(const Strand& first, const Strand& second) {
+  if (first.here().last.place.position != second.here().last.place.position) return false;
+  const Frame* a = first.frame;
+  const Frame* b = second.frame;
+  for (; a->caller != nullptr && b->caller != nullptr; a = a->caller, b = b->caller) {
+    if (a->place.position != b->place.position) return false;
+  }
+  return a->caller == nullptr && b->caller == nullptr;
+}
+
+struct Waiter {
+  Context context;
+  const Strand* strand;
+
+  [[nodiscard]] const Instruction& instruction() const { return strand->here().last; }
+  [[nodiscard]] U32 line() const { return context.place_of(instruction()).own_line; }
+  [[nodiscard]] protocol::Actor actor() const {
+    return context.machine.actor(context, instruction(), first_lane(strand->lanes));
+  }
+};
+
+template <typename Test>
+std::optional<Waiter> find_waiter(const Context& context, const Test& test) {
+  for (Warp& warp : context.block.warps) {
+    for (const Strand& strand : warp.strands) {
+      if (test(warp, strand)) return Waiter{context.for_strand(warp, strand), &strand};
+    }
+  }
+  return std::nullopt;
+}
+
+void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
+  Machine& machine = first.context.machine;
+  const U32 a = first.line();
+  const U32 b = second.line();
+  if ((a == 0 && b == 0) || !machine.is_news(kind, std::min(a, b), std::max(a, b))) return;
+  // The earlier barrier is the one that the others have left out.
+  const bool swap = kind == DefectKind::barriers_differ && second.actor().lines < first.actor().lines;
+  machine.report({.kind = kind, .actor = (swap ? second : first).actor(), .other = (swap ? first : second).actor()});
+}
+
+class BarrierChecker : public Observer {
+  void on_block_start(const Block& block) override {
+    if (block.seat < last_stores_.size()) last_stores_[block.seat].clear();
+  }
+
+  void on_access(const Access& access) override {
+    const Context& context = access.context;
+    if (!context.launch.kernel->is_debug || access.act == Act::read) return;
+    if (context.block.seat >= last_stores_.size()) last_stores_.resize(context.block.seat + 1);
+    auto& stores = last_stores_[context.block.seat];
+    stores.resize(context.block.warps.size());
+    const Instruction* store = in_kernel(context.frame, &access.instruction);
+    for (const unsigned lane : Lanes{access.lanes}) stores[context.warp.index][lane] = store;
+  }
+
+  void on_barrier(const Context& context, U32 number) override {
+    const auto waits = [&](const Warp&, const Strand& strand) {
+      return strand.state == Strand::State::at_barrier && strand.barrier == number &&
+             strand.here().arrival == Arrival::aligned;
+    };
+    if (const auto first = find_waiter(context, waits)) {
+      const auto other = find_waiter(context, [&](const Warp& warp, const Strand& strand) {
+        return waits(warp, strand) && !in_same_place(*first->strand, strand);
+      });
+      if (other) report_pair(DefectKind::barriers_differ, *first, *other);
+      check_ended_threads(*first);
+    }
+    on_block_start(context.block);
+  }
+
+  void check_ended_threads(const Waiter& waiter) {
+    const Context& context = waiter.context;
+    if (context.block.seat >= last_stores_.size() || waiter.line() == 0) return;
+    const auto& stores = last_stores_[context.block.seat];
+    const Function& kernel = *context.launch.kernel;
+    const Instruction* barrier = in_kernel(context.frame, &waiter.instruction());
+    for (std::size_t index = 0; index < stores.size(); ++index) {
+      Warp& warp = context.block.warps[index];
+      for (const unsigned lane : Lanes{~warp.live}) {
+        const Instruction* store = stores[index][lane];
+        if (store == nullptr || !judged_.emplace(barrier, store).second ||
+            !follows_for_all(kernel, run_holding(kernel, barrier), run_holding(kernel, store)) ||
+            !context.machine.is_news(DefectKind::barrier_skipped, waiter.line())) {
+          continue;
+        }
+        context.machine.report(
+            {.kind = DefectKind::barrier_skipped,
+             .actor = waiter.actor(),
+             .other = context.machine.actor(context.for_strand(warp, {&warp.first_frame}), *store, lane, Act::write)});
+      }
+    }
+  }
+
+  void on_deadlock(const Context& context) override {
+    const auto collective = find_waiter(context, [](const Warp&, const Strand& strand) {
+      return strand.state == Strand::State::at_collective;
+    });
+    const auto first = collective ? collective : find_waiter(context, [](const Warp&, const Strand&) { return true; });
+    if (!first) return;
+    const auto other = find_waiter(context, [&](const Warp& warp, const Strand& strand) {
+      return collective ? &warp == &first->context.warp && &strand != first->strand
+                        : strand.barrier != first->strand->barrier;
+    });
+    report_pair(DefectKind::barrier_deadlock, *first, other ? *other : *first);
+  }
+
+  // By seat and warp: each thread's last store since the last barrier.
+  std::vector<std::vector<Row<const Instruction*>>> last_stores_;
+  std::set<std::pair<const Instruction*, const Instruction*>> judged_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> barrier_checker() { return std::make_unique<BarrierChecker>(); }
+
+}  // namespace gpulab::checkers

@@ -1,0 +1,135 @@
+#include "simulator/checkers/counters.hpp"
+
+#include <algorithm>
+
+namespace gpulab::checkers {
+namespace {
+
+constexpr U32 sector_bytes = 32;
+constexpr U32 bank_count = 32;
+constexpr U32 bank_bytes = 4;
+
+// The different offsets of an access, in ascending order.
+class Offsets {
+ public:
+  explicit Offsets(const Access& access) : values_(access.offsets) {
+    if (access.uniform) return;
+    U32 disorder = 0;
+    for (unsigned lane = 1; lane < warp_size; ++lane) disorder |= static_cast<U32>(values_[lane] <= values_[lane - 1]);
+    count_ = warp_size;
+    if (disorder == 0) return;
+    count_ = 0;
+    for (const unsigned lane : Lanes{access.lanes}) values_[count_++] = access.offsets[lane];
+    const auto all = std::span(values_).first(count_);
+    if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
+    count_ -= static_cast<U32>(std::ranges::unique(all).size());
+  }
+
+  [[nodiscard]] U32 count() const { return count_; }
+
+  [[nodiscard]] U32 sectors() const {
+    U32 sectors = 1;
+    for (U32 i = 1; i < count_; ++i) sectors += static_cast<U32>((values_[i] ^ values_[i - 1]) >= sector_bytes);
+    return sectors;
+  }
+
+  // A bank gives one word in a pass.
+  [[nodiscard]] U32 extra_passes(U32 size_bytes) const {
+    if (values_[count_ - 1] - values_[0] + size_bytes <= bank_count * bank_bytes - bank_bytes + 1) return 0;
+    std::array<U8, bank_count> words{};
+    U32 total = 0;
+    for (U32 i = 0; i < count_; ++i) {
+      const U32 first = values_[i] / bank_bytes;
+      if (i > 0 && first == values_[i - 1] / bank_bytes) continue;
+      for (U32 word = 0; word * bank_bytes < size_bytes; ++word, ++total) ++words[(first + word) % bank_count];
+    }
+    return std::ranges::max(words) - ((total + bank_count - 1) / bank_count);
+  }
+
+ private:
+  Row<U32> values_;
+  U32 count_ = 1;
+};
+
+}  // namespace
+
+protocol::Counts& Counters::Tally::at(U32 own_line) {
+  if (own_line >= lines.size()) lines.resize(own_line + 1);
+  return lines[own_line];
+}
+
+void Counters::on_launch(const Launch& launch) {
+  const auto found = std::ranges::find(tallies_, launch.kernel, &Tally::kernel);
+  tally_ = found != tallies_.end() ? &*found : &tallies_.emplace_back(Tally{launch.kernel, {launch.kernel->name}});
+  ++tally_->profile.launches;
+  tally_->profile.blocks += launch.grid.count();
+  tally_->profile.threads += launch.grid.count() * launch.block.count();
+}
+
+void Counters::on_run(const Context& context, const Run& run, Mask taken) {
+  if (run.id >= tally_->runs.size()) tally_->runs.resize(run.id + 1);
+  RunCount& count = tally_->runs[run.id];
+  count.run = &run;
+  count.caller_line = context.frame->place.own_line;
+  ++count.times;
+  count.lanes += lane_count(context.active);
+  count.divergent += static_cast<U64>(taken != 0 && taken != context.active);
+}
+
+void Counters::on_access(const Access& access) {
+  const Space space = access.region.about.space;
+  if (space == Space::constant) return;
+  protocol::Counts& counts = tally_->at(access.context.place_of(access.instruction).own_line);
+  const Offsets offsets(access);
+  const U32 lanes = lane_count(access.lanes);
+  if (space == Space::shared) {
+    ++counts.shared_requests;
+    counts.bank_conflicts += offsets.extra_passes(access.size_bytes);
+    if (access.act == Act::update) counts.shared_atomics += lanes;
+    return;
+  }
+  ++counts.global_requests;
+  counts.sectors += offsets.sectors();
+  counts.least_sectors += ((offsets.count() * access.size_bytes) + sector_bytes - 1) / sector_bytes;
+  if (access.act == Act::write) counts.global_writes += lanes;
+  if (access.act != Act::update) return;
+  const U64 address = access.region.base + access.offsets[0];
+  counts.atomics += lanes;
+  counts.colliding_atomics += lanes - offsets.count() + static_cast<U32>(std::exchange(last_atomic_, address) == address);
+}
+
+void Counters::add_to_lines(const RunCount& count, Tally& tally) {
+  const auto add = [&](const Instruction& instruction) -> protocol::Counts& {
+    const U32 line = instruction.place.own_line;
+    protocol::Counts& counts = tally.at(line != 0 ? line : count.caller_line);
+    counts.instructions += instruction.cost * count.times;
+    counts.active_lanes += instruction.cost * count.lanes;
+    return counts;
+  };
+  const Run& run = *count.run;
+  for (const Instruction& step : run.steps) add(step);
+  protocol::Counts& counts = add(run.last);
+  if (run.exit == Exit::barrier) counts.barriers += count.times;
+  if (run.exit != Exit::branch || run.last.cost == 0) return;
+  counts.branches += count.times;
+  counts.divergent_branches += count.divergent;
+}
+
+std::vector<protocol::KernelProfile> Counters::take() {
+  std::vector<protocol::KernelProfile> profiles;
+  for (Tally& tally : std::exchange(tallies_, {})) {
+    for (const RunCount& count : tally.runs) {
+      if (count.run != nullptr) add_to_lines(count, tally);
+    }
+    protocol::KernelProfile& profile = profiles.emplace_back(std::move(tally.profile));
+    for (U32 line = 0; line < tally.lines.size(); ++line) {
+      const protocol::Counts& counts = tally.lines[line];
+      profile.counts += counts;
+      if (line != 0 && counts.instructions != 0) profile.lines.push_back({sources_->own_line(line), counts});
+    }
+    std::ranges::sort(profile.lines, {}, &protocol::LineProfile::line);
+  }
+  return profiles;
+}
+
+}  // namespace gpulab::checkers

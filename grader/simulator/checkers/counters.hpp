@@ -1,0 +1,45 @@
+// Counts what makes kernels fast or slow, by kernel and by line.
+#pragma once
+
+#include "protocol/profile.hpp"
+#include "simulator/checkers/checkers.hpp"
+
+namespace gpulab::checkers {
+
+class Counters : public Observer {
+ public:
+  explicit Counters(const Sources& sources) : sources_(&sources) {}
+
+  // What has been counted since the last call, in the order of first launch.
+  std::vector<protocol::KernelProfile> take();
+
+ private:
+  struct RunCount {
+    const Run* run = nullptr;
+    U32 caller_line = 0;  // For code that has no line of the student's.
+    U64 times = 0;
+    U64 lanes = 0;
+    U64 divergent = 0;
+  };
+
+  struct Tally {
+    const Function* kernel = nullptr;
+    protocol::KernelProfile profile;
+    std::vector<RunCount> runs;           // By id.
+    std::vector<protocol::Counts> lines;  // By own line.
+
+    protocol::Counts& at(U32 own_line);
+  };
+
+  void on_launch(const Launch& launch) override;
+  void on_run(const Context& context, const Run& run, Mask taken) override;
+  void on_access(const Access& access) override;
+  static void add_to_lines(const RunCount& count, Tally& tally);
+
+  const Sources* sources_;
+  std::vector<Tally> tallies_;
+  Tally* tally_ = nullptr;
+  U64 last_atomic_ = 0;
+};
+
+}  // namespace gpulab::checkers

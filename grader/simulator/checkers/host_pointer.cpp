@@ -1,0 +1,19 @@
+// Finds kernels that follow a pointer to ordinary host memory.
+//
+// The opposite mistake happens outside the machine: cudart/host_faults.cpp finds it.
+#include "simulator/checkers/checkers.hpp"
+
+namespace gpulab::checkers {
+namespace {
+
+class HostPointerChecker : public Observer {
+  void on_stray(const Stray& stray) override {
+    if (is_host_pointer(stray)) report_stray(stray, DefectKind::host_pointer_on_device);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> host_pointer_checker() { return std::make_unique<HostPointerChecker>(); }
+
+}  // namespace gpulab::checkers

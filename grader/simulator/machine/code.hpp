@@ -1,0 +1,125 @@
+// A PTX function in the form that the machine executes.
+//
+// It is a list of runs. A run is straight code, in which every instruction is one call of a handler
+// that works on all lanes, and then an exit, where threads may part, wait or meet. Runs are ordered
+// so that lanes that have parted meet again if the earliest run always goes first.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "simulator/machine/lanes.hpp"
+
+namespace gpulab::machine {
+
+struct Context;
+struct Function;
+struct Instruction;
+struct Region;
+
+using Handler = void (*)(const Instruction&, Context&);
+
+// What an atomic makes of the old value and its own one or two.
+using Update = U64 (*)(U64 old, U64 first, U64 second);
+
+constexpr U32 no_slot = ~U32{0};
+
+// A constant, a register of the frame, or nothing.
+struct Operand {
+  const Register* constant = nullptr;
+  U32 slot = no_slot;
+  bool wide = false;
+
+  [[nodiscard]] bool is_register() const { return slot != no_slot; }
+  [[nodiscard]] bool exists() const { return is_register() || constant != nullptr; }
+};
+
+// Where in the source an instruction comes from.
+struct Place {
+  U32 position = 0;  // In Sources; 0 for none.
+  U32 own_line = 0;  // The innermost line of the student's own, in Sources; 0 for none.
+  bool library = false;  // Thrust, CUB or the like is on the way here.
+
+  // This place, in a function that was called or inlined at `caller`.
+  [[nodiscard]] Place within(const Place& caller) const {
+    return {position, own_line != 0 ? own_line : caller.own_line, library || caller.library};
+  }
+  [[nodiscard]] bool is_own() const { return own_line != 0 && !library; }
+};
+
+enum class Window : U8 { generic, shared, local };
+
+// The qualifier of a memory instruction.
+enum class Order : U8 { plain, volatile_access, relaxed };
+
+struct Instruction {
+  Handler handler = nullptr;
+  std::array<Operand, 5> sources{};
+  std::array<Operand, 4> results{};
+  Place place;
+  bool carries = false;  // It only moves bits about, so undefined ones may pass through it.
+  U8 cost = 0;           // A PTX instruction may become several, of which one is counted.
+
+  // Of a memory instruction, whose first source is the address.
+  Window window = Window::generic;
+  Order order = Order::plain;
+  U8 elements = 1;
+  U64 immediate = 0;  // Added to the address. Other handlers give it meanings of their own.
+
+  Update update = nullptr;
+
+Handler inner = nullptr;  // For a handler that wraps another.
+};
+
+// A parameter or result: a register, or bytes of the frame's local memory.
+struct Parcel {
+  Operand scalar;
+  U32 offset = 0;
+  U32 size_bytes = 0;
+};
+
+enum class Exit : U8 {
+  jump,
+  branch,  // To next[0] where the source is true, else to next[1].
+  table,   // To next[source].
+  call,    // Of the function whose address is the source.
+  leave,   // The function.
+  end,     // The thread.
+  barrier,
+  collective,  // Of a warp: a shuffle, a vote or __syncwarp.
+  trap,
+  unsupported,
+};
+
+enum class Arrival : U8 { aligned, unaligned, without_waiting };
+
+struct Run {
+  std::vector<Instruction> steps;
+  Exit exit = Exit::leave;
+  Instruction last;  // The exit's operands.
+  std::vector<U32> next;
+  U32 cost = 0;
+  U32 id = 0;  // Among all runs of the program.
+
+  Arrival arrival = Arrival::aligned;
+  std::vector<Parcel> arguments;
+  std::vector<Parcel> returned;
+  std::string lacking;  // What is unsupported.
+};
+
+struct Function {
+  std::string name;
+  bool is_debug = false;
+  std::vector<Run> runs;  // It starts at the first.
+  std::vector<Parcel> parameters;
+  std::vector<Parcel> results;
+  U32 register_count = 0;
+  std::vector<Operand> read_first;  // Registers that may be read before they are written.
+  U32 local_bytes = 0;
+  U32 most_threads = 0;
+  std::vector<U32> shared_variables;  // Those that it names, by index.
+  std::vector<U64> callees;           // The addresses of the functions that it names.
+};
+
+}  // namespace gpulab::machine

@@ -1,0 +1,217 @@
+#include "simulator/machine/machine.hpp"
+
+#include <algorithm>
+#include <cfenv>
+#include <cstring>
+
+#include "simulator/machine/scheduler.hpp"
+#include "simulator/ptx/lexer.hpp"
+
+namespace gpulab::machine {
+namespace {
+
+constexpr std::size_t most_reports = 256;
+
+// Device code must not see the host's rounding mode, nor the host see device code's exceptions.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&host_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&host_); }
+
+ private:
+  std::fenv_t host_{};
+};
+
+void shape_warps(Block& block, const Dim& shape) {
+  block.warps.resize((shape.count() + warp_size - 1) / warp_size);
+  U32 thread = 0;
+  for (Warp& warp : block.warps) {
+    warp.index = thread / warp_size;
+    for (unsigned lane = 0; lane < warp_size; ++lane, ++thread) {
+      warp.thread_index[0][lane] = thread % shape.x;
+      warp.thread_index[1][lane] = thread / shape.x % shape.y;
+      warp.thread_index[2][lane] = thread / shape.x / shape.y;
+    }
+  }
+  block.shape = shape;
+}
+
+}  // namespace
+
+Machine::Machine(const protocol::Simulation& settings, Translate translate, Sink sink)
+    : settings_(settings),
+      sink_(std::move(sink)),
+      memory_(settings.poison),
+      program_(memory_, std::move(translate)),
+      workspace_(&memory_.allocate({Space::global, "the grid's barrier", 8})) {
+  memory_.prepare(*workspace_, false);
+}
+
+std::optional<Abort> Machine::run(const Launch& launch) {
+  const DefaultArithmetic arithmetic;
+  launch_ = &launch;
+  std::ranges::copy(launch.parameters, program_.parameters().bytes);
+  std::memset(workspace_->bytes, 0, workspace_->size_bytes);
+  spare_blocks_.clear();
+  for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
+    spare_blocks_.push_back(&*block);
+  }
+  notify(&Observer::on_launch, launch);
+  std::optional<Abort> aborted;
+  try {
+    run_blocks(launch);
+  } catch (const Abort why) {
+    aborted = why;
+  }
+  notify(&Observer::on_launch_end, launch);
+  return aborted;
+}
+
+void Machine::run_blocks(const Launch& launch) {
+  std::vector<Block*> resident;
+  U64 started = 0;
+  const auto progress = [&] {
+    last_progress_ = clock_;
+    set_deadline();
+  };
+  // Gives the block a turn, and says whether it is over.
+  const auto finishes = [&](Block* block) {
+    notify(&Observer::on_block_turn, *block);
+    if (!run_block(*this, launch, *block)) return false;
+    spare_blocks_.push_back(block);
+    progress();
+    return true;
+  };
+
+  progress();
+  while (started < launch.grid.count() || !resident.empty()) {
+    std::erase_if(resident, finishes);
+    // With n blocks waiting, n more start before those are asked again.
+    const std::size_t room = (std::size_t{multiprocessors} * blocks_per_multiprocessor) - resident.size();
+    for (std::size_t more = std::min(resident.size() + 1, room);
+         more > 0 && started < launch.grid.count(); --more) {
+      Block& block = start_block(launch, started++);
+      if (!finishes(&block)) resident.push_back(&block);
+    }
+  }
+}
+
+Block& Machine::start_block(const Launch& launch, U64 number) {
+  if (spare_blocks_.empty()) {
+    spare_blocks_.push_back(&blocks_.emplace_back());
+    blocks_.back().seat = static_cast<U32>(blocks_.size() - 1);
+  }
+  Block& block = *spare_blocks_.back();
+  spare_blocks_.pop_back();
+  block.number = number;
+  block.index = launch.grid.place_of(number);
+  if (block.warps.empty() || Dim::fields(block.shape) != Dim::fields(launch.block)) {
+    shape_warps(block, launch.block);
+  }
+  for (Block::Shared& shared : block.shared) shared.in_use = false;
+  start_threads(*this, launch, block);
+  notify(&Observer::on_block_start, block);
+  return block;
+}
+
+Region* Machine::shared_region(Block& block, U64 index) {
+  if (index < block.shared.size() && block.shared[index].in_use) {
+    return block.shared[index].region.get();
+  }
+  const Buffer* variable = program_.shared_variable(index);
+  if (variable == nullptr) return nullptr;
+  if (index >= block.shared.size()) block.shared.resize(index + 1);
+  auto& [region, in_use] = block.shared[index];
+  const U64 size =
+      index == Program::dynamic_shared ? launch_->dynamic_shared_bytes : variable->size_bytes;
+  if (!region || region->size_bytes != size || region->about.name != variable->name) {
+    region = std::make_unique<Region>(
+        Region{{Space::shared, variable->name, size},
+               memory_.shared_window() + (index << Memory::shared_stride_bits)});
+    region->provide(size);
+  }
+  region->spoil(memory_.poison());
+  in_use = true;
+  return region.get();
+}
+
+Frame& Machine::open_frame(const Function& function) {
+  std::vector<Frame*>& spare = spare_frames_[&function];
+  if (spare.empty()) return frames_.emplace_back();
+  Frame& frame = *spare.back();
+  spare.pop_back();
+  return frame;
+}
+
+U64 Machine::grid_workspace() const { return launch_->cooperative ? workspace_->base : 0; }
+
+U64 Machine::take_instructions() {
+  budget_from_ = clock_;
+  reported_.clear();
+  return std::exchange(spent_, 0);
+}
+
+// The clock runs ahead of the instructions, so this may come early, and is then set again.
+void Machine::set_deadline() {
+  deadline_ = UINT64_MAX;
+  if (settings_.budget != 0) deadline_ = clock_ + (settings_.budget - std::min(spent_, settings_.budget));
+  if (settings_.block_budget != 0) deadline_ = std::min(deadline_, last_progress_ + settings_.block_budget);
+}
+
+void Machine::check_budget(const Context& context, const Run& run) {
+  const bool stalled =
+      settings_.block_budget != 0 && clock_ - last_progress_ > settings_.block_budget;
+  const bool spent = settings_.budget != 0 &&
+                     (spent_ > settings_.budget || clock_ - budget_from_ > 4 * settings_.budget);
+  if (!stalled && !spent) {
+    set_deadline();
+    return;
+  }
+  // The line that closes the loop tells more than one that happens to be in it.
+  const auto goes_back = [&](U32 next) { return &context.frame->function->runs[next] <= &run; };
+  if (std::ranges::none_of(run.next, goes_back) && ++overtime_ < 100000) return;
+  abort(context, run.last, Abort::out_of_budget,
+        {.kind = DefectKind::budget_exhausted,
+         .offset = static_cast<S64>(stalled ? settings_.block_budget : settings_.budget)});
+}
+
+bool Machine::is_news(DefectKind kind, U32 own_line, U32 other_line) {
+  return reported_.size() < most_reports && reported_.emplace(kind, own_line, other_line).second;
+}
+
+protocol::Actor Machine::actor(const Context& context, const Instruction& instruction,
+                               unsigned lane, Act act) const {
+  protocol::Actor actor{{}, context.block.index, launch_->block.place_of(context.thread(lane)), act};
+  program_.sources().add_own_lines(instruction.place.position, actor.lines);
+  for (const Frame* frame = context.frame; frame->caller != nullptr; frame = frame->caller) {
+    program_.sources().add_own_lines(frame->call->last.place.position, actor.lines);
+  }
+  return actor;
+}
+
+void Machine::report(protocol::Defect defect) const {
+  defect.kernel = launch_->kernel->name;
+  sink_(defect, launch_->made_at);
+}
+
+void Machine::abort(const Context& context, const Instruction& instruction, Abort why,
+                    protocol::Defect defect) const {
+  defect.actor = actor(context, instruction, first_lane(context.active));
+  report(std::move(defect));
+  throw why;
+}
+
+void Machine::lack(const Context& context, const Instruction& instruction,
+                   const std::string& what) const {
+  report({.kind = DefectKind::unsupported,
+          .actor = actor(context, instruction, first_lane(context.active)),
+          .detail = what});
+  throw Abort::unsupported;
+}
+
+}  // namespace gpulab::machine

@@ -1,0 +1,110 @@
+// A GPU in software. It runs one launch at a time, on the calling thread, the same way every time.
+//
+// Blocks start in ascending order, and each runs to its end unless it waits for another; then more
+// are started, up to what the device can hold. Within a block a warp runs until it waits.
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "simulator/machine/observer.hpp"
+#include "simulator/machine/program.hpp"
+
+namespace gpulab::machine {
+
+// The device that is presented. Few multiprocessors keep grids that are sized by them small.
+constexpr U32 multiprocessors = 16;
+constexpr U32 blocks_per_multiprocessor = 16;
+
+// Why a kernel did not run to its end. Handlers throw this.
+enum class Abort : U8 { illegal_address, misaligned_address, assertion, trap, out_of_budget, unsupported };
+
+class Machine {
+ public:
+  using Sink = std::function<void(const protocol::Defect&, const protocol::Stack& host)>;
+
+  // What malloc in device code takes from.
+  struct Heap {
+    U64 size_bytes = U64{8} << 20U;
+    U64 used_bytes = 0;
+  };
+
+  Machine(const protocol::Simulation& settings, Translate translate, Sink sink);
+
+  [[nodiscard]] Memory& memory() { return memory_; }
+  [[nodiscard]] Program& program() { return program_; }
+  [[nodiscard]] Heap& heap() { return heap_; }
+void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
+
+  // May throw Unsupported for what belongs to no line.
+  std::optional<Abort> run(const Launch& launch);
+
+  // Warp instructions since the last call, which also renews the budget and what may be reported.
+  U64 take_instructions();
+
+  // The rest is for handlers and observers.
+
+  template <typename... Parameters, typename... Arguments>
+  void notify(void (Observer::*event)(Parameters...), Arguments&&... arguments) {
+    for (const auto& observer : observers_) (observer.get()->*event)(arguments...);
+  }
+
+  // Whether nothing of this kind has been reported at these lines.
+  bool is_news(DefectKind kind, U32 own_line, U32 other_line = 0);
+  [[nodiscard]] protocol::Actor actor(const Context& context, const Instruction& instruction,
+                                      unsigned lane, Act act = Act::read) const;
+  // During a launch; it adds the kernel.
+  void report(protocol::Defect defect) const;
+  [[noreturn]] void abort(const Context& context, const Instruction& instruction, Abort why,
+                          protocol::Defect defect) const;
+  [[noreturn]] void lack(const Context& context, const Instruction& instruction,
+                         const std::string& what) const;
+
+  void spend(const Context& context, const Run& run) {
+    clock_ += run.cost + 1;
+    spent_ += run.cost;
+    if (clock_ > deadline_) check_budget(context, run);
+  }
+  [[nodiscard]] bool is_counting() const { return settings_.counts; }
+[[nodiscard]] U64 clock() const { return clock_; }
+  // Reading the clock moves it on, so that a loop that waits for it soon ends.
+  U64 read_clock() { return clock_ + (clock_reads_ += 1000); }
+
+  Frame& open_frame(const Function& function);
+  void close_frame(Frame& frame) { spare_frames_[frame.function].push_back(&frame); }
+  Region* shared_region(Block& block, U64 index);
+  // Where cooperative groups keep the grid's barrier; 0 unless the launch is cooperative.
+  [[nodiscard]] U64 grid_workspace() const;
+
+ private:
+  void run_blocks(const Launch& launch);
+  Block& start_block(const Launch& launch, U64 number);
+  void check_budget(const Context& context, const Run& run);
+  void set_deadline();
+
+  protocol::Simulation settings_;
+  Sink sink_;
+  Memory memory_;
+  Program program_;
+  Region* workspace_;
+Heap heap_;
+  std::vector<std::unique_ptr<Observer>> observers_;
+  std::set<std::tuple<DefectKind, U32, U32>> reported_;
+
+  const Launch* launch_ = nullptr;
+  std::deque<Block> blocks_;
+  std::vector<Block*> spare_blocks_;
+  std::deque<Frame> frames_;
+  std::unordered_map<const Function*, std::vector<Frame*>> spare_frames_;
+
+  // The clock counts exits as well, so that it moves even in a loop that holds nothing else.
+  U64 clock_ = 0;
+  U64 clock_reads_ = 0;
+  U64 spent_ = 0;
+  U64 budget_from_ = 0;
+  U64 last_progress_ = 0;
+  U64 deadline_ = 0;
+U64 overtime_ = 0;
+};
+
+}  // namespace gpulab::machine

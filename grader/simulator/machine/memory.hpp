@@ -1,0 +1,144 @@
+// The device's address space.
+//
+// Device addresses lie in a range that the host has reserved and cannot touch, so a device pointer
+// used on the host faults. Buffers lie far apart and their addresses are not used again, so a stray
+// access can be laid at the door of the buffer that it missed, freed or not. Every shared variable
+// is a buffer of its own for the same reason.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "protocol/defect.hpp"
+#include "simulator/machine/lanes.hpp"
+
+namespace gpulab::machine {
+
+using protocol::Buffer;
+using protocol::Space;
+
+// Anonymous pages, which cost nothing until they are written.
+class Pages {
+ public:
+  enum class Use : bool { data, addresses_only };
+
+  Pages() = default;
+  explicit Pages(U64 size_bytes, Use use = Use::data, U64 wanted_address = 0);
+
+  [[nodiscard]] U8* data() const { return pages_.get(); }
+
+ private:
+  struct Unmap {
+    U64 size_bytes;
+    void operator()(U8* pages) const noexcept;
+  };
+  std::unique_ptr<U8, Unmap> pages_{nullptr, Unmap{0}};
+};
+
+// Each byte of memory has a mark: 0 if it is defined, else this bit and the Origin of its value.
+constexpr U8 undefined_mark = 0x80;
+constexpr Origin origin_here = 0;      // It has not been written.
+constexpr Origin origin_variable = 1;  // A variable that the compiler kept in a register.
+
+// What an observer keeps about a region, for as long as that exists.
+struct Attachment {
+  Attachment() = default;
+  Attachment(const Attachment&) = delete;
+  Attachment& operator=(const Attachment&) = delete;
+  virtual ~Attachment() = default;
+};
+
+struct Region {
+  Buffer about;
+  U64 base = 0;
+  U64 size_bytes = 0;   // 0 once it is released.
+  U8* bytes = nullptr;  // Null until Memory::prepare.
+  U8* marks = nullptr;
+  U64 undefined_bytes = 0;  // While this is 0 the marks are all 0.
+  bool released = false;
+  Pages storage;
+  std::unique_ptr<Attachment> history;
+
+  [[nodiscard]] bool holds(U64 address, U64 size) const {
+    return size <= size_bytes && address - base <= size_bytes - size;
+  }
+  [[nodiscard]] bool host_can_write() const {
+    return about.space == Space::managed || about.space == Space::pinned;
+  }
+
+  void provide(U64 size);  // Zeros, all defined.
+  void spoil(U8 poison);   // Makes all of it undefined.
+  void define(U64 offset, U64 size);
+  // The host's writes are not seen. Those that have changed the poison are noted here.
+  void notice_host_writes(U64 offset, U64 size);
+};
+
+// Copies values together with their marks.
+void copy_between(Region& to, U64 to_offset, const Region& from, U64 from_offset, U64 size);
+
+class Memory {
+ public:
+  static constexpr U64 window_bytes = U64{1} << 32U;
+  static constexpr unsigned shared_stride_bits = 20;
+  static constexpr U64 largest_buffer_bytes = U64{2} << 30U;
+
+  explicit Memory(U8 poison);
+
+  [[nodiscard]] U8 poison() const { return poison_; }
+
+  // The first two windows are the running thread's; then come the addresses of functions.
+  [[nodiscard]] U64 shared_window() const { return start_; }
+  [[nodiscard]] U64 local_window() const { return start_ + window_bytes; }
+  [[nodiscard]] U64 code_window() const { return start_ + (2 * window_bytes); }
+  [[nodiscard]] bool is_device_address(U64 address) const { return address - start_ < span_; }
+
+  Region& allocate(Buffer about);
+  Region& adopt(Buffer about, U8* host_memory);
+  void release(Region& region, protocol::Stack where);
+
+  // Gives an allocation its bytes, at its first use. Throws Unsupported past the simulator's limit.
+  void prepare(Region& region, bool poisoned = true);
+
+  // The live region that holds this address, or null.
+  Region* find(U64 address) {
+    for (Region* region : recent_) {
+      if (region != nullptr && address - region->base < region->size_bytes) return region;
+    }
+    return search(address);
+  }
+  // The region, perhaps released, that an access at this address was most likely meant for.
+  [[nodiscard]] const Region* nearest(U64 address) const;
+  [[nodiscard]] std::vector<Region*> live_regions();
+
+  Origin origin_of(const Buffer& buffer);
+  [[nodiscard]] const Buffer& origin(Origin origin) const { return origins_.at(origin); }
+
+ private:
+  Region* search(U64 address);
+
+  U8 poison_;
+  U64 span_;
+  Pages reserved_;
+  U64 start_;
+  U64 next_;
+  U64 prepared_bytes_ = 0;
+  std::map<U64, Region> regions_;
+  std::array<Region*, 4> recent_{};
+  std::size_t oldest_recent_ = 0;
+  std::vector<Buffer> origins_{{}, {Space::local}};
+};
+
+// Whether the host has memory at this address.
+bool is_host_address(U64 address);
+
+inline U64 address_of(const void* pointer) { return reinterpret_cast<U64>(pointer); }
+
+template <typename T = U8>
+T* pointer_to(U64 address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace gpulab::machine

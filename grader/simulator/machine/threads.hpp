@@ -1,0 +1,140 @@
+// The state of running threads: launches, blocks, warps, and their frames.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "simulator/machine/code.hpp"
+#include "simulator/machine/memory.hpp"
+
+namespace gpulab::machine {
+
+using protocol::Dim;
+
+class Machine;
+
+struct Launch {
+  const Function* kernel = nullptr;
+  Dim grid;
+  Dim block;
+  U32 dynamic_shared_bytes = 0;
+  std::vector<U8> parameters;
+  bool cooperative = false;
+  protocol::Stack made_at;
+};
+
+// One call of a function, by some lanes of a warp.
+struct Frame {
+  const Function* function = nullptr;
+  Frame* caller = nullptr;
+  const Run* call = nullptr;  // In the caller.
+  Place place;                // Of that call, within those that led to it.
+  U32 depth = 0;
+  U32 local_base = 0;
+  Mask inside = 0;
+  std::vector<Register> registers;
+  std::vector<Row<U64>> undefined_bits;  // By register, once any is undefined.
+
+  [[nodiscard]] U32 local_end() const { return local_base + function->local_bytes; }
+};
+
+// Lanes that are at the same place, and so run together.
+struct Strand {
+  enum class State : U8 { ready, yielded, at_barrier, at_collective };
+  Frame* frame = nullptr;
+  U32 run = 0;
+  Mask lanes = 0;
+  State state = State::ready;
+  U32 barrier = 0;
+
+  [[nodiscard]] const Run& here() const { return frame->function->runs[run]; }
+};
+
+// What lanes have brought to a shuffle or a vote.
+struct Offers {
+  Row<U64> values{};
+  Row<U64> undefined_bits{};
+  Row<Mask> members{};
+  Mask present = 0;
+  Mask undefined = 0;
+  Origin origin = 0;
+};
+
+struct Warp {
+  U32 index = 0;
+  Mask live = 0;
+  std::vector<Strand> strands;
+  Frame first_frame;
+  std::array<Row<U32>, 3> thread_index{};
+  Offers offers;
+
+  // Each lane's stack, one after the other.
+  Region local{{Space::local}};
+  U32 local_stride = 0;
+
+  // Sums of what the warp has polled in this turn of a loop and in the one before.
+  U64 polled = 0;
+  U64 polled_before = 0;
+};
+
+struct Barrier {
+  U32 warps_wanted = 0;  // 0 for all that still run.
+  U32 warps_arrived = 0;
+  Row<Mask> arrived{};  // By warp.
+  U32 threads = 0;
+  U32 votes = 0;  // Threads that brought a true predicate.
+};
+
+struct Block {
+  U32 seat = 0;  // Among those that are resident; observers keep their state by it.
+  U64 number = 0;
+  Dim index;
+Dim shape;
+  std::vector<Warp> warps;
+  U32 live_warps = 0;
+  std::array<Barrier, 16> barriers{};
+
+  struct Shared {
+    std::unique_ptr<Region> region;
+    bool in_use = false;
+  };
+  std::vector<Shared> shared;  // By variable.
+};
+
+// What a handler works on: the lanes of one strand.
+struct Context {
+  Register* registers;
+  Mask active;
+  Frame* frame;
+  Warp& warp;
+  Block& block;
+  const Launch& launch;
+  Machine& machine;
+
+  [[nodiscard]] const Register& source(const Operand& operand) const {
+    return operand.constant != nullptr ? *operand.constant : registers[operand.slot];
+  }
+  [[nodiscard]] Register& result(const Operand& operand) const { return registers[operand.slot]; }
+  [[nodiscard]] U64 value(const Operand& operand, unsigned lane) const {
+    return operand.wide ? source(operand).wide[lane] : source(operand).narrow[lane];
+  }
+  void set(const Operand& operand, unsigned lane, U64 value) const {
+    Register& target = result(operand);
+    target.undefined &= ~lane_bit(lane);
+    if (operand.wide) {
+      target.wide[lane] = value;
+    } else {
+      target.narrow[lane] = static_cast<U32>(value);
+    }
+  }
+
+  [[nodiscard]] Place place_of(const Instruction& instruction) const {
+    return instruction.place.within(frame->place);
+  }
+  [[nodiscard]] U32 thread(unsigned lane) const { return (warp.index * warp_size) + lane; }
+  [[nodiscard]] Context for_strand(Warp& its_warp, const Strand& strand) const {
+    return {strand.frame->registers.data(), strand.lanes, strand.frame, its_warp, block, launch, machine};
+  }
+};
+
+}  // namespace gpulab::machine

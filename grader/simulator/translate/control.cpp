@@ -1,0 +1,126 @@
+// Branches, calls, and a block's barriers.
+#include "simulator/machine/services.hpp"
+#include "simulator/translate/rules.hpp"
+
+namespace gpulab::translate {
+namespace {
+
+void branch(Builder& code, Opcode& opcode) {
+  opcode.take("uni");
+  opcode.check_spent();
+  const U32 target = code.run_of_label(code.operand(0).name);
+  std::optional<ptx::Operand> guard = code.guard();
+  if (!guard) {
+    code.end_run(Exit::jump).next = {target};
+    return;
+  }
+  const bool negated = std::exchange(guard->negated, false);
+  const Operand condition = code.source(*guard, predicate);
+  Run& run = code.end_run(Exit::branch);
+  run.last.sources[0] = condition;
+  run.next.insert(negated ? run.next.end() : run.next.begin(), target);
+}
+
+void branch_by_table(Builder& code, Opcode& opcode) {
+  opcode.ignore({"idx", "uni"});
+  opcode.check_spent();
+  const ptx::Variable* table = code.declaration(code.operand(1).name);
+  if (table == nullptr) opcode.reject();
+  std::vector<U32> targets;
+  targets.reserve(table->targets.size());
+  for (const std::string_view label : table->targets) targets.push_back(code.run_of_label(label));
+  const Operand index = code.source(0, u32);
+  Run& run = code.end_run(Exit::table);
+  run.last.sources[0] = index;
+  run.next = std::move(targets);
+}
+
+std::vector<Parcel> parcels_of(Builder& code, const Opcode& opcode, std::size_t index) {
+  std::vector<Parcel> parcels;
+  if (index >= code.operand_count()) return parcels;
+  for (const ptx::Operand& part : code.operand(index).parts) {
+    const ptx::Variable* variable = code.declaration(part.name);
+    if (variable == nullptr) opcode.reject();
+    parcels.push_back(variable->storage == ptx::Storage::reg ? Parcel{code.target(part)} : code.parcel(*variable));
+  }
+  return parcels;
+}
+
+void call_function(Builder& code, Opcode& opcode) {
+  opcode.take("uni");
+  opcode.check_spent();
+  const std::size_t at = code.operand(0).kind == ptx::Operand::Kind::list ? 1 : 0;
+  std::vector<Parcel> returned = at == 1 ? parcels_of(code, opcode, 0) : std::vector<Parcel>{};
+  std::vector<Parcel> arguments = parcels_of(code, opcode, at + 1);
+
+  if (const Handler service = service_named(code.operand(at).name)) {
+    const Operand result = returned.empty() ? code.temporary(true) : returned[0].scalar;
+    Instruction& step = code.emit(service);
+    for (std::size_t i = 0; i < std::min(arguments.size(), step.sources.size()); ++i) {
+      step.sources.at(i) = arguments[i].scalar;
+    }
+    step.results[0] = result;
+    return;
+  }
+  const Operand callee = code.source(at, u64);
+  Run& run = code.end_run(Exit::call);
+  run.last.sources[0] = callee;
+  run.arguments = std::move(arguments);
+  run.returned = std::move(returned);
+}
+
+template <Exit Kind>
+void stop(Builder& code, Opcode& opcode) {
+  opcode.take("uni");
+  opcode.check_spent();
+  code.end_run(Kind);
+}
+
+enum class Tally : U8 { count, all, any };
+
+void read_tally(const Instruction& instruction, Context& context) {
+  const auto& barriers = context.block.barriers;
+  const Barrier& barrier = barriers.at(context.value(instruction.sources[0], first_lane(context.active)) % barriers.size());
+  const auto tally = static_cast<Tally>(instruction.immediate);
+  const U32 value = tally == Tally::count ? barrier.votes
+                                    : to_word(tally == Tally::all ? barrier.votes == barrier.threads : barrier.votes != 0);
+  context.result(instruction.results[0]).fill(value, context.active);
+}
+
+void synchronise(Builder& code, Opcode& opcode) {
+  opcode.take("cta");
+  if (opcode.take("warp")) {
+    opcode.require_one_of({"sync"});
+    opcode.check_spent();
+    const Operand members = code.source(0, u32);
+    code.end_run(Exit::collective).last.sources[0] = members;
+    return;
+  }
+  enum : U8 { sync, arrive, reduce };
+  const std::size_t kind = opcode.require_one_of({"sync", "arrive", "red"});
+  const bool aligned = opcode.take("aligned") || opcode.name() == "bar";
+  const std::size_t first = kind == reduce ? 1 : 0;
+  const bool has_count = code.operand_count() > 1 + (2 * first);
+  Instruction last{.sources = {code.source(first, u32), has_count ? code.source(first + 1, u32) : code.constant(0)}};
+  if (kind == reduce) {
+    last.handler = read_tally;
+    last.immediate = opcode.require_one_of({"popc", "and", "or"});
+    last.sources[2] = code.source(code.operand_count() - 1, predicate);
+    last.results[0] = code.target(code.operand(0));
+  }
+  opcode.check_spent();
+  Run& run = code.end_run(Exit::barrier);
+  fill_in(run.last, last);
+  // With a count of threads, the parties may well be at different places.
+  run.arrival = kind == arrive ? Arrival::without_waiting : aligned && !has_count ? Arrival::aligned : Arrival::unaligned;
+}
+
+}  // namespace
+
+Rules control_rules() {
+  return {{"bra", branch}, {"brx", branch_by_table}, {"call", call_function}, {"ret", stop<Exit::leave>},
+          {"exit", stop<Exit::end>}, {"trap", stop<Exit::trap>}, {"brkpt", stop<Exit::trap>},
+          {"bar", synchronise}, {"barrier", synchronise}};
+}
+
+}  // namespace gpulab::translate

@@ -1,0 +1,39 @@
+// The rules for each family of instructions, by name, and the pieces that families share.
+#pragma once
+
+#include "simulator/translate/builder.hpp"
+
+namespace gpulab::translate {
+
+Rules integer_rules();
+Rules real_rules();  // Some have an integer rule's name; the type decides.
+Rules bit_rules();
+Rules comparison_rules();
+Rules conversion_rules();
+Rules memory_rules();
+Rules control_rules();
+Rules warp_rules();
+
+// %tid.x and the like. Nothing for another name.
+std::optional<Operand> special_register(Builder& code, std::string_view name);
+
+// Takes an atomic's .add, .min and so on.
+Update take_update(Opcode& opcode, Window window);
+
+// Takes .rn, .rz, .rm or .rp. The result is for <cfenv>.
+int take_rounding(Opcode& opcode);
+Operand compute_rounded(Builder& code, int rounding, Operation operation, Operands sources);
+// Makes a subnormal value zero.
+Operand flushed(Builder& code, Operand value);
+// Clamps to [0, 1].
+Operand saturated(Builder& code, Operand value);
+Operand selected(Builder& code, Operand condition, Operand yes, Operand no);
+Operand packed(Builder& code, Operand low, Operand high);  // Two values of 16 bits.
+
+// Halves are computed as doubles, which hold every sum and product of them exactly enough.
+double from_half(U32 bits, bool is_brain);
+U32 to_half(double value, bool is_brain);  // In the present rounding mode.
+Operand widened(Builder& code, Operand value, Type type, unsigned half, bool flush);
+Operand narrowed(Builder& code, Operand value, Type type, int rounding, bool flush);
+
+}  // namespace gpulab::translate

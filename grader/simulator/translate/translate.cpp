@@ -1,0 +1,67 @@
+#include "simulator/translate/translate.hpp"
+
+#include "simulator/translate/flow.hpp"
+#include "simulator/translate/rules.hpp"
+
+namespace gpulab::translate {
+namespace {
+
+Rule rule_for(const Opcode& opcode) {
+  static const Rules for_reals = real_rules();
+  static const Rules others = [] {
+    Rules all = integer_rules();
+    for (Rules family : {bit_rules(), comparison_rules(), conversion_rules(), memory_rules(),
+                         control_rules(), warp_rules()}) {
+      all.merge(family);
+    }
+    return all;
+  }();
+  const Rules& rules =
+      for_reals.contains(opcode.name()) && opcode.type().is_real() ? for_reals : others;
+  const auto found = rules.find(opcode.name());
+  if (found == rules.end()) opcode.reject();
+  return found->second;
+}
+
+void translate_statement(Builder& code, const ptx::Statement& statement) {
+  Opcode opcode(statement.opcode);
+  // A guard on anything but a branch becomes a branch around it.
+  std::optional<U32> after;
+  try {
+    if (statement.guard && opcode.name() != "bra") {
+      const Operand guard = code.source(*statement.guard, predicate);
+      after = code.new_run();
+      Run& run = code.end_run(Exit::branch, Counted::no);
+      run.last.sources[0] = guard;
+      run.next.push_back(*after);
+    }
+    rule_for(opcode)(code, opcode);
+    opcode.check_spent();
+  } catch (const Unsupported& lack) {
+    code.abandon();
+    code.end_run(Exit::unsupported).lacking = lack.what();
+  }
+  if (after) code.continue_in(*after);
+}
+
+}  // namespace
+
+Function translate(Program& program, const Definition& definition, Role role) {
+  Builder code(program, definition, role);
+  for (std::size_t i = 0; i < code.body().statements.size(); ++i) {
+    code.begin(i);
+    translate_statement(code, code.body().statements[i]);
+  }
+  std::vector<bool> widths;
+  Function function = code.finish(widths);
+  order_runs(function.runs);
+  allocate_registers(function, widths);
+  for (Run& run : function.runs) {
+    run.id = program.next_run_id();
+    run.cost = run.last.cost;
+    for (const Instruction& step : run.steps) run.cost += step.cost;
+  }
+  return function;
+}
+
+}  // namespace gpulab::translate

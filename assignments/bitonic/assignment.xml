@@ -77,6 +77,7 @@
   <safety marks="10" default-deduction="6">
     <deduct code="leak" marks="4"/>
     <deduct code="out-of-bounds" marks="6"/>
+    <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
   <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="4"
@@ -85,6 +86,7 @@
     <!-- OpenCL's arrays are not pinned, so it takes more keys for its kernels to matter. -->
     <timed device="gpu" backend="opencl" shape="n=16777216"/>
     <timed device="cpu" shape="n=1048576"/>
+    <timed device="simulator" shape="n=262144" scale="32"/>
   </performance>
 
   <backend name="cuda">

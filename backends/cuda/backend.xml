@@ -7,13 +7,22 @@
          fix="Install NVIDIA's CUDA Toolkit, version 12 or 13, and put its bin folder on PATH.">
     <home arguments="--dryrun -E -x cu /dev/null" after="#$ _HERE_="/>
     <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
-    <flags>-std=c++20 -O3 -g -lineinfo -arch=sm_75 -cudart shared --no-compress</flags>
-    <flags>-Wno-deprecated-gpu-targets -Xcompiler -fopenmp</flags>
+    <flags>-std=c++20 -g -arch=sm_75 -cudart shared --no-compress</flags>
+    <flags>--extended-lambda -Wno-deprecated-gpu-targets -Xcompiler -fopenmp</flags>
+    <flags when="optimised">-O3 -lineinfo</flags>
+    <flags when="debug">-G -Xcompiler -fsanitize=address,-fsanitize=undefined,-static-libasan,-static-libubsan,-no-pie</flags>
+    <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
+    <flags when="debug">-Xcompiler -fno-sanitize=null,-fno-sanitize=nonnull-attribute,-fno-sanitize=pointer-overflow,-fno-sanitize=vptr</flags>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-Xcompiler -gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
     <flags>-Xcompiler -fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf</flags>
     <flags when="several-sources">-rdc=true</flags>
+    <link headers="cublas.h cublas_v2.h">-lcublas</link>
+    <link headers="cufft.h cufftXt.h">-lcufft</link>
+    <link headers="curand.h">-lcurand</link>
+    <link headers="cusparse.h cusparse_v2.h">-lcusparse</link>
+    <link headers="cusolverDn.h cusolverSp.h">-lcusolver</link>
     <hints file="hints.xml"/>
     <hints file="../hints.xml"/>
   </build>
@@ -21,6 +30,7 @@
   <run probe="probe.cu">
     <device kind="gpu" flags="-gencode arch=compute_{arch},code=sm_{arch}"
             fix="CUDA needs an NVIDIA GPU (Turing or later) and a driver that nvidia-smi shows."/>
+    <device kind="simulator" provisional="true"/>
     <device-nodes pattern="/dev/nvidia*"/>
     <device-nodes pattern="/dev/dxg"/>
     <mount path="/usr/local/nvidia"/>

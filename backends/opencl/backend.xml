@@ -4,7 +4,11 @@
 
   <build compiler="g++" sources=".cpp .cc .cxx .c"
          fix="sudo apt-get install g++ ocl-icd-opencl-dev">
-    <flags>-std=c++20 -O3 -fopenmp -Wno-deprecated-declarations</flags>
+    <flags>-std=c++20 -fopenmp -Wno-deprecated-declarations</flags>
+    <flags when="optimised">-O3</flags>
+    <flags when="debug">-Og -fsanitize=address -fsanitize=undefined -static-libasan -static-libubsan -no-pie</flags>
+    <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
+    <flags when="debug">-fno-sanitize=null -fno-sanitize=nonnull-attribute -fno-sanitize=pointer-overflow -fno-sanitize=vptr</flags>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
@@ -13,7 +17,7 @@
     <hints file="../hints.xml"/>
   </build>
 
-  <run probe="probe.cpp" warm-up-seconds="5">
+  <run probe="probe.cpp" warm-up-seconds="5" oclgrind="true">
     <device kind="gpu" fix="Install your GPU maker's OpenCL driver."/>
     <device kind="cpu" provisional="true" fix="sudo apt-get install pocl-opencl-icd"/>
     <device-nodes pattern="/dev/nvidia*"/>

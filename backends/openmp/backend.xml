@@ -3,7 +3,11 @@
   <detect fallback="true"/>
 
   <build compiler="g++" sources=".cpp .cc .cxx .c" fix="sudo apt-get install g++">
-    <flags>-std=c++20 -O3 -march=native -fopenmp -foffload=disable</flags>
+    <flags>-std=c++20 -march=native -fopenmp -foffload=disable</flags>
+    <flags when="optimised">-O3</flags>
+    <flags when="debug">-Og -fsanitize=address -fsanitize=undefined -static-libasan -static-libubsan -no-pie</flags>
+    <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
+    <flags when="debug">-fno-sanitize=null -fno-sanitize=nonnull-attribute -fno-sanitize=pointer-overflow -fno-sanitize=vptr</flags>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->

@@ -24,6 +24,10 @@ bool try_backend(const trial::Workshop& workshop, const course::Backend& backend
       platform.try_device();
       say({subject, true, platform.device().name});
       usable = true;
+      if (backend.uses_oclgrind && &device == &backend.devices.back()) {
+        const auto oclgrind = trial::find_oclgrind();
+        say({"Oclgrind", oclgrind.has_value(), oclgrind ? oclgrind->string() : "Without it, OpenCL kernels are not checked for safety.\n  To fix it: sudo apt-get install oclgrind"});
+      }
     } catch (const GraderError& error) {
       say({compiles ? subject : backend.title, false, error.what()});
       if (!compiles) break;
@@ -39,10 +43,10 @@ Exit doctor(const Invocation& invocation) {
   const grading::Options options = invocation.grading_options();
   std::vector<report::Checkup> checkups;
   const Say say = [&](const report::Checkup& checkup) {
-    constexpr std::size_t column = 24;
+    constexpr std::size_t column = 25;
     const report::Style& style = invocation.style();
     invocation.print(
-        fmt::format("{}  {:<14} {}", checkup.works ? style.good("ok     ") : style.bad("missing"),
+        fmt::format("{}  {:<15} {}", checkup.works ? style.good("ok     ") : style.bad("missing"),
                     checkup.subject, report::indented(checkup.text, column).substr(column)));
     checkups.push_back(checkup);
   };

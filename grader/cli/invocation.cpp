@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <iostream>
 #include <mutex>
 
@@ -20,7 +21,7 @@ namespace {
 
 struct Option {
   const char* name;
-  const char* value;
+  const char* value;  // Null for a switch.
   const char* help;
 };
 
@@ -28,10 +29,15 @@ constexpr std::array known_options{
     Option{"course", "DIR", "The course's folder (default: gpulab's own labs)"},
     Option{"assignment", "ID", "The lab (default: told from the header that you include)"},
     Option{"backend", "B", "cuda, opencl or openmp"},
-    Option{"device", "KIND", "auto, gpu or cpu (default: auto, a GPU if there is one)"},
+    Option{"device", "KIND", "auto, gpu, simulator or cpu (default: auto)"},
     Option{"case", "SHAPE", "Run only this case, such as n=1024,keys=uniform"},
     Option{"fault", "FILE:LINE", "Make only the calls on this line fail"},
     Option{"only", "STAGE", "build, correctness, technique, error_handling, safety or performance"},
+    Option{"faults", nullptr, "Also make each CUDA call fail in turn"},
+    Option{"quick", nullptr, "Leave out the debug build, which finds more"},
+    Option{"include", "DIR", "Look for headers there too"},
+    Option{"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
+    Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
     Option{"json", "FILE", "Write the result as JSON too"},
     Option{"html", "FILE", "Write the result as a web page too"},
     Option{"junit", "FILE", "Write the result as JUnit XML too"},
@@ -43,7 +49,7 @@ bool takes(const Command& command, const Option& option) {
 }
 
 void check_count(const Command& command, std::size_t count) {
-  const std::vector<std::string> names = split(command.arguments);
+  const std::vector<std::string> names = split(command.arguments.substr(0, command.arguments.find("[--")));
   const auto required = static_cast<std::size_t>(
       std::ranges::count_if(names, [](const std::string& name) { return name[0] != '['; }));
   if (count >= required && (count <= names.size() || contains(command.arguments, "..."))) return;
@@ -112,14 +118,21 @@ Invocation::Invocation(const Command& command, std::span<char*> words)
                           fmt::format("{}.\n", command.summary));
   parser.set_width(100).custom_help(fmt::format("{} [OPTION...]", command.arguments));
   for (const Option& option : known_options) {
-    if (takes(command, option)) {
+    if (!takes(command, option)) continue;
+    if (option.value == nullptr) {
+      parser.add_options()(option.name, option.help);
+    } else {
       parser.add_options()(option.name, option.help, cxxopts::value<std::string>(), option.value);
     }
   }
   parser.add_options()("h,help", "Show this");
+  if (const auto rest = std::ranges::find(words, std::string_view("--")); rest != words.end() && contains(command.arguments, "[--")) {
+    passed_on_.assign(rest + 1, words.end());
+    words = {words.begin(), rest};
+  }
   try {
     const cxxopts::ParseResult parsed = parser.parse(static_cast<int>(words.size()), words.data());
-    for (const cxxopts::KeyValue& given : parsed.arguments()) options_[given.key()] = given.value();
+    for (const cxxopts::KeyValue& given : parsed.arguments()) options_[given.key()].push_back(given.value());
     arguments_ = parsed.unmatched();
   } catch (const cxxopts::exceptions::exception& error) {
     throw UsageError(fmt::format("{}. See `gpulab {} --help`.", error.what(), command.name));
@@ -136,7 +149,24 @@ Invocation::Invocation(const Command& command, std::span<char*> words)
 
 std::optional<std::string> Invocation::option(const std::string& name) const {
   const auto found = options_.find(name);
-  return found != options_.end() ? std::optional(found->second) : std::nullopt;
+  return found != options_.end() ? std::optional(found->second.back()) : std::nullopt;
+}
+
+std::vector<std::string> Invocation::values_of(const std::string& name) const {
+  const auto found = options_.find(name);
+  return found != options_.end() ? found->second : std::vector<std::string>{};
+}
+
+std::optional<std::uint64_t> Invocation::count(const std::string& name) const {
+  const auto text = option(name);
+  if (!text) return std::nullopt;
+  double value = 0;
+  const char* end = text->data() + text->size();
+  const auto read = std::from_chars(text->data(), end, value);
+  if (read.ec != std::errc{} || read.ptr != end || value < 1 || value > 1e18 || value != std::floor(value)) {
+    throw UsageError(fmt::format("--{} must be a whole number from 1 up.", name));
+  }
+  return static_cast<std::uint64_t>(value);
 }
 
 course::Course Invocation::course() const {
@@ -163,14 +193,8 @@ trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) co
     std::cerr << "The sandbox cannot start here, so your code runs with limits only.\n";
     workshop = trial::open_workshop(kit_, root, sandbox::Isolation::limits_only);
   }
-  if (const auto jobs = option("jobs")) {
-    const char* end = jobs->data() + jobs->size();
-    const auto read = std::from_chars(jobs->data(), end, workshop.jobs);
-    if (read.ec != std::errc{} || read.ptr != end || workshop.jobs == 0) {
-      throw UsageError("--jobs must be a whole number from 1 up.");
-    }
-  }
-  workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
+  workshop.jobs = static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(workshop.jobs), 4096));
+workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
   return workshop;
 }
 

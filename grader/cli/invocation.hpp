@@ -33,6 +33,12 @@ class Invocation {
   [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
   [[nodiscard]] std::optional<std::string> option(const std::string& name) const;
 
+  // Of an option that may be given several times.
+  [[nodiscard]] std::vector<std::string> values_of(const std::string& name) const;
+  [[nodiscard]] std::optional<std::uint64_t> count(const std::string& name) const;  // From 1 up.
+  // What follows --, for a command that passes that on to a program.
+  [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
+
   [[nodiscard]] const Kit& kit() const { return kit_; }
   [[nodiscard]] course::Course course() const;
   // The arguments, or every assignment if there are none.
@@ -56,11 +62,13 @@ class Invocation {
   std::shared_ptr<Progress> progress_;
   std::optional<std::string> help_;
   std::vector<std::string> arguments_;
-  std::map<std::string, std::string> options_;
+  std::vector<std::string> passed_on_;
+std::map<std::string, std::vector<std::string>> options_;
 };
 
 Exit doctor(const Invocation& invocation);
 Exit list(const Invocation& invocation);
+Exit run(const Invocation& invocation);
 Exit start(const Invocation& invocation);
 Exit check(const Invocation& invocation);
 Exit grade(const Invocation& invocation);

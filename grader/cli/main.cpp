@@ -17,6 +17,8 @@ constexpr std::array commands{
     Command{"doctor", "", "course backend device json jobs",
             "Try the sandbox, each compiler and each device", doctor},
     Command{"list", "", "course json", "List the labs and their back ends", list},
+    Command{"run", "PROGRAM.cu... [-- ARGS]", "course backend device faults quick include flags budget json jobs",
+            "Run a CUDA program with no GPU, and find its bugs and slow lines", run},
     Command{"start", "ID [DIR]", "course backend", "Write a folder in which to do a lab", start},
     Command{"check", "[DIR]",
             "course assignment backend device case fault only json html junit jobs",
@@ -32,13 +34,13 @@ constexpr std::array commands{
 std::string overview() {
   std::string text = "gpulab: a lab kit and grader for GPU courses.\n\n";
   for (const Command& command : commands) {
-    text += fmt::format("  gpulab {:<21} {}\n",
+    text += fmt::format("  gpulab {:<28} {}\n",
                         fmt::format("{} {}", command.name, command.arguments), command.summary);
   }
   return text + "\n`gpulab COMMAND --help` lists a command's options.\n";
 }
 
-Exit run(std::span<char*> words) {
+Exit dispatch(std::span<char*> words) {
   if (words.empty()) throw UsageError(overview());
   const std::string_view name = words[0];
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
@@ -63,7 +65,7 @@ Exit complain(const std::exception& error, Exit status) {
 
 Exit run_and_report(std::span<char*> words) {
   try {
-    return run(words);
+    return dispatch(words);
   } catch (const UsageError& error) {
     return complain(error, Exit::bad_usage);
   } catch (const std::exception& error) {

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Range marks_range{0, 1000};
 constexpr Range seconds_range{0.1, 3600};
+constexpr Range instructions_range{1e4, 1e11};
 
 void read_code(const Element& code, Assignment& assignment) {
   code.allow("header adapter plugin student-files");
@@ -31,7 +32,7 @@ void read_code(const Element& code, Assignment& assignment) {
 Limits read_limits(const Element& element) {
   element.allow(
       "build-seconds setup-seconds small-seconds medium-seconds large-seconds memory-mib disk-mib "
-      "output-kib threads cores");
+      "output-kib threads cores small-instructions medium-instructions large-instructions oclgrind-kib");
   Limits limits;
   const auto read = [&](const char* name, Range range, double& value) {
     value = element.number(name, range, value);
@@ -41,6 +42,10 @@ Limits read_limits(const Element& element) {
   read("small-seconds", seconds_range, limits.call_seconds[0]);
   read("medium-seconds", seconds_range, limits.call_seconds[1]);
   read("large-seconds", seconds_range, limits.call_seconds[2]);
+  read("small-instructions", instructions_range, limits.call_instructions[0]);
+  read("medium-instructions", instructions_range, limits.call_instructions[1]);
+  read("large-instructions", instructions_range, limits.call_instructions[2]);
+  read("oclgrind-kib", {1, 1e6}, limits.oclgrind_kib);
   read("memory-mib", {64, 1e6}, limits.memory_mib);
   read("disk-mib", {64, 1e5}, limits.disk_mib);
   read("output-kib", {1, 16384}, limits.output_kib);
@@ -100,7 +105,7 @@ void read_safety(const Element& safety, Rubric& rubric) {
       safety.number("default-deduction", {0, rubric.safety_marks}, rubric.safety_marks);
   constexpr Names codes =
       "leak out-of-bounds misaligned use-after-free host-pointer race uninitialized "
-      "barrier-divergence crash timeout";
+      "barrier-divergence undefined-behavior crash timeout";
   for (const Element& deduct : safety.all("deduct")) {
     const std::string code = split(codes).at(deduct.allow("code marks").choice("code", codes));
     if (!rubric.deductions.emplace(code, deduct.number("marks", {0, rubric.safety_marks})).second) {
@@ -118,17 +123,28 @@ void read_performance(const Element& performance, Names backends, Assignment& as
   rubric.zero_at_naive = performance.number("zero-at-naive", {1.1, 1000}, rubric.zero_at_naive);
   rubric.speed_advice = performance.text("advice", "");
   for (const Element& timed : performance.all("timed")) {
-    timed.allow("shape device backend");
+    timed.allow("shape device backend scale");
     assignment.timed_cases.push_back({
         .timed = {.shape = read_shape(timed),
                   .size = SizeClass::large,
                   .secret = true,
                   .origin = timed.origin()},
-        .device = static_cast<DeviceKind>(timed.choice("device", "gpu cpu")),
+        .device = static_cast<DeviceKind>(timed.choice("device", device_kind_names)),
         .backend =
             timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
+.scale = timed.number("scale", {1, 1e9}, 1),
     });
   }
+}
+
+// A manifest need not know of the simulator. Then the last of its largest cases that is not large serves.
+void supply_simulated_case(Assignment& assignment) {
+  if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
+  const auto rank = [](const Case& of) { return std::tuple(!of.trivial, of.size != SizeClass::large, of.size); };
+  Case timed = *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);
+  timed.size = SizeClass::large;
+  timed.secret = true;
+  assignment.timed_cases.push_back({timed, DeviceKind::simulator});
 }
 
 Ladder read_ladder(const Element& element, const Backend& backend, const fs::path& references,
@@ -200,14 +216,19 @@ const Ladder* Assignment::ladder(std::string_view backend) const {
   return found != ladders.end() ? &*found : nullptr;
 }
 
-const Case* Assignment::timed_case(std::string_view backend, DeviceKind device) const {
-  const Case* for_any = nullptr;
+const TimedCase* Assignment::timed_on(std::string_view backend, DeviceKind device) const {
+  const TimedCase* for_any = nullptr;
   for (const TimedCase& candidate : timed_cases) {
     if (candidate.device != device) continue;
-    if (candidate.backend == backend) return &candidate.timed;
-    if (candidate.backend.empty()) for_any = &candidate.timed;
+    if (candidate.backend == backend) return &candidate;
+    if (candidate.backend.empty()) for_any = &candidate;
   }
   return for_any;
+}
+
+const Case* Assignment::timed_case(std::string_view backend, DeviceKind device) const {
+  const TimedCase* found = timed_on(backend, device);
+  return found != nullptr ? &found->timed : nullptr;
 }
 
 Assignment load_assignment(const fs::path& course, const std::string& id,
@@ -247,6 +268,7 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   if (const auto safety = root.at_most_one("safety")) read_safety(*safety, assignment.rubric);
   if (const auto performance = root.at_most_one("performance")) {
     read_performance(*performance, backend_names, assignment);
+    supply_simulated_case(assignment);
   }
 
   for (const Element& element : root.all("backend")) {

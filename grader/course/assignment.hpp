@@ -63,6 +63,9 @@ struct Limits {
   double build_seconds = 120;
   double setup_seconds = 10;
   std::array<double, 3> call_seconds{2, 5, 15};  // By size class.
+  // On the simulator, by size class, in warp instructions.
+  std::array<double, 3> call_instructions{2.5e8, 5e8, 1e9};
+  double oclgrind_kib = 48;  // The arrays of the largest case that Oclgrind runs.
   double memory_mib = 2048;
   double disk_mib = 256;
   double output_kib = 1024;
@@ -96,6 +99,7 @@ struct TimedCase {
   Case timed;
   DeviceKind device = DeviceKind::gpu;
   std::string backend;  // Empty for any.
+double scale = 1;  // On the simulator: how many times larger a GPU's case is.
 };
 
 struct Assignment {
@@ -120,7 +124,8 @@ struct Assignment {
 
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
-  [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
+  [[nodiscard]] const TimedCase* timed_on(std::string_view backend, DeviceKind device) const;
+[[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
 };
 
 // `backends` are those that the course has.

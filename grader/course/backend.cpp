@@ -1,5 +1,8 @@
 #include "course/backend.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "support/text.hpp"
 
 namespace gpulab::course {
@@ -15,12 +18,12 @@ void read_build(const Element& build, Backend& backend) {
   backend.source_extensions = split(build.text("sources"));
   if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
   for (const Element& flags : build.all("flags")) {
-    const bool several =
-        flags.allow("when", "#text").choice("when", "always several-sources", "always") == 1;
-    (several ? backend.several_sources_flags : backend.flags) += " " + flags.content();
+    const std::array lists{&backend.flags, &backend.several_sources_flags, &backend.optimised_flags, &backend.debug_flags};
+    *lists.at(flags.allow("when", "#text").choice("when", "always several-sources optimised debug", "always")) += " " + flags.content();
   }
   for (const Element& link : build.all("link")) {
-    backend.link_flags += " " + link.allow("", "#text").content();
+    if (!link.allow("headers", "#text").has("headers")) backend.link_flags += " " + link.content();
+    for (const std::string& header : split(link.text("headers", ""))) backend.libraries[header] = link.content();
   }
   for (const Element& hints : build.all("hints")) {
     const Element list =
@@ -33,12 +36,13 @@ void read_build(const Element& build, Backend& backend) {
 }
 
 void read_run(const Element& run, Backend& backend) {
-  run.allow("probe warm-up-seconds", "device mount device-nodes variable");
+  run.allow("probe warm-up-seconds oclgrind", "device mount device-nodes variable");
   backend.probe = run.existing(backend.folder, run.text("probe"));
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
-  for (const Element& device : run.all("device")) {
+  backend.uses_oclgrind = run.flag("oclgrind");
+for (const Element& device : run.all("device")) {
     device.allow("kind provisional flags fix");
-    backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", "gpu cpu")),
+    backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", device_kind_names)),
                                device.flag("provisional"), device.text("flags", ""),
                                device.text("fix", "")});
   }
@@ -81,6 +85,8 @@ std::vector<FaultClass> read_fault_classes(const Element& element) {
   }
   return classes;
 }
+
+bool Backend::runs_on(DeviceKind kind) const { return std::ranges::count(devices, kind, &Device::kind) > 0; }
 
 Backend load_backend(const fs::path& folder) {
   const Element root = Element::load(folder / "backend.xml", "backend");

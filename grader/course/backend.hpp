@@ -64,7 +64,10 @@ struct Backend {
   std::vector<std::string> source_extensions;
   std::string flags;
   std::string several_sources_flags;
+  std::string optimised_flags;
+  std::string debug_flags;  // For the safety stage's build; empty if there is none.
   std::string link_flags;
+  std::map<std::string, std::string> libraries;  // For `run`: link flags, by the header that needs them.
   std::optional<fs::path> hooks;
   fs::path probe;
 
@@ -73,11 +76,14 @@ struct Backend {
   std::vector<std::string> device_nodes;
   std::vector<Variable> variables;
   double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
-  bool keeps_cache = false;    // It writes compiled kernels into {cache}.
+  bool uses_oclgrind = false;  // For the debug build, where it is installed.
+bool keeps_cache = false;    // It writes compiled kernels into {cache}.
 
   std::vector<FaultClass> fault_classes;
   std::uint64_t host_allocation_bytes = 0;
   std::vector<Hint> hints;
+
+  [[nodiscard]] bool runs_on(DeviceKind kind) const;
 };
 
 Backend load_backend(const fs::path& folder);

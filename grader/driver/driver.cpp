@@ -14,6 +14,10 @@
 #include "driver/call.hpp"
 #include "protocol/channel.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 int setup();
 void teardown();
 
@@ -59,6 +63,22 @@ class SharedMemory {
   std::span<std::byte> bytes_;
 };
 
+// Has AddressSanitizer, in a build that has it, report any access between the arrays.
+void fence_arrays([[maybe_unused]] const protocol::Request& request, [[maybe_unused]] std::span<std::byte> memory) {
+#ifdef __SANITIZE_ADDRESS__
+  ASAN_POISON_MEMORY_REGION(memory.data(), memory.size());
+  for (const auto* slots : {&request.inputs, &request.outputs}) {
+    for (const auto& [name, slot] : *slots) ASAN_UNPOISON_MEMORY_REGION(&memory[slot.offset], slot.size_bytes);
+  }
+#endif
+}
+
+void remove_fences([[maybe_unused]] std::span<std::byte> memory) {
+#ifdef __SANITIZE_ADDRESS__
+  ASAN_UNPOISON_MEMORY_REGION(memory.data(), memory.size());
+#endif
+}
+
 void enter(Phase phase) {
   static const auto hook =
       reinterpret_cast<void (*)(Phase)>(::dlsym(RTLD_DEFAULT, protocol::phase_hook));
@@ -71,12 +91,14 @@ int serve(const protocol::Request& request, SharedMemory& memory) {
       prepare_for_timing != nullptr) {
     prepare_for_timing(memory.bytes());
   }
-  enter(request.phase);
+  if (request.phase == Phase::call) fence_arrays(request, memory.bytes());
+enter(request.phase);
   int returned = 0;
   if (request.phase == Phase::setup) returned = setup();
   if (request.phase == Phase::call) returned = call_solution(Call(request, memory.bytes()));
   if (request.phase == Phase::teardown) teardown();
-  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
+  remove_fences(memory.bytes());
+std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
   std::clog.flush();
   if (request.phase != Phase::teardown) enter(Phase::driver);
   return returned;

@@ -6,8 +6,25 @@
 
 #include "grading/failure.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
+#include "trial/estimate.hpp"
 
 namespace gpulab::grading {
+
+namespace {
+
+Benchmark forecast_benchmark(const trial::Rig& rig, const std::vector<std::string>& names, const course::Case& timed) {
+  Benchmark benchmark{rig.assignment().id, rig.backend().name, rig.platform().device(), rig.platform().compiler().version(), timed.shape.text()};
+  const double naive = trial::forecast_reference(rig, "naive").seconds;
+  benchmark.rows.resize(names.size());
+  parallel_for(names.size(), rig.workshop().jobs, [&](std::size_t i) {
+    const auto [seconds, device] = trial::forecast_reference(rig, names[i]);
+    benchmark.rows[i] = {names[i], {seconds, seconds, seconds}, naive / seconds, device};
+  });
+  return benchmark;
+}
+
+}  // namespace
 
 Benchmark::Row Benchmark::row(std::string_view name) const {
   return *std::ranges::find(rows, name, &Row::name);
@@ -20,7 +37,8 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
     throw UsageError(
         fmt::format("{} has no timed case for a {}.", rig.assignment().id, name_of(device.kind)));
   }
-  const std::vector<trial::Program> programs = rig.references(names);
+  if (rig.platform().is_simulated()) return forecast_benchmark(rig, names, *timed);
+const std::vector<trial::Program> programs = rig.references(names);
   const trial::Series series = trial::time_programs(
       rig, programs, *timed, {.least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
   if (const auto& failure = series.failure) {

@@ -6,6 +6,7 @@
 
 #include "grading/stages.hpp"
 #include "support/display.hpp"
+#include "support/parallel.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -64,11 +65,12 @@ std::string advice_for(const std::string& errors, const course::Backend& backend
   return general_advice;
 }
 
-Finding compile_error(const Exam& exam, const trial::Build& failed, const FileSet& sources) {
+}  // namespace
+
+Finding describe_compile_error(const trial::Build& failed, const FileSet& sources, const course::Backend& backend, std::size_t most_lines) {
   Finding finding{.code = "build-failed",
                   .effect = Effect::not_built,
-                  .message = "The code does not compile.",
-                  .replay = exam.replay("--only build")};
+                  .message = "The code does not compile."};
   std::vector<std::string> log = lines_of(tidy(failed.log));
   const auto first_error = std::ranges::find_if(
       log, [](const std::string& line) { return is_error(line) && !line.starts_with(' '); });
@@ -78,16 +80,16 @@ Finding compile_error(const Exam& exam, const trial::Build& failed, const FileSe
     finding.lines = place_in(log[static_cast<std::size_t>(i)], sources);
   }
   // Warnings must not push the error out of sight.
-  if (from > 3 && !exam.options.is_replay()) log.erase(log.begin(), first_error - 1);
+  if (from > 3 && log.size() > most_lines) log.erase(log.begin(), first_error - 1);
 
   const std::string text = fmt::format("{}", fmt::join(log, "\n"));
-  finding.output = excerpt(text, exam.options.is_replay() ? 500 : 12);
-  finding.advice = advice_for(text, exam.rig.backend());
+  finding.output = excerpt(text, most_lines);
+  finding.advice = advice_for(text, backend);
   if (failed.ending.cause != protocol::Cause::exited &&
       failed.ending.cause != protocol::Cause::output_limit) {
     finding.message = fmt::format(
         "The compiler was stopped at its limits of {:g} s, 4 GiB of memory and 1 GiB of files.",
-        exam.rig.assignment().limits.build_seconds);
+        failed.limit_seconds);
     finding.advice =
         "Look for a template that never stops expanding, a huge initialised array, or a file that "
         "includes itself.";
@@ -95,16 +97,24 @@ Finding compile_error(const Exam& exam, const trial::Build& failed, const FileSe
   return finding;
 }
 
-}  // namespace
-
 bool build(Exam& exam, const FileSet& sources) {
   exam.progress("Building");
-  trial::Build built = exam.rig.build(sources);
-  if (!built.program) {
-    exam.observed.findings.push_back(compile_error(exam, built, sources));
+  const bool with_debug = exam.observed.stages.contains(Stage::safety) && !exam.rig.backend().debug_flags.empty();
+  std::array<trial::Build, 2> builds;
+  parallel_for(with_debug ? 2 : 1, exam.rig.workshop().jobs, [&](std::size_t i) {
+    builds.at(i) = exam.rig.build(sources, static_cast<trial::Flavour>(i));
+  });
+  auto& [optimised, debug] = builds;
+  if (!optimised.program) {
+    exam.observed.findings.push_back(describe_compile_error(optimised, sources, exam.rig.backend(), exam.options.is_replay() ? 500 : 12));
+    exam.observed.findings.back().replay = exam.replay("--only build");
     return false;
   }
-  exam.program = *std::move(built.program);
+  exam.program = *std::move(optimised.program);
+  exam.debug_program = std::move(debug.program);
+  if (with_debug && !exam.debug_program) {
+    exam.observed.notes.push_back("The debug build failed, so only the optimised one was checked for safety, and its host code not at all.\n" + excerpt(tidy(debug.log), 4));
+  }
   return true;
 }
 

@@ -32,6 +32,43 @@ std::vector<Case> cases_for(const Exam& exam) {
   return cases;
 }
 
+// Of the large cases, the simulator runs only one for a group that would have none.
+void skip_unaffordable(Exam& exam, std::vector<Case>& cases) {
+  if (!exam.rig.platform().is_simulated() || exam.options.shape) return;
+  std::set<std::string> served;
+  for (const Case& of : cases) {
+    if (of.size != course::SizeClass::large && !of.trivial) served.insert(of.group);
+  }
+  std::erase_if(cases, [&](const Case& of) {
+    const bool skip = of.size == course::SizeClass::large && (of.trivial || !served.insert(of.group).second);
+    if (skip) exam.observed.skipped.push_back({of, "too large for the simulator"});
+    return skip;
+  });
+}
+
+// Takes out the cases on which it is the simulator that has failed.
+void set_aside(Exam& exam, std::vector<Case>& cases, std::vector<Attempt>& attempts) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (attempts[i].saw(protocol::DefectKind::unsupported)) {
+      if (!exam.observed.withheld.contains(Stage::correctness)) exam.withhold(Stage::correctness, describe_unsupported(exam, cases[i]));
+      // The later stages work from the small cases.
+      if (cases[i].size == course::SizeClass::small) exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
+      exam.observed.skipped.push_back({cases[i], "unsupported by the simulator"});
+    } else if (exam.is_only_slow(attempts[i], cases[i])) {
+      exam.observed.skipped.push_back({cases[i], "past the simulator's budget"});
+    } else {
+      if (kept != i) {
+      cases[kept] = std::move(cases[i]);
+      attempts[kept] = std::move(attempts[i]);
+      }
+      ++kept;
+    }
+  }
+  cases.resize(kept);
+  attempts.resize(kept);
+}
+
 std::vector<Attempt> run_cases(Exam& exam, const std::vector<Case>& cases) {
   std::vector<Attempt> attempts(cases.size());
   {
@@ -124,7 +161,8 @@ class Reporter {
                                        : describe_failure(*exam_, shown, Stage::correctness,
                                                           "On " + of.shape.text());
     finding.replay = exam_->replay("--case " + shell_quote(of.shape.text()));
-    if (shown.passed()) return {finding, "only on secret input"};
+    finding.shape = of.shape.text();
+if (shown.passed()) return {finding, "only on secret input"};
     if (log != nullptr && !exam_->observed.did_real_work()) finding.effect = Effect::not_built;
     if (shown.mismatch && finding.lines.empty() && !shown.outputs.changed_late) {
       const std::string cause = add_diagnosis(*exam_, of, finding);
@@ -143,8 +181,10 @@ class Reporter {
 
 void check_correctness(Exam& exam) {
   exam.progress("Running the cases");
-  const std::vector<Case> cases = cases_for(exam);
-  const std::vector<Attempt> attempts = run_cases(exam, cases);
+  std::vector<Case> cases = cases_for(exam);
+  skip_unaffordable(exam, cases);
+  std::vector<Attempt> attempts = run_cases(exam, cases);
+  set_aside(exam, cases, attempts);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     exam.observed.cases.push_back(
         {cases[i], attempts[i].passed() ? std::nullopt : std::optional(code_of(attempts[i]))});
@@ -154,6 +194,9 @@ void check_correctness(Exam& exam) {
     if (!attempts[i].passed()) reporter.add(cases[i], attempts[i]);
   }
   for (const Attempt& attempt : attempts) check_kernels(exam, attempt);
+  if (exam.observed.withheld.contains(Stage::correctness) && !exam.observed.did_real_work()) {
+    exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
+  }
 }
 
 }  // namespace gpulab::grading

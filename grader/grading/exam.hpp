@@ -10,6 +10,7 @@ struct Exam {
   const Options& options;
   Observations& observed;
   trial::Program program;
+std::optional<trial::Program> debug_program;
 
   // Size classes in which a reference has run well, and failures that a retry has confirmed.
   std::set<course::SizeClass> machine_works;
@@ -17,7 +18,7 @@ struct Exam {
 
   [[nodiscard]] plugin::Seed seed_for(const course::Case& of) const;
   [[nodiscard]] Lines lines_of(const protocol::Event* event) const {
-    return lines_of_event(rig, program, event);
+    return lines_of_event(rig.workshop(),  program, event);
   }
   [[nodiscard]] std::string replay(const std::string& arguments) const;
   [[nodiscard]] std::string shown(std::string_view output) const;
@@ -25,7 +26,15 @@ struct Exam {
 
   // Runs the program on one case in a new process.
   [[nodiscard]] trial::Attempt attempt_afresh(const course::Case& of, plugin::Seed seed,
-                                              const protocol::Plan& plan = {}) const;
+                                              const protocol::Plan& plan = {}) const { return attempt_afresh(program, of, seed, plan); }
+  // The same, of another program.
+  [[nodiscard]] trial::Attempt attempt_afresh(const trial::Program& other, const course::Case& of, plugin::Seed seed, const protocol::Plan& plan) const;
+
+  // Whether the simulator's budget ran out so early that the program may well have finished.
+  [[nodiscard]] bool is_only_slow(const trial::Attempt& attempt, const course::Case& of) const;
+
+  // Leaves a section for a person to mark, because of what the finding says is unsupported.
+  void withhold(Stage stage, Finding finding);
 
   // Whether a busy or broken machine could have caused this failure.
   [[nodiscard]] bool may_be_the_machine(const trial::Attempt& attempt) const;

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "grading/defects.hpp"
 #include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 
@@ -83,6 +84,9 @@ Account account_of_ending(const trial::Step& step, protocol::Ending ending,
 }
 
 Account account_of(const trial::Attempt& failed, const course::Limits& limits) {
+  if (failed.saw(protocol::DefectKind::budget_exhausted)) {
+    return {"timeout", "a kernel did not end.", "Look for a loop whose condition never turns false."};
+  }
   if (failed.step.ending) return account_of_ending(failed.step, *failed.step.ending, limits);
   if (failed.step.returned != 0) {
     return {
@@ -107,32 +111,54 @@ std::string what_happened(const trial::Attempt& failed, const course::Limits& li
   return account_of(failed, limits).happened;
 }
 
-Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage,
-                         const std::string& where) {
-  const Account account = account_of(failed, exam.rig.assignment().limits);
-  Finding finding{.code = account.code,
-                  .stage = stage,
-                  .lines = exam.lines_of(failed.event(EventKind::signal)),
-                  .message = fmt::format(
-                      "{}, {}", failed.phase == protocol::Phase::setup ? "In setup()" : where,
-                      account.happened),
-                  .advice = account.advice,
-                  .output = exam.shown(failed.record.output)};
+std::string failed_call_in_words(const protocol::Event& error, const Lines& lines) {
+  return printable(fmt::format("{}{} failed with {}", contains(error.site.call, "Launch") ? "the launch" : error.site.call,
+                               lines.empty() ? "" : " at " + lines.front().text(), error.text));
+}
 
-  // The first device call that failed is a better lead than whatever followed from it.
+Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program, const trial::Attempt& failed, const course::Limits& limits, const std::string& where) {
+  const Account account = account_of(failed, limits);
+  Finding finding{.code = account.code,
+                  .lines = trial::lines_of_event(workshop, program, failed.event(EventKind::signal)),
+                  .message = fmt::format("{}, {}", where, account.happened),
+                  .advice = account.advice};
+
+  // The first thing that went wrong on the device is a better lead than whatever followed from it.
+  if (const std::vector<Finding> leads = simulator_findings(workshop, program, failed.record); !leads.empty()) {
+    const Finding& lead = account.code == "timeout" ? leads.back() : leads.front();
+    finding.message += (lead.code == "timeout" ? " " : " Before that: ") + lead.message;
+    finding.advice = lead.advice;
+    finding.lines = lead.lines;
+    finding.thread = lead.thread;
+    return finding;
+  }
   for (const protocol::Event& event : failed.record.trace) {
     if (event.kind != EventKind::device_error && event.kind != EventKind::machine_error) continue;
-    const Lines lines = exam.lines_of(&event);
-    const bool is_launch = contains(event.site.call, "Launch");
-    finding.message += printable(fmt::format(
-        " Before that, {}{} failed with {}.", is_launch ? "the launch" : event.site.call,
-        lines.empty() ? "" : " at " + lines.front().text(), event.text));
+    const Lines lines = trial::lines_of_event(workshop, program, &event);
+    finding.message += fmt::format(" Before that, {}.", failed_call_in_words(event, lines));
     finding.advice =
         "Start with that error. It comes from the call's own arguments or, if the call waits for "
         "the device, from a kernel that ran before it.";
     if (finding.lines.empty()) finding.lines = lines;
     break;
   }
+  return finding;
+}
+
+Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage, const std::string& where) {
+  Finding finding = describe_failure(exam.rig.workshop(), exam.program, failed, exam.rig.assignment().limits,
+                                     failed.phase == protocol::Phase::setup ? "In setup()" : where);
+  finding.stage = stage;
+  finding.output = exam.shown(failed.record.output);
+  return finding;
+}
+
+Finding describe_unsupported(const Exam& exam, const course::Case& of) {
+  const trial::Sighting unknown{{.detail = "something that a secret input leads to"}};
+  Finding finding = describe_defect(
+      exam.rig.workshop(), exam.program,
+      exam.attempt_afresh(of, trial::public_seed).record.sighting(protocol::DefectKind::unsupported).value_or(unknown));
+  finding.replay = exam.replay("--case " + shell_quote(of.shape.text()));
   return finding;
 }
 

@@ -14,6 +14,15 @@ std::string what_happened(const trial::Attempt& failed, const course::Limits& li
 Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage,
                          const std::string& where);
 
+// The same for any program, less its stage and output too.
+Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program, const trial::Attempt& failed, const course::Limits& limits, const std::string& where);
+
+// "cudaMemcpy at solution.cu:12 failed with cudaErrorInvalidValue"
+std::string failed_call_in_words(const protocol::Event& error, const Lines& lines);
+
+// For a case on which the simulator has given up. It is told from the public input.
+Finding describe_unsupported(const Exam& exam, const course::Case& of);
+
 // The finding for a failure on secret input that public input does not bring back. It gives away
 // only the shape and the code.
 Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const course::Case& of);

@@ -70,13 +70,14 @@ void examine(const trial::Rig& rig, const Options& options, Result& result) {
   };
   if (wanted(Stage::correctness)) check_correctness(exam);
   if (wanted(Stage::technique)) check_technique(exam);
+  if (wanted(Stage::safety)) inspect(exam);
   if (observed.did_real_work() && (wanted(Stage::error_handling) || wanted(Stage::safety))) {
     const Survey survey = take_survey(exam);
     if (wanted(Stage::error_handling)) check_error_handling(exam, survey);
     if (wanted(Stage::safety)) check_safety(exam, survey);
   }
   if (wanted(Stage::performance) && rig.assignment().rubric.performance_marks > 0) {
-    measure_performance(exam);
+    (rig.platform().is_simulated() ? forecast_performance : measure_performance)(exam);
     check_device_work(exam);
   }
 }
@@ -90,8 +91,7 @@ std::vector<const course::Backend*> backends_to_run(const course::Course& course
   for (const course::Ladder& ladder : assignment.ladders) {
     const course::Backend& backend = course.backend(ladder.backend);
     if (options.backend && &course.backend(*options.backend) != &backend) continue;
-    if (options.device &&
-        std::ranges::count(backend.devices, *options.device, &course::Backend::Device::kind) == 0) {
+    if (options.device && !backend.runs_on(*options.device)) {
       continue;
     }
     backends.push_back(&backend);

@@ -17,6 +17,9 @@ double to_hundredths(double marks) { return std::round(marks * 100) / 100; }
 
 Items correctness_items(const Observations& observed, const Rubric& rubric) {
   Items items;
+std::vector<std::size_t> unrun;
+double earned = 0;
+double possible = 0;
   for (const Rubric::Group& group : rubric.groups) {
     std::size_t count = 0;
     std::size_t passed = 0;
@@ -25,10 +28,17 @@ Items correctness_items(const Observations& observed, const Rubric& rubric) {
       ++count;
       if (!outcome.failure) ++passed;
     }
-    const double share = count > 0 ? static_cast<double>(passed) / static_cast<double>(count) : 0;
-    items.push_back({group.title, share * group.marks, group.marks,
-                     fmt::format("{} of {} right", passed, counted(count, "case"))});
+    if (count == 0) {
+      unrun.push_back(items.size());
+      items.push_back({group.title, 0, group.marks, "no case was run, so it is marked like the other groups"});
+      continue;
+    }
+    const double score = group.marks * static_cast<double>(passed) / static_cast<double>(count);
+    items.push_back({group.title, score, group.marks, fmt::format("{} of {} right", passed, counted(count, "case"))});
+    earned += score;
+    possible += group.marks;
   }
+  for (const std::size_t index : unrun) items[index].score = possible > 0 ? items[index].max_score * earned / possible : 0;
   return items;
 }
 
@@ -82,7 +92,7 @@ Items performance_items(const Observations& observed, const Rubric& rubric) {
   const double ratio = observed.speed->find("handout")->ratio.median;
   const double naive = std::max(observed.speed->naive_over_handout, least_ladder_gap);
   const double share = speed_share(ratio, naive, rubric);
-  std::string reason = fmt::format("{:.2f} times the hand-out rung's time", ratio);
+  std::string reason = fmt::format("{}{:.2f} times the hand-out rung's time", observed.speed->scale ? "an estimated " : "", ratio);
   if (share < 1) {
     reason +=
         fmt::format(": up to {:g} earns all the marks, {:.2f} earns {:g}%, and {:.1f} none. {}",
@@ -185,8 +195,9 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
   double score = 0;
   for (const auto& [stage, weight] : weights) {
     if (weight == 0 || !observed.stages.contains(stage)) continue;
+    const bool is_marked = examined && (marks.status != Status::needs_review || !observed.withheld.contains(stage));
     Section& section = marks.sections.emplace_back(
-        examined ? mark_section(observed, rubric, stage, weight) : Section{stage});
+        is_marked ? mark_section(observed, rubric, stage, weight) : Section{stage});
     section.max_score = to_hundredths(weight * scale);
     marks.max_score += section.max_score;
     double sum = 0;
@@ -195,7 +206,7 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
       item.score = to_hundredths(item.score * scale);
       item.max_score = to_hundredths(item.max_score * scale);
     }
-    if (examined) section.score = to_hundredths(sum);
+    if (is_marked) section.score = to_hundredths(sum);
     score += section.score.value_or(0);
   }
   marks.max_score = to_hundredths(marks.max_score);

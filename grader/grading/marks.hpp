@@ -21,7 +21,7 @@ struct Item {
 
 struct Section {
   Stage stage = Stage::correctness;
-  std::optional<double> score;  // None if the grader failed.
+  std::optional<double> score;  // None if the grader failed, or it is withheld.
   double max_score = 0;
   std::optional<std::string> provisional;  // Why.
   std::vector<Item> items;

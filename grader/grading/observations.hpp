@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "grading/counts.hpp"
 #include "trial/symbols.hpp"
 #include "trial/timing.hpp"
 
@@ -30,6 +31,12 @@ std::string name_of(Stage stage);
 // What a finding does beyond its own section.
 enum class Effect : std::uint8_t { none, not_built, voids_marks, needs_review };
 
+struct DeviceThread {
+  std::string kernel;
+  protocol::Dim block;
+  protocol::Dim thread;
+};
+
 // All its text is printable.
 struct Finding {
   std::string code;
@@ -41,11 +48,21 @@ struct Finding {
   std::string output;             // What the compiler or the program printed.
   std::string replay;             // A command.
   std::vector<std::string> also;  // Other cases or lines with the same cause.
+  std::string shape;  // Of the failed case that it tells of, until a checker has found the cause.
+
+  std::optional<SourceLine> other;  // The other access of a race, or the other barrier.
+  std::optional<DeviceThread> thread;
+  std::string allocation;
 };
 
 struct CaseOutcome {
   course::Case of;
   std::optional<std::string> failure;  // The finding's code.
+};
+
+struct SkippedCase {
+  course::Case of;
+  std::string reason;
 };
 
 enum class Handling : std::uint8_t { recovered, reported, silent, unchecked };
@@ -72,6 +89,7 @@ struct Speed {
   double naive_over_handout = 0;
   bool noisy = false;
   std::optional<std::string> doubt;  // Why this machine's times make only a provisional mark.
+std::optional<double> scale;  // Of an estimate, which has no rounds: how much larger a case it is for.
 
   [[nodiscard]] const Contestant* find(std::string_view name) const;
 };
@@ -80,9 +98,12 @@ struct Observations {
   std::set<Stage> stages;                         // Those that were asked for.
   std::vector<course::FaultClass> fault_classes;  // Those that apply.
   std::vector<CaseOutcome> cases;
-  std::vector<SiteOutcome> sites;
+  std::vector<SkippedCase> skipped;  // These count neither way.
+std::vector<SiteOutcome> sites;
   std::optional<Speed> speed;
-  std::vector<Finding> findings;
+  std::optional<Counts> counts;
+std::set<Stage> withheld;  // The simulator lacks something that these need.
+std::vector<Finding> findings;
   std::vector<std::string> notes;  // What was left unchecked, and why.
   std::optional<std::string> grader_error;
 

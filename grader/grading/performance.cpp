@@ -18,28 +18,6 @@ double noise_of(const trial::Series& series) {
   return trial::estimate_ratio(series.seconds[0], series.seconds[1]).relative_half_width();
 }
 
-void report_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed) {
-  // If the cases already fail in this way, the cause has been reported.
-  for (Finding& known : exam.observed.findings) {
-    if (known.stage != Stage::correctness || known.code != code_of(failed) ||
-        failed.outputs.changed_late) {
-      continue;
-    }
-    known.also.push_back(timed.shape.text() + " (timed)");
-    return;
-  }
-  const trial::Attempt shown =
-      exam.attempt_afresh(timed, trial::public_seed, {.watch = protocol::Watch::nothing});
-  Finding finding = shown.passed() ? describe_secret_failure(failed, Stage::performance, timed)
-                                   : describe_failure(exam, shown, Stage::performance,
-                                                      "On the timed case, " + timed.shape.text());
-  finding.replay = exam.replay("--only performance");
-  if (shown.mismatch && !shown.outputs.changed_late && finding.lines.empty()) {
-    (void)add_diagnosis(exam, timed, finding);
-  }
-  exam.observed.findings.push_back(std::move(finding));
-}
-
 // Whether more measuring could change the mark.
 bool noise_matters(const trial::Series& series, const course::Rubric& rubric) {
   const trial::Estimate ratio = trial::estimate_ratio(series.seconds[0], series.seconds[1]);
@@ -66,15 +44,41 @@ trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::
 
 }  // namespace
 
+void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed) {
+  // If the cases already fail in this way, the cause has been reported.
+  for (Finding& known : exam.observed.findings) {
+    if (known.stage != Stage::correctness || known.code != code_of(failed) ||
+        failed.outputs.changed_late) {
+      continue;
+    }
+    known.also.push_back(timed.shape.text() + " (timed)");
+    return;
+  }
+  const trial::Attempt shown =
+      exam.attempt_afresh(timed, trial::public_seed, {.watch = protocol::Watch::nothing});
+  Finding finding = shown.passed() ? describe_secret_failure(failed, Stage::performance, timed)
+                                   : describe_failure(exam, shown, Stage::performance,
+                                                      "On the timed case, " + timed.shape.text());
+  finding.replay = exam.replay("--only performance");
+  if (shown.mismatch && !shown.outputs.changed_late && finding.lines.empty()) {
+    (void)add_diagnosis(exam, timed, finding);
+  }
+  exam.observed.findings.push_back(std::move(finding));
+}
+
+std::vector<std::string> contestant_names(const trial::Rig& rig) {
+  std::vector<std::string> names{"submission", "handout", "naive"};
+  if (rig.ladder().find("tuned") != nullptr) names.emplace_back("tuned");
+  return names;
+}
+
 void measure_performance(Exam& exam) {
   const trial::Rig& rig = exam.rig;
   const course::DeviceKind device = rig.platform().device().kind;
   const course::Case& timed = *rig.assignment().timed_case(rig.backend().name, device);
-  std::vector<std::string> names{"handout", "naive"};
-  if (rig.ladder().find("tuned") != nullptr) names.emplace_back("tuned");
-  std::vector<trial::Program> programs = rig.references(names);
-  names.insert(names.begin(), "submission");
-  programs.insert(programs.begin(), exam.program);
+  const std::vector<std::string> names = contestant_names(rig);
+ std::vector<trial::Program> programs = rig.references({names.begin() + 1, names.end()});
+programs.insert(programs.begin(), exam.program);
 
   const trial::Series series = time_twice_if_in_doubt(exam, programs, timed);
   if (const auto& failure = series.failure) {
@@ -85,7 +89,7 @@ void measure_performance(Exam& exam) {
                                     excerpt(failure->attempt.record.output, 8)));
     }
     exam.require_working_machine(timed);
-    report_failure(exam, timed, failure->attempt);
+    report_timed_failure(exam, timed, failure->attempt);
     return;
   }
 

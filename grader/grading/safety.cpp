@@ -1,8 +1,9 @@
-// The safety stage: writes outside the outputs, memory held at exit, and the exit itself.
+// The part of the safety stage that the survey serves: writes outside the outputs, memory held at exit, and the exit itself.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "grading/defects.hpp"
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
 #include "support/display.hpp"
@@ -11,6 +12,8 @@ namespace gpulab::grading {
 namespace {
 
 void check_overruns(Exam& exam, const Survey& survey) {
+  // A checker that has seen it has also named the line.
+  if (std::ranges::count(exam.observed.findings, "out-of-bounds", &Finding::code) > 0) return;
   for (const Survey::Visit& visit : survey.visits) {
     const auto& array = visit.attempt.outputs.overrun;
     if (!array) continue;
@@ -39,29 +42,11 @@ std::string replay_for(const Exam& exam, const Survey& survey, const protocol::S
 }
 
 void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exit) {
-  std::map<Lines, std::pair<protocol::Site, std::uint64_t>> leaks;
-  std::vector<protocol::Stack> stacks;
-  for (const protocol::Event& event : at_exit) {
-    if (event.kind == protocol::EventKind::leak) stacks.push_back(event.site.stack);
-  }
-  if (stacks.empty()) return;
-  const auto lines = trial::lines_of_stacks(exam.rig, exam.program, stacks);
-  for (const protocol::Event& event : at_exit) {
-    if (event.kind != protocol::EventKind::leak || lines.at(event.site.stack).empty()) continue;
-    leaks.try_emplace(lines.at(event.site.stack), event.site, 0).first->second.second +=
-        event.value;
-  }
-  for (const auto& [where, leak] : leaks) {
-    exam.observed.findings.push_back(
-        {.code = "leak",
-         .stage = Stage::safety,
-         .lines = where,
-         .message = fmt::format(
-             "Memory allocated here was never released: {} was still held after {} and teardown().",
-             in_bytes(leak.second), counted(survey.visits.size(), "call")),
-         .advice = "Release it on every way out of the function or, if you keep it between calls, "
-                   "in teardown().",
-         .replay = replay_for(exam, survey, leak.first)});
+  const std::string when = fmt::format("after {} and teardown()", counted(survey.visits.size(), "call"));
+  for (Leak& leak : find_leaks(exam.rig.workshop(), exam.program, at_exit, when)) {
+    leak.finding.advice += " or, if you keep it between calls, in teardown().";
+    leak.finding.replay = replay_for(exam, survey, leak.site);
+    exam.observed.findings.push_back(std::move(leak.finding));
   }
 }
 
@@ -82,12 +67,21 @@ void check_safety(Exam& exam, const Survey& survey) {
   }
   check_overruns(exam, survey);
   const trial::Attempt& exit = *survey.exit;
+  for (Finding& finding : simulator_findings(exam.rig.workshop(), exam.program, exit.record)) {
+    finding.replay = exam.replay("--only safety");
+    if (finding.code == "unsupported") {
+      exam.withhold(Stage::safety, std::move(finding));
+      return;
+    }
+    add_once(exam.observed.findings, std::move(finding));
+  }
   if (exit.step.ending && exit.step.ending->succeeded() &&
       exit.event(protocol::EventKind::finished) != nullptr) {
     check_leaks(exam, survey, exit.record.trace);
     return;
   }
-  Finding finding = describe_failure(exam, exit, Stage::safety, "In teardown() or a destructor");
+  if (!exit.record.sightings().empty()) return;
+Finding finding = describe_failure(exam, exit, Stage::safety, "In teardown() or a destructor");
   finding.advice +=
       " Release each thing once, and do it in teardown(): a global object's destructor may run "
       "after the device has shut down.";

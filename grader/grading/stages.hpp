@@ -5,8 +5,11 @@
 
 namespace gpulab::grading {
 
-// Sets the exam's program. False, with a finding, if there is none.
+// Sets the exam's programs. False, with a finding, if there is none.
 bool build(Exam& exam, const FileSet& sources);
+
+// It quotes at most so many lines of the compiler's log.
+Finding describe_compile_error(const trial::Build& failed, const FileSet& sources, const course::Backend& backend, std::size_t most_lines);
 
 // For device code that the program compiles when it runs.
 Finding kernel_build_failure(const Exam& exam, const protocol::Event& log);
@@ -28,12 +31,23 @@ struct Survey {
   };
   std::vector<Visit> visits;
   std::optional<trial::Attempt> exit;
+protocol::Plan plan;  // It says whether the simulator stood in for the GPU.
 };
 Survey take_survey(Exam& exam);
 
 void check_error_handling(Exam& exam, const Survey& survey);
+
+// The safety stage's two halves: the checkers, and what the survey shows.
+void inspect(Exam& exam);
 void check_safety(Exam& exam, const Survey& survey);
+
+// On a real device, and on the simulator.
 void measure_performance(Exam& exam);
+void forecast_performance(Exam& exam);
+
+// What those two share. The names are in the order of Speed::contestants.
+std::vector<std::string> contestant_names(const trial::Rig& rig);
+void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed);
 
 // The last of the technique checks, since it needs the timing's kernel times.
 void check_device_work(Exam& exam);

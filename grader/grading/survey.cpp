@@ -20,10 +20,10 @@ std::vector<course::Case> cases_to_visit(const Observations& observed) {
   return cases;
 }
 
-Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use) {
+Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use, const protocol::Plan& plan = {}) {
   const sandbox::MachineLock lock(use);
-  trial::Runner runner(exam.rig, exam.program);
-  Survey survey;
+  trial::Runner runner(exam.rig, exam.program, plan);
+  Survey survey{.plan = plan};
   for (const course::Case& of : cases) {
     const auto problem = exam.rig.problems().make(of, trial::public_seed);
     survey.visits.push_back({of, problem->total_bytes(), runner.attempt(*problem, of.size)});
@@ -44,6 +44,14 @@ Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use us
 Survey take_survey(Exam& exam) {
   exam.progress("Listing the calls that can fail");
   const std::vector<course::Case> cases = cases_to_visit(exam.observed);
+  // The simulator spares the GPU, and gives the findings that a laptop gives.
+  if (exam.rig.backend().runs_on(course::DeviceKind::simulator) && !exam.rig.platform().is_simulated()) {
+    Survey simulated = visit(exam, cases, sandbox::Use::shared, {.simulation = {.on = true}});
+    if (std::ranges::all_of(simulated.visits, &trial::Attempt::passed, &Survey::Visit::attempt) && simulated.exit &&
+        !simulated.exit->saw(protocol::DefectKind::unsupported)) {
+      return simulated;
+    }
+  }
   Survey survey = visit(exam, cases, sandbox::Use::shared);
   const bool doubtful = !survey.exit || exam.may_be_the_machine(*survey.exit) ||
                         std::ranges::any_of(survey.visits, [&](const Survey::Visit& one) {

@@ -46,7 +46,7 @@ Lines first_mention(const trial::Program& program, const std::string& name) {
 }
 
 void check_symbols(Exam& exam) {
-  const std::vector<std::string> symbols = trial::linked_symbols(exam.rig, exam.program);
+  const std::vector<std::string> symbols = trial::linked_symbols(exam.rig.workshop(), exam.program);
   for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
     if (std::ranges::none_of(symbols, [&](const std::string& symbol) {
           return matches(forbidden.symbol, symbol);
@@ -88,8 +88,7 @@ void check_kernels_matter(Exam& exam) {
   std::erase(on_host, "");
   if (on_host.empty()) return;
   // If the kernels were not really skipped, every honest solution would end up here.
-  if (trial::Runner(exam.rig, exam.rig.reference("naive"), {.skip_kernels = true})
-          .attempt(cases.front(), trial::public_seed)
+  if (exam.attempt_afresh(exam.rig.reference("naive"), cases.front(), trial::public_seed, {.skip_kernels = true})
           .passed()) {
     throw GraderError(fmt::format(
         "gpulab cannot intercept {} calls here. Install its headers, and build gpulab again.",

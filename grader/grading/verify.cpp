@@ -65,6 +65,11 @@ Verdict check_ladder(const trial::Rig& rig) try {
   Verdict verdict{
       .subject = rig.backend().name + " ladder",
       .summary = fmt::format("hand-out {:.2f} times as fast as naive", handout.speed_up)};
+  // An estimate makes only a provisional mark, so it cannot fail a lab.
+  if (rig.platform().is_simulated()) {
+    verdict.summary += ", by the simulator's estimate";
+    return verdict;
+  }
   if (handout.speed_up < least_ladder_gap) {
     verdict.complaints.push_back(
         fmt::format("the two rungs must be at least {:g} times apart", least_ladder_gap));

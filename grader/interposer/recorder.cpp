@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 
 #include "callstack/callstack.hpp"
@@ -27,6 +28,8 @@ void write_event(const Event& event) {
   ::fcntl(protocol::trace_descriptor, F_SETFD, FD_CLOEXEC);
   // With the devices hidden, the real runtime fails every call that needs one, exactly as it would.
   if (recorder().plans(Fault::no_device)) ::setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  // What is printed after a fault must be told from what was printed before.
+  if (!recorder().plan().failing.empty()) std::setvbuf(stdout, nullptr, _IONBF, 0);
   report_fatal_signals();
   ready_recorder = &recorder();
 }
@@ -53,10 +56,7 @@ bool Recorder::fails(const char* call, Fault fault) {
   if (!watching()) return false;
   Site site{fault, call, program_stack()};
   if (site.stack.empty()) return false;  // A library's own thread.
-  if (plan_.failing.empty()) {
-    report_once({EventKind::site, std::move(site)});
-    return false;
-  }
+  report_once({EventKind::site, site});
   if (std::ranges::find(plan_.failing, site) == plan_.failing.end()) return false;
   injected(call, fault);
   return true;

@@ -42,17 +42,21 @@ enum class Watch : std::uint8_t {
   device_time,  // Report the time spent in kernels and in copies.
 };
 
-// How the simulator is to run. Budgets are in warp instructions, and 0 is no limit.
+// How the simulator is to run. Budgets are in warp instructions, and 0 is no limit. It reads
+// the limits anew for every call.
 struct Simulation {
   bool on = false;
   bool checks = false;  // For races, undefined values and barriers. Addresses are always checked.
   bool counts = false;
   std::uint64_t budget = 0;        // For one call of the solution.
   std::uint64_t block_budget = 0;  // From one block's end to the next one's.
+  // For one call too, outside kernels: past these it raises SIGXCPU and SIGALRM.
+  double host_cpu_seconds = 0;
+  double host_wall_seconds = 0;
   std::uint8_t poison = 0xA5;      // What fresh memory holds.
 
   static auto fields(auto& self) {
-    return std::tie(self.on, self.checks, self.counts, self.budget, self.block_budget, self.poison);
+    return std::tie(self.on, self.checks, self.counts, self.budget, self.block_budget, self.host_cpu_seconds, self.host_wall_seconds, self.poison);
   }
 };
 

@@ -128,14 +128,22 @@ data chart_of(const grading::Speed& speed) {
                {"low", percent(one.seconds.low)},
                {"high", percent(one.seconds.high)},
                {"kernel_time", one.device_time ? in_milliseconds(device.kernel_seconds) : ""},
-               {"ratio", own ? ""
-                             : fmt::format("{:.2f} ({:.2f} to {:.2f})", one.ratio.median,
+               {"ratio", own ? "" : speed.scale ? fmt::format("{:.2f}", one.ratio.median) : fmt::format("{:.2f} ({:.2f} to {:.2f})", one.ratio.median,
                                            one.ratio.low, one.ratio.high)}});
   }
-  return object{{"shape", speed.shape},
-                {"rounds", std::to_string(speed.rounds)},
+  return object{{"method", method_of(speed)}, {"measured", data(!speed.scale)},
                 {"bars", bars},
                 {"split_up", data(split_up)}};
+}
+
+list tips_of(const grading::Result& result) {
+  list rows;
+  if (!result.observed.counts) return rows;
+for (const grading::Tip& tip : result.observed.counts->tips) {
+    rows.emplace_back(object{{"topic", tip.topic}, {"place", unless_empty(tip.line ? tip.line->text() : "")},
+                             {"anchor", tip.line ? anchor_of(*tip.line, result.submission.files) : ""}, {"message", tip.message}});
+  }
+  return rows;
 }
 
 list cases_of(const grading::Observations& observed) {
@@ -146,6 +154,10 @@ list cases_of(const grading::Observations& observed) {
                              {"seed", outcome.of.secret ? "secret" : "public"},
                              {"outcome", outcome.failure.value_or("right")},
                              {"tone", outcome.failure ? "bad" : "good"}});
+  }
+  for (const grading::SkippedCase& skipped : observed.skipped) {
+    rows.emplace_back(object{{"group", skipped.of.group}, {"shape", printable(skipped.of.shape.text())}, {"seed", skipped.of.secret ? "secret" : "public"},
+                             {"outcome", "skipped: " + skipped.reason}, {"tone", "faint"}});
   }
   return rows;
 }
@@ -170,7 +182,8 @@ std::string to_html(const grading::Result& result) {
   for (std::size_t i = 0; i < observed.findings.size(); ++i) {
     findings.emplace_back(data_of(result, i));
   }
-  list caveats;
+  const list tips = tips_of(result);
+list caveats;
   for (const std::string& caveat : caveats_of(result)) caveats.emplace_back(caveat);
   const auto count_of = [](std::size_t count) {
     return unless_empty(count > 0 ? std::to_string(count) : "");
@@ -185,7 +198,8 @@ std::string to_html(const grading::Result& result) {
                         {"finding_count", count_of(findings.size())},
                         {"findings", findings},
                         {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
-                        {"case_count", count_of(observed.cases.size())},
+                        {"tip_count", count_of(tips.size())}, {"tips", tips},
+{"case_count", count_of(observed.cases.size() + observed.skipped.size())},
                         {"cases", cases_of(observed)},
                         {"fault_count", count_of(observed.sites.size())},
                         {"faults", faults_of(result)},

@@ -21,6 +21,10 @@ struct Test {
   std::string text;
 };
 
+std::string name_of_case(const course::Case& of) {
+  return fmt::format("{}: {}{}", of.group, of.shape.text(), of.secret ? " (secret)" : "");
+}
+
 std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
   const grading::Observations& observed = result.observed;
   std::vector<Test> tests;
@@ -31,9 +35,11 @@ std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
   for (const grading::CaseOutcome& outcome : observed.cases) {
     if (stage != Stage::correctness) break;
     const std::string code = outcome.failure.value_or("");
-    tests.push_back({fmt::format("{}: {}{}", outcome.of.group, outcome.of.shape.text(),
-                                 outcome.of.secret ? " (secret)" : ""),
+    tests.push_back({name_of_case(outcome.of),
                      code.empty() ? "" : "failure", code, code});
+  }
+  for (const grading::SkippedCase& skipped : observed.skipped) {
+    if (stage == Stage::correctness) tests.push_back({name_of_case(skipped.of), "skipped", "", skipped.reason});
   }
   // A fault that is not handled is a finding, and appears as that.
   for (const grading::SiteOutcome& site : observed.sites) {

@@ -1,6 +1,7 @@
 // Results as text for a terminal.
 #pragma once
 
+#include "grading/audit.hpp"
 #include "grading/bench.hpp"
 #include "grading/verify.hpp"
 
@@ -25,6 +26,7 @@ struct Style {
 std::string indented(std::string_view text, std::size_t spaces);
 
 std::string to_terminal(const grading::Result& result, const Style& style);
+std::string to_terminal(const grading::Audit& audit, const Style& style);
 std::string to_terminal(const grading::Benchmark& benchmark, const Style& style);
 std::string to_terminal(const grading::Verdict& verdict, const Style& style);
 

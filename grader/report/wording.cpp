@@ -48,6 +48,15 @@ std::vector<std::string> caveats_of(const grading::Result& result) {
                                     lower_case(title_of(section.stage)), *section.provisional));
     }
   }
+  for (const grading::Stage stage : result.observed.withheld) {
+    if (result.marks.status != Status::needs_review || result.marks.find(stage) == nullptr) continue;
+    caveats.push_back(fmt::format("The mark for {} is left to a person, since the simulator lacks something.", lower_case(title_of(stage))));
+  }
+  std::map<std::string, std::vector<std::string>> skipped;
+  for (const grading::SkippedCase& one : result.observed.skipped) skipped[one.reason].push_back(printable(one.of.shape.text()));
+  for (const auto& [reason, shapes] : skipped) {
+    caveats.push_back(fmt::format("Skipped, as {}: {}.", reason, also_of({.also = shapes})));
+  }
   caveats.insert(caveats.end(), result.observed.notes.begin(), result.observed.notes.end());
   if (!result.secret_cases && !result.replay && result.marks.status == Status::graded) {
     caveats.emplace_back(
@@ -83,6 +92,12 @@ std::string plain_text_of(const grading::Finding& finding) {
     if (!part.empty()) text += label + part + "\n";
   }
   return text;
+}
+
+std::string method_of(const grading::Speed& speed) {
+  if (!speed.scale) return fmt::format("on {}, the median of {} calls", speed.shape, speed.rounds);
+  return fmt::format("on a large GPU, estimated from the counts on {}{}", speed.shape,
+                     *speed.scale > 1 ? fmt::format(" for {:g} times the work", *speed.scale) : "");
 }
 
 std::string in_milliseconds(double seconds) {

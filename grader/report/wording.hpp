@@ -24,6 +24,9 @@ std::string also_of(const grading::Finding& finding);
 // A finding with no markup.
 std::string plain_text_of(const grading::Finding& finding);
 
+// "on n=1024, the median of 21 calls", or that it is an estimate.
+std::string method_of(const grading::Speed& speed);
+
 std::string in_milliseconds(double seconds);
 
 }  // namespace gpulab::report

@@ -186,17 +186,20 @@ std::vector<const course::Backend*> detect_backends(const FileSet& files,
   return detected;
 }
 
+std::vector<std::string> included_paths(const std::string& source) {
+  std::vector<std::string> paths;
+  for (const std::string& line : lines_of(source)) {
+    const std::string_view rest = trim(std::string_view(line).substr(line.starts_with("\uFEFF") ? 3 : 0));
+    if (!rest.starts_with('#') || !trim(rest.substr(1)).starts_with("include")) continue;
+    if (const auto parts = split(rest, "\"<>"); parts.size() > 1) paths.push_back(parts[1]);
+  }
+  return paths;
+}
+
 std::vector<std::string> included_names(const FileSet& files) {
   std::vector<std::string> names;
   for (const auto& [name, content] : files) {
-    for (const std::string& line : lines_of(content)) {
-      const std::string_view rest =
-          trim(std::string_view(line).substr(line.starts_with("\uFEFF") ? 3 : 0));
-      if (!rest.starts_with('#') || !trim(rest.substr(1)).starts_with("include")) continue;
-      if (const auto parts = split(rest, "\"<>"); parts.size() > 1) {
-        names.push_back(fs::path(parts[1]).filename());
-      }
-    }
+    for (const fs::path path : included_paths(content)) names.push_back(path.filename());
   }
   return names;
 }

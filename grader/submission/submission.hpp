@@ -34,6 +34,9 @@ Submission clean_submission(const fs::path& path, FileSet files,
 std::vector<const course::Backend*> detect_backends(const FileSet& files,
                                                     const std::vector<course::Backend>& backends);
 
+// What the #include lines of one source name.
+std::vector<std::string> included_paths(const std::string& source);
+
 // The names in the #include lines of any file, without their folders.
 std::vector<std::string> included_names(const FileSet& files);
 

@@ -8,6 +8,7 @@
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "trial/instruments.hpp"
 
 namespace gpulab::trial {
 
@@ -28,8 +29,13 @@ Platform::Platform(const Workshop& workshop, Backend backend,
                                  name_of(wanted.value_or(course::DeviceKind::cpu))));
   }
 
-  const sandbox::Outcome probed = run_probe({});
+  const bool only_simulator = acceptable.front().kind == course::DeviceKind::simulator;
+  const sandbox::Outcome probed = only_simulator ? sandbox::Outcome{} : run_probe({});
   for (const Backend::Device& candidate : acceptable) {
+    if (candidate.kind == course::DeviceKind::simulator) {
+      device_ = Device{candidate.kind, "gpulab's simulator"};
+      return;
+    }
     for (const std::string& line : lines_of(probed.output)) {
       const std::vector<std::string> fields = split(line, "\t");
       if (fields.size() < 2 || fields[0] != name_of(candidate.kind)) continue;
@@ -53,9 +59,11 @@ const Backend::Device& Platform::device_rules() const {
   return *std::ranges::find(backend_.devices, device().kind, &Backend::Device::kind);
 }
 
-std::vector<std::string> Platform::compile_flags() const {
-  return split(backend_.flags + " " +
-               (device_ ? replace_all(device_rules().flags, "{arch}", device_->architecture) : ""));
+std::vector<std::string> Platform::compile_flags(Flavour flavour) const {
+  // A debug build never runs on a GPU.
+  if (flavour == Flavour::debug) return split(backend_.flags + " " + backend_.debug_flags);
+  return split(fmt::format("{} {} {}", backend_.flags, backend_.optimised_flags,
+                           device_ ? replace_all(device_rules().flags, "{arch}", device_->architecture) : ""));
 }
 
 sandbox::Command Platform::command(FileSet files, Timed timed) const {
@@ -101,7 +109,8 @@ sandbox::Outcome Platform::run_probe(const std::vector<std::string>& arguments) 
   }
   sandbox::Command probe = command({{program_file, built.at("probe")}}, Timed::no);
   probe.job.arguments.insert(probe.job.arguments.end(), arguments.begin(), arguments.end());
-  probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
+  if (is_simulated()) preload(probe, workshop_->kit.simulator());
+probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
   const sandbox::MachineLock lock(sandbox::Use::shared);
   return workshop_->sandbox.run(probe);
 }

@@ -11,26 +11,6 @@
 #include "trial/runner.hpp"
 
 namespace gpulab::trial {
-namespace {
-
-void append(std::vector<std::string>& arguments, const std::string& words) {
-  for (std::string& word : split(words)) arguments.push_back(std::move(word));
-}
-
-// nvcc passes file names through a shell, and knows extensions only in small letters. So a file
-// with any but a plain name is compiled through one that includes it.
-void add_unit(Compilation& compilation, const std::string& unit) {
-  const std::string extension = lower_case(fs::path(unit).extension());
-  if (shell_quote(unit) == unit && !contains(unit, ",") && unit.ends_with(extension)) {
-    compilation.arguments.push_back("./" + unit);  // So that no name is taken for an option.
-    return;
-  }
-  const std::string stand_in = fmt::format(".gpulab-{}{}", compilation.arguments.size(), extension);
-  compilation.files[stand_in] = fmt::format("#include \"{}\"\n", unit);
-  compilation.arguments.push_back(stand_in);
-}
-
-}  // namespace
 
 Rig::Rig(const Workshop& workshop, course::Assignment assignment, course::Backend backend,
          std::optional<course::DeviceKind> wanted)
@@ -39,12 +19,12 @@ Rig::Rig(const Workshop& workshop, course::Assignment assignment, course::Backen
       platform_(workshop, std::move(backend), wanted,
                 static_cast<unsigned>(assignment_.limits.cores)),
       problems_(workshop, assignment_),
-      driver_objects_(compile_driver()) {}
+      driver_objects_(compile_driver(Flavour::optimised)) {}
 
 // It takes the same flags as a submission, so flags that this machine rejects are found here, and
 // are never taken for a student's compile error.
-FileSet Rig::compile_driver() const {
-  Compilation compilation{platform_.compile_flags(), sdk_files(workshop_->kit)};
+FileSet Rig::compile_driver(Flavour flavour) const {
+  Compilation compilation{platform_.compile_flags(flavour), sdk_files(workshop_->kit)};
   compilation.files.merge(assignment_files(assignment_));
   append(compilation.arguments, "-c -I.gpulab");
   std::vector<fs::path> sources{".gpulab/driver/driver.cpp",
@@ -56,21 +36,14 @@ FileSet Rig::compile_driver() const {
     compilation.arguments.push_back(source);
     compilation.products.push_back(source.stem().string() + ".o");
   }
-  return platform_.compiler().run_cached(compilation, "the " + backend().title + " driver");
+  return platform_.compiler().run_cached(compilation, fmt::format("the {} driver{}", backend().title, flavour == Flavour::debug ? " for debugging" : ""));
 }
 
-Compilation Rig::compilation_of(const FileSet& sources) const {
-  Compilation compilation{
-      platform_.compile_flags(), sources, {program_file}, assignment_.limits.build_seconds};
-  compilation.files[own_folder / fs::path("include") / assignment_.header.filename()] =
-      read_file(assignment_.header);
-  append(compilation.arguments, fmt::format("-I.gpulab/include -I. -o {}", program_file));
-
-  const std::vector<std::string> units =
-      submission::translation_units(sources, backend().source_extensions);
-  if (units.size() > 1) append(compilation.arguments, backend().several_sources_flags);
-  for (const std::string& unit : units) add_unit(compilation, unit);
-  for (const auto& [name, object] : driver_objects_) {
+Compilation Rig::compilation_of(const FileSet& sources, Flavour flavour) const {
+  Compilation compilation = trial::compilation_of(platform_, flavour, sources, submission::translation_units(sources, backend().source_extensions));
+  compilation.limit_seconds = assignment_.limits.build_seconds * (flavour == Flavour::debug ? 3 : 1);
+  compilation.files[own_folder / fs::path("include") / assignment_.header.filename()] = read_file(assignment_.header);
+  for (const auto& [name, object] : flavour == Flavour::debug ? compile_driver(flavour) : driver_objects_) {
     compilation.files[own_folder + name] = object;
     compilation.arguments.push_back(own_folder + name);
   }
@@ -79,14 +52,8 @@ Compilation Rig::compilation_of(const FileSet& sources) const {
   return compilation;
 }
 
-Build Rig::build(const FileSet& sources) const {
-  sandbox::Outcome outcome = platform_.compiler().run(compilation_of(sources));
-  Build build{std::nullopt, outcome.ending, std::move(outcome.output)};
-  if (outcome.ending.succeeded() && outcome.files.contains(program_file)) {
-    outcome.files.insert(sources.begin(), sources.end());
-    build.program = Program{std::move(outcome.files)};
-  }
-  return build;
+Build Rig::build(const FileSet& sources, Flavour flavour) const {
+  return build_program(platform_, flavour, sources, compilation_of(sources, flavour));
 }
 
 Program Rig::reference(const std::string& name) const {
@@ -97,7 +64,7 @@ Program Rig::reference(const std::string& name) const {
         fmt::format("The reference {} cannot be built. {}", folder.string(), *source.problem));
   }
   Program program{
-      platform_.compiler().run_cached(compilation_of(source.files), "the " + name + " reference")};
+      platform_.compiler().run_cached(compilation_of(source.files, Flavour::optimised), "the " + name + " reference")};
   program.files.merge(source.files);
   if (!backend().keeps_cache || !platform_.has_device()) return program;
 

@@ -1,22 +1,10 @@
 // One assignment on one platform: builds programs with the course's flags, header and driver.
 #pragma once
 
-#include "trial/platform.hpp"
 #include "trial/problem_maker.hpp"
+#include "trial/program.hpp"
 
 namespace gpulab::trial {
-
-// What a run's working directory starts with: the sources, program_file, and perhaps kernels that
-// an earlier run on public input has compiled.
-struct Program {
-  FileSet files;
-};
-
-struct Build {
-  std::optional<Program> program;
-  protocol::Ending ending;
-  std::string log;
-};
 
 class Rig {
  public:
@@ -31,15 +19,15 @@ class Rig {
   [[nodiscard]] const Platform& platform() const { return platform_; }
   [[nodiscard]] const ProblemMaker& problems() const { return problems_; }
 
-  [[nodiscard]] Build build(const FileSet& sources) const;
+  [[nodiscard]] Build build(const FileSet& sources, Flavour flavour = Flavour::optimised) const;
 
   // Built once and cached. Do not call these while holding the machine lock.
   [[nodiscard]] Program reference(const std::string& name) const;
   [[nodiscard]] std::vector<Program> references(const std::vector<std::string>& names) const;
 
  private:
-  [[nodiscard]] FileSet compile_driver() const;
-  [[nodiscard]] Compilation compilation_of(const FileSet& sources) const;
+  [[nodiscard]] FileSet compile_driver(Flavour flavour) const;
+  [[nodiscard]] Compilation compilation_of(const FileSet& sources, Flavour flavour) const;
 
   const Workshop* workshop_;
   course::Assignment assignment_;

@@ -10,6 +10,8 @@ Attempt Runner::attempt(plugin::Problem& problem, course::SizeClass size) {
   Attempt attempt = run(problem, size);
   if (attempt.step.succeeded()) attempt.mismatch = problem.check(attempt.outputs.arrays);
   attempt.outputs.arrays.clear();
+  // The simulator does queued work only when it is waited for.
+  if (attempt.mismatch) attempt.outputs.changed_late |= attempt.record.profile().work_left;
   if (attempt.mismatch) end_session();
   return attempt;
 }

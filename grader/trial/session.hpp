@@ -6,6 +6,7 @@
 
 #include "protocol/trace.hpp"
 #include "trial/exchange.hpp"
+#include "trial/instruments.hpp"
 #include "trial/rig.hpp"
 
 namespace gpulab::trial {
@@ -18,13 +19,6 @@ struct Step {
   protocol::Budget budget;
 
   [[nodiscard]] bool succeeded() const { return !ending && returned == 0; }
-};
-
-// What the process has printed and the interposer has reported.
-struct Record {
-  std::uint64_t output_offset = 0;  // Of `output`, in all that the process has printed.
-  std::string output;
-  protocol::Trace trace;
 };
 
 class Session {
@@ -43,11 +37,17 @@ class Session {
   FileSet take_kernel_cache();
 
  private:
-  [[nodiscard]] protocol::Budget budget(double seconds) const;
-  Step await_reply(Step step);
+  // Sets the limits of the next step, and returns them as the manifest states them.
+protocol::Budget allow(double seconds, course::SizeClass size);
+  [[nodiscard]] std::optional<protocol::Ending> ending() const;
+Step await_reply(Step step);
 
   const Rig* rig_;
-  Timed timed_;
+  protocol::Plan plan_;
+Flavour flavour_;
+Timed timed_;
+Descriptor plan_file_;
+protocol::Budget backstop_;  // What the supervisor enforces.
   Exchange exchange_;
   Descriptor requests_;
   Descriptor trace_ = memory_log();

@@ -17,12 +17,12 @@ struct Frame {
   std::string place;  // "path:line", perhaps with a remark after it.
 };
 
-std::vector<std::string> inspect(const Rig& rig, const Program& program,
+std::vector<std::string> inspect(const Workshop& workshop, const Program& program,
                                  std::vector<std::string> arguments) {
   protocol::Job job{
       std::move(arguments), plain_environment(), {{"program", program.files.at(program_file)}}};
   job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 300, .output_bytes = 64U << 20U};
-  const sandbox::Outcome outcome = rig.workshop().sandbox.run({job});
+  const sandbox::Outcome outcome = workshop.sandbox.run({job});
   if (!outcome.ending.succeeded()) {
     throw GraderError(fmt::format("{} failed: {}", job.arguments[0], excerpt(outcome.output, 3)));
   }
@@ -30,7 +30,7 @@ std::vector<std::string> inspect(const Rig& rig, const Program& program,
 }
 
 // For each address, the function that it is in and then those into which that was inlined.
-std::map<std::uint64_t, std::vector<Frame>> frames_at(const Rig& rig, const Program& program,
+std::map<std::uint64_t, std::vector<Frame>> frames_at(const Workshop& workshop, const Program& program,
                                                       const std::set<std::uint64_t>& addresses) {
   constexpr std::size_t most_addresses = 20000;
   std::vector<std::string> arguments =
@@ -39,7 +39,7 @@ std::map<std::uint64_t, std::vector<Frame>> frames_at(const Rig& rig, const Prog
     if (arguments.size() < most_addresses) arguments.push_back(fmt::format("{:#x}", address));
   }
   std::map<std::uint64_t, std::vector<Frame>> frames;
-  const std::vector<std::string> lines = inspect(rig, program, std::move(arguments));
+  const std::vector<std::string> lines = inspect(workshop, program, std::move(arguments));
   std::uint64_t address = 0;
   for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
     if (lines[i].starts_with("0x")) {
@@ -75,11 +75,11 @@ std::string SourceLine::text() const {
   return fmt::format("{}:{}", replace_all(printable(file), "\n", " "), line);
 }
 
-std::map<protocol::Stack, Lines> lines_of_stacks(const Rig& rig, const Program& program,
+std::map<protocol::Stack, Lines> lines_of_stacks(const Workshop& workshop, const Program& program,
                                                  const std::vector<protocol::Stack>& stacks) {
   std::set<std::uint64_t> addresses;
   for (const protocol::Stack& stack : stacks) addresses.insert(stack.begin(), stack.end());
-  auto frames = frames_at(rig, program, addresses);
+  auto frames = frames_at(workshop, program, addresses);
 
   std::map<protocol::Stack, Lines> result;
   for (const protocol::Stack& stack : stacks) {
@@ -99,13 +99,21 @@ std::map<protocol::Stack, Lines> lines_of_stacks(const Rig& rig, const Program& 
   return result;
 }
 
-Lines lines_of_event(const Rig& rig, const Program& program, const protocol::Event* event) {
+Lines lines_of_event(const Workshop& workshop, const Program& program, const protocol::Event* event) {
   if (event == nullptr || event->site.stack.empty()) return {};
-  return lines_of_stacks(rig, program, {event->site.stack}).at(event->site.stack);
+  return lines_of_stacks(workshop, program, {event->site.stack}).at(event->site.stack);
 }
 
-std::vector<std::string> linked_symbols(const Rig& rig, const Program& program) {
-  return inspect(rig, program, split("nm --demangle --format=just-symbols program"));
+Lines lines_of_actor(const Program& program, const std::vector<protocol::Line>& lines) {
+  Lines own;
+  for (const protocol::Line& line : lines) {
+    if (const auto found = student_line(program, fmt::format("{}:{}", line.file, line.number))) own.push_back(*found);
+  }
+  return own;
+}
+
+std::vector<std::string> linked_symbols(const Workshop& workshop, const Program& program) {
+  return inspect(workshop, program, split("nm --demangle --format=just-symbols program"));
 }
 
 }  // namespace gpulab::trial

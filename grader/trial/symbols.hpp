@@ -1,8 +1,8 @@
 // Reads a built program's debug information, in the sandbox, since the student shaped that file.
 #pragma once
 
-#include "protocol/trace.hpp"
-#include "trial/rig.hpp"
+#include "protocol/defect.hpp"
+#include "trial/program.hpp"
 
 namespace gpulab::trial {
 
@@ -18,11 +18,14 @@ struct SourceLine {
 using Lines = std::vector<SourceLine>;
 
 // Leaves out libraries' headers, the driver, and the stubs through which nvcc launches a kernel.
-std::map<protocol::Stack, Lines> lines_of_stacks(const Rig& rig, const Program& program,
+std::map<protocol::Stack, Lines> lines_of_stacks(const Workshop& workshop, const Program& program,
                                                  const std::vector<protocol::Stack>& stacks);
-Lines lines_of_event(const Rig& rig, const Program& program, const protocol::Event* event);
+Lines lines_of_event(const Workshop& workshop, const Program& program, const protocol::Event* event);
+
+// The lines of device code that the simulator names.
+Lines lines_of_actor(const Program& program, const std::vector<protocol::Line>& lines);
 
 // Demangled, defined and undefined alike.
-std::vector<std::string> linked_symbols(const Rig& rig, const Program& program);
+std::vector<std::string> linked_symbols(const Workshop& workshop, const Program& program);
 
 }  // namespace gpulab::trial

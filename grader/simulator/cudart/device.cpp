@@ -100,7 +100,7 @@ EXPORT Error cudaGetLastError() {
   return error;
 }
 
-EXPORT Error cudaDriverGetVersion(int* version) { return give(version, runtime_version() + 90); }
+EXPORT Error cudaDriverGetVersion(int* version) { return give(version, runtime_version()); }
 
 EXPORT Error cudaGetDeviceCount(int* count) {
   return serve(Need::device, [&](Runtime&) { return give(count, 1); });

@@ -116,6 +116,8 @@ void Runtime::run(const machine::Launch& launch) {
 }
 
 void Runtime::drain() {
+if (queue_.empty()) return;
+const HostClock::Pause pause(host_clock_);
   while (!queue_.empty()) {
     const std::function<void()> work = std::move(queue_.front());
     queue_.pop_front();
@@ -151,7 +153,19 @@ void Runtime::report(const char* call, protocol::Defect defect) {
   write_defect(defect, here);
 }
 
+void Runtime::enter_solution() {
+  const protocol::Simulation plan = planned();
+  machine_.set_budget(plan.budget);
+  host_clock_.start(plan.host_cpu_seconds, plan.host_wall_seconds);
+}
+
+void Runtime::leave_solution() {
+  host_clock_.start(0, 0);
+  publish_profile();
+}
+
 void Runtime::publish_profile() {
+profile.work_left = !queue_.empty();
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
   write_event(protocol::EventKind::profile, {}, protocol::encode(std::exchange(profile, {})));
@@ -176,7 +190,8 @@ bool has_device() {
 }
 
 int runtime_version() {
-  static const int version = ::dlopen("libcudart.so.12", RTLD_LAZY | RTLD_NOLOAD) != nullptr ? 12000 : 13000;
+  int version = 0;
+  reinterpret_cast<Error (*)(int*)>(::dlsym(RTLD_NEXT, "cudaRuntimeGetVersion"))(&version);
   return version;
 }
 
@@ -191,9 +206,8 @@ void give_up(const std::string& lacking) {
 EXPORT void gpulab_enter_phase(gpulab::protocol::Phase phase) {
   using namespace gpulab::cudart;  // NOLINT(google-build-using-namespace)
   static bool in_solution = false;
-  if (!std::exchange(in_solution, phase != gpulab::protocol::Phase::driver)) return;
-  serve(Need::device, [](Runtime& state) {
-    state.publish_profile();
-    return Error::success;
-  });
+  Runtime& state = runtime();
+  const std::scoped_lock lock(state.mutex);
+  if (std::exchange(in_solution, phase != gpulab::protocol::Phase::driver)) state.leave_solution();
+  if (in_solution) state.enter_solution();
 }

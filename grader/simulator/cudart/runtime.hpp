@@ -13,6 +13,7 @@
 #include "protocol/profile.hpp"
 #include "simulator/checkers/counters.hpp"
 #include "simulator/cudart/abi.hpp"
+#include "simulator/cudart/host_clock.hpp"
 #include "simulator/ptx/lexer.hpp"
 
 namespace gpulab::cudart {
@@ -84,14 +85,17 @@ class Runtime {
 
   // Of the host's own doing, in `call`.
   void report(const char* call, protocol::Defect defect);
-  void publish_profile();
+  void enter_solution();
+void leave_solution();
+void publish_profile();
 
  private:
   protocol::Simulation settings_;
   machine::Machine machine_;
   checkers::Counters* counters_ = nullptr;
   std::deque<std::function<void()>> queue_;
-  U64 operations_ = 0;
+  HostClock host_clock_;
+U64 operations_ = 0;
   bool is_running_kernel_ = false;
   Error fault_ = Error::success;
   Error sticky_ = Error::success;

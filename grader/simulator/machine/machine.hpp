@@ -41,6 +41,7 @@ void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(ob
 
   // Warp instructions since the last call, which also renews the budget and what may be reported.
   U64 take_instructions();
+  void set_budget(U64 instructions) { settings_.budget = instructions; }
 
   // The rest is for handlers and observers.
 

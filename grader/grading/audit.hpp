@@ -1,0 +1,39 @@
+// Checks a whole program, which has its own `main` and belongs to no lab.
+//
+// Its optimised build runs first, as it would by itself, and gives the counts. Then a debug build
+// runs in silence, since the optimiser deletes undefined behaviour that the checkers would find.
+#pragma once
+
+#include "course/backend.hpp"
+#include "grading/observations.hpp"
+#include "submission/loose.hpp"
+
+namespace gpulab::grading {
+
+struct AuditOptions {
+  course::DeviceKind device = course::DeviceKind::simulator;
+  std::string flags;               // For the compiler.
+  bool with_debug_build = true;
+  bool with_faults = false;
+  std::uint64_t block_budget = 1'000'000'000;
+  std::function<void()> before_running = [] {};
+};
+
+struct Audit {
+  trial::Device device;
+  std::string compiler;
+  FileSet sources;
+  std::optional<protocol::Ending> ending;  // None if it was not built.
+  std::vector<Finding> findings;
+  std::vector<SiteOutcome> sites;
+  std::optional<Counts> counts;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool is_clean() const { return findings.empty() && ending && ending->succeeded(); }
+};
+
+// Throws GraderError if the machine cannot do it.
+Audit audit(const trial::Workshop& workshop, const course::Backend& backend, const submission::Loose& loose,
+            const submission::Surroundings& surroundings, const AuditOptions& options);
+
+}  // namespace gpulab::grading

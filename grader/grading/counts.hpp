@@ -1,0 +1,23 @@
+// What the simulator counted, by the student's own lines, and the advice that follows from it.
+#pragma once
+
+#include "protocol/profile.hpp"
+#include "trial/symbols.hpp"
+
+namespace gpulab::grading {
+
+// Being slow is no finding.
+struct Tip {
+  std::string topic;  // "coalescing"
+  std::optional<trial::SourceLine> line;
+  std::string message;
+};
+
+struct Counts {
+  protocol::Profile profile;  // Its files are named as in the submission, and its text is printable.
+  std::vector<Tip> tips;      // Those that promise most come first.
+};
+
+Counts study_profile(const trial::Program& program, protocol::Profile profile);
+
+}  // namespace gpulab::grading

@@ -1,0 +1,51 @@
+// The performance stage on the simulator: counts in place of times.
+#include <fmt/format.h>
+
+#include "grading/failure.hpp"
+#include "grading/stages.hpp"
+#include "support/parallel.hpp"
+#include "trial/estimate.hpp"
+
+namespace gpulab::grading {
+
+void forecast_performance(Exam& exam) {
+  const trial::Rig& rig = exam.rig;
+  const course::TimedCase& timed = *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
+  const std::vector<std::string> names = contestant_names(rig);
+  exam.progress("Counting on " + timed.timed.shape.text());
+  std::vector<trial::Forecast> forecasts(names.size());
+  trial::Attempt attempt;
+  parallel_for(names.size(), rig.workshop().jobs, [&](std::size_t i) {
+    if (i == 0) {
+      attempt = trial::count_second_call(rig, exam.program, timed.timed, exam.seed_for(timed.timed));
+    } else {
+      forecasts[i] = trial::forecast_reference(rig, names[i]);
+    }
+  });
+  if (attempt.saw(protocol::DefectKind::unsupported)) {
+    exam.withhold(Stage::performance, describe_unsupported(exam, timed.timed));
+    return;
+  }
+  // What has run out of budget is forecast from the work that it had done by then.
+  const bool cut_short = exam.is_only_slow(attempt, timed.timed);
+  if (!attempt.passed() && !cut_short) {
+    report_timed_failure(exam, timed.timed, attempt);
+    return;
+  }
+  forecasts[0] = trial::forecast(attempt.record.profile(), timed.scale);
+
+  Speed speed{.shape = timed.timed.shape.text(),
+              .naive_over_handout = forecasts[2].seconds / forecasts[1].seconds,
+              .doubt = "it is the simulator's estimate, not a time",
+              .scale = timed.scale};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto exactly = [](double value) { return trial::Estimate{value, value, value}; };
+    speed.contestants.push_back({names[i], exactly(forecasts[i].seconds), exactly(forecasts[0].seconds / forecasts[i].seconds), forecasts[i].device});
+  }
+  exam.observed.speed = std::move(speed);
+  // Counts say much about an input, so those that are shown come from the public one.
+  if (exam.options.secret && !cut_short) attempt = trial::count_second_call(rig, exam.program, timed.timed, trial::public_seed);
+  if (!exam.options.secret || !cut_short) exam.observed.counts = study_profile(exam.program, attempt.record.profile());
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,107 @@
+#include "trial/instruments.hpp"
+
+#include <fmt/format.h>
+
+#include "protocol/channel.hpp"
+
+namespace gpulab::trial {
+namespace {
+
+constexpr std::uint64_t largest_trace_bytes = 8U << 20U;  // For one step.
+
+void add_preload(sandbox::Command& command, const std::string& path) {
+  std::string& list = command.job.environment["LD_PRELOAD"];
+  list += (list.empty() ? "" : ":") + path;
+}
+
+void add_sanitizers(sandbox::Command& command) {
+  // Leaks and crashes are the interposer's to report, and lines the grader's to find.
+  const std::string shared = fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
+  command.job.environment["ASAN_OPTIONS"] =
+      shared + ":detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1:print_legend=0";
+  command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
+}
+
+void add_oclgrind(sandbox::Command& command, const fs::path& library) {
+  add_preload(command, library);
+  const fs::path prefix = library.parent_path().parent_path().parent_path();
+  command.view.mounts.insert(command.view.mounts.end(), {prefix / "lib", prefix / "include/oclgrind"});
+  command.job.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
+                                  {"OCLGRIND_UNINITIALIZED", "1"},
+                                  {"OCLGRIND_NUM_THREADS", "1"},
+                                  {"OCLGRIND_LOCAL_MEM_SIZE", "65536"},
+                                  {"OCLGRIND_MAX_ERRORS", "1000"}});
+}
+
+}  // namespace
+
+std::vector<Sighting> Record::sightings() const {
+  std::vector<Sighting> all;
+  for (const protocol::Event& event : trace) {
+    if (event.kind != protocol::EventKind::defect) continue;
+    if (auto defect = protocol::decode<protocol::Defect>(event.text)) all.push_back({*std::move(defect), event.site.stack});
+  }
+  return all;
+}
+
+std::optional<Sighting> Record::sighting(protocol::DefectKind kind) const {
+  for (Sighting& one : sightings()) {
+    if (one.defect.kind == kind) return std::move(one);
+  }
+  return std::nullopt;
+}
+
+protocol::Profile Record::profile() const {
+  for (auto event = trace.rbegin(); event != trace.rend(); ++event) {
+    if (event->kind == protocol::EventKind::profile) {
+      return protocol::decode<protocol::Profile>(event->text).value_or(protocol::Profile{});
+    }
+  }
+  return {};
+}
+
+std::optional<fs::path> find_oclgrind() {
+  const auto program = find_program("oclgrind");
+  if (!program) return std::nullopt;
+  const fs::path library = program->parent_path().parent_path() / "lib/oclgrind/liboclgrind-rt.so";
+  return fs::exists(library) ? std::optional(library) : std::nullopt;
+}
+
+void preload(sandbox::Command& command, const fs::path& library) {
+  const std::string copy = own_folder + library.filename().string();
+  command.job.files[copy] = read_file(library);
+  add_preload(command, "./" + copy);
+}
+
+sandbox::Command instrumented_command(const Platform& platform, const Program& program, protocol::Plan& plan, Timed timed) {
+  const bool debug = program.flavour == Flavour::debug;
+  const course::Backend& backend = platform.backend();
+  const Kit& kit = platform.workshop().kit;
+  sandbox::Command command = platform.command(program.files, timed);
+  plan.use_gpu = platform.device().kind == course::DeviceKind::gpu;
+  plan.simulation.checks |= debug;
+  plan.simulation.on = backend.runs_on(course::DeviceKind::simulator) &&
+                       (plan.simulation.on || plan.simulation.checks || platform.is_simulated());
+
+  preload(command, kit.interposer());
+  if (plan.simulation.on) {
+    preload(command, kit.simulator());
+    command.view.devices.clear();
+    command.job.environment.erase("CUDA_VISIBLE_DEVICES");
+  }
+  if (!debug) return command;
+  add_sanitizers(command);
+  if (const auto oclgrind = backend.uses_oclgrind ? find_oclgrind() : std::nullopt) add_oclgrind(command, *oclgrind);
+  return command;
+}
+
+protocol::Trace read_trace(int descriptor, std::uint64_t from) {
+  const std::string bytes = protocol::read_from(descriptor, from, largest_trace_bytes);
+  protocol::Trace trace;
+  for (std::string_view rest = bytes; auto event = protocol::take<protocol::Event>(rest);) {
+    trace.push_back(*std::move(event));
+  }
+  return trace;
+}
+
+}  // namespace gpulab::trial

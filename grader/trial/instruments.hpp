@@ -1,0 +1,44 @@
+// What watches a program from inside its process, and what comes back from that.
+//
+// Every run has the interposer. CUDA has the simulator behind that if the plan or the platform asks
+// for it. A debug build has the sanitizers, and never runs on a GPU: CUDA is simulated with every
+// checker on, and OpenCL runs on Oclgrind where that is installed.
+#pragma once
+
+#include "protocol/profile.hpp"
+#include "trial/program.hpp"
+
+namespace gpulab::trial {
+
+// A defect, and the host's stack at the launch or call.
+struct Sighting {
+  protocol::Defect defect;
+  protocol::Stack stack;
+};
+
+// What the process has printed, and the instruments have reported.
+struct Record {
+  std::uint64_t output_offset = 0;  // Of `output`, in all that the process has printed.
+  std::string output;
+  protocol::Trace trace;
+
+  [[nodiscard]] std::vector<Sighting> sightings() const;
+  [[nodiscard]] std::optional<Sighting> sighting(protocol::DefectKind kind) const;
+  [[nodiscard]] protocol::Profile profile() const;  // The last one.
+};
+
+// The sanitizers print each frame of a stack as this, a module and an offset.
+constexpr std::string_view sanitizer_frame_mark = "gpulab-frame ";
+
+// Oclgrind's stand-in for the OpenCL library.
+std::optional<fs::path> find_oclgrind();
+
+// Copies a library in, and has it loaded behind those that the command already has.
+void preload(sandbox::Command& command, const fs::path& library);
+
+// Also completes the plan. The caller supplies the descriptors and the limits.
+sandbox::Command instrumented_command(const Platform& platform, const Program& program, protocol::Plan& plan, Timed timed);
+
+protocol::Trace read_trace(int descriptor, std::uint64_t from);
+
+}  // namespace gpulab::trial

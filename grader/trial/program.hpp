@@ -1,0 +1,29 @@
+// A built program, and what building one takes whether or not it has the driver.
+#pragma once
+
+#include "trial/platform.hpp"
+
+namespace gpulab::trial {
+
+// What a run's working directory starts with: the sources, program_file, and perhaps kernels that
+// an earlier run on public input has compiled.
+struct Program {
+  FileSet files;
+  Flavour flavour = Flavour::optimised;
+};
+
+struct Build {
+  std::optional<Program> program;
+  protocol::Ending ending;
+  std::string log;
+double limit_seconds = 0;
+};
+
+void append(std::vector<std::string>& arguments, const std::string& words);
+
+// Compiles `units`, which are among `sources`, into program_file. Link flags can still be appended.
+Compilation compilation_of(const Platform& platform, Flavour flavour, const FileSet& sources, const std::vector<std::string>& units);
+
+Build build_program(const Platform& platform, Flavour flavour, const FileSet& sources, const Compilation& compilation);
+
+}  // namespace gpulab::trial

@@ -8,6 +8,8 @@
 #include "cli/invocation.hpp"
 #include "report/json.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
+#include "trial/whole.hpp"
 
 namespace gpulab::cli {
 
@@ -19,9 +21,6 @@ Exit run(const Invocation& invocation) {
     throw UsageError("`gpulab run` is for CUDA programs, not " + backend.title + " ones.");
   }
   grading::AuditOptions options{
-      .device = shared.device.value_or(course::DeviceKind::simulator),
-      .flags = fmt::format("{}", fmt::join(invocation.values_of("flags"), " ")),
-      .with_debug_build = !invocation.option("quick"),
       .with_faults = invocation.option("faults").has_value(),
       .before_running = [&] { invocation.print({}); }};
   options.block_budget = invocation.count("budget").value_or(options.block_budget);
@@ -29,7 +28,13 @@ Exit run(const Invocation& invocation) {
   const submission::Loose loose = submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
   const submission::Surroundings surroundings(invocation.passed_on());
   const trial::Workshop workshop = invocation.workshop(Code::own);
-  const grading::Audit audit = grading::audit(workshop, backend, loose, surroundings, options);
+  const trial::Platform platform(workshop, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());
+  workshop.progress("Building");
+  const std::string flags = fmt::format("{}", fmt::join(invocation.values_of("flags"), " "));
+  const trial::Builds builds = trial::build_both(workshop, !invocation.option("quick"), [&](trial::Flavour flavour) {
+    return trial::build_whole(platform, loose, flavour, flags);
+  });
+  const grading::Audit audit = grading::audit(platform, loose.files, builds, surroundings, options);
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(audit));
   invocation.print({});
   std::cerr << report::to_terminal(audit, report::Style::for_descriptor(STDERR_FILENO));

@@ -51,25 +51,20 @@ Handling judge_whole(const Attempt& faulty, const Attempt& clean) {
 
 class Auditor {
  public:
-  Auditor(const trial::Workshop& workshop, const course::Backend& backend, const submission::Surroundings& surroundings, const AuditOptions& options)
-      : workshop_(&workshop), platform_(workshop, backend, options.device, available_cores()), surroundings_(&surroundings), options_(&options) {}
+  Auditor(const trial::Platform& platform, const submission::Surroundings& surroundings, const AuditOptions& options)
+      : workshop_(&platform.workshop()), platform_(&platform), surroundings_(&surroundings), options_(&options) {}
 
-  Audit run(const submission::Loose& loose) {
-    audit_ = {platform_.device(), platform_.compiler().version(), loose.files};
-    workshop_->progress("Building");
-    std::array<trial::Build, 2> builds;
-    parallel_for(options_->with_debug_build ? 2 : 1, workshop_->jobs, [&](std::size_t i) {
-      builds.at(i) = trial::build_whole(platform_, loose, static_cast<trial::Flavour>(i), options_->flags);
-    });
-    const auto& [optimised, debug] = builds;
+  Audit run(const FileSet& sources, const trial::Builds& builds) {
+    audit_ = {platform_->device(), platform_->compiler().version(), sources};
+    const trial::Build& optimised = builds.optimised;
     if (!optimised.program) {
-      audit_.findings.push_back(describe_compile_error(optimised, loose.files, platform_.backend(), 40));
+      audit_.findings.push_back(describe_compile_error(optimised, sources, platform_->backend(), 40));
       return std::move(audit_);
     }
     const Attempt watched = run_aloud(*optimised.program);
     const bool was_cut_off = watched.saw(DefectKind::unsupported) || watched.saw(DefectKind::budget_exhausted);
     std::vector<Finding> seen = simulator_findings(*workshop_, *optimised.program, watched.record);
-    if (options_->with_debug_build && !was_cut_off && inspect(debug, watched)) {
+    if (builds.debug && !was_cut_off && inspect(*builds.debug, watched)) {
       // The optimiser may load what the source does not, so of these the debug build is the judge.
       std::erase_if(seen, [](const Finding& finding) {
         return finding.code == "race" || finding.code == "uninitialized" || finding.code == "barrier-divergence";
@@ -93,12 +88,12 @@ class Auditor {
   }
 
   Attempt run_aloud(const trial::Program& program) {
-    const bool simulated = platform_.is_simulated();
+    const bool simulated = platform_->is_simulated();
     trial::WholeRun run = run_with({.simulation = {.checks = simulated, .counts = simulated}}, no_limit);
     run.voice = trial::Voice::passed_through;
     options_->before_running();
     FileSet written;
-    Attempt attempt = trial::run_whole(platform_, program, std::move(run), &written);
+    Attempt attempt = trial::run_whole(*platform_, program, std::move(run), &written);
     surroundings_->keep(written);
     audit_.ending = attempt.step.ending;
     if (simulated && attempt.event(EventKind::profile) != nullptr) audit_.counts = study_profile(program, attempt.record.profile());
@@ -120,7 +115,7 @@ class Auditor {
       return false;
     }
     workshop_->progress("Checking a debug build");
-    const Attempt attempt = trial::run_whole(platform_, *debug.program,
+    const Attempt attempt = trial::run_whole(*platform_, *debug.program,
                                              run_with({.simulation = {.counts = true, .budget = debug_budget}}, budget_after(watched, 10, 300)));
     std::vector<Finding> findings = sanitizer_findings(*workshop_, *debug.program, attempt.record.output);
     std::ranges::move(simulator_findings(*workshop_, *debug.program, attempt.record), std::back_inserter(findings));
@@ -172,12 +167,12 @@ class Auditor {
       return;
     }
     workshop_->progress("Making calls fail");
-    const Attempt clean = trial::run_whole(platform_, program, run_with({}, budget_after(watched, 3, 5)));
-    std::vector<Target> targets = find_targets(*workshop_, program, {{&clean}}, platform_.backend().fault_classes);
+    const Attempt clean = trial::run_whole(*platform_, program, run_with({}, budget_after(watched, 3, 5)));
+    std::vector<Target> targets = find_targets(*workshop_, program, {{&clean}}, platform_->backend().fault_classes);
     keep_to_limit(targets, audit_.notes);
     std::vector<Attempt> attempts(targets.size());
     parallel_for(targets.size(), workshop_->jobs, [&](std::size_t i) {
-      attempts[i] = trial::run_whole(platform_, program, run_with({.failing = targets[i].sites}, budget_after(clean, 3, 3)));
+      attempts[i] = trial::run_whole(*platform_, program, run_with({.failing = targets[i].sites}, budget_after(clean, 3, 3)));
     });
     for (std::size_t i = 0; i < targets.size(); ++i) {
       if (attempts[i].event(EventKind::fault) == nullptr || attempts[i].saw(DefectKind::unsupported)) continue;
@@ -193,7 +188,7 @@ class Auditor {
   }
 
   const trial::Workshop* workshop_;
-  trial::Platform platform_;
+  const trial::Platform* platform_;
   const submission::Surroundings* surroundings_;
   const AuditOptions* options_;
   Audit audit_;
@@ -201,9 +196,8 @@ class Auditor {
 
 }  // namespace
 
-Audit audit(const trial::Workshop& workshop, const course::Backend& backend, const submission::Loose& loose,
-            const submission::Surroundings& surroundings, const AuditOptions& options) {
-  return Auditor(workshop, backend, surroundings, options).run(loose);
+Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds, const submission::Surroundings& surroundings, const AuditOptions& options) {
+  return Auditor(platform, surroundings, options).run(sources, builds);
 }
 
 }  // namespace gpulab::grading

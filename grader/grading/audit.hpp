@@ -4,16 +4,13 @@
 // runs in silence, since the optimiser deletes undefined behaviour that the checkers would find.
 #pragma once
 
-#include "course/backend.hpp"
+
 #include "grading/observations.hpp"
 #include "submission/loose.hpp"
 
 namespace gpulab::grading {
 
 struct AuditOptions {
-  course::DeviceKind device = course::DeviceKind::simulator;
-  std::string flags;               // For the compiler.
-  bool with_debug_build = true;
   bool with_faults = false;
   std::uint64_t block_budget = 1'000'000'000;
   std::function<void()> before_running = [] {};
@@ -32,8 +29,6 @@ struct Audit {
   [[nodiscard]] bool is_clean() const { return findings.empty() && ending && ending->succeeded(); }
 };
 
-// Throws GraderError if the machine cannot do it.
-Audit audit(const trial::Workshop& workshop, const course::Backend& backend, const submission::Loose& loose,
-            const submission::Surroundings& surroundings, const AuditOptions& options);
+Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds, const submission::Surroundings& surroundings, const AuditOptions& options);
 
 }  // namespace gpulab::grading

@@ -6,7 +6,7 @@
 
 #include "grading/stages.hpp"
 #include "support/display.hpp"
-#include "support/parallel.hpp"
+
 
 namespace gpulab::grading {
 namespace {
@@ -100,20 +100,16 @@ Finding describe_compile_error(const trial::Build& failed, const FileSet& source
 bool build(Exam& exam, const FileSet& sources) {
   exam.progress("Building");
   const bool with_debug = exam.observed.stages.contains(Stage::safety) && !exam.rig.backend().debug_flags.empty();
-  std::array<trial::Build, 2> builds;
-  parallel_for(with_debug ? 2 : 1, exam.rig.workshop().jobs, [&](std::size_t i) {
-    builds.at(i) = exam.rig.build(sources, static_cast<trial::Flavour>(i));
-  });
-  auto& [optimised, debug] = builds;
-  if (!optimised.program) {
+  auto [optimised, debug] = trial::build_both(exam.rig.workshop(), with_debug, [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
+if (!optimised.program) {
     exam.observed.findings.push_back(describe_compile_error(optimised, sources, exam.rig.backend(), exam.options.is_replay() ? 500 : 12));
     exam.observed.findings.back().replay = exam.replay("--only build");
     return false;
   }
   exam.program = *std::move(optimised.program);
-  exam.debug_program = std::move(debug.program);
-  if (with_debug && !exam.debug_program) {
-    exam.observed.notes.push_back("The debug build failed, so only the optimised one was checked for safety, and its host code not at all.\n" + excerpt(tidy(debug.log), 4));
+  if (debug) exam.debug_program = std::move(debug->program);
+if (debug && !exam.debug_program) {
+    exam.observed.notes.push_back("The debug build failed, so only the optimised one was checked for safety, and its host code not at all.\n" + excerpt(tidy(debug->log), 4));
   }
   return true;
 }

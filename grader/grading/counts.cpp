@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "support/display.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_tips = 6;
 
-// A tip is worth its space if it is about at least this share of its kernel's instructions.
+// A tip is worth its space if it is about at least this share of all instructions.
 constexpr double least_share = 0.02;
 
 double ratio(std::uint64_t over, std::uint64_t under) {
@@ -20,10 +21,12 @@ double ratio(std::uint64_t over, std::uint64_t under) {
 
 class Adviser {
  public:
-  void consider_line(const protocol::KernelProfile& kernel, const protocol::LineProfile& at) {
+  explicit Adviser(std::uint64_t instructions) : total_(instructions) {}
+
+void consider_line(const protocol::KernelProfile& kernel, const protocol::LineProfile& at) {
     const protocol::Counts& counts = at.counts;
     const auto add = [&](const char* topic, std::uint64_t waste, const std::string& text) {
-      if (ratio(waste, kernel.counts.instructions) < least_share) return;
+      if (ratio(waste, total_) < least_share) return;
       const trial::SourceLine line{at.line.file, static_cast<int>(at.line.number)};
       tips_.emplace(waste, Tip{topic, line, fmt::format("Line {} {}", line.line, text)});
     };
@@ -71,20 +74,24 @@ class Adviser {
 
   [[nodiscard]] std::vector<Tip> best() const {
     std::vector<Tip> best;
-    for (auto tip = tips_.begin(); tip != tips_.end() && best.size() < most_tips; ++tip) best.push_back(tip->second);
+    std::set<std::pair<std::string, std::optional<trial::SourceLine>>> told;
+    for (const auto& [worth, tip] : tips_) {
+      if (best.size() < most_tips && told.emplace(tip.topic, tip.line).second) best.push_back(tip);
+    }
     return best;
   }
 
  private:
   static double lanes_of(const protocol::Counts& counts) { return ratio(counts.active_lanes, counts.instructions); }
 
-  std::multimap<std::uint64_t, Tip, std::greater<>> tips_;  // By roughly the instructions that they would save.
+  std::uint64_t total_;
+std::multimap<std::uint64_t, Tip, std::greater<>> tips_;  // By roughly the instructions that they would save.
 };
 
 }  // namespace
 
 Counts study_profile(const trial::Program& program, protocol::Profile profile) {
-  Adviser adviser;
+  Adviser adviser(profile.instructions);
   for (protocol::KernelProfile& kernel : profile.kernels) {
     kernel.name = replace_all(printable(kernel.name.substr(0, 200)), "\n", " ");
     std::vector<protocol::LineProfile> own;
@@ -97,6 +104,7 @@ Counts study_profile(const trial::Program& program, protocol::Profile profile) {
     adviser.consider_kernel(kernel);
   }
   adviser.consider_copies(profile);
+std::ranges::stable_sort(profile.kernels, std::greater<>{}, [](const protocol::KernelProfile& kernel) { return kernel.counts.instructions; });
   return {std::move(profile), adviser.best()};
 }
 

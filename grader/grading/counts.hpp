@@ -14,7 +14,7 @@ struct Tip {
 };
 
 struct Counts {
-  protocol::Profile profile;  // Its files are named as in the submission, and its text is printable.
+  protocol::Profile profile;  // The busiest kernel first. Files are named as in the submission.
   std::vector<Tip> tips;      // Those that promise most come first.
 };
 

@@ -79,9 +79,9 @@ Loose gather_sources(const std::vector<std::string>& sources, const std::vector<
   return loose;
 }
 
-Surroundings::Surroundings(std::vector<std::string> arguments) : arguments_(std::move(arguments)) {
+Surroundings::Surroundings(std::vector<std::string> arguments, Neighbours neighbours) : arguments_(std::move(arguments)) {
   for (std::string& argument : arguments_) take_argument(argument);
-  take_neighbours();
+  if (neighbours == Neighbours::taken) take_neighbours();
 }
 
 void Surroundings::take_argument(std::string& argument) {

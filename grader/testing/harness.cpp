@@ -22,8 +22,10 @@ fs::path build_folder() { return fs::canonical("/proc/self/exe").parent_path().p
 
 fs::path course_folder() { return fs::path(GPULAB_TESTING_DIR) / "course"; }
 
+fs::path programs_folder() { return fs::path(GPULAB_TESTING_DIR) / "programs"; }
+
 std::string program(const std::string& name) {
-  return read_file(fs::path(GPULAB_TESTING_DIR) / "programs" / name);
+  return read_file(programs_folder() / name);
 }
 
 const course::Course& small_course() {

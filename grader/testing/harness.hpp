@@ -10,6 +10,7 @@ namespace gpulab::testing {
 
 fs::path build_folder();
 fs::path course_folder();
+fs::path programs_folder();
 std::string program(const std::string& name);  // From testing/programs.
 
 const course::Course& small_course();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/display.hpp"
+#include "support/parallel.hpp"
 
 namespace gpulab::trial {
 namespace {
@@ -24,6 +25,14 @@ void add_unit(Compilation& compilation, const std::string& unit) {
 
 void append(std::vector<std::string>& arguments, const std::string& words) {
   for (std::string& word : split(words)) arguments.push_back(std::move(word));
+}
+
+Builds build_both(const Workshop& workshop, bool with_debug, const std::function<Build(Flavour)>& build) {
+  Builds builds;
+  parallel_for(with_debug ? 2 : 1, workshop.jobs, [&](std::size_t i) {
+    (i == 0 ? builds.optimised : builds.debug.emplace()) = build(static_cast<Flavour>(i));
+  });
+  return builds;
 }
 
 Compilation compilation_of(const Platform& platform, Flavour flavour, const FileSet& sources, const std::vector<std::string>& units) {

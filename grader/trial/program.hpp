@@ -19,6 +19,14 @@ struct Build {
 double limit_seconds = 0;
 };
 
+struct Builds {
+  Build optimised;
+  std::optional<Build> debug;  // If it was asked for.
+};
+
+// Makes the two at once.
+Builds build_both(const Workshop& workshop, bool with_debug, const std::function<Build(Flavour)>& build);
+
 void append(std::vector<std::string>& arguments, const std::string& words);
 
 // Compiles `units`, which are among `sources`, into program_file. Link flags can still be appended.

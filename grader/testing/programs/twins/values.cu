@@ -74,12 +74,16 @@ __global__ void uneven_loop(int* out, unsigned n, bool bug) {
 }
 
 // Those that return early have stored something, and the loop's barrier leads to that store too.
-__global__ void leave_early(int* out, unsigned n, bool bug) {
+template <bool Bug>
+__global__ void leave_early(int* out, unsigned n) {
   for (unsigned active = n; active > 0; active /= 2) {
     if (threadIdx.x >= active) {
       out[threadIdx.x] = 0;
-      if (bug) break;
-      return;
+      if constexpr (Bug) {
+break;
+} else {
+return;
+}
     }
     __syncthreads();  // early_return: barrier-divergence
   }
@@ -126,4 +130,4 @@ SCENARIO(either_barrier) { two_barriers<<<1, 64>>>(OnDevice<int>(64), bug); }
 
 SCENARIO(uneven_loop) { uneven_loop<<<1, 64>>>(OnDevice<int>(64), 96, bug); }
 
-SCENARIO(early_return) { leave_early<<<1, 64>>>(OnDevice<int>(64), 40, bug); }
+SCENARIO(early_return) { (bug ? leave_early<true> : leave_early<false>)<<<1, 64>>>(OnDevice<int>(64), 40); }

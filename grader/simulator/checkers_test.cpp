@@ -1,0 +1,77 @@
+// Every checker, on buggy programs and their correct twins.
+#include <fmt/format.h>
+
+#include "testing/catch.hpp"
+#include "testing/scenarios.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+// The lines whose comments name a scenario, by what they say of it.
+std::map<std::string, SourceLine> marks_for(const FileSet& sources, const std::string& scenario) {
+  const std::string mark = fmt::format("// {}: ", scenario);
+  std::map<std::string, SourceLine> marked;
+  for (const auto& [file, content] : sources) {
+    SourceLine here{file};
+    for (const std::string& line : lines_of(content)) {
+      ++here.line;
+      if (contains(line, mark)) marked[line.substr(line.find(mark) + mark.size())] = here;
+    }
+  }
+  return marked;
+}
+
+std::string all_of(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& one : findings) {
+    text += fmt::format("{} at {}: {}\n", one.code, one.lines.empty() ? "" : one.lines[0].text(), one.message);
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const testing::Scenarios twins("twins");
+  const trial::Builds builds = twins.both_builds();
+  REQUIRE(twins.names().size() > 40);
+  for (const std::string& name : twins.names()) {
+    CAPTURE(name);
+    const Audit correct = twins.audit(builds, {name});
+    CHECK(all_of(correct.findings).empty());
+    CHECK(correct.is_clean());
+
+    auto marked = marks_for(twins.sources(), name);
+    const auto other = marked.extract("other");
+    REQUIRE(marked.size() == 1);
+    const auto& [code, line] = *marked.begin();
+    const std::vector<Finding> findings = twins.audit(builds, {name, "bug"}).findings;
+    INFO(all_of(findings));
+    CHECK(std::ranges::all_of(findings, [&, &wanted = code](const Finding& one) { return one.code == wanted; }));
+    const std::set wanted{line, other ? other.mapped() : line};
+    CHECK(std::ranges::any_of(findings, [&](const Finding& one) {
+      return !one.lines.empty() && std::set{one.lines[0], one.other.value_or(one.lines[0])} == wanted;
+    }));
+  }
+}
+
+TEST_CASE("The checkers are silent on the correct twins' optimised build too", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const testing::Scenarios twins("twins");
+  const Audit audit = twins.audit({twins.build(trial::Flavour::optimised)}, {});
+  CHECK(all_of(audit.findings).empty());
+  CHECK(audit.is_clean());
+}
+
+TEST_CASE("A finding names the kernel, the thread and the allocation", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const testing::Scenarios twins("twins");
+  const Audit audit = twins.audit({twins.build(trial::Flavour::optimised)}, {"global_write", "bug"});
+  REQUIRE(audit.findings.size() == 1);
+  CHECK_THAT(audit.findings[0].message,
+             testing::says("In fill, thread 232 of block 3 writes the 4-byte element 1000 of the 4000 bytes of global memory allocated at support.cuh:"));
+  CHECK_THAT(audit.findings[0].message, testing::says("just past its end"));
+}
+
+}  // namespace gpulab::grading

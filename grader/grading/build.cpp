@@ -109,6 +109,7 @@ if (!optimised.program) {
   exam.program = *std::move(optimised.program);
   if (debug) exam.debug_program = std::move(debug->program);
 if (debug && !exam.debug_program) {
+exam.observed.checked_in_full = false;
     exam.observed.notes.push_back("The debug build failed, so only the optimised one was checked for safety, and its host code not at all.\n" + excerpt(tidy(debug->log), 4));
   }
   return true;

@@ -93,6 +93,11 @@ void point_to_cause(Exam& exam, const Case& of, const Finding& cause) {
   }
 }
 
+std::string account_of_stop(const Exam& exam, const trial::Program& program, const std::string& shape, const trial::Attempt& stopped) {
+  const Finding stop = describe_failure(exam.rig.workshop(), program, stopped, exam.rig.assignment().limits, "On " + shape);
+  return fmt::format("{}{}\n{}", stop.message, stop.lines.empty() ? "" : " It was at " + stop.lines.front().text() + ".", exam.shown(stopped.record.output));
+}
+
 }  // namespace
 
 void inspect(Exam& exam) {
@@ -109,11 +114,15 @@ void inspect(Exam& exam) {
   });
 
   std::vector<std::string> unchecked;
+std::string first_failure;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const std::string shape = cases[i].shape.text();
     std::vector<Finding> findings = findings_in(exam, program, cases[i], attempts[i]);
     const bool passed_before = !std::ranges::find(exam.observed.cases, cases[i].shape, [](const CaseOutcome& one) { return one.of.shape; })->failure;
-    if (findings.empty() && passed_before && !attempts[i].step.succeeded()) unchecked.push_back(shape);
+    if (findings.empty() && passed_before && !attempts[i].step.succeeded()) {
+      if (unchecked.empty()) first_failure = account_of_stop(exam, program, shape, attempts[i]);
+      unchecked.push_back(shape);
+    }
     for (Finding& finding : findings) {
       finding.replay = exam.replay(fmt::format("--case {} --only safety", shell_quote(shape)));
       if (finding.code == "unsupported") {
@@ -126,8 +135,9 @@ void inspect(Exam& exam) {
     }
   }
   if (unchecked.empty()) return;
+exam.observed.checked_in_full = false;
   exam.observed.notes.push_back(printable(
-      fmt::format("Under the checkers, {} did not run to the end, which costs no marks: {}.", counted(unchecked.size(), "case"), fmt::join(unchecked, "; "))));
+      fmt::format("Under the checkers, {} did not run to the end, which costs no marks. {}", counted(unchecked.size(), "case"), trim(first_failure))));
 }
 
 }  // namespace gpulab::grading

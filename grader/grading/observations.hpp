@@ -105,7 +105,8 @@ std::vector<SiteOutcome> sites;
 std::set<Stage> withheld;  // The simulator lacks something that these need.
 std::vector<Finding> findings;
   std::vector<std::string> notes;  // What was left unchecked, and why.
-  std::optional<std::string> grader_error;
+  bool checked_in_full = true;  // The debug build was built, and ran every case to its end.
+std::optional<std::string> grader_error;
 
   [[nodiscard]] bool has(Effect effect) const;
   [[nodiscard]] bool did_real_work() const;  // A case that is not trivial passed.

@@ -46,6 +46,9 @@ std::string summary_of(const Result& result) {
 std::vector<std::string> faults_of_rung(const Result& result, const std::string& name,
                                         const course::Rubric& rubric) {
   std::vector<std::string> complaints = differences(result, {.status = "graded"});
+  if (!result.observed.checked_in_full) {
+    complaints.push_back(fmt::format("is not checked in full for safety:\n{}", fmt::join(result.observed.notes, "\n")));
+  }
   for (const Section& section : result.marks.sections) {
     const bool speed = section.stage == Stage::performance;
     const double least_share = !speed                                 ? 1

@@ -132,8 +132,10 @@ std::string kernel_name(Word kernel) {
   const std::scoped_lock lock(context().mutex);
   const auto found = context().kernel_names.find(kernel);
   if (found == context().kernel_names.end()) return {};
+  // Not this library's own free(): in a debug build the name comes from the sanitizer's heap.
+  static const auto release = reinterpret_cast<void (*)(void*)>(::dlsym(RTLD_DEFAULT, "free"));
   const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(found->second, nullptr, nullptr, nullptr), std::free);
+      abi::__cxa_demangle(found->second, nullptr, nullptr, nullptr), release);
   return std::string(std::string_view(name ? name.get() : found->second).substr(0, 256));
 }
 

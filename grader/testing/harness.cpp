@@ -73,7 +73,8 @@ std::vector<std::string> codes_of(const grading::Result& result) {
   if (result.observed.grader_error) {
     codes.push_back("grader error: " + *result.observed.grader_error);
   }
-  for (const grading::Finding& finding : result.observed.findings) codes.push_back(finding.code);
+  if (!result.observed.checked_in_full) codes.push_back("not checked in full: " + result.observed.notes.back());
+for (const grading::Finding& finding : result.observed.findings) codes.push_back(finding.code);
   return codes;
 }
 

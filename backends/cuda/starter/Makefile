@@ -1,6 +1,6 @@
 # make        builds ./@LAB@
-# make run    runs it on the example data
-# make check  runs the public part of the grading (this alone needs gpulab)
+# make run    runs it on the example data: on the GPU or, with none, on gpulab's simulator
+# make check  runs the public part of the grading, with gpulab
 
 NVCC ?= nvcc
 NVCCFLAGS ?= -O3 -g -lineinfo -arch=sm_75
@@ -10,8 +10,13 @@ HEADERS := $(wildcard *.hpp *.h *.cuh)
 @LAB@: $(SOURCES) $(HEADERS)
 	$(NVCC) -std=c++20 -rdc=true $(NVCCFLAGS) $(SOURCES) -o $@
 
+ifeq ($(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU'),0)
+run:
+	gpulab run --quick $(SOURCES)
+else
 run: @LAB@
 	./@LAB@
+endif
 
 check:
 	gpulab check

@@ -99,7 +99,9 @@ void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
 }
 
 class BarrierChecker : public Observer {
-  void on_block_start(const Block& block) override {
+  [[nodiscard]] Pace pace() const override { return Pace::every_access; }
+
+void on_block_start(const Block& block) override {
     if (block.seat < last_stores_.size()) last_stores_[block.seat].clear();
   }
 

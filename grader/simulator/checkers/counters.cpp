@@ -35,7 +35,7 @@ class Offsets {
 
   // A bank gives one word in a pass.
   [[nodiscard]] U32 extra_passes(U32 size_bytes) const {
-    if (values_[count_ - 1] - values_[0] + size_bytes <= bank_count * bank_bytes - bank_bytes + 1) return 0;
+    if (values_[count_ - 1] - values_[0] + size_bytes + (values_[0] % bank_bytes) <= bank_count * bank_bytes) return 0;
     std::array<U8, bank_count> words{};
     U32 total = 0;
     for (U32 i = 0; i < count_; ++i) {
@@ -50,6 +50,20 @@ class Offsets {
   Row<U32> values_;
   U32 count_ = 1;
 };
+
+// Lanes mostly keep close together, and then a set of bits serves in place of sorting.
+U32 sectors_of(const Access& access) {
+  U32 lowest = ~U32{0};
+  U32 highest = 0;
+  for (const U32 offset : access.offsets) {
+    lowest = std::min(lowest, offset / sector_bytes);
+    highest = std::max(highest, offset / sector_bytes);
+  }
+  if (highest - lowest >= 32) return Offsets(access).sectors();
+  U32 touched = 0;
+  for (const U32 offset : access.offsets) touched |= 1U << ((offset / sector_bytes) - lowest);
+  return static_cast<U32>(std::popcount(touched));
+}
 
 }  // namespace
 
@@ -80,22 +94,23 @@ void Counters::on_access(const Access& access) {
   const Space space = access.region.about.space;
   if (space == Space::constant) return;
   protocol::Counts& counts = tally_->at(access.context.place_of(access.instruction).own_line);
-  const Offsets offsets(access);
+  
   const U32 lanes = lane_count(access.lanes);
   if (space == Space::shared) {
     ++counts.shared_requests;
-    counts.bank_conflicts += offsets.extra_passes(access.size_bytes);
+    if (!access.uniform) counts.bank_conflicts += Offsets(access).extra_passes(access.size_bytes);
     if (access.act == Act::update) counts.shared_atomics += lanes;
     return;
   }
   ++counts.global_requests;
-  counts.sectors += offsets.sectors();
-  counts.least_sectors += ((offsets.count() * access.size_bytes) + sector_bytes - 1) / sector_bytes;
+  const U32 sectors = access.uniform ? 1 : sectors_of(access);
+  counts.sectors += sectors;
+  counts.least_sectors += std::min(sectors, ((lanes * access.size_bytes) + sector_bytes - 1) / sector_bytes);
   if (access.act == Act::write) counts.global_writes += lanes;
   if (access.act != Act::update) return;
   const U64 address = access.region.base + access.offsets[0];
   counts.atomics += lanes;
-  counts.colliding_atomics += lanes - offsets.count() + static_cast<U32>(std::exchange(last_atomic_, address) == address);
+  counts.colliding_atomics += lanes - Offsets(access).count() + static_cast<U32>(std::exchange(last_atomic_, address) == address);
 }
 
 void Counters::add_to_lines(const RunCount& count, Tally& tally) {

@@ -15,62 +15,32 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simulator/checkers/ordering.hpp"
+#include "simulator/checkers/history.hpp"
 
 namespace gpulab::checkers {
 namespace {
 
-enum class Strength : U8 { plain, volatile_data, atomic };
-
-struct Record {
-  Time time;  // 0 for none.
-  U32 thread : 10;
-  
-  U32 strength : 2;
-  U32 updates : 1;
-  U32 line : 19;
-
-  [[nodiscard]] bool is(Strength which) const { return strength == static_cast<U32>(which); }
+// One lane at one cell.
+struct Touch {
+  const Access& access;
+  unsigned lane;
+  U32 offset;
+  U32 size_bytes;
+  Record record;
 };
 
-struct Cell {
-  Record write;
-  std::array<Record, 2> reads;  // The oldest that may still matter, and the latest.
+// Every lane of an access, at the cell that lies `skip` bytes into it.
+struct Sweep {
+  const Access* access;
+  Cell* cells;
+  U32 cell_bits;
+  U32 skip;
+  Record first;
+  Settled settled;
+
+  [[nodiscard]] Cell& cell(unsigned lane) const { return cells[access->offsets[lane] >> cell_bits]; }
+  [[nodiscard]] Touch touch(unsigned lane) const { return {*access, lane, access->offsets[lane] + skip, 1U << cell_bits, first.for_lane(lane)}; }
 };
-
-// A cell is as large as the smallest access so far.
-struct History : Attachment {
-  Pages pages;
-  U32 cell_bits = 0;
-  U32 era = 0;
-
-  [[nodiscard]] Cell* cells() const { return reinterpret_cast<Cell*>(pages.data()); }
-};
-
-constexpr U32 largest_cell_bits = 4;
-constexpr U64 most_cells = U64{1} << 26U;
-
-// Null if the region is too large to check.
-History* history_of(Region& region, U32 size_bytes, U32 era) {
-  auto* old = static_cast<History*>(region.history.get());
-  const U32 bits = std::min(static_cast<U32>(std::countr_zero(size_bytes)), largest_cell_bits);
-  if (old != nullptr && old->era == era && old->cell_bits <= bits) [[likely]] return old;
-  const U64 count = region.size_bytes >> bits;
-  if (count > most_cells) return nullptr;
-
-  auto finer = std::make_unique<History>();
-  finer->pages = Pages(count * sizeof(Cell));
-  finer->cell_bits = bits;
-  finer->era = era;
-  const U64 old_count = old != nullptr && old->era == era ? region.size_bytes >> old->cell_bits : 0;
-  for (U64 index = 0; index < old_count; ++index) {
-    const Cell& cell = old->cells()[index];
-    const U64 parts = U64{1} << (old->cell_bits - bits);
-    if (cell.write.time != 0 || cell.reads[0].time != 0) std::fill_n(finer->cells() + (index * parts), parts, cell);
-  }
-  region.history = std::move(finer);
-  return static_cast<History*>(region.history.get());
-}
 
 std::array<U8, 32> bytes_written(const Access& access, unsigned lane) {
   std::array<U8, 32> bytes{};
@@ -87,31 +57,9 @@ class RaceChecker : public Observer {
   explicit RaceChecker(Machine& machine) : machine_(&machine) {}
 
  private:
-  // One lane at one cell.
-  struct Touch {
-    const Access& access;
-    unsigned lane;
-    U32 offset;
-    U32 size_bytes;
-    Record record;
-  };
+  [[nodiscard]] Pace pace() const override { return Pace::every_access; }
 
-  // What is known to be ordered without asking: nearly everything, in a correct kernel.
-  struct Settled {
-    Time before;
-    Time turn_start;
-    Time barrier;
-    Time warp_sync;
-
-    [[nodiscard]] bool covers(const Record& record, U32 thread) const {
-      if (record.time < before) return true;
-      if (record.time < turn_start) return false;
-      return record.time < barrier || record.thread == thread ||
-             (record.time < warp_sync && record.thread / warp_size == thread / warp_size);
-    }
-  };
-
-  void on_launch(const Launch& /*launch*/) override {
+void on_launch(const Launch& /*launch*/) override {
     // Histories of an earlier era are dropped, so that the clock can start again.
     if (ordering_.now() > Time{1} << 30U) {
       ordering_ = {};
@@ -166,104 +114,104 @@ class RaceChecker : public Observer {
     const bool is_shared = access.region.about.space == Space::shared;
     const Settled settled{is_shared ? ordering_.last_barrier() : ordering_.launch_start(), ordering_.turn_start(),
                           ordering_.last_barrier(), ordering_.last_full_sync(context.warp.index)};
-    Record record{ordering_.now(), 0, static_cast<U32>(strength) & 3U, access.act == Act::update, place.own_line & 0x7FFFFU};
-    if (strength == Strength::atomic) {
-      visit(access, *history, access.lanes, record, [&](Cell& cell, Touch touch) { signal(cell, touch, settled); });
-    } else if (access.act != Act::read) {
-      visit(access, *history, access.lanes, record, [&](Cell& cell, Touch touch) { write(cell, touch, settled); });
-    } else {
-      // A cell keeps two reads, so of lanes that read one address the first and the last will do.
-      const Mask ends = lane_bit(first_lane(access.lanes)) | std::bit_floor(access.lanes);
-      visit(access, *history, access.uniform ? ends : access.lanes, record, [&](Cell& cell, Touch touch) { read(cell, touch, settled); });
-    }
-  }
-
-  template <typename Visit>
-  static void visit(const Access& access, const History& history, Mask lanes, Record record, const Visit& one) {
-    Cell* const cells = history.cells();
-    const U32 bits = history.cell_bits;
-    const U32 first_thread = access.context.thread(0);
-    for (U32 skip = 0; skip < access.size_bytes; skip += 1U << bits) {
-      for (const unsigned lane : Lanes{lanes}) {
-        const U32 offset = access.offsets[lane] + skip;
-        record.thread = (first_thread + lane) & 1023U;
-        one(cells[offset >> bits], Touch{access, lane, offset, 1U << bits, record});
+    const Record record(ordering_.now(), context.thread(0), strength, access.act == Act::update, place.own_line);
+    for (U32 skip = 0; skip < access.size_bytes; skip += 1U << history->cell_bits) {
+      const Sweep sweep{&access, history->cells() + (skip >> history->cell_bits), history->cell_bits, skip, record, settled};
+      if (strength == Strength::atomic) {
+        for (const unsigned lane : Lanes{access.lanes}) signal(sweep.cell(lane), sweep.touch(lane), settled);
+      } else if (access.act == Act::read) {
+        read_all(sweep);
+      } else {
+        write_all(sweep);
       }
     }
   }
 
-  [[gnu::always_inline]] void read(Cell& cell, const Touch& touch, const Settled& settled) {
-    const Record mine = touch.record;
-    if (!settled.covers(cell.write, mine.thread)) [[unlikely]] judge(cell.write, Act::write, Touch(touch));
-    Record& oldest = cell.reads[0];
-    if (settled.covers(oldest, mine.thread)) {
-      oldest = mine;
-    } else {
-      cell.reads[1] = mine;
+  // These two deal at once with a cell that is settled, which nearly every one is.
+  void read_all(const Sweep sweep) {
+    const Mask lanes = sweep.access->lanes;
+    // A cell keeps two reads, so of lanes that read one address the first and the last will do.
+    for (const unsigned lane : Lanes{sweep.access->uniform ? lane_bit(first_lane(lanes)) | std::bit_floor(lanes) : lanes}) {
+      Cell& cell = sweep.cell(lane);
+      const Record mine = sweep.first.for_lane(lane);
+      if (!sweep.settled.covers(cell.write, mine)) [[unlikely]] judge(cell.write, Act::write, sweep.touch(lane));
+      cell.add_read(mine, sweep.settled);
     }
   }
 
-  [[gnu::always_inline]] void write(Cell& cell, Touch touch, const Settled& settled) {
-    const U32 thread = touch.record.thread;
-    // A lock may be opened by a plain store after a fence.
-    const bool unlocks = cell.write.is(Strength::atomic) && cell.write.time >= settled.before && touch.record.is(Strength::plain) && ordering_.has_just_fenced(thread);
-    if (unlocks) [[unlikely]] {
-      ordering_.tick();
-      ordering_.send_signal(thread);
-      touch.record.time = ordering_.now();
-      touch.record.strength = static_cast<U32>(Strength::atomic);
+  void write_all(const Sweep sweep) {
+    for (const unsigned lane : Lanes{sweep.access->lanes}) {
+      Cell& cell = sweep.cell(lane);
+      const Record mine = sweep.first.for_lane(lane);
+      if (sweep.settled.covers(cell.write, mine) && sweep.settled.covers(cell.reads[0], mine) &&
+          sweep.settled.covers(cell.reads[1], mine) && !cell.write.is(Strength::atomic)) [[likely]] {
+        cell = {mine};
+      } else {
+        write(cell, sweep.touch(lane), Settled(sweep.settled));
+      }
     }
-    if (!settled.covers(cell.write, thread)) [[unlikely]] judge(cell.write, Act::write, Touch(touch));
-for (const Record& earlier : cell.reads) {
-      if (!settled.covers(earlier, thread)) [[unlikely]] judge(earlier, Act::read, Touch(touch));
-    }
-    cell.write = touch.record;
-    if (!touch.record.is(Strength::atomic)) cell.reads = {};
-}
+  }
 
-void signal(Cell& cell, const Touch& touch, const Settled& settled) {
-    const U32 thread = touch.record.thread;
+  [[gnu::noinline]] void write(Cell& cell, Touch touch, const Settled& settled) {
+    Record& mine = touch.record;
+    // A lock may be opened by a plain store after a fence.
+    if (cell.write.is(Strength::atomic) && cell.write.time() >= settled.before && mine.is(Strength::plain) && ordering_.has_just_fenced(mine.thread())) {
+      ordering_.tick();
+      ordering_.send_signal(mine.thread());
+      mine = Record(ordering_.now(), mine.thread(), Strength::atomic, false, mine.line());
+    }
+    if (!settled.covers(cell.write, mine)) judge(cell.write, Act::write, touch);
+    for (const Record earlier : cell.reads) {
+      if (!settled.covers(earlier, mine)) judge(earlier, Act::read, touch);
+    }
+    cell.write = mine;
+    if (!mine.is(Strength::atomic)) cell.reads = {};
+  }
+
+  void signal(Cell& cell, const Touch& touch, const Settled& settled) {
+    const U32 thread = touch.record.thread();
     const Act act = touch.access.act;
-    if (act != Act::write && cell.write.is(Strength::atomic) && cell.write.time >= settled.before) {
-      ordering_.receive_signal(thread, cell.write.time);
+    if (act != Act::write && cell.write.is(Strength::atomic) && cell.write.time() >= settled.before) {
+      ordering_.receive_signal(thread, cell.write.time());
     }
     if (act == Act::read) {
-      read(cell, touch, settled);
+      if (!settled.covers(cell.write, touch.record)) judge(cell.write, Act::write, touch);
+      cell.add_read(touch.record, settled);
       return;
     }
-    for (const Record& earlier : cell.reads) {
-      if (act == Act::update && earlier.thread / warp_size == thread / warp_size && earlier.time >= std::max(settled.barrier, settled.turn_start)) {
-hopeful_lines_.insert(earlier.line);
+    for (const Record earlier : cell.reads) {
+      if (act == Act::update && earlier.warp() == thread / warp_size && earlier.time() >= std::max(settled.barrier, settled.turn_start)) {
+hopeful_lines_.insert(earlier.line());
       }
     }
     ordering_.send_signal(thread);
     write(cell, touch, settled);
   }
 
-  static bool writes_same_value(const Record& earlier, const Touch& touch) {
+  static bool writes_same_value(Record earlier, const Touch& touch) {
     const Access& access = touch.access;
-    if (access.act != Act::write || earlier.updates != 0) return false;
+    if (access.act != Act::write || earlier.updates()) return false;
     const U32 skip = touch.offset - access.offsets[touch.lane];
     // An earlier lane of this very instruction has not stored yet.
-    const unsigned lane = earlier.thread % warp_size;
-    const bool is_pending = earlier.time == touch.record.time && earlier.thread < touch.record.thread &&
-                            earlier.thread / warp_size == access.context.warp.index &&
+    const unsigned lane = earlier.thread() % warp_size;
+    const bool is_pending = earlier.time() == touch.record.time() && earlier.thread() < touch.record.thread() &&
+                            earlier.warp() == access.context.warp.index &&
                             has_lane(access.lanes, lane) && access.offsets[lane] == access.offsets[touch.lane];
     const auto theirs = bytes_written(access, lane);
     return std::memcmp(&bytes_written(access, touch.lane).at(skip),
                        is_pending ? &theirs.at(skip) : access.region.bytes + touch.offset, touch.size_bytes) == 0;
   }
 
-  [[gnu::noinline]] void judge(const Record& earlier, Act earlier_act, const Touch& touch) {
+  [[gnu::noinline]] void judge(Record earlier, Act earlier_act, const Touch& touch) {
     const Record& mine = touch.record;
     const bool any_atomic = earlier.is(Strength::atomic) || mine.is(Strength::atomic);
     if (any_atomic && !earlier.is(Strength::plain) && !mine.is(Strength::plain)) return;
     const Act act = touch.access.act;
-    const std::pair<U32, U32> lines = act == Act::read ? std::pair<U32, U32>(mine.line, earlier.line) : std::pair<U32, U32>(earlier.line, mine.line);
-    if (earlier.line == 0 || mine.line == 0 || lines == known_) return;
+    const std::pair<U32, U32> lines = act == Act::read ? std::pair(mine.line(), earlier.line()) : std::pair(earlier.line(), mine.line());
+    if (earlier.line() == 0 || mine.line() == 0 || lines == known_) return;
     // The thread that has the last ticket may reset the counter.
-    if (earlier.is(Strength::atomic) && act == Act::write && earlier.time < ordering_.horizon(mine.thread)) return;
-    if (ordering_.is_ordered(earlier.time, earlier.thread, mine.thread)) return;
+    if (earlier.is(Strength::atomic) && act == Act::write && earlier.time() < ordering_.horizon(mine.thread())) return;
+    if (ordering_.is_ordered(earlier.time(), earlier.thread(), mine.thread())) return;
     if (earlier_act == Act::write && writes_same_value(earlier, touch)) return;
 
     const bool reads_plainly = (act == Act::read && mine.is(Strength::plain)) ||
@@ -273,22 +221,22 @@ hopeful_lines_.insert(earlier.line);
       return;
     }
     known_ = lines;
-    if (is_news(mine.line, earlier.line)) machine_->report(describe(earlier, earlier_act, touch));
+    if (is_news(mine.line(), earlier.line())) machine_->report(describe(earlier, earlier_act, touch));
   }
 
   bool is_news(U32 first, U32 second) {
     return machine_->is_news(DefectKind::race, std::min(first, second), std::max(first, second));
   }
 
-  [[nodiscard]] protocol::Defect describe(const Record& earlier, Act earlier_act, const Touch& touch) const {
+  [[nodiscard]] protocol::Defect describe(Record earlier, Act earlier_act, const Touch& touch) const {
     const Access& access = touch.access;
     const Launch& launch = access.context.launch;
     return {.kind = DefectKind::race,
             .actor = machine_->actor(access.context, access.instruction, touch.lane, access.act),
-            .other = {{machine_->program().sources().own_line(earlier.line)},
-                      launch.grid.place_of(ordering_.block_at(earlier.time)),
-                      launch.block.place_of(earlier.thread),
-                      earlier.updates != 0 ? Act::update : earlier_act},
+            .other = {{machine_->program().sources().own_line(earlier.line())},
+                      launch.grid.place_of(ordering_.block_at(earlier.time())),
+                      launch.block.place_of(earlier.thread()),
+                      earlier.updates() ? Act::update : earlier_act},
             .buffer = access.region.about,
             .offset = access.offsets[touch.lane],
             .size_bytes = access.size_bytes};

@@ -133,7 +133,7 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
       offsets[lane] += lane * target.lane_stride;
     }
     const Access access{context, instruction, *target.region, act, size, lanes, offsets, differences == 0};
-    if (target.lane_stride == 0) context.machine.notify(&Observer::on_access, access);
+    if (target.lane_stride == 0) context.machine.notify_access(access);
     work(access);
     left &= ~lanes;
   }

@@ -52,6 +52,12 @@ Machine::Machine(const protocol::Simulation& settings, Translate translate, Sink
   memory_.prepare(*workspace_, false);
 }
 
+void Machine::add(std::unique_ptr<Observer> observer) {
+  if (observer->pace() >= Pace::every_access) access_observers_.push_back(observer.get());
+  if (observer->pace() >= Pace::every_run) run_observers_.push_back(observer.get());
+  observers_.push_back(std::move(observer));
+}
+
 std::optional<Abort> Machine::run(const Launch& launch) {
   const DefaultArithmetic arithmetic;
   launch_ = &launch;

@@ -34,7 +34,7 @@ class Machine {
   [[nodiscard]] Memory& memory() { return memory_; }
   [[nodiscard]] Program& program() { return program_; }
   [[nodiscard]] Heap& heap() { return heap_; }
-void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
+void add(std::unique_ptr<Observer> observer);
 
   // May throw Unsupported for what belongs to no line.
   std::optional<Abort> run(const Launch& launch);
@@ -48,6 +48,13 @@ void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(ob
   template <typename... Parameters, typename... Arguments>
   void notify(void (Observer::*event)(Parameters...), Arguments&&... arguments) {
     for (const auto& observer : observers_) (observer.get()->*event)(arguments...);
+  }
+
+  void notify_access(const Access& access) {
+    for (Observer* observer : access_observers_) observer->on_access(access);
+  }
+  void notify_run(const Context& context, const Run& run, Mask taken) {
+    for (Observer* observer : run_observers_) observer->on_run(context, run, taken);
   }
 
   // Whether nothing of this kind has been reported at these lines.
@@ -66,7 +73,7 @@ void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(ob
     spent_ += run.cost;
     if (clock_ > deadline_) check_budget(context, run);
   }
-  [[nodiscard]] bool is_counting() const { return settings_.counts; }
+  
 [[nodiscard]] U64 clock() const { return clock_; }
   // Reading the clock moves it on, so that a loop that waits for it soon ends.
   U64 read_clock() { return clock_ + (clock_reads_ += 1000); }
@@ -90,7 +97,9 @@ void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(ob
   Region* workspace_;
 Heap heap_;
   std::vector<std::unique_ptr<Observer>> observers_;
-  std::set<std::tuple<DefectKind, U32, U32>> reported_;
+  std::vector<Observer*> access_observers_;
+std::vector<Observer*> run_observers_;
+std::set<std::tuple<DefectKind, U32, U32>> reported_;
 
   const Launch* launch_ = nullptr;
   std::deque<Block> blocks_;

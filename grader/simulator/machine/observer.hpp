@@ -35,6 +35,9 @@ struct Stray {
 
 enum class Scope : bool { block, device };
 
+// How much an observer needs to hear. Each takes in those before it.
+enum class Pace : U8 { rare_events, every_access, every_run };
+
 class Observer {
  public:
   Observer() = default;
@@ -42,13 +45,15 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  virtual void on_launch(const Launch& /*launch*/) {}
+  [[nodiscard]] virtual Pace pace() const { return Pace::rare_events; }
+
+virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_launch_end(const Launch& /*launch*/) {}
   virtual void on_block_start(const Block& /*block*/) {}
   // Before every stretch for which the block runs, the first included.
   virtual void on_block_turn(const Block& /*block*/) {}
 
-  // After a run's steps, if the settings ask for counts. At a branch, `taken` are the lanes that take it.
+  // After a run's steps. At a branch, `taken` are the lanes that take it.
   virtual void on_run(const Context& /*context*/, const Run& /*run*/, Mask /*taken*/) {}
   // Before it is made.
   virtual void on_access(const Access& /*access*/) {}

@@ -75,7 +75,7 @@ class WarpRunner {
         run.exit == Exit::branch
             ? used(context_, run.last, run.last.sources[0], DefectKind::undefined_branch).truth() & strand.lanes
             : 0;
-    if (machine.is_counting()) machine.notify(&Observer::on_run, context_, run, taken);
+    machine.notify_run(context_, run, taken);
     switch (run.exit) {
       case Exit::jump:
         go_to(strand, run.next[0]);

@@ -91,7 +91,9 @@ Operand constant(U64 bits, bool wide = false) { return {program_->constant(bits,
 // A .param variable of this function or of a call. A kernel's is an offset into its parameters.
   Parcel parcel(const ptx::Variable& variable);
 
-  Instruction& emit(Handler handler);
+  // For a statement that ptxas turns into no instruction.
+void count_nothing() { counted_ = true; }
+Instruction& emit(Handler handler);
   Operand compute(Operation operation, Operands sources);
   // The same, for an operation through which undefined bits may pass.
   Operand carry(Operation operation, Operands sources);

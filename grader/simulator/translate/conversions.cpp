@@ -35,6 +35,7 @@ void unpack_parts(Builder& code, Type type, const std::vector<ptx::Operand>& par
 
 void move_value(Builder& code, Opcode& opcode) {
   const Type type = opcode.type();
+code.count_nothing();
   if (!code.operand(0).parts.empty()) {
     unpack_parts(code, type, code.operand(0).parts);
   } else if (!code.operand(1).parts.empty()) {

@@ -81,7 +81,8 @@ bool load_parameter(Builder& code, Type type, const std::vector<ptx::Operand>& e
   U64 offset = code.operand(1).value;
   const bool is_inside = offset <= parcel.size_bytes && offset + (elements.size() * type.size_bytes()) <= parcel.size_bytes;
   if (!parcel.scalar.exists() && !(code.is_kernel_parameter(*variable) && is_inside)) return false;
-  for (const ptx::Operand& element : elements) {
+  code.count_nothing();
+for (const ptx::Operand& element : elements) {
     Operand value = parcel.scalar;
     if (!value.exists()) {
       value = code.compute({parameter_handler(type.size_bytes()), type.is_wide()}, {});
@@ -166,7 +167,8 @@ void convert_address(Builder& code, Opcode& opcode) {
   if (!opcode.type().is_wide()) opcode.reject();
   const U64 start = start_of(take_window(code, opcode), code.program().memory());
   const U64 change = opcode.take("to") ? 0 - start : start;
-  const Operand address = code.source(1, u64);
+  if (change == 0) code.count_nothing();
+const Operand address = code.source(1, u64);
   code.assign(change == 0 ? address
                           : code.carry(lanewise([](U64 a, U64 b) { return a + b; }), {address, code.constant(change, true)}));
 }

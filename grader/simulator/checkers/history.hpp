@@ -1,0 +1,69 @@
+// What the race checker remembers of each piece of memory.
+#pragma once
+
+#include "simulator/checkers/ordering.hpp"
+
+namespace gpulab::checkers {
+
+enum class Strength : U8 { plain, volatile_data, atomic };
+
+// One access to a cell. It is a single word, so that it never leaves a register.
+class Record {
+ public:
+  Record() = default;
+  Record(Time time, U32 thread, Strength strength, bool updates, U32 line)
+      : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(strength) << 42U) | (static_cast<U64>(updates) << 44U) | (U64{line} << 45U)) {}
+
+  [[nodiscard]] Time time() const { return static_cast<Time>(bits_); }  // 0 for no access.
+  [[nodiscard]] U32 thread() const { return (bits_ >> 32U) & 1023U; }
+  [[nodiscard]] U32 warp() const { return thread() / warp_size; }
+  [[nodiscard]] bool is(Strength strength) const { return ((bits_ >> 42U) & 3U) == static_cast<U64>(strength); }
+  [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
+  [[nodiscard]] U32 line() const { return static_cast<U32>(bits_ >> 45U); }
+
+  // Of lane 0's record.
+  [[nodiscard]] Record for_lane(unsigned lane) const {
+    Record moved = *this;
+    moved.bits_ += U64{lane} << 32U;
+    return moved;
+  }
+
+ private:
+  U64 bits_ = 0;
+};
+
+// What is known to be ordered without asking: nearly everything, in a correct kernel.
+struct Settled {
+  Time before;
+  Time turn_start;
+  Time barrier;
+  Time warp_sync;
+
+  [[nodiscard]] bool covers(Record earlier, Record mine) const {
+    if (earlier.time() < before) return true;
+    if (earlier.time() < turn_start) return false;
+    return earlier.thread() == mine.thread() || earlier.time() < barrier || (earlier.time() < warp_sync && earlier.warp() == mine.warp());
+  }
+};
+
+struct Cell {
+  Record write;
+  std::array<Record, 2> reads;  // The oldest that may still matter, and the latest.
+
+  void add_read(Record mine, const Settled& settled) { reads[settled.covers(reads[0], mine) ? 0 : 1] = mine; }
+};
+
+// A cell is as large as the smallest access so far.
+struct History : Attachment {
+  Pages pages;
+  U32 cell_bits = 0;
+  U32 era = 0;
+
+  [[nodiscard]] Cell* cells() const { return reinterpret_cast<Cell*>(pages.data()); }
+};
+
+// Fine enough for an access of this size, and empty if it is of another era. Null if the region is
+// too large to check.
+History* history_of(Region& region, U32 size_bytes, U32 era);
+
+}  // namespace gpulab::checkers

@@ -87,7 +87,7 @@ TEST_CASE("Each style of handling OpenCL errors earns its marks", "[faults][slow
 }
 
 TEST_CASE("Each style of handling CUDA errors earns its marks", "[faults][gpu]") {
-  if (!skips_without_gpu("cuda")) check_each_style("cuda", 6);
+  if (!skips_without("nvcc")) check_each_style("cuda", 6);
 }
 
 TEST_CASE("One unchecked OpenCL call is blamed alone", "[faults]") {
@@ -99,14 +99,14 @@ TEST_CASE("One unchecked OpenCL call is blamed alone", "[faults]") {
 }
 
 TEST_CASE("One unchecked CUDA call is blamed alone", "[faults][gpu]") {
-  if (skips_without_gpu("cuda")) return;
+  if (skips_without("nvcc")) return;
   const auto [call, code] = GENERATE(table<const char*, const char*>(
       {{"cudaMalloc", "unchecked-allocation"}, {"multiply", "unchecked-launch"}}));
   check_one_unchecked("cuda", call, code);
 }
 
 TEST_CASE("Every kind of CUDA memory, copy and launch can earn full marks", "[faults][gpu]") {
-  if (skips_without_gpu("cuda")) return;
+  if (skips_without("nvcc")) return;
   course::Assignment assignment = small_course().assignment("double");
   assignment.rubric.performance_marks = 0;
   assignment.ladders.back().link_flags = GENERATE("", "--default-stream per-thread");

@@ -45,7 +45,7 @@ kept.resize(n + 10000);
 
 TEST_CASE("cudaDeviceReset releases everything, and without it CUDA memory leaks",
           "[safety][gpu]") {
-  if (skips_without_gpu("cuda")) return;
+  if (skips_without("nvcc")) return;
   const Result leaky = grade_edited("cuda", "cudaFree(values);", "", Stage::safety);
   REQUIRE(codes_of(leaky) == Codes{"leak"});
   CHECK_THAT(line_of(leaky), says("cudaMalloc"));

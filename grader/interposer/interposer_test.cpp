@@ -66,7 +66,7 @@ class Bench {
 }  // namespace
 
 TEST_CASE("Injected CUDA failures look exactly like real ones", "[interposer][gpu]") {
-  if (testing::skips_without_gpu("cuda")) return;
+  if (testing::skips_without("nvcc")) return;
   Bench("cuda", "solution.cu", testing::program("cuda_failures.cu"))
       .compare({Fault::allocation, Fault::allocation, Fault::transfer, Fault::refused_launch,
                 Fault::kernel_fault, Fault::kernel_fault});
@@ -85,7 +85,7 @@ TEST_CASE("A failed OpenCL build and a refused launch look like the real ones on
 }
 
 TEST_CASE("With no device, every CUDA call that needs one fails", "[interposer][gpu]") {
-  if (testing::skips_without_gpu("cuda")) return;
+  if (testing::skips_without("nvcc")) return;
   const Record record = Bench("cuda", "solution.cu", testing::program("cuda_failures.cu"))
                             .run(0, {.failing = {{Fault::no_device}}});
   CHECK_THAT(record.output, says("cudaFree(nullptr) = 100") &&
@@ -94,7 +94,7 @@ TEST_CASE("With no device, every CUDA call that needs one fails", "[interposer][
 }
 
 TEST_CASE("A solution may pin and unpin the arrays that timing has pinned", "[interposer][gpu]") {
-  if (testing::skips_without_gpu("cuda")) return;
+  if (testing::skips_without("nvcc")) return;
   const std::string body = R"(cudaPointerAttributes where{};
 std::printf("%d", cudaHostRegister(output, 4 * n, 0));
 std::printf(" %d", cudaHostUnregister(output));

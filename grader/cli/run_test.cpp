@@ -1,0 +1,128 @@
+// `gpulab run`, as a user runs it.
+#include <nlohmann/json.hpp>
+
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::cli {
+namespace {
+
+using namespace testing;
+
+constexpr const char* doubler = R"(#include <cstdio>
+#include <cstdlib>
+#include "../common/twice.cuh"
+#define CHECK(call) if ((call) != cudaSuccess) { std::fputs("CUDA failed\n", stderr); return 1; }
+int main(int argc, char** argv) {
+  int values[4] = {};
+  std::FILE* in = std::fopen("data/in.txt", "r");
+  if (std::fscanf(in, "%d", &values[0]) + std::scanf("%d", &values[1]) != 2) return 9;
+  int* copy;
+  CHECK(cudaMalloc(&copy, sizeof values));
+  cudaMemcpy(copy, values, sizeof values, cudaMemcpyHostToDevice);
+  twice<<<1, std::atoi(argv[1])>>>(copy);
+  CHECK(cudaGetLastError());
+  CHECK(cudaMemcpy(values, copy, sizeof values, cudaMemcpyDeviceToHost));
+  cudaFree(copy);
+  std::printf("%d %d\n", values[0], values[1]);
+  for (const char* name : {"out.txt", argv[2]}) std::fprintf(std::fopen(name, "a"), "%d", values[0]);
+  return argc > 3 ? 7 : 0;
+}
+)";
+
+class Workbench {
+ public:
+  Workbench() {
+    write("my lab/double it.cu", doubler);
+    write("my lab/data/in.txt", "21");
+    write("my lab/typed.txt", "50");
+    write("common/twice.cuh", "#include <initializer_list>\n__global__ void twice(int* values) { values[threadIdx.x] *= 2; }\n");
+  }
+
+  void write(const std::string& name, const std::string& content) const { write_file(folder_.path() / name, content); }
+  [[nodiscard]] std::string read(const std::string& name) const { return read_file(folder_.path() / name); }
+  [[nodiscard]] Shell run(const std::string& arguments) const {
+    return shell("gpulab run --json ../r.json " + arguments + " <typed.txt >../stdout", folder_.path() / "my lab");
+  }
+  [[nodiscard]] nlohmann::json result() const { return nlohmann::json::parse(read("r.json")); }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+}  // namespace
+
+TEST_CASE("A program gets its arguments, input and files, and keeps its output", "[run]") {
+  if (skips_without("nvcc")) return;
+  const Workbench bench;
+  const Shell ran = bench.run("'double it.cu' -- 4 ../elsewhere.txt");
+  INFO(ran.output);
+  CHECK(ran.status == 0);
+  CHECK(bench.read("stdout") == "42 100\n");
+  CHECK(bench.read("my lab/out.txt") == "42");  // Once, though the program ran twice.
+  CHECK(bench.read("elsewhere.txt") == "42");
+  CHECK_THAT(ran.output, says("Found no problem"));
+  const nlohmann::json result = bench.result();
+  CHECK((result["format"] == 1 && result["device"]["kind"] == "simulator" && result["findings"].empty()));
+  CHECK(result["counters"]["kernels"][0]["lines"][0]["file"] == "common/twice.cuh");
+}
+
+TEST_CASE("A finding, or a status other than 0, makes the status 1", "[run]") {
+  if (skips_without("nvcc")) return;
+  const Workbench bench;
+  CHECK(bench.run("'double it.cu' --quick -- 5 x").status == 1);
+  const nlohmann::json finding = bench.result()["findings"].at(0);
+  CHECK((finding["code"] == "out-of-bounds" && finding["file"] == "common/twice.cuh" && finding["line"] == 2));
+  CHECK((finding["kernel"] == "twice" && finding["thread"] == std::vector{4, 0, 0}));
+  CHECK_THAT(finding["allocation"].get<std::string>(), says("allocated at my lab/double it.cu:10"));
+
+  const Shell failed = bench.run("'double it.cu' --quick -- 4 x fail");
+  CHECK(failed.status == 1);
+  CHECK_THAT(failed.output, says("exited with status 7"));
+  CHECK(bench.result()["findings"].empty());
+}
+
+TEST_CASE("With --faults, only the call that is not checked is blamed", "[run]") {
+  if (skips_without("nvcc")) return;
+  const Workbench bench;
+  CHECK(bench.run("'double it.cu' --quick --faults -- 4 x").status == 1);
+  const nlohmann::json result = bench.result();
+  REQUIRE(result["findings"].size() == 1);
+  CHECK((result["findings"][0]["code"] == "unchecked-transfer" && result["findings"][0]["line"] == 11));
+  CHECK(result["faults"].size() == 6);
+  CHECK(bench.read("stdout") == "42 100\n");
+}
+
+TEST_CASE("Host code is checked too, and a library that is not simulated is named", "[run]") {
+  if (skips_without("nvcc")) return;
+  const auto [source, code, words] = GENERATE(table<const char*, const char*, const char*>({
+      {"int main(int n, char**) {\n  volatile int* x = new int[4]; x[n + 3] = 1; }", "out-of-bounds", "0 bytes"},
+      {"#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }", "unsupported", "cublasCreate"},
+      {"int main() {\n  return nothing; }", "build-failed", "does not compile"},
+  }));
+  if (contains(source, "cublas") && !fs::exists("/usr/local/cuda/include/cublas_v2.h")) return;
+  const Workbench bench;
+  bench.write("my lab/p.cu", source);
+  const Shell ran = bench.run("p.cu");
+  INFO(ran.output);
+  CHECK(ran.status == 1);
+  const nlohmann::json finding = bench.result()["findings"].at(0);
+  CHECK((finding["code"] == code && finding["file"] == "p.cu" && finding["line"] == 2));
+  CHECK_THAT(finding["message"].get<std::string>(), says(words));
+}
+
+TEST_CASE("Bad usage of run is refused, with its cause", "[run]") {
+  const auto [arguments, words] = GENERATE(table<const char*, const char*>({
+      {"", "Usage: gpulab run"},
+      {"missing.cu", "no file \"missing.cu\""},
+      {"'double it.cu' 4", "go after --"},
+      {"'double it.cu' --budget none", "whole number"},
+      {"'double it.cu' --include nowhere", "no folder"},
+      {"'double it.cu' --backend openmp", "for CUDA programs"},
+  }));
+  const Shell ran = Workbench().run(arguments);
+  CHECK(ran.status == 2);
+  CHECK_THAT(ran.output, says(words));
+}
+
+}  // namespace gpulab::cli

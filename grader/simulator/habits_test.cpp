@@ -1,0 +1,83 @@
+// The counters and their advice, kernels that stop, and what the simulator lacks.
+#include "testing/catch.hpp"
+#include "testing/scenarios.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+class Habits {
+ public:
+  [[nodiscard]] Audit of(const std::string& scenario, bool bug) const {
+    return program_.audit(builds_, bug ? std::vector<std::string>{scenario, "bug"} : std::vector{scenario}, {.block_budget = 2'000'000});
+  }
+  [[nodiscard]] std::string output(const std::vector<std::string>& arguments) const {
+    return program_.run(builds_.optimised, arguments).record.output;
+  }
+  [[nodiscard]] std::string text_at(const SourceLine& line) const { return program_.text_at(line); }
+
+ private:
+  testing::Scenarios program_{"habits.cu"};
+  trial::Builds builds_{program_.build(trial::Flavour::optimised)};
+};
+
+}  // namespace
+
+TEST_CASE("A slow line gets advice with its counts, and its fast twin none", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const auto [scenario, topic, words] = GENERATE(table<std::string, const char*, const char*>({
+      {"strided", "coalescing", "touches 32 sectors a request; 4 would do"},
+      {"column", "bank-conflicts", "31 extra passes"},
+      {"crowded", "atomics", "makes 1024 atomics"},
+      {"parity", "divergence", "splits its warp 100% of the time"},
+  }));
+  const Habits habits;
+  const std::vector<Tip> tips = habits.of(scenario, true).counts.value_or(Counts{}).tips;
+  REQUIRE(tips.size() == 1);
+  CHECK(tips[0].topic == topic);
+  CHECK_THAT(tips[0].message, testing::says(words));
+  CHECK_THAT(habits.text_at(tips[0].line.value_or(SourceLine{})), testing::says("// " + scenario));
+  CHECK(habits.of(scenario, false).counts.value_or(Counts{.tips = {{}}}).tips.empty());
+}
+
+TEST_CASE("Launches and bytes copied are counted", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const protocol::Profile profile = Habits().of("crowded", true).counts.value_or(Counts{}).profile;
+  REQUIRE(profile.kernels.size() == 1);
+  CHECK(profile.kernels[0].name == "add_all");
+  CHECK((profile.kernels[0].launches == 1 && profile.kernels[0].threads == 1024));
+  CHECK(profile.kernels[0].counts.active_lanes == 32 * profile.kernels[0].counts.instructions);
+  CHECK((profile.bytes_to_device == 4 && profile.bytes_to_host == 0));
+}
+
+TEST_CASE("A kernel that cannot go on is reported at its line", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const auto [scenario, code, words] = GENERATE(table<std::string, const char*, const char*>({
+      {"endless", "timeout", "still running after 2e+06 warp instructions"},
+      {"spinning", "timeout", "still running"},
+      {"mask", "barrier-divergence", "can never come"},
+      {"assertion", "crash", "`threadIdx.x < limit` fails in thread 7"},
+      {"recursion", "crash", "out of stack"},
+      {"video", "unsupported", "the instruction vadd4.u32.u32.u32"},
+      {"graph", "unsupported", "cudaGraphCreate"},
+  }));
+  const Habits habits;
+  CAPTURE(scenario);
+  const std::vector<Finding> findings = habits.of(scenario, true).findings;
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0].code == code);
+  CHECK_THAT(findings[0].message, testing::says(words));
+  CHECK_THAT(habits.text_at(findings[0].lines.at(0)), testing::says("// " + scenario));
+  CHECK(habits.of(scenario, false).is_clean());
+}
+
+TEST_CASE("What a GPU would let show, shows", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const Habits habits;
+  CHECK_THAT(habits.output({"impatient"}), testing::says("saw 1"));
+  CHECK_THAT(habits.output({"impatient", "bug"}), testing::says("saw 0"));
+  CHECK_THAT(habits.output({"fresh"}), testing::says("fresh a5a5a5a5"));
+  CHECK_THAT(habits.output({"assertion", "bug"}),
+             testing::says("thread: [7,0,0] Assertion `threadIdx.x < limit` failed.") && testing::says("cudaErrorAssert"));
+}
+
+}  // namespace gpulab::grading

@@ -23,6 +23,12 @@
   <hint match="has no member &quot;clockRate&quot;|has no member &quot;memoryClockRate&quot;|has no member &quot;deviceOverlap&quot;|has no member &quot;computeMode&quot;|has no member &quot;kernelExecTimeoutEnabled&quot;">
     CUDA 13 removed this field of cudaDeviceProp. Ask cudaDeviceGetAttribute for it.
   </hint>
+  <hint match="to &quot;cudaMemLocation&quot;">
+    In CUDA 13 this call takes a location, such as cudaMemLocation{cudaMemLocationTypeDevice, 0}, and cudaMemPrefetchAsync takes flags (0) after it.
+  </hint>
+  <hint match="requires separate compilation mode">
+    A kernel that launches kernels needs -rdc=true, and the simulator cannot run it. Launch from the host.
+  </hint>
   <hint match="uses too much shared data">
     A kernel may declare at most 48 KiB of __shared__ memory. Use a smaller tile.
   </hint>

@@ -35,13 +35,15 @@ kernel void exchange_all(global int* keys, uint k, uint j) {
 
 template <typename T>
 cl_mem buffer_of(cl_context context, std::vector<T> values) {
-  return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), values.data(), nullptr);
+  return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), values.data(),
+                        nullptr);
 }
 
 template <typename... Arguments>
 void launch(cl_command_queue queue, cl_kernel kernel, std::size_t count, Arguments... arguments) {
   cl_uint index = 0;
-  (clSetKernelArg(kernel, index++, sizeof(Arguments), &arguments), ...);  // NOLINT(bugprone-*): a handle is a pointer.
+  (clSetKernelArg(kernel, index++, sizeof(Arguments), &arguments),
+   ...);  // NOLINT(bugprone-*): a handle is a pointer.
   const std::size_t group = block_size;
   clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &count, &group, 0, nullptr, nullptr);
   clFinish(queue);
@@ -63,16 +65,20 @@ int main() {
   cl_kernel pull = clCreateKernel(program, "pull_all", nullptr);
   cl_mem bodies = buffer_of(context, random_bodies());
   cl_mem forces = buffer_of(context, random_bodies());
-  std::printf("all-pairs %.0f\n", milliseconds_for([&] { launch(queue, pull, body_count, bodies, forces); }));
+  std::printf("all-pairs %.0f\n",
+              milliseconds_for([&] { launch(queue, pull, body_count, bodies, forces); }));
 
   cl_kernel exchange = clCreateKernel(program, "exchange_all", nullptr);
   std::vector<int> got = random_keys(key_count, 1);
   cl_mem keys = buffer_of(context, got);
   std::printf("bitonic %.0f\n", milliseconds_for([&] {
                 for (cl_uint k = 2; k <= key_count; k *= 2) {
-                  for (cl_uint j = k / 2; j > 0; j /= 2) launch(queue, exchange, key_count, keys, k, j);
+                  for (cl_uint j = k / 2; j > 0; j /= 2) {
+                    launch(queue, exchange, key_count, keys, k, j);
+                  }
                 }
               }));
-  clEnqueueReadBuffer(queue, keys, CL_TRUE, 0, key_count * sizeof(int), got.data(), 0, nullptr, nullptr);
+  clEnqueueReadBuffer(queue, keys, CL_TRUE, 0, key_count * sizeof(int), got.data(), 0, nullptr,
+                      nullptr);
   return std::ranges::is_sorted(got) ? 0 : 1;
 }

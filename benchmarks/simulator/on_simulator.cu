@@ -38,9 +38,13 @@ __host__ __device__ inline void exchange(int* keys, unsigned i, unsigned k, unsi
   keys[partner] = low;
 }
 
-__global__ void pull_all(const Body* bodies, Body* forces) { pull(bodies, forces, blockIdx.x * blockDim.x + threadIdx.x); }
+__global__ void pull_all(const Body* bodies, Body* forces) {
+  pull(bodies, forces, blockIdx.x * blockDim.x + threadIdx.x);
+}
 
-__global__ void exchange_all(int* keys, unsigned k, unsigned j) { exchange(keys, blockIdx.x * blockDim.x + threadIdx.x, k, j); }
+__global__ void exchange_all(int* keys, unsigned k, unsigned j) {
+  exchange(keys, blockIdx.x * blockDim.x + threadIdx.x, k, j);
+}
 
 template <typename Step>
 void for_each_step(unsigned count, const Step& step) {
@@ -66,10 +70,13 @@ Times all_pairs(unsigned /*round*/) {
   cudaMalloc(&memory, 2 * body_count * sizeof(Body));
   cudaMemcpy(memory, bodies.data(), body_count * sizeof(Body), cudaMemcpyHostToDevice);
   const Times times{milliseconds_for([&] {
-                      for (unsigned i = 0; i < body_count; ++i) pull(bodies.data(), expected.data(), i);
+                      for (unsigned i = 0; i < body_count; ++i) {
+                        pull(bodies.data(), expected.data(), i);
+                      }
                     }),
                     milliseconds_for([&] {
-                      pull_all<<<body_count / block_size, block_size>>>(memory, memory + body_count);
+                      pull_all<<<body_count / block_size, block_size>>>(memory,
+                                                                        memory + body_count);
                       cudaDeviceSynchronize();
                     })};
   cudaMemcpy(got.data(), memory + body_count, body_count * sizeof(Body), cudaMemcpyDeviceToHost);
@@ -90,7 +97,9 @@ Times sort(unsigned count, unsigned round) {
                       });
                     }),
                     milliseconds_for([&] {
-                      for_each_step(count, [&](unsigned k, unsigned j) { exchange_all<<<count / block_size, block_size>>>(memory, k, j); });
+                      for_each_step(count, [&](unsigned k, unsigned j) {
+                        exchange_all<<<count / block_size, block_size>>>(memory, k, j);
+                      });
                       cudaDeviceSynchronize();
                     })};
   cudaMemcpy(got.data(), memory, count * sizeof(int), cudaMemcpyDeviceToHost);

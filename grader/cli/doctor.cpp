@@ -26,7 +26,10 @@ bool try_backend(const trial::Workshop& workshop, const course::Backend& backend
       usable = true;
       if (backend.uses_oclgrind && &device == &backend.devices.back()) {
         const auto oclgrind = trial::find_oclgrind();
-        say({"Oclgrind", oclgrind.has_value(), oclgrind ? oclgrind->string() : "Without it, OpenCL kernels are not checked for safety.\n  To fix it: sudo apt-get install oclgrind"});
+        say({"Oclgrind", oclgrind.has_value(),
+             oclgrind ? oclgrind->string()
+                      : "Without it, OpenCL kernels are not checked for safety.\n  To fix it: sudo "
+                        "apt-get install oclgrind"});
       }
     } catch (const GraderError& error) {
       say({compiles ? subject : backend.title, false, error.what()});

@@ -49,7 +49,8 @@ bool takes(const Command& command, const Option& option) {
 }
 
 void check_count(const Command& command, std::size_t count) {
-  const std::vector<std::string> names = split(command.arguments.substr(0, command.arguments.find("[--")));
+  const std::vector<std::string> names =
+      split(command.arguments.substr(0, command.arguments.find("[--")));
   const auto required = static_cast<std::size_t>(
       std::ranges::count_if(names, [](const std::string& name) { return name[0] != '['; }));
   if (count >= required && (count <= names.size() || contains(command.arguments, "..."))) return;
@@ -126,13 +127,16 @@ Invocation::Invocation(const Command& command, std::span<char*> words)
     }
   }
   parser.add_options()("h,help", "Show this");
-  if (const auto rest = std::ranges::find(words, std::string_view("--")); rest != words.end() && contains(command.arguments, "[--")) {
+  if (const auto rest = std::ranges::find(words, std::string_view("--"));
+      rest != words.end() && contains(command.arguments, "[--")) {
     passed_on_.assign(rest + 1, words.end());
     words = {words.begin(), rest};
   }
   try {
     const cxxopts::ParseResult parsed = parser.parse(static_cast<int>(words.size()), words.data());
-    for (const cxxopts::KeyValue& given : parsed.arguments()) options_[given.key()].push_back(given.value());
+    for (const cxxopts::KeyValue& given : parsed.arguments()) {
+      options_[given.key()].push_back(given.value());
+    }
     arguments_ = parsed.unmatched();
   } catch (const cxxopts::exceptions::exception& error) {
     throw UsageError(fmt::format("{}. See `gpulab {} --help`.", error.what(), command.name));
@@ -163,7 +167,8 @@ std::optional<std::uint64_t> Invocation::count(const std::string& name) const {
   double value = 0;
   const char* end = text->data() + text->size();
   const auto read = std::from_chars(text->data(), end, value);
-  if (read.ec != std::errc{} || read.ptr != end || value < 1 || value > 1e18 || value != std::floor(value)) {
+  if (read.ec != std::errc{} || read.ptr != end || value < 1 || value > 1e18 ||
+      value != std::floor(value)) {
     throw UsageError(fmt::format("--{} must be a whole number from 1 up.", name));
   }
   return static_cast<std::uint64_t>(value);
@@ -193,8 +198,9 @@ trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) co
     std::cerr << "The sandbox cannot start here, so your code runs with limits only.\n";
     workshop = trial::open_workshop(kit_, root, sandbox::Isolation::limits_only);
   }
-  workshop.jobs = static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(workshop.jobs), 4096));
-workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
+  workshop.jobs =
+      static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(workshop.jobs), 4096));
+  workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
   return workshop;
 }
 

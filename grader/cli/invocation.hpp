@@ -63,7 +63,7 @@ class Invocation {
   std::optional<std::string> help_;
   std::vector<std::string> arguments_;
   std::vector<std::string> passed_on_;
-std::map<std::string, std::vector<std::string>> options_;
+  std::map<std::string, std::vector<std::string>> options_;
 };
 
 Exit doctor(const Invocation& invocation);

@@ -20,20 +20,21 @@ Exit run(const Invocation& invocation) {
   if (!backend.runs_on(course::DeviceKind::simulator)) {
     throw UsageError("`gpulab run` is for CUDA programs, not " + backend.title + " ones.");
   }
-  grading::AuditOptions options{
-      .with_faults = invocation.option("faults").has_value(),
-      .before_running = [&] { invocation.print({}); }};
+  grading::AuditOptions options{.with_faults = invocation.option("faults").has_value(),
+                                .before_running = [&] { invocation.print({}); }};
   options.block_budget = invocation.count("budget").value_or(options.block_budget);
 
-  const submission::Loose loose = submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
+  const submission::Loose loose =
+      submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
   const submission::Surroundings surroundings(invocation.passed_on());
   const trial::Workshop workshop = invocation.workshop(Code::own);
-  const trial::Platform platform(workshop, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());
+  const trial::Platform platform(
+      workshop, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());
   workshop.progress("Building");
   const std::string flags = fmt::format("{}", fmt::join(invocation.values_of("flags"), " "));
-  const trial::Builds builds = trial::build_both(workshop, !invocation.option("quick"), [&](trial::Flavour flavour) {
-    return trial::build_whole(platform, loose, flavour, flags);
-  });
+  const trial::Builds builds = trial::build_both(
+      workshop, !invocation.option("quick"),
+      [&](trial::Flavour flavour) { return trial::build_whole(platform, loose, flavour, flags); });
   const grading::Audit audit = grading::audit(platform, loose.files, builds, surroundings, options);
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(audit));
   invocation.print({});

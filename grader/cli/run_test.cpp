@@ -19,13 +19,13 @@ int main(int argc, char** argv) {
   if (std::fscanf(in, "%d", &values[0]) + std::scanf("%d", &values[1]) != 2) return 9;
   int* copy;
   CHECK(cudaMalloc(&copy, sizeof values));
-  cudaMemcpy(copy, values, sizeof values, cudaMemcpyHostToDevice);
+  CHECK(cudaMemcpy(copy, values, sizeof values, cudaMemcpyHostToDevice));
   twice<<<1, std::atoi(argv[1])>>>(copy);
   CHECK(cudaGetLastError());
-  CHECK(cudaMemcpy(values, copy, sizeof values, cudaMemcpyDeviceToHost));
+  cudaMemcpy(values, copy, sizeof values, cudaMemcpyDeviceToHost);
   cudaFree(copy);
   std::printf("%d %d\n", values[0], values[1]);
-  for (const char* name : {"out.txt", argv[2]}) std::fprintf(std::fopen(name, "a"), "%d", values[0]);
+  for (const char* name : {"out.txt", (const char*)argv[2]}) std::fprintf(std::fopen(name, "a"), "%d", values[0]);
   return argc > 3 ? 7 : 0;
 }
 )";
@@ -36,13 +36,20 @@ class Workbench {
     write("my lab/double it.cu", doubler);
     write("my lab/data/in.txt", "21");
     write("my lab/typed.txt", "50");
-    write("common/twice.cuh", "#include <initializer_list>\n__global__ void twice(int* values) { values[threadIdx.x] *= 2; }\n");
+    write("common/twice.cuh",
+          "#include <initializer_list>\n__global__ void twice(int* values) { values[threadIdx.x] "
+          "*= 2; }\n");
   }
 
-  void write(const std::string& name, const std::string& content) const { write_file(folder_.path() / name, content); }
-  [[nodiscard]] std::string read(const std::string& name) const { return read_file(folder_.path() / name); }
+  void write(const std::string& name, const std::string& content) const {
+    write_file(folder_.path() / name, content);
+  }
+  [[nodiscard]] std::string read(const std::string& name) const {
+    return read_file(folder_.path() / name);
+  }
   [[nodiscard]] Shell run(const std::string& arguments) const {
-    return shell("gpulab run --json ../r.json " + arguments + " <typed.txt >../stdout", folder_.path() / "my lab");
+    return shell("gpulab run --json ../r.json " + arguments + " <typed.txt >../stdout",
+                 folder_.path() / "my lab");
   }
   [[nodiscard]] nlohmann::json result() const { return nlohmann::json::parse(read("r.json")); }
 
@@ -63,7 +70,8 @@ TEST_CASE("A program gets its arguments, input and files, and keeps its output",
   CHECK(bench.read("elsewhere.txt") == "42");
   CHECK_THAT(ran.output, says("Found no problem"));
   const nlohmann::json result = bench.result();
-  CHECK((result["format"] == 1 && result["device"]["kind"] == "simulator" && result["findings"].empty()));
+  CHECK((result["format"] == 1 && result["device"]["kind"] == "simulator" &&
+         result["findings"].empty()));
   CHECK(result["counters"]["kernels"][0]["lines"][0]["file"] == "common/twice.cuh");
 }
 
@@ -72,7 +80,8 @@ TEST_CASE("A finding, or a status other than 0, makes the status 1", "[run]") {
   const Workbench bench;
   CHECK(bench.run("'double it.cu' --quick -- 5 x").status == 1);
   const nlohmann::json finding = bench.result()["findings"].at(0);
-  CHECK((finding["code"] == "out-of-bounds" && finding["file"] == "common/twice.cuh" && finding["line"] == 2));
+  CHECK((finding["code"] == "out-of-bounds" && finding["file"] == "common/twice.cuh" &&
+         finding["line"] == 2));
   CHECK((finding["kernel"] == "twice" && finding["thread"] == std::vector{4, 0, 0}));
   CHECK_THAT(finding["allocation"].get<std::string>(), says("allocated at my lab/double it.cu:10"));
 
@@ -82,13 +91,17 @@ TEST_CASE("A finding, or a status other than 0, makes the status 1", "[run]") {
   CHECK(bench.result()["findings"].empty());
 }
 
-TEST_CASE("With --faults, only the call that is not checked is blamed", "[run]") {
+TEST_CASE("With --faults, only the failures that go unnoticed are blamed", "[run]") {
   if (skips_without("nvcc")) return;
   const Workbench bench;
   CHECK(bench.run("'double it.cu' --quick --faults -- 4 x").status == 1);
   const nlohmann::json result = bench.result();
-  REQUIRE(result["findings"].size() == 1);
-  CHECK((result["findings"][0]["code"] == "unchecked-transfer" && result["findings"][0]["line"] == 11));
+  REQUIRE(result["findings"].size() == 2);
+  CHECK((result["findings"][1]["code"] == "unchecked-transfer" &&
+         result["findings"][1]["line"] == 14));
+  // Nor does anything notice the kernel's fault, which shows in that copy.
+  CHECK(
+      (result["findings"][0]["code"] == "unchecked-launch" && result["findings"][0]["line"] == 12));
   CHECK(result["faults"].size() == 6);
   CHECK(bench.read("stdout") == "42 100\n");
 }
@@ -96,8 +109,10 @@ TEST_CASE("With --faults, only the call that is not checked is blamed", "[run]")
 TEST_CASE("Host code is checked too, and a library that is not simulated is named", "[run]") {
   if (skips_without("nvcc")) return;
   const auto [source, code, words] = GENERATE(table<const char*, const char*, const char*>({
-      {"int main(int n, char**) {\n  volatile int* x = new int[4]; x[n + 3] = 1; }", "out-of-bounds", "0 bytes"},
-      {"#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }", "unsupported", "cublasCreate"},
+      {"int main(int n, char**) {\n  volatile int* x = new int[4]; x[n + 3] = 1; }",
+       "out-of-bounds", "0 bytes"},
+      {"#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }", "unsupported",
+       "cublasCreate"},
       {"int main() {\n  return nothing; }", "build-failed", "does not compile"},
   }));
   if (contains(source, "cublas") && !fs::exists("/usr/local/cuda/include/cublas_v2.h")) return;

@@ -32,7 +32,8 @@ void read_code(const Element& code, Assignment& assignment) {
 Limits read_limits(const Element& element) {
   element.allow(
       "build-seconds setup-seconds small-seconds medium-seconds large-seconds memory-mib disk-mib "
-      "output-kib threads cores small-instructions medium-instructions large-instructions oclgrind-kib");
+      "output-kib threads cores small-instructions medium-instructions large-instructions "
+      "oclgrind-kib");
   Limits limits;
   const auto read = [&](const char* name, Range range, double& value) {
     value = element.number(name, range, value);
@@ -132,16 +133,20 @@ void read_performance(const Element& performance, Names backends, Assignment& as
         .device = static_cast<DeviceKind>(timed.choice("device", device_kind_names)),
         .backend =
             timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
-.scale = timed.number("scale", {1, 1e9}, 1),
+        .scale = timed.number("scale", {1, 1e9}, 1),
     });
   }
 }
 
-// A manifest need not know of the simulator. Then the last of its largest cases that is not large serves.
+// A manifest need not know of the simulator. Then the last of its largest cases that is not large
+// serves.
 void supply_simulated_case(Assignment& assignment) {
   if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
-  const auto rank = [](const Case& of) { return std::tuple(!of.trivial, of.size != SizeClass::large, of.size); };
-  Case timed = *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);
+  const auto rank = [](const Case& of) {
+    return std::tuple(!of.trivial, of.size != SizeClass::large, of.size);
+  };
+  Case timed =
+      *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);
   timed.size = SizeClass::large;
   timed.secret = true;
   assignment.timed_cases.push_back({timed, DeviceKind::simulator});

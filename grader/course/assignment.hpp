@@ -99,7 +99,7 @@ struct TimedCase {
   Case timed;
   DeviceKind device = DeviceKind::gpu;
   std::string backend;  // Empty for any.
-double scale = 1;  // On the simulator: how many times larger a GPU's case is.
+  double scale = 1;     // On the simulator: how many times larger a GPU's case is.
 };
 
 struct Assignment {
@@ -125,7 +125,7 @@ struct Assignment {
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
   [[nodiscard]] const TimedCase* timed_on(std::string_view backend, DeviceKind device) const;
-[[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
+  [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
 };
 
 // `backends` are those that the course has.

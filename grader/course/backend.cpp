@@ -18,12 +18,17 @@ void read_build(const Element& build, Backend& backend) {
   backend.source_extensions = split(build.text("sources"));
   if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
   for (const Element& flags : build.all("flags")) {
-    const std::array lists{&backend.flags, &backend.several_sources_flags, &backend.optimised_flags, &backend.debug_flags};
-    *lists.at(flags.allow("when", "#text").choice("when", "always several-sources optimised debug", "always")) += " " + flags.content();
+    const std::array lists{&backend.flags, &backend.several_sources_flags, &backend.optimised_flags,
+                           &backend.debug_flags};
+    *lists.at(flags.allow("when", "#text")
+                  .choice("when", "always several-sources optimised debug", "always")) +=
+        " " + flags.content();
   }
   for (const Element& link : build.all("link")) {
     if (!link.allow("headers", "#text").has("headers")) backend.link_flags += " " + link.content();
-    for (const std::string& header : split(link.text("headers", ""))) backend.libraries[header] = link.content();
+    for (const std::string& header : split(link.text("headers", ""))) {
+      backend.libraries[header] = link.content();
+    }
   }
   for (const Element& hints : build.all("hints")) {
     const Element list =
@@ -40,7 +45,7 @@ void read_run(const Element& run, Backend& backend) {
   backend.probe = run.existing(backend.folder, run.text("probe"));
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
   backend.uses_oclgrind = run.flag("oclgrind");
-for (const Element& device : run.all("device")) {
+  for (const Element& device : run.all("device")) {
     device.allow("kind provisional flags fix");
     backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", device_kind_names)),
                                device.flag("provisional"), device.text("flags", ""),
@@ -86,7 +91,9 @@ std::vector<FaultClass> read_fault_classes(const Element& element) {
   return classes;
 }
 
-bool Backend::runs_on(DeviceKind kind) const { return std::ranges::count(devices, kind, &Device::kind) > 0; }
+bool Backend::runs_on(DeviceKind kind) const {
+  return std::ranges::count(devices, kind, &Device::kind) > 0;
+}
 
 Backend load_backend(const fs::path& folder) {
   const Element root = Element::load(folder / "backend.xml", "backend");

@@ -67,7 +67,8 @@ struct Backend {
   std::string optimised_flags;
   std::string debug_flags;  // For the safety stage's build; empty if there is none.
   std::string link_flags;
-  std::map<std::string, std::string> libraries;  // For `run`: link flags, by the header that needs them.
+  std::map<std::string, std::string>
+      libraries;  // For `run`: link flags, by the header that needs them.
   std::optional<fs::path> hooks;
   fs::path probe;
 
@@ -77,7 +78,7 @@ struct Backend {
   std::vector<Variable> variables;
   double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
   bool uses_oclgrind = false;  // For the debug build, where it is installed.
-bool keeps_cache = false;    // It writes compiled kernels into {cache}.
+  bool keeps_cache = false;    // It writes compiled kernels into {cache}.
 
   std::vector<FaultClass> fault_classes;
   std::uint64_t host_allocation_bytes = 0;

@@ -64,11 +64,14 @@ class SharedMemory {
 };
 
 // Has AddressSanitizer, in a build that has it, report any access between the arrays.
-void fence_arrays([[maybe_unused]] const protocol::Request& request, [[maybe_unused]] std::span<std::byte> memory) {
+void fence_arrays([[maybe_unused]] const protocol::Request& request,
+                  [[maybe_unused]] std::span<std::byte> memory) {
 #ifdef __SANITIZE_ADDRESS__
   ASAN_POISON_MEMORY_REGION(memory.data(), memory.size());
   for (const auto* slots : {&request.inputs, &request.outputs}) {
-    for (const auto& [name, slot] : *slots) ASAN_UNPOISON_MEMORY_REGION(&memory[slot.offset], slot.size_bytes);
+    for (const auto& [name, slot] : *slots) {
+      ASAN_UNPOISON_MEMORY_REGION(&memory[slot.offset], slot.size_bytes);
+    }
   }
 #endif
 }
@@ -92,13 +95,13 @@ int serve(const protocol::Request& request, SharedMemory& memory) {
     prepare_for_timing(memory.bytes());
   }
   if (request.phase == Phase::call) fence_arrays(request, memory.bytes());
-enter(request.phase);
+  enter(request.phase);
   int returned = 0;
   if (request.phase == Phase::setup) returned = setup();
   if (request.phase == Phase::call) returned = call_solution(Call(request, memory.bytes()));
   if (request.phase == Phase::teardown) teardown();
   remove_fences(memory.bytes());
-std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
+  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
   std::clog.flush();
   if (request.phase != Phase::teardown) enter(Phase::driver);
   return returned;

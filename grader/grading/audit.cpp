@@ -34,16 +34,21 @@ std::set<protocol::Stack> places_reached(const Attempt& attempt) {
   return places;
 }
 
-bool ended_well(const Attempt& attempt) { return attempt.step.ending && attempt.step.ending->succeeded(); }
+bool ended_well(const Attempt& attempt) {
+  return attempt.step.ending && attempt.step.ending->succeeded();
+}
 
 // No answer is known, so a program that exits with 0 is judged by how it differs from a clean run.
 Handling judge_whole(const Attempt& faulty, const Attempt& clean) {
-  if (!ended_well(faulty) || faulty.event(EventKind::used_failed) != nullptr) return judge_handling(faulty);
+  if (!ended_well(faulty) || faulty.event(EventKind::used_failed) != nullptr) {
+    return judge_handling(faulty);
+  }
   const std::vector<std::string> usual = lines_of(clean.record.output);
   const std::vector<std::string> said = lines_of(faulty.record.output);
   const auto is_said = [&](const std::string& line) { return std::ranges::count(said, line) > 0; };
   const bool went_on_as_ever = places_reached(faulty) == places_reached(clean);
-  const bool spoke = std::ranges::any_of(said, [&](const std::string& line) { return std::ranges::count(usual, line) == 0; });
+  const bool spoke = std::ranges::any_of(
+      said, [&](const std::string& line) { return std::ranges::count(usual, line) == 0; });
   const bool gave_results = !usual.empty() && std::ranges::all_of(usual, is_said);
   if (gave_results && (spoke || !went_on_as_ever)) return Handling::recovered;
   return went_on_as_ever ? Handling::unchecked : Handling::silent;
@@ -51,23 +56,30 @@ Handling judge_whole(const Attempt& faulty, const Attempt& clean) {
 
 class Auditor {
  public:
-  Auditor(const trial::Platform& platform, const submission::Surroundings& surroundings, const AuditOptions& options)
-      : workshop_(&platform.workshop()), platform_(&platform), surroundings_(&surroundings), options_(&options) {}
+  Auditor(const trial::Platform& platform, const submission::Surroundings& surroundings,
+          const AuditOptions& options)
+      : workshop_(&platform.workshop()),
+        platform_(&platform),
+        surroundings_(&surroundings),
+        options_(&options) {}
 
   Audit run(const FileSet& sources, const trial::Builds& builds) {
     audit_ = {platform_->device(), platform_->compiler().version(), sources};
     const trial::Build& optimised = builds.optimised;
     if (!optimised.program) {
-      audit_.findings.push_back(describe_compile_error(optimised, sources, platform_->backend(), 40));
+      audit_.findings.push_back(
+          describe_compile_error(optimised, sources, platform_->backend(), 40));
       return std::move(audit_);
     }
     const Attempt watched = run_aloud(*optimised.program);
-    const bool was_cut_off = watched.saw(DefectKind::unsupported) || watched.saw(DefectKind::budget_exhausted);
+    const bool was_cut_off =
+        watched.saw(DefectKind::unsupported) || watched.saw(DefectKind::budget_exhausted);
     std::vector<Finding> seen = simulator_findings(*workshop_, *optimised.program, watched.record);
     if (builds.debug && !was_cut_off && inspect(*builds.debug, watched)) {
       // The optimiser may load what the source does not, so of these the debug build is the judge.
       std::erase_if(seen, [](const Finding& finding) {
-        return finding.code == "race" || finding.code == "uninitialized" || finding.code == "barrier-divergence";
+        return finding.code == "race" || finding.code == "uninitialized" ||
+               finding.code == "barrier-divergence";
       });
     }
     for (Finding& finding : seen) add_once(audit_.findings, std::move(finding));
@@ -82,28 +94,34 @@ class Auditor {
     return {surroundings_->arguments(), surroundings_->files(), std::move(plan), budget};
   }
 
-  static protocol::Budget budget_after(const Attempt& earlier, double slowdown, double least_seconds) {
+  static protocol::Budget budget_after(const Attempt& earlier, double slowdown,
+                                       double least_seconds) {
     const double seconds = least_seconds + (slowdown * earlier.step.seconds);
     return {seconds, 2 * seconds, 64U << 20U};
   }
 
   Attempt run_aloud(const trial::Program& program) {
     const bool simulated = platform_->is_simulated();
-    trial::WholeRun run = run_with({.simulation = {.checks = simulated, .counts = simulated}}, no_limit);
+    trial::WholeRun run =
+        run_with({.simulation = {.checks = simulated, .counts = simulated}}, no_limit);
     run.voice = trial::Voice::passed_through;
     options_->before_running();
     FileSet written;
     Attempt attempt = trial::run_whole(*platform_, program, std::move(run), &written);
     surroundings_->keep(written);
     audit_.ending = attempt.step.ending;
-    if (simulated && attempt.event(EventKind::profile) != nullptr) audit_.counts = study_profile(program, attempt.record.profile());
+    if (simulated && attempt.event(EventKind::profile) != nullptr) {
+      audit_.counts = study_profile(program, attempt.record.profile());
+    }
     if (const auto large = attempt.record.sighting(DefectKind::too_large_to_check)) {
-      audit_.notes.push_back(fmt::format("A buffer of {} was too large to check for races.", in_bytes(large->defect.buffer.size_bytes)));
+      audit_.notes.push_back(fmt::format("A buffer of {} was too large to check for races.",
+                                         in_bytes(large->defect.buffer.size_bytes)));
     }
     if (const auto copy = attempt.record.sighting(DefectKind::undefined_copied)) {
       const Finding finding = describe_defect(*workshop_, program, *copy);
-      audit_.notes.push_back(fmt::format("{}{} That is harmless only if the host does not use them.",
-                                         finding.lines.empty() ? "" : finding.lines[0].text() + ": ", finding.message));
+      audit_.notes.push_back(fmt::format(
+          "{}{} That is harmless only if the host does not use them.",
+          finding.lines.empty() ? "" : finding.lines[0].text() + ": ", finding.message));
     }
     return attempt;
   }
@@ -115,23 +133,31 @@ class Auditor {
       return false;
     }
     workshop_->progress("Checking a debug build");
-    const Attempt attempt = trial::run_whole(*platform_, *debug.program,
-                                             run_with({.simulation = {.counts = true, .budget = debug_budget}}, budget_after(watched, 10, 300)));
-    std::vector<Finding> findings = sanitizer_findings(*workshop_, *debug.program, attempt.record.output);
-    std::ranges::move(simulator_findings(*workshop_, *debug.program, attempt.record), std::back_inserter(findings));
+    const Attempt attempt =
+        trial::run_whole(*platform_, *debug.program,
+                         run_with({.simulation = {.counts = true, .budget = debug_budget}},
+                                  budget_after(watched, 10, 300)));
+    std::vector<Finding> findings =
+        sanitizer_findings(*workshop_, *debug.program, attempt.record.output);
+    std::ranges::move(simulator_findings(*workshop_, *debug.program, attempt.record),
+                      std::back_inserter(findings));
     for (Finding& finding : findings) {
       if (finding.code != "timeout") add_once(audit_.findings, std::move(finding));
     }
     const bool cut_off = attempt.saw(DefectKind::budget_exhausted);
     if (cut_off) {
-      audit_.notes.emplace_back("The debug build was checked only as far as its budget goes. A smaller input lets it finish.");
+      audit_.notes.emplace_back(
+          "The debug build was checked only as far as its budget goes. A smaller input lets it "
+          "finish.");
     }
     return !cut_off && launches_in(attempt) >= launches_in(watched);
   }
 
   static std::uint64_t launches_in(const Attempt& attempt) {
     std::uint64_t launches = 0;
-    for (const protocol::KernelProfile& kernel : attempt.record.profile().kernels) launches += kernel.launches;
+    for (const protocol::KernelProfile& kernel : attempt.record.profile().kernels) {
+      launches += kernel.launches;
+    }
     return launches;
   }
 
@@ -150,15 +176,20 @@ class Auditor {
     }
     if (!audit_.findings.empty()) return;
     if (watched.ended_by(protocol::Cause::exited)) {
-      if (const protocol::Event* error = watched.event(EventKind::device_error)) note_error(program, *error);
+      if (const protocol::Event* error = watched.event(EventKind::device_error)) {
+        note_error(program, *error);
+      }
       return;
     }
-    audit_.findings.push_back(describe_failure(*workshop_, program, watched, {.memory_mib = 16384, .disk_mib = 1024}, "Here"));
+    audit_.findings.push_back(describe_failure(*workshop_, program, watched,
+                                               {.memory_mib = 16384, .disk_mib = 1024}, "Here"));
   }
 
   void note_error(const trial::Program& program, const protocol::Event& error) {
     if (!audit_.findings.empty()) return;
-    audit_.notes.push_back(fmt::format("Along the way, {}.", failed_call_in_words(error, trial::lines_of_event(*workshop_, program, &error))));
+    audit_.notes.push_back(fmt::format(
+        "Along the way, {}.",
+        failed_call_in_words(error, trial::lines_of_event(*workshop_, program, &error))));
   }
 
   void audit_faults(const trial::Program& program, const Attempt& watched) {
@@ -167,21 +198,29 @@ class Auditor {
       return;
     }
     workshop_->progress("Making calls fail");
-    const Attempt clean = trial::run_whole(*platform_, program, run_with({}, budget_after(watched, 3, 5)));
-    std::vector<Target> targets = find_targets(*workshop_, program, {{&clean}}, platform_->backend().fault_classes);
+    const Attempt clean =
+        trial::run_whole(*platform_, program, run_with({}, budget_after(watched, 3, 5)));
+    std::vector<Target> targets =
+        find_targets(*workshop_, program, {{&clean}}, platform_->backend().fault_classes);
     keep_to_limit(targets, audit_.notes);
     std::vector<Attempt> attempts(targets.size());
     parallel_for(targets.size(), workshop_->jobs, [&](std::size_t i) {
-      attempts[i] = trial::run_whole(*platform_, program, run_with({.failing = targets[i].sites}, budget_after(clean, 3, 3)));
+      attempts[i] = trial::run_whole(
+          *platform_, program, run_with({.failing = targets[i].sites}, budget_after(clean, 3, 3)));
     });
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      if (attempts[i].event(EventKind::fault) == nullptr || attempts[i].saw(DefectKind::unsupported)) continue;
+      if (attempts[i].event(EventKind::fault) == nullptr ||
+          attempts[i].saw(DefectKind::unsupported)) {
+        continue;
+      }
       const Handling handling = judge_whole(attempts[i], clean);
       audit_.sites.push_back(outcome_of(targets[i], handling));
       if (Finding* finding = add_fault_finding(audit_.findings, targets[i], handling)) {
-        finding->message += handling == Handling::unchecked && ended_well(attempts[i]) && attempts[i].event(EventKind::used_failed) == nullptr
-                                ? "the program goes on as if nothing had happened, and exits with status 0."
-                                : consequence(*workshop_, program, attempts[i], handling, {});
+        finding->message +=
+            handling == Handling::unchecked && ended_well(attempts[i]) &&
+                    attempts[i].event(EventKind::used_failed) == nullptr
+                ? "the program goes on as if nothing had happened, and exits with status 0."
+                : consequence(*workshop_, program, attempts[i], handling, {});
         finding->output = excerpt(output_after_fault(attempts[i]), 4);
       }
     }
@@ -196,7 +235,8 @@ class Auditor {
 
 }  // namespace
 
-Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds, const submission::Surroundings& surroundings, const AuditOptions& options) {
+Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds,
+            const submission::Surroundings& surroundings, const AuditOptions& options) {
   return Auditor(platform, surroundings, options).run(sources, builds);
 }
 

@@ -4,7 +4,6 @@
 // runs in silence, since the optimiser deletes undefined behaviour that the checkers would find.
 #pragma once
 
-
 #include "grading/observations.hpp"
 #include "submission/loose.hpp"
 
@@ -29,6 +28,7 @@ struct Audit {
   [[nodiscard]] bool is_clean() const { return findings.empty() && ending && ending->succeeded(); }
 };
 
-Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds, const submission::Surroundings& surroundings, const AuditOptions& options);
+Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds,
+            const submission::Surroundings& surroundings, const AuditOptions& options);
 
 }  // namespace gpulab::grading

@@ -13,8 +13,10 @@ namespace gpulab::grading {
 
 namespace {
 
-Benchmark forecast_benchmark(const trial::Rig& rig, const std::vector<std::string>& names, const course::Case& timed) {
-  Benchmark benchmark{rig.assignment().id, rig.backend().name, rig.platform().device(), rig.platform().compiler().version(), timed.shape.text()};
+Benchmark forecast_benchmark(const trial::Rig& rig, const std::vector<std::string>& names,
+                             const course::Case& timed) {
+  Benchmark benchmark{rig.assignment().id, rig.backend().name, rig.platform().device(),
+                      rig.platform().compiler().version(), timed.shape.text()};
   const double naive = trial::forecast_reference(rig, "naive").seconds;
   benchmark.rows.resize(names.size());
   parallel_for(names.size(), rig.workshop().jobs, [&](std::size_t i) {
@@ -38,7 +40,7 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
         fmt::format("{} has no timed case for a {}.", rig.assignment().id, name_of(device.kind)));
   }
   if (rig.platform().is_simulated()) return forecast_benchmark(rig, names, *timed);
-const std::vector<trial::Program> programs = rig.references(names);
+  const std::vector<trial::Program> programs = rig.references(names);
   const trial::Series series = trial::time_programs(
       rig, programs, *timed, {.least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
   if (const auto& failure = series.failure) {

@@ -7,7 +7,6 @@
 #include "grading/stages.hpp"
 #include "support/display.hpp"
 
-
 namespace gpulab::grading {
 namespace {
 
@@ -67,10 +66,10 @@ std::string advice_for(const std::string& errors, const course::Backend& backend
 
 }  // namespace
 
-Finding describe_compile_error(const trial::Build& failed, const FileSet& sources, const course::Backend& backend, std::size_t most_lines) {
-  Finding finding{.code = "build-failed",
-                  .effect = Effect::not_built,
-                  .message = "The code does not compile."};
+Finding describe_compile_error(const trial::Build& failed, const FileSet& sources,
+                               const course::Backend& backend, std::size_t most_lines) {
+  Finding finding{
+      .code = "build-failed", .effect = Effect::not_built, .message = "The code does not compile."};
   std::vector<std::string> log = lines_of(tidy(failed.log));
   const auto first_error = std::ranges::find_if(
       log, [](const std::string& line) { return is_error(line) && !line.starts_with(' '); });
@@ -99,18 +98,25 @@ Finding describe_compile_error(const trial::Build& failed, const FileSet& source
 
 bool build(Exam& exam, const FileSet& sources) {
   exam.progress("Building");
-  const bool with_debug = exam.observed.stages.contains(Stage::safety) && !exam.rig.backend().debug_flags.empty();
-  auto [optimised, debug] = trial::build_both(exam.rig.workshop(), with_debug, [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
-if (!optimised.program) {
-    exam.observed.findings.push_back(describe_compile_error(optimised, sources, exam.rig.backend(), exam.options.is_replay() ? 500 : 12));
+  const bool with_debug =
+      exam.observed.stages.contains(Stage::safety) && !exam.rig.backend().debug_flags.empty();
+  auto [optimised, debug] =
+      trial::build_both(exam.rig.workshop(), with_debug,
+                        [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
+  if (!optimised.program) {
+    exam.observed.findings.push_back(describe_compile_error(optimised, sources, exam.rig.backend(),
+                                                            exam.options.is_replay() ? 500 : 12));
     exam.observed.findings.back().replay = exam.replay("--only build");
     return false;
   }
   exam.program = *std::move(optimised.program);
   if (debug) exam.debug_program = std::move(debug->program);
-if (debug && !exam.debug_program) {
-exam.observed.checked_in_full = false;
-    exam.observed.notes.push_back("The debug build failed, so only the optimised one was checked for safety, and its host code not at all.\n" + excerpt(tidy(debug->log), 4));
+  if (debug && !exam.debug_program) {
+    exam.observed.checked_in_full = false;
+    exam.observed.notes.push_back(
+        "The debug build failed, so only the optimised one was checked for safety, and its host "
+        "code not at all.\n" +
+        excerpt(tidy(debug->log), 4));
   }
   return true;
 }

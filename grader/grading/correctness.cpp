@@ -40,7 +40,8 @@ void skip_unaffordable(Exam& exam, std::vector<Case>& cases) {
     if (of.size != course::SizeClass::large && !of.trivial) served.insert(of.group);
   }
   std::erase_if(cases, [&](const Case& of) {
-    const bool skip = of.size == course::SizeClass::large && (of.trivial || !served.insert(of.group).second);
+    const bool skip =
+        of.size == course::SizeClass::large && (of.trivial || !served.insert(of.group).second);
     if (skip) exam.observed.skipped.push_back({of, "too large for the simulator"});
     return skip;
   });
@@ -51,16 +52,20 @@ void set_aside(Exam& exam, std::vector<Case>& cases, std::vector<Attempt>& attem
   std::size_t kept = 0;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (attempts[i].saw(protocol::DefectKind::unsupported)) {
-      if (!exam.observed.withheld.contains(Stage::correctness)) exam.withhold(Stage::correctness, describe_unsupported(exam, cases[i]));
+      if (!exam.observed.withheld.contains(Stage::correctness)) {
+        exam.withhold(Stage::correctness, describe_unsupported(exam, cases[i]));
+      }
       // The later stages work from the small cases.
-      if (cases[i].size == course::SizeClass::small) exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
+      if (cases[i].size == course::SizeClass::small) {
+        exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
+      }
       exam.observed.skipped.push_back({cases[i], "unsupported by the simulator"});
     } else if (exam.is_only_slow(attempts[i], cases[i])) {
       exam.observed.skipped.push_back({cases[i], "past the simulator's budget"});
     } else {
       if (kept != i) {
-      cases[kept] = std::move(cases[i]);
-      attempts[kept] = std::move(attempts[i]);
+        cases[kept] = std::move(cases[i]);
+        attempts[kept] = std::move(attempts[i]);
       }
       ++kept;
     }
@@ -162,7 +167,7 @@ class Reporter {
                                                           "On " + of.shape.text());
     finding.replay = exam_->replay("--case " + shell_quote(of.shape.text()));
     finding.shape = of.shape.text();
-if (shown.passed()) return {finding, "only on secret input"};
+    if (shown.passed()) return {finding, "only on secret input"};
     if (log != nullptr && !exam_->observed.did_real_work()) finding.effect = Effect::not_built;
     if (shown.mismatch && finding.lines.empty() && !shown.outputs.changed_late) {
       const std::string cause = add_diagnosis(*exam_, of, finding);

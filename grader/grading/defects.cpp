@@ -10,17 +10,32 @@ namespace gpulab::grading {
 
 std::string safety_advice(const std::string& code) {
   static const std::map<std::string, std::string> advice{
-      {"out-of-bounds", "Check the index against the array's length, in the last block too, and the size that you allocate, which is in bytes."},
-      {"misaligned", "A value must lie at a multiple of its size. Check any cast of a pointer, and put the widest type first where arrays share one buffer."},
-      {"use-after-free", "Free a buffer once, after its last use. A copy of an object that frees it in its destructor frees it too."},
-      {"race", "Put a barrier between the two, or make both atomic, or give each thread a place of its own. Only the end of a launch orders different blocks."},
-      {"uninitialized", "Fresh memory holds anything. Write it first: set it from the host, or have the threads clear it and then meet at a barrier."},
-      {"barrier-divergence", "Every thread of a block must come to the same barrier. Move it out of the branch or the loop, and put the condition round the work alone."},
-      {"undefined-behavior", "C++ gives this no meaning, so the optimiser may do anything with it, even if it seems to work now."}};
+      {"out-of-bounds",
+       "Check the index against the array's length, in the last block too, and the size that you "
+       "allocate, which is in bytes."},
+      {"misaligned",
+       "A value must lie at a multiple of its size. Check any cast of a pointer, and put the "
+       "widest type first where arrays share one buffer."},
+      {"use-after-free",
+       "Free a buffer once, after its last use. A copy of an object that frees it in its "
+       "destructor frees it too."},
+      {"race",
+       "Put a barrier between the two, or make both atomic, or give each thread a place of its "
+       "own. Only the end of a launch orders different blocks."},
+      {"uninitialized",
+       "Fresh memory holds anything. Write it first: set it from the host, or have the threads "
+       "clear it and then meet at a barrier."},
+      {"barrier-divergence",
+       "Every thread of a block must come to the same barrier. Move it out of the branch or the "
+       "loop, and put the condition round the work alone."},
+      {"undefined-behavior",
+       "C++ gives this no meaning, so the optimiser may do anything with it, even if it seems to "
+       "work now."}};
   return advice.at(code);
 }
 
-std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Program& program, const protocol::Trace& trace, const std::string& when) {
+std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Program& program,
+                             const protocol::Trace& trace, const std::string& when) {
   std::vector<protocol::Stack> stacks;
   for (const protocol::Event& event : trace) {
     if (event.kind == protocol::EventKind::leak) stacks.push_back(event.site.stack);
@@ -35,12 +50,14 @@ std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Progr
   std::vector<Leak> leaks;
   leaks.reserve(held.size());
   for (const auto& [where, leak] : held) {
-    leaks.push_back({{.code = "leak",
-                      .stage = Stage::safety,
-                      .lines = where,
-                      .message = fmt::format("Memory allocated here was never released: {} was still held {}.", in_bytes(leak.second), when),
-                      .advice = "Release it on every way out of the function"},
-                     leak.first});
+    leaks.push_back(
+        {{.code = "leak",
+          .stage = Stage::safety,
+          .lines = where,
+          .message = fmt::format("Memory allocated here was never released: {} was still held {}.",
+                                 in_bytes(leak.second), when),
+          .advice = "Release it on every way out of the function"},
+         leak.first});
   }
   return leaks;
 }
@@ -48,17 +65,22 @@ std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Progr
 void add_once(std::vector<Finding>& findings, Finding finding) {
   constexpr std::size_t most_of_a_code = 4;
   const auto places = [](const Finding& one) {
-    return std::set{one.lines.empty() ? SourceLine{} : one.lines.front(), one.other.value_or(SourceLine{})};
+    return std::set{one.lines.empty() ? SourceLine{} : one.lines.front(),
+                    one.other.value_or(SourceLine{})};
   };
   std::vector<Finding*> alike;
   for (Finding& known : findings) {
-    if (known.code != finding.code || (known.stage != finding.stage && known.code != "unsupported")) continue;
+    if (known.code != finding.code ||
+        (known.stage != finding.stage && known.code != "unsupported")) {
+      continue;
+    }
     if (places(known) == places(finding)) return;
     alike.push_back(&known);
   }
   if (alike.size() < most_of_a_code || finding.lines.empty()) {
     findings.push_back(std::move(finding));
-  } else if (const std::string place = finding.lines.front().text(); std::ranges::count(alike.back()->also, place) == 0) {
+  } else if (const std::string place = finding.lines.front().text();
+             std::ranges::count(alike.back()->also, place) == 0) {
     alike.back()->also.push_back(place);
   }
 }

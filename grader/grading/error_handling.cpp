@@ -18,7 +18,6 @@ using protocol::EventKind;
 using protocol::Fault;
 using trial::Attempt;
 
-
 void narrow(Exam& exam, std::vector<Target>& targets) {
   if (const auto& wanted = exam.options.fault_line) {
     const auto has_line = [&](const SourceLine& line) { return line.text() == *wanted; };
@@ -33,8 +32,9 @@ void narrow(Exam& exam, std::vector<Target>& targets) {
 }
 
 // Nothing if the site is never reached.
-std::optional<Attempt> inject(const Exam& exam, const Survey& survey, const Target& target, sandbox::Use use, protocol::Plan plan) {
-plan.failing = target.sites;
+std::optional<Attempt> inject(const Exam& exam, const Survey& survey, const Target& target,
+                              sandbox::Use use, protocol::Plan plan) {
+  plan.failing = target.sites;
   const sandbox::MachineLock lock(use);
   // A site such as "grow the buffer" may be reached only after the cases that came before.
   for (const std::size_t first : {target.visit, std::size_t{0}}) {
@@ -50,7 +50,9 @@ plan.failing = target.sites;
 }
 
 void report(Exam& exam, const Target& target, const course::Case& of, const Attempt& attempt) {
-  const std::string replay = exam.replay(fmt::format("--case {} --fault {}", shell_quote(of.shape.text()), shell_quote(target.lines.front().text())));
+  const std::string replay =
+      exam.replay(fmt::format("--case {} --fault {}", shell_quote(of.shape.text()),
+                              shell_quote(target.lines.front().text())));
   if (const auto lack = attempt.record.sighting(protocol::DefectKind::unsupported)) {
     Finding finding = describe_defect(exam.rig.workshop(), exam.program, *lack);
     finding.replay = replay;
@@ -60,7 +62,8 @@ void report(Exam& exam, const Target& target, const course::Case& of, const Atte
   const Handling handling = judge_handling(attempt);
   exam.observed.sites.push_back(outcome_of(target, handling));
   if (Finding* finding = add_fault_finding(exam.observed.findings, target, handling)) {
-    finding->message += consequence(exam.rig.workshop(), exam.program, attempt, handling, exam.rig.assignment().limits);
+    finding->message += consequence(exam.rig.workshop(), exam.program, attempt, handling,
+                                    exam.rig.assignment().limits);
     finding->output = exam.shown(output_after_fault(attempt));
     finding->replay = replay;
   }
@@ -72,9 +75,11 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   std::vector<Route> routes;
   routes.reserve(survey.visits.size());
   for (const Survey::Visit& visit : survey.visits) {
-    routes.push_back({visit.attempt.passed() ? &visit.attempt : nullptr, visit.of.trivial ? 0 : visit.size_bytes});
+    routes.push_back({visit.attempt.passed() ? &visit.attempt : nullptr,
+                      visit.of.trivial ? 0 : visit.size_bytes});
   }
-  std::vector<Target> targets = find_targets(exam.rig.workshop(), exam.program, routes, exam.observed.fault_classes);
+  std::vector<Target> targets =
+      find_targets(exam.rig.workshop(), exam.program, routes, exam.observed.fault_classes);
   narrow(exam, targets);
   keep_to_limit(targets, exam.observed.notes);
   std::vector<std::optional<Attempt>> attempts(targets.size());

@@ -27,8 +27,8 @@ std::string Exam::shown(std::string_view output) const {
   return excerpt(output, options.is_replay() ? 500 : 8);
 }
 
-trial::Attempt Exam::attempt_afresh(const trial::Program& other, const course::Case& of, plugin::Seed seed,
-                                    const protocol::Plan& plan) const {
+trial::Attempt Exam::attempt_afresh(const trial::Program& other, const course::Case& of,
+                                    plugin::Seed seed, const protocol::Plan& plan) const {
   const sandbox::MachineLock lock(sandbox::Use::shared);
   return trial::Runner(rig, other, plan).attempt(of, seed);
 }
@@ -36,9 +36,13 @@ trial::Attempt Exam::attempt_afresh(const trial::Program& other, const course::C
 bool Exam::is_only_slow(const trial::Attempt& attempt, const course::Case& of) const {
   constexpr std::uint64_t patience = 100;
   const auto exhausted = attempt.record.sighting(protocol::DefectKind::budget_exhausted);
-  if (!exhausted || exhausted->defect.offset == 0 || attempt.phase != protocol::Phase::call) return false;
-  const double budget = rig.assignment().limits.call_instructions.at(static_cast<std::size_t>(of.size));
-  const trial::Attempt naive = attempt_afresh(rig.reference("naive"), of, trial::public_seed, {.simulation = {.on = true}});
+  if (!exhausted || exhausted->defect.offset == 0 || attempt.phase != protocol::Phase::call) {
+    return false;
+  }
+  const double budget =
+      rig.assignment().limits.call_instructions.at(static_cast<std::size_t>(of.size));
+  const trial::Attempt naive =
+      attempt_afresh(rig.reference("naive"), of, trial::public_seed, {.simulation = {.on = true}});
   return static_cast<double>(patience * naive.record.profile().instructions) > budget;
 }
 
@@ -58,8 +62,8 @@ bool Exam::may_be_the_machine(const trial::Attempt& attempt) const {
 }
 
 void Exam::require_working_machine(const course::Case& of) {
-  
-  if (const trial::Attempt control = attempt_afresh(rig.reference("naive"), of, trial::public_seed, {});
+  if (const trial::Attempt control =
+          attempt_afresh(rig.reference("naive"), of, trial::public_seed, {});
       !control.passed()) {
     throw GraderError(fmt::format("The course's own solution fails too: on {}, {}\n{}",
                                   of.shape.text(), what_happened(control, rig.assignment().limits),
@@ -70,7 +74,10 @@ void Exam::require_working_machine(const course::Case& of) {
 
 trial::Attempt Exam::second_opinion(trial::Attempt attempt, const course::Case& of,
                                     plugin::Seed seed) {
-  if (attempt.passed() || attempt.saw(protocol::DefectKind::unsupported) || attempt.saw(protocol::DefectKind::budget_exhausted)) return attempt;
+  if (attempt.passed() || attempt.saw(protocol::DefectKind::unsupported) ||
+      attempt.saw(protocol::DefectKind::budget_exhausted)) {
+    return attempt;
+  }
   // Waiting out every time-out twice would be slow, so one that a retry confirms settles the rest.
   const std::pair kind{attempt.step.ending.value_or(protocol::Ending{}).cause, of.size};
   const bool timed_out = attempt.ended_by(Cause::wall_limit) || attempt.ended_by(Cause::cpu_limit);

@@ -10,7 +10,7 @@ struct Exam {
   const Options& options;
   Observations& observed;
   trial::Program program;
-std::optional<trial::Program> debug_program;
+  std::optional<trial::Program> debug_program;
 
   // Size classes in which a reference has run well, and failures that a retry has confirmed.
   std::set<course::SizeClass> machine_works;
@@ -18,7 +18,7 @@ std::optional<trial::Program> debug_program;
 
   [[nodiscard]] plugin::Seed seed_for(const course::Case& of) const;
   [[nodiscard]] Lines lines_of(const protocol::Event* event) const {
-    return lines_of_event(rig.workshop(),  program, event);
+    return lines_of_event(rig.workshop(), program, event);
   }
   [[nodiscard]] std::string replay(const std::string& arguments) const;
   [[nodiscard]] std::string shown(std::string_view output) const;
@@ -26,9 +26,12 @@ std::optional<trial::Program> debug_program;
 
   // Runs the program on one case in a new process.
   [[nodiscard]] trial::Attempt attempt_afresh(const course::Case& of, plugin::Seed seed,
-                                              const protocol::Plan& plan = {}) const { return attempt_afresh(program, of, seed, plan); }
+                                              const protocol::Plan& plan = {}) const {
+    return attempt_afresh(program, of, seed, plan);
+  }
   // The same, of another program.
-  [[nodiscard]] trial::Attempt attempt_afresh(const trial::Program& other, const course::Case& of, plugin::Seed seed, const protocol::Plan& plan) const;
+  [[nodiscard]] trial::Attempt attempt_afresh(const trial::Program& other, const course::Case& of,
+                                              plugin::Seed seed, const protocol::Plan& plan) const;
 
   // Whether the simulator's budget ran out so early that the program may well have finished.
   [[nodiscard]] bool is_only_slow(const trial::Attempt& attempt, const course::Case& of) const;

@@ -85,7 +85,8 @@ Account account_of_ending(const trial::Step& step, protocol::Ending ending,
 
 Account account_of(const trial::Attempt& failed, const course::Limits& limits) {
   if (failed.saw(protocol::DefectKind::budget_exhausted)) {
-    return {"timeout", "a kernel did not end.", "Look for a loop whose condition never turns false."};
+    return {"timeout", "a kernel did not end.",
+            "Look for a loop whose condition never turns false."};
   }
   if (failed.step.ending) return account_of_ending(failed.step, *failed.step.ending, limits);
   if (failed.step.returned != 0) {
@@ -112,19 +113,24 @@ std::string what_happened(const trial::Attempt& failed, const course::Limits& li
 }
 
 std::string failed_call_in_words(const protocol::Event& error, const Lines& lines) {
-  return printable(fmt::format("{}{} failed with {}", contains(error.site.call, "Launch") ? "the launch" : error.site.call,
+  return printable(fmt::format("{}{} failed with {}",
+                               contains(error.site.call, "Launch") ? "the launch" : error.site.call,
                                lines.empty() ? "" : " at " + lines.front().text(), error.text));
 }
 
-Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program, const trial::Attempt& failed, const course::Limits& limits, const std::string& where) {
+Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program,
+                         const trial::Attempt& failed, const course::Limits& limits,
+                         const std::string& where) {
   const Account account = account_of(failed, limits);
-  Finding finding{.code = account.code,
-                  .lines = trial::lines_of_event(workshop, program, failed.event(EventKind::signal)),
-                  .message = fmt::format("{}, {}", where, account.happened),
-                  .advice = account.advice};
+  Finding finding{
+      .code = account.code,
+      .lines = trial::lines_of_event(workshop, program, failed.event(EventKind::signal)),
+      .message = fmt::format("{}, {}", where, account.happened),
+      .advice = account.advice};
 
   // The first thing that went wrong on the device is a better lead than whatever followed from it.
-  if (const std::vector<Finding> leads = simulator_findings(workshop, program, failed.record); !leads.empty()) {
+  if (const std::vector<Finding> leads = simulator_findings(workshop, program, failed.record);
+      !leads.empty()) {
     const Finding& lead = account.code == "timeout" ? leads.back() : leads.front();
     finding.message += (lead.code == "timeout" ? " " : " Before that: ") + lead.message;
     finding.advice = lead.advice;
@@ -145,9 +151,11 @@ Finding describe_failure(const trial::Workshop& workshop, const trial::Program& 
   return finding;
 }
 
-Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage, const std::string& where) {
-  Finding finding = describe_failure(exam.rig.workshop(), exam.program, failed, exam.rig.assignment().limits,
-                                     failed.phase == protocol::Phase::setup ? "In setup()" : where);
+Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage,
+                         const std::string& where) {
+  Finding finding =
+      describe_failure(exam.rig.workshop(), exam.program, failed, exam.rig.assignment().limits,
+                       failed.phase == protocol::Phase::setup ? "In setup()" : where);
   finding.stage = stage;
   finding.output = exam.shown(failed.record.output);
   return finding;
@@ -155,9 +163,10 @@ Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage s
 
 Finding describe_unsupported(const Exam& exam, const course::Case& of) {
   const trial::Sighting unknown{{.detail = "something that a secret input leads to"}};
-  Finding finding = describe_defect(
-      exam.rig.workshop(), exam.program,
-      exam.attempt_afresh(of, trial::public_seed).record.sighting(protocol::DefectKind::unsupported).value_or(unknown));
+  Finding finding = describe_defect(exam.rig.workshop(), exam.program,
+                                    exam.attempt_afresh(of, trial::public_seed)
+                                        .record.sighting(protocol::DefectKind::unsupported)
+                                        .value_or(unknown));
   finding.replay = exam.replay("--case " + shell_quote(of.shape.text()));
   return finding;
 }

@@ -15,7 +15,9 @@ Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage s
                          const std::string& where);
 
 // The same for any program, less its stage and output too.
-Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program, const trial::Attempt& failed, const course::Limits& limits, const std::string& where);
+Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program,
+                         const trial::Attempt& failed, const course::Limits& limits,
+                         const std::string& where);
 
 // "cudaMemcpy at solution.cu:12 failed with cudaErrorInvalidValue"
 std::string failed_call_in_words(const protocol::Event& error, const Lines& lines);

@@ -10,14 +10,16 @@ namespace gpulab::grading {
 
 void forecast_performance(Exam& exam) {
   const trial::Rig& rig = exam.rig;
-  const course::TimedCase& timed = *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
+  const course::TimedCase& timed =
+      *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
   const std::vector<std::string> names = contestant_names(rig);
   exam.progress("Counting on " + timed.timed.shape.text());
   std::vector<trial::Forecast> forecasts(names.size());
   trial::Attempt attempt;
   parallel_for(names.size(), rig.workshop().jobs, [&](std::size_t i) {
     if (i == 0) {
-      attempt = trial::count_second_call(rig, exam.program, timed.timed, exam.seed_for(timed.timed));
+      attempt =
+          trial::count_second_call(rig, exam.program, timed.timed, exam.seed_for(timed.timed));
     } else {
       forecasts[i] = trial::forecast_reference(rig, names[i]);
     }
@@ -40,12 +42,18 @@ void forecast_performance(Exam& exam) {
               .scale = timed.scale};
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto exactly = [](double value) { return trial::Estimate{value, value, value}; };
-    speed.contestants.push_back({names[i], exactly(forecasts[i].seconds), exactly(forecasts[0].seconds / forecasts[i].seconds), forecasts[i].device});
+    speed.contestants.push_back({names[i], exactly(forecasts[i].seconds),
+                                 exactly(forecasts[0].seconds / forecasts[i].seconds),
+                                 forecasts[i].device});
   }
   exam.observed.speed = std::move(speed);
   // Counts say much about an input, so those that are shown come from the public one.
-  if (exam.options.secret && !cut_short) attempt = trial::count_second_call(rig, exam.program, timed.timed, trial::public_seed);
-  if (!exam.options.secret || !cut_short) exam.observed.counts = study_profile(exam.program, attempt.record.profile());
+  if (exam.options.secret && !cut_short) {
+    attempt = trial::count_second_call(rig, exam.program, timed.timed, trial::public_seed);
+  }
+  if (!exam.options.secret || !cut_short) {
+    exam.observed.counts = study_profile(exam.program, attempt.record.profile());
+  }
 }
 
 }  // namespace gpulab::grading

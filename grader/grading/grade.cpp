@@ -91,9 +91,7 @@ std::vector<const course::Backend*> backends_to_run(const course::Course& course
   for (const course::Ladder& ladder : assignment.ladders) {
     const course::Backend& backend = course.backend(ladder.backend);
     if (options.backend && &course.backend(*options.backend) != &backend) continue;
-    if (options.device && !backend.runs_on(*options.device)) {
-      continue;
-    }
+    if (options.device && !backend.runs_on(*options.device)) continue;
     backends.push_back(&backend);
   }
   if (backends.empty()) {

@@ -17,9 +17,9 @@ double to_hundredths(double marks) { return std::round(marks * 100) / 100; }
 
 Items correctness_items(const Observations& observed, const Rubric& rubric) {
   Items items;
-std::vector<std::size_t> unrun;
-double earned = 0;
-double possible = 0;
+  std::vector<std::size_t> unrun;
+  double earned = 0;
+  double possible = 0;
   for (const Rubric::Group& group : rubric.groups) {
     std::size_t count = 0;
     std::size_t passed = 0;
@@ -30,15 +30,19 @@ double possible = 0;
     }
     if (count == 0) {
       unrun.push_back(items.size());
-      items.push_back({group.title, 0, group.marks, "no case was run, so it is marked like the other groups"});
+      items.push_back(
+          {group.title, 0, group.marks, "no case was run, so it is marked like the other groups"});
       continue;
     }
     const double score = group.marks * static_cast<double>(passed) / static_cast<double>(count);
-    items.push_back({group.title, score, group.marks, fmt::format("{} of {} right", passed, counted(count, "case"))});
+    items.push_back({group.title, score, group.marks,
+                     fmt::format("{} of {} right", passed, counted(count, "case"))});
     earned += score;
     possible += group.marks;
   }
-  for (const std::size_t index : unrun) items[index].score = possible > 0 ? items[index].max_score * earned / possible : 0;
+  for (const std::size_t index : unrun) {
+    items[index].score = possible > 0 ? items[index].max_score * earned / possible : 0;
+  }
   return items;
 }
 
@@ -92,7 +96,8 @@ Items performance_items(const Observations& observed, const Rubric& rubric) {
   const double ratio = observed.speed->find("handout")->ratio.median;
   const double naive = std::max(observed.speed->naive_over_handout, least_ladder_gap);
   const double share = speed_share(ratio, naive, rubric);
-  std::string reason = fmt::format("{}{:.2f} times the hand-out rung's time", observed.speed->scale ? "an estimated " : "", ratio);
+  std::string reason = fmt::format("{}{:.2f} times the hand-out rung's time",
+                                   observed.speed->scale ? "an estimated " : "", ratio);
   if (share < 1) {
     reason +=
         fmt::format(": up to {:g} earns all the marks, {:.2f} earns {:g}%, and {:.1f} none. {}",
@@ -195,7 +200,8 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
   double score = 0;
   for (const auto& [stage, weight] : weights) {
     if (weight == 0 || !observed.stages.contains(stage)) continue;
-    const bool is_marked = examined && (marks.status != Status::needs_review || !observed.withheld.contains(stage));
+    const bool is_marked =
+        examined && (marks.status != Status::needs_review || !observed.withheld.contains(stage));
     Section& section = marks.sections.emplace_back(
         is_marked ? mark_section(observed, rubric, stage, weight) : Section{stage});
     section.max_score = to_hundredths(weight * scale);

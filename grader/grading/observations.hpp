@@ -89,7 +89,8 @@ struct Speed {
   double naive_over_handout = 0;
   bool noisy = false;
   std::optional<std::string> doubt;  // Why this machine's times make only a provisional mark.
-std::optional<double> scale;  // Of an estimate, which has no rounds: how much larger a case it is for.
+  std::optional<double>
+      scale;  // Of an estimate, which has no rounds: how much larger a case it is for.
 
   [[nodiscard]] const Contestant* find(std::string_view name) const;
 };
@@ -99,14 +100,14 @@ struct Observations {
   std::vector<course::FaultClass> fault_classes;  // Those that apply.
   std::vector<CaseOutcome> cases;
   std::vector<SkippedCase> skipped;  // These count neither way.
-std::vector<SiteOutcome> sites;
+  std::vector<SiteOutcome> sites;
   std::optional<Speed> speed;
   std::optional<Counts> counts;
-std::set<Stage> withheld;  // The simulator lacks something that these need.
-std::vector<Finding> findings;
+  std::set<Stage> withheld;  // The simulator lacks something that these need.
+  std::vector<Finding> findings;
   std::vector<std::string> notes;  // What was left unchecked, and why.
-  bool checked_in_full = true;  // The debug build was built, and ran every case to its end.
-std::optional<std::string> grader_error;
+  bool checked_in_full = true;     // The debug build was built, and ran every case to its end.
+  std::optional<std::string> grader_error;
 
   [[nodiscard]] bool has(Effect effect) const;
   [[nodiscard]] bool did_real_work() const;  // A case that is not trivial passed.

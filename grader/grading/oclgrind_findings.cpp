@@ -18,7 +18,8 @@ struct Complaint {
 };
 
 // Oclgrind was given text, not a file, but it quotes the line. That may also lie in a string.
-std::optional<SourceLine> find_quoted(const trial::Program& program, int number, std::string_view quoted) {
+std::optional<SourceLine> find_quoted(const trial::Program& program, int number,
+                                      std::string_view quoted) {
   std::optional<SourceLine> elsewhere;
   for (const auto& [name, content] : program.files) {
     if (name.starts_with(trial::own_folder) || quoted.empty()) continue;
@@ -45,7 +46,8 @@ std::vector<Complaint> read_complaints(const trial::Program& program, std::strin
       continue;
     } else if (const std::size_t start = line.find("Global("); start != std::string::npos) {
       const std::string item = line.substr(start + 6, line.find(' ', start) - start - 6);
-      complaints.back().work_items.push_back(item.ends_with(",0,0)") ? item.substr(1, item.size() - 6) : item);
+      complaints.back().work_items.push_back(
+          item.ends_with(",0,0)") ? item.substr(1, item.size() - 6) : item);
     } else if (constexpr std::string_view mark = "\tAt line "; line.starts_with(mark)) {
       int number = 0;
       std::from_chars(line.data() + mark.size(), line.data() + line.size(), number);
@@ -61,32 +63,51 @@ std::vector<Complaint> read_complaints(const trial::Program& program, std::strin
 std::optional<Finding> in_words(const Complaint& complaint) {
   const auto says = [&](std::string_view words) { return contains(complaint.headline, words); };
   const auto item = [&](std::size_t index) {
-    return index < complaint.work_items.size() ? "work-item " + complaint.work_items[index] : "a work-item";
+    return index < complaint.work_items.size() ? "work-item " + complaint.work_items[index]
+                                               : "a work-item";
   };
-  const char* space = says("local memory") ? "local" : says("private memory") ? "private" : says("constant memory") ? "constant" : "global";
+  const char* space = says("local memory")      ? "local"
+                      : says("private memory")  ? "private"
+                      : says("constant memory") ? "constant"
+                                                : "global";
   if (says("data race")) {
     Finding race{.code = "race"};
     if (complaint.lines.size() > 1) race.other = complaint.lines[1];
-    race.message = fmt::format("{} here and {}{} touch the same {} memory, and {}. Nothing orders the two.", item(0), item(1),
-                               race.other ? " at " + race.other->text() : "", space, says("Write-write") ? "both write" : "one writes");
-    race.advice = "Put a barrier between the two, with the fence flag for that memory, or make both atomic. Only the end of a launch orders different work-groups.";
+    race.message =
+        fmt::format("{} here and {}{} touch the same {} memory, and {}. Nothing orders the two.",
+                    item(0), item(1), race.other ? " at " + race.other->text() : "", space,
+                    says("Write-write") ? "both write" : "one writes");
+    race.advice =
+        "Put a barrier between the two, with the fence flag for that memory, or make both atomic. "
+        "Only the end of a launch orders different work-groups.";
     return race;
   }
   if (says("not aligned") || says("Unaligned")) {
-    return Finding{.code = "misaligned", .message = item(0) + " uses an address that is not a multiple of the value's size."};
+    return Finding{
+        .code = "misaligned",
+        .message = item(0) + " uses an address that is not a multiple of the value's size."};
   }
   if (says("Invalid read of") || says("Invalid write of") || says("exceeds static array size")) {
     return Finding{.code = "out-of-bounds",
-                   .message = says("exceeds") ? item(0) + " indexes past the end of an array."
-                                              : fmt::format("{} {} outside a buffer in {} memory.", item(0), says("read") ? "reads" : "writes", space)};
+                   .message = says("exceeds")
+                                  ? item(0) + " indexes past the end of an array."
+                                  : fmt::format("{} {} outside a buffer in {} memory.", item(0),
+                                                says("read") ? "reads" : "writes", space)};
   }
   if (says("divergence detected")) {
-    return Finding{.code = "barrier-divergence", .message = "only some work-items of a group come to this barrier.",
-                   .advice = "Every work-item of a group must come to the same barrier; unlike in CUDA, none may return before it."};
+    return Finding{.code = "barrier-divergence",
+                   .message = "only some work-items of a group come to this barrier.",
+                   .advice =
+                       "Every work-item of a group must come to the same barrier; unlike in CUDA, "
+                       "none may return before it."};
   }
-  if (!says("depends on uninitialized") && !says("Uninitialized address") && !says("Uninitialized value used")) return std::nullopt;
+  if (!says("depends on uninitialized") && !says("Uninitialized address") &&
+      !says("Uninitialized value used")) {
+    return std::nullopt;
+  }
   return Finding{.code = "uninitialized",
-                 .message = fmt::format("{} {} a value that was never written.", item(0), says("depends") ? "branches on" : "makes an address from")};
+                 .message = fmt::format("{} {} a value that was never written.", item(0),
+                                        says("depends") ? "branches on" : "makes an address from")};
 }
 
 }  // namespace

@@ -77,8 +77,8 @@ void measure_performance(Exam& exam) {
   const course::DeviceKind device = rig.platform().device().kind;
   const course::Case& timed = *rig.assignment().timed_case(rig.backend().name, device);
   const std::vector<std::string> names = contestant_names(rig);
- std::vector<trial::Program> programs = rig.references({names.begin() + 1, names.end()});
-programs.insert(programs.begin(), exam.program);
+  std::vector<trial::Program> programs = rig.references({names.begin() + 1, names.end()});
+  programs.insert(programs.begin(), exam.program);
 
   const trial::Series series = time_twice_if_in_doubt(exam, programs, timed);
   if (const auto& failure = series.failure) {

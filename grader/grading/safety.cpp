@@ -1,4 +1,5 @@
-// The part of the safety stage that the survey serves: writes outside the outputs, memory held at exit, and the exit itself.
+// The part of the safety stage that the survey serves: writes outside the outputs, memory held at
+// exit, and the exit itself.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -42,7 +43,8 @@ std::string replay_for(const Exam& exam, const Survey& survey, const protocol::S
 }
 
 void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exit) {
-  const std::string when = fmt::format("after {} and teardown()", counted(survey.visits.size(), "call"));
+  const std::string when =
+      fmt::format("after {} and teardown()", counted(survey.visits.size(), "call"));
   for (Leak& leak : find_leaks(exam.rig.workshop(), exam.program, at_exit, when)) {
     leak.finding.advice += " or, if you keep it between calls, in teardown().";
     leak.finding.replay = replay_for(exam, survey, leak.site);
@@ -81,7 +83,7 @@ void check_safety(Exam& exam, const Survey& survey) {
     return;
   }
   if (!exit.record.sightings().empty()) return;
-Finding finding = describe_failure(exam, exit, Stage::safety, "In teardown() or a destructor");
+  Finding finding = describe_failure(exam, exit, Stage::safety, "In teardown() or a destructor");
   finding.advice +=
       " Release each thing once, and do it in teardown(): a global object's destructor may run "
       "after the device has shut down.";

@@ -22,18 +22,24 @@ Result simulate_edited(const std::string& from, const std::string& to, Options o
 
 }  // namespace
 
-TEST_CASE("Correct CUDA earns its marks on the simulator, the speed's provisionally", "[simulated]") {
+TEST_CASE("Correct CUDA earns its marks on the simulator, the speed's provisionally",
+          "[simulated]") {
   if (skips_without("nvcc")) return;
   const Result result = simulate_edited(kernel_line, kernel_line);
   CHECK(codes_of(result).empty());
   CHECK(result.marks.score == 100);
   CHECK(result.marks.sections.back().provisional.has_value());
-  CHECK_THAT(report::to_json(result), says(R"("kind": "simulator")") && says(R"("estimated": true)"));
+  CHECK_THAT(report::to_json(result),
+             says(R"("kind": "simulator")") && says(R"("estimated": true)"));
 }
 
-TEST_CASE("A race costs safety marks though the answer is right, and names both lines", "[simulated]") {
+TEST_CASE("A race costs safety marks though the answer is right, and names both lines",
+          "[simulated]") {
   if (skips_without("nvcc")) return;
-  const Result result = simulate_edited(kernel_line, std::string(kernel_line) + "\n__shared__ float seen;\nif (threadIdx.x == 0) seen = 1;\nif (seen == 3) values[0] = 0;");
+  const Result result =
+      simulate_edited(kernel_line, std::string(kernel_line) +
+                                       "\n__shared__ float seen;\nif (threadIdx.x == 0) seen = "
+                                       "1;\nif (seen == 3) values[0] = 0;");
   REQUIRE(codes_of(result) == Codes{"race"});
   CHECK(score_of(result, Stage::correctness) == 50);
   CHECK(score_of(result, Stage::safety) == 4);
@@ -42,9 +48,12 @@ TEST_CASE("A race costs safety marks though the answer is right, and names both 
 
 TEST_CASE("Memory that nothing wrote is a finding once it reaches the output", "[simulated]") {
   if (skips_without("nvcc")) return;
-  const Result result = simulate_edited("cudaMemcpy(values, input, 4 * n, cudaMemcpyHostToDevice) == 0);\n  CHECK((multiply<2><<<(n + 255) / 256, 256>>>(values, n)",
-                                        "cudaMemcpy(values, input, n / 256 * 1024, cudaMemcpyHostToDevice) == 0);\n  CHECK((multiply<2><<<n / 256, 256>>>(values, n)",
-                                        {.only = Stage::safety});
+  const Result result = simulate_edited(
+      "cudaMemcpy(values, input, 4 * n, cudaMemcpyHostToDevice) == 0);\n  CHECK((multiply<2><<<(n "
+      "+ 255) / 256, 256>>>(values, n)",
+      "cudaMemcpy(values, input, n / 256 * 1024, cudaMemcpyHostToDevice) == 0);\n  "
+      "CHECK((multiply<2><<<n / 256, 256>>>(values, n)",
+      {.only = Stage::safety});
   REQUIRE(codes_of(result) == Codes{"wrong-answer", "uninitialized"});
   CHECK_THAT(result.observed.findings[0].advice, says("Fix the uninitialized finding"));
   CHECK_THAT(line_of(result, 1), says("DeviceToHost"));
@@ -52,8 +61,11 @@ TEST_CASE("Memory that nothing wrote is a finding once it reaches the output", "
 
 TEST_CASE("What the simulator lacks withholds only the sections that need it", "[simulated]") {
   if (skips_without("nvcc")) return;
-  const auto [condition, correctness] = GENERATE(table<std::string, double>({{"n > 0", -1}, {"n > 100000", 50}}));
-  const Result result = simulate_edited("float* values = nullptr;", "float* values = nullptr; cudaGraph_t graph; if (" + condition + ") cudaGraphCreate(&graph, 0);");
+  const auto [condition, correctness] =
+      GENERATE(table<std::string, double>({{"n > 0", -1}, {"n > 100000", 50}}));
+  const Result result = simulate_edited(
+      "float* values = nullptr;", "float* values = nullptr; cudaGraph_t graph; if (" + condition +
+                                      ") cudaGraphCreate(&graph, 0);");
   REQUIRE(codes_of(result) == Codes{"unsupported"});
   CHECK_THAT(line_of(result), says("cudaGraphCreate"));
   CHECK((result.marks.status == Status::needs_review && !result.marks.score));
@@ -64,27 +76,37 @@ TEST_CASE("What the simulator lacks withholds only the sections that need it", "
 
 TEST_CASE("An endless kernel is a time-out at its line", "[simulated]") {
   if (skips_without("nvcc")) return;
-  const Result result = simulate_edited(kernel_line, std::string(kernel_line) + "\nwhile (i >= n) atomicAdd(values, 1);", {.only = Stage::correctness});
+  const Result result = simulate_edited(
+      kernel_line, std::string(kernel_line) + "\nwhile (i >= n) atomicAdd(values, 1);",
+      {.only = Stage::correctness});
   REQUIRE(codes_of(result) == Codes{"timeout"});
   CHECK_THAT(line_of(result), says("while (i >= n)"));
   CHECK(score_of(result, Stage::correctness) == 30);
 }
 
-TEST_CASE("A case is only skipped if the naive rung needs over a hundredth of its budget", "[simulated]") {
+TEST_CASE("A case is only skipped if the naive rung needs over a hundredth of its budget",
+          "[simulated]") {
   if (skips_without("nvcc")) return;
   course::Assignment assignment = small_course().assignment("double");
-  assignment.limits.call_instructions[0] = 4000;  // Enough for the naive rung's 8192 values, but not its 16384.
-  const Result result = grade(workshop(), small_course(), assignment, submission::clean_submission("work", reference("cuda"), {}),
-                              {.device = course::DeviceKind::simulator, .secret = "a secret", .only = Stage::correctness});
+  assignment.limits.call_instructions[0] =
+      2500;  // Enough for the naive rung's 8192 values, but not its 16384.
+  const Result result = grade(
+      workshop(), small_course(), assignment,
+      submission::clean_submission("work", reference("cuda"), {}),
+      {.device = course::DeviceKind::simulator, .secret = "a secret", .only = Stage::correctness});
   CHECK(codes_of(result).empty());
   CHECK(score_of(result, Stage::correctness) == 50);
-  CHECK_THAT(report::to_terminal(result, {}), says("Skipped, as past the simulator's budget: n=16384."));
+  CHECK_THAT(report::to_terminal(result, {}),
+             says("Skipped, as past the simulator's budget: n=16384."));
 }
 
-TEST_CASE("Host code that retries for ever is stopped at its own limit on the simulator", "[simulated]") {
+TEST_CASE("Host code that retries for ever is stopped at its own limit on the simulator",
+          "[simulated]") {
   if (skips_without("nvcc")) return;
-  const Result result = simulate_edited("CHECK(cudaMalloc(&values, 4 * n) == 0);", "while (cudaMalloc(&values, 4 * n) == cudaErrorMemoryAllocation) {}",
-                                        {.only = Stage::error_handling});
+  const Result result =
+      simulate_edited("CHECK(cudaMalloc(&values, 4 * n) == 0);",
+                      "while (cudaMalloc(&values, 4 * n) == cudaErrorMemoryAllocation) {}",
+                      {.only = Stage::error_handling});
   REQUIRE(codes_of(result) == Codes{"unchecked-allocation"});
   CHECK_THAT(result.observed.findings[0].message, says("after 1 s"));
 }
@@ -104,16 +126,22 @@ TEST_CASE("The sanitizers find what host code gets away with", "[safety]") {
 TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
   if (skips_without("oclgrind")) return;
   const auto [line, code] = GENERATE(table<std::string, const char*>({
-      {"if (values[get_global_id(0) + (get_global_id(0) + 1 == get_global_size(0))] == 1e30f) values[0] = 0;", "out-of-bounds"},
+      {"if (values[get_global_id(0) + (get_global_id(0) + 1 == get_global_size(0))] == 1e30f) "
+       "values[0] = 0;",
+       "out-of-bounds"},
       {"if (values[0] == 1e30f) values[1] = 0;", "race"},
-      {"local volatile int fresh[4]; if (fresh[get_global_id(0) % 4] == 123456) values[0] = 0;", "uninitialized"},
+      {"local volatile int fresh[4]; if (fresh[get_global_id(0) % 4] == 123456) values[0] = 0;",
+       "uninitialized"},
   }));
   FileSet files = reference("opencl");
-  files["kernels.cl"] = "__kernel void twice(__global float* values) { values[get_global_id(0)] *= 2;\n" + line + "\n}\n";
+  files["kernels.cl"] =
+      "__kernel void twice(__global float* values) { values[get_global_id(0)] *= 2;\n" + line +
+      "\n}\n";
   const Result result = testing::grade(files, {.only = Stage::safety});
   REQUIRE(codes_of(result) == Codes{code});
   const Finding& finding = result.observed.findings[0];
-  CHECK(std::max(finding.lines.at(0), finding.other.value_or(SourceLine{})) == SourceLine{"kernels.cl", 2});
+  CHECK(std::max(finding.lines.at(0), finding.other.value_or(SourceLine{})) ==
+        SourceLine{"kernels.cl", 2});
 }
 
 }  // namespace gpulab::grading

@@ -9,7 +9,8 @@ namespace gpulab::grading {
 bool build(Exam& exam, const FileSet& sources);
 
 // It quotes at most so many lines of the compiler's log.
-Finding describe_compile_error(const trial::Build& failed, const FileSet& sources, const course::Backend& backend, std::size_t most_lines);
+Finding describe_compile_error(const trial::Build& failed, const FileSet& sources,
+                               const course::Backend& backend, std::size_t most_lines);
 
 // For device code that the program compiles when it runs.
 Finding kernel_build_failure(const Exam& exam, const protocol::Event& log);
@@ -31,7 +32,7 @@ struct Survey {
   };
   std::vector<Visit> visits;
   std::optional<trial::Attempt> exit;
-protocol::Plan plan;  // It says whether the simulator stood in for the GPU.
+  protocol::Plan plan;  // It says whether the simulator stood in for the GPU.
 };
 Survey take_survey(Exam& exam);
 

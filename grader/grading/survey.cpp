@@ -20,7 +20,8 @@ std::vector<course::Case> cases_to_visit(const Observations& observed) {
   return cases;
 }
 
-Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use, const protocol::Plan& plan = {}) {
+Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use,
+             const protocol::Plan& plan = {}) {
   const sandbox::MachineLock lock(use);
   trial::Runner runner(exam.rig, exam.program, plan);
   Survey survey{.plan = plan};
@@ -45,10 +46,11 @@ Survey take_survey(Exam& exam) {
   exam.progress("Listing the calls that can fail");
   const std::vector<course::Case> cases = cases_to_visit(exam.observed);
   // The simulator spares the GPU, and gives the findings that a laptop gives.
-  if (exam.rig.backend().runs_on(course::DeviceKind::simulator) && !exam.rig.platform().is_simulated()) {
+  if (exam.rig.backend().runs_on(course::DeviceKind::simulator) &&
+      !exam.rig.platform().is_simulated()) {
     Survey simulated = visit(exam, cases, sandbox::Use::shared, {.simulation = {.on = true}});
-    if (std::ranges::all_of(simulated.visits, &trial::Attempt::passed, &Survey::Visit::attempt) && simulated.exit &&
-        !simulated.exit->saw(protocol::DefectKind::unsupported)) {
+    if (std::ranges::all_of(simulated.visits, &trial::Attempt::passed, &Survey::Visit::attempt) &&
+        simulated.exit && !simulated.exit->saw(protocol::DefectKind::unsupported)) {
       return simulated;
     }
   }

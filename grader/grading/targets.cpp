@@ -34,7 +34,8 @@ std::string advice_for(const Target& target) {
   constexpr const char* then = "If it failed, print why and return non-zero.";
   switch (target.fault) {
     case Fault::no_device:
-      return fmt::format("At the start, call cudaGetDeviceCount and check what it returns. {}", then);
+      return fmt::format("At the start, call cudaGetDeviceCount and check what it returns. {}",
+                         then);
     case Fault::refused_launch:
       return fmt::format("{} {}",
                          cuda ? "Check cudaGetLastError() after the launch; "
@@ -62,8 +63,8 @@ void narrow_down(std::vector<Target>& targets, std::vector<std::string>& notes) 
     (seen.emplace(target.fault, target.lines.front()).second ? first : rest)
         .push_back(std::move(target));
   }
-  notes.push_back(fmt::format("Of {} ways in which calls can fail, {} were tried.",
-                                            targets.size(), most_sites));
+  notes.push_back(fmt::format("Of {} ways in which calls can fail, {} were tried.", targets.size(),
+                              most_sites));
   first.insert(first.end(), rest.begin(), rest.end());
   first.resize(most_sites);
   targets = std::move(first);
@@ -71,7 +72,9 @@ void narrow_down(std::vector<Target>& targets, std::vector<std::string>& notes) 
 
 }  // namespace
 
-std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program, const std::vector<Route>& routes, const std::vector<course::FaultClass>& classes) {
+std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program,
+                                 const std::vector<Route>& routes,
+                                 const std::vector<course::FaultClass>& classes) {
   std::vector<std::pair<std::size_t, const protocol::Site*>> reached;
   std::vector<protocol::Stack> stacks;
   for (std::size_t i = 0; i < routes.size(); ++i) {
@@ -86,7 +89,6 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
     }
   }
   const auto lines = trial::lines_of_stacks(workshop, program, stacks);
-  
 
   std::vector<Target> targets;
   for (const auto& [visit, site] : reached) {
@@ -114,10 +116,12 @@ SiteOutcome outcome_of(const Target& target, Handling handling) {
   return {class_of(target.fault), fault_in_words(target), target.lines, handling};
 }
 
-Finding* add_fault_finding(std::vector<Finding>& findings, const Target& target, Handling handling) {
+Finding* add_fault_finding(std::vector<Finding>& findings, const Target& target,
+                           Handling handling) {
   if (handling < Handling::silent) return nullptr;
   const bool silent = handling == Handling::silent;
-  const std::string code = silent ? "silent-failure" : "unchecked-" + name_of(class_of(target.fault));
+  const std::string code =
+      silent ? "silent-failure" : "unchecked-" + name_of(class_of(target.fault));
   const std::string place = target.lines.front().text();
   // Silence nearly always has one cause, the program's way of giving up, wherever it shows.
   for (Finding& known : findings) {
@@ -128,14 +132,18 @@ Finding* add_fault_finding(std::vector<Finding>& findings, const Target& target,
     return nullptr;
   }
   return &findings.emplace_back(Finding{
-       .code = code,
-       .stage = Stage::error_handling,
-       .lines = target.lines,
-       .message = fmt::format("When {}{}, ", fault_in_words(target), target.fault == Fault::no_device ? "" : " here"),
-       .advice = silent ? "Print what failed, then return or exit with something other than 0." : advice_for(target)});
+      .code = code,
+      .stage = Stage::error_handling,
+      .lines = target.lines,
+      .message = fmt::format("When {}{}, ", fault_in_words(target),
+                             target.fault == Fault::no_device ? "" : " here"),
+      .advice = silent ? "Print what failed, then return or exit with something other than 0."
+                       : advice_for(target)});
 }
 
-std::string consequence(const trial::Workshop& workshop, const trial::Program& program, const trial::Attempt& attempt, Handling handling, const course::Limits& limits) {
+std::string consequence(const trial::Workshop& workshop, const trial::Program& program,
+                        const trial::Attempt& attempt, Handling handling,
+                        const course::Limits& limits) {
   if (const protocol::Event* used = attempt.event(EventKind::used_failed)) {
     const Lines lines = trial::lines_of_event(workshop, program, used);
     return fmt::format("the program goes on to use the memory that it did not get{}.",

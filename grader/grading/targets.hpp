@@ -20,7 +20,9 @@ struct Route {
   std::size_t weight = 0;
 };
 
-std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program, const std::vector<Route>& routes, const std::vector<course::FaultClass>& classes);
+std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program,
+                                 const std::vector<Route>& routes,
+                                 const std::vector<course::FaultClass>& classes);
 
 // Keeps every line once before any line by a second route, and sorts them by line.
 void keep_to_limit(std::vector<Target>& targets, std::vector<std::string>& notes);
@@ -31,6 +33,8 @@ SiteOutcome outcome_of(const Target& target, Handling handling);
 // was handled, or its cause is among the findings.
 Finding* add_fault_finding(std::vector<Finding>& findings, const Target& target, Handling handling);
 
-std::string consequence(const trial::Workshop& workshop, const trial::Program& program, const trial::Attempt& attempt, Handling handling, const course::Limits& limits);
+std::string consequence(const trial::Workshop& workshop, const trial::Program& program,
+                        const trial::Attempt& attempt, Handling handling,
+                        const course::Limits& limits);
 
 }  // namespace gpulab::grading

@@ -88,7 +88,8 @@ void check_kernels_matter(Exam& exam) {
   std::erase(on_host, "");
   if (on_host.empty()) return;
   // If the kernels were not really skipped, every honest solution would end up here.
-  if (exam.attempt_afresh(exam.rig.reference("naive"), cases.front(), trial::public_seed, {.skip_kernels = true})
+  if (exam.attempt_afresh(exam.rig.reference("naive"), cases.front(), trial::public_seed,
+                          {.skip_kernels = true})
           .passed()) {
     throw GraderError(fmt::format(
         "gpulab cannot intercept {} calls here. Install its headers, and build gpulab again.",

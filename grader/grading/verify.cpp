@@ -47,7 +47,8 @@ std::vector<std::string> faults_of_rung(const Result& result, const std::string&
                                         const course::Rubric& rubric) {
   std::vector<std::string> complaints = differences(result, {.status = "graded"});
   if (!result.observed.checked_in_full) {
-    complaints.push_back(fmt::format("is not checked in full for safety:\n{}", fmt::join(result.observed.notes, "\n")));
+    complaints.push_back(fmt::format("is not checked in full for safety:\n{}",
+                                     fmt::join(result.observed.notes, "\n")));
   }
   for (const Section& section : result.marks.sections) {
     const bool speed = section.stage == Stage::performance;

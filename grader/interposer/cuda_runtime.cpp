@@ -95,7 +95,7 @@ void adopt(const Call& call, std::size_t size_bytes, const Word* stream) {
   void* memory = *call.pointer<void*>(0);
   recorder().acquired(memory, size_bytes, call.name);
   if (recorder().plan().simulation.on) return;  // It knows what has not been written.
-const bool per_thread = std::string_view(call.name).ends_with("_ptsz");
+  const bool per_thread = std::string_view(call.name).ends_with("_ptsz");
   real<Error(void*, int, std::size_t, Word)>(per_thread ? "cudaMemsetAsync_ptsz"
                                                         : "cudaMemsetAsync")(
       memory, poison_byte, std::min(size_bytes, largest_poisoned_bytes),
@@ -133,7 +133,8 @@ std::string kernel_name(Word kernel) {
   const auto found = context().kernel_names.find(kernel);
   if (found == context().kernel_names.end()) return {};
   // Not this library's own free(): in a debug build the name comes from the sanitizer's heap.
-  static const auto release = reinterpret_cast<void (*)(void*)>(::dlsym(RTLD_DEFAULT, "free"));
+  static const auto release =
+      reinterpret_cast<void (*)(void*)>(::dlsym(::dlopen(nullptr, RTLD_LAZY), "free"));
   const std::unique_ptr<char, void (*)(void*)> name(
       abi::__cxa_demangle(found->second, nullptr, nullptr, nullptr), release);
   return std::string(std::string_view(name ? name.get() : found->second).substr(0, 256));

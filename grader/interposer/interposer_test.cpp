@@ -31,8 +31,8 @@ class Bench {
     protocol::Plan plan;
     for (const protocol::Event& event : run(2 * number).trace) {
       if (event.kind != protocol::EventKind::site || event.site.fault != fault) continue;
-      const std::string line = lines_of(source_).at(
-          static_cast<std::size_t>(lines_of_event(rig_.workshop(), program_, &event).at(0).line - 1));
+      const std::string line = lines_of(source_).at(static_cast<std::size_t>(
+          lines_of_event(rig_.workshop(), program_, &event).at(0).line - 1));
       if (contains(line.substr(std::min(line.find("//"), line.size())), std::to_string(number))) {
         plan.failing.push_back(event.site);
       }

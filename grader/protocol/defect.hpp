@@ -74,9 +74,9 @@ enum class DefectKind : std::uint8_t {
   failed_assertion,  // detail: the condition.
   trap,
   stack_overflow,
-  budget_exhausted,  // offset: the budget.
+  budget_exhausted,    // offset: the budget.
   too_large_to_check,  // For races. That is no defect either.
-unsupported,       // detail: what.
+  unsupported,         // detail: what.
 };
 
 struct Defect {

@@ -68,11 +68,12 @@ struct Profile {
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   std::uint64_t bytes_within_device = 0;
-bool work_left = false;  // Queued, and not waited for.
+  bool work_left = false;  // Queued, and not waited for.
 
   static auto fields(auto& self) {
     return std::tie(self.instructions, self.kernels, self.allocations, self.copies,
-                    self.bytes_to_device, self.bytes_to_host, self.bytes_within_device, self.work_left);
+                    self.bytes_to_device, self.bytes_to_host, self.bytes_within_device,
+                    self.work_left);
   }
 };
 

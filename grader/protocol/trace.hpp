@@ -53,10 +53,11 @@ struct Simulation {
   // For one call too, outside kernels: past these it raises SIGXCPU and SIGALRM.
   double host_cpu_seconds = 0;
   double host_wall_seconds = 0;
-  std::uint8_t poison = 0xA5;      // What fresh memory holds.
+  std::uint8_t poison = 0xA5;  // What fresh memory holds.
 
   static auto fields(auto& self) {
-    return std::tie(self.on, self.checks, self.counts, self.budget, self.block_budget, self.host_cpu_seconds, self.host_wall_seconds, self.poison);
+    return std::tie(self.on, self.checks, self.counts, self.budget, self.block_budget,
+                    self.host_cpu_seconds, self.host_wall_seconds, self.poison);
   }
 };
 
@@ -87,8 +88,8 @@ enum class EventKind : std::uint8_t {
   kernel_time,    // value: nanoseconds in the last call.
   copy_time,      // value: nanoseconds in the last call.
   finished,       // The process ran its destructors; every leak has been reported.
-  defect,  // From the simulator, at the launch or call. text: an encoded Defect.
-  profile,  // From the simulator, as a call or the process ends. text: an encoded Profile.
+  defect,         // From the simulator, at the launch or call. text: an encoded Defect.
+  profile,        // From the simulator, as a call or the process ends. text: an encoded Profile.
 };
 
 struct Event {

@@ -128,10 +128,13 @@ data chart_of(const grading::Speed& speed) {
                {"low", percent(one.seconds.low)},
                {"high", percent(one.seconds.high)},
                {"kernel_time", one.device_time ? in_milliseconds(device.kernel_seconds) : ""},
-               {"ratio", own ? "" : speed.scale ? fmt::format("{:.2f}", one.ratio.median) : fmt::format("{:.2f} ({:.2f} to {:.2f})", one.ratio.median,
-                                           one.ratio.low, one.ratio.high)}});
+               {"ratio", own           ? ""
+                         : speed.scale ? fmt::format("{:.2f}", one.ratio.median)
+                                       : fmt::format("{:.2f} ({:.2f} to {:.2f})", one.ratio.median,
+                                                     one.ratio.low, one.ratio.high)}});
   }
-  return object{{"method", method_of(speed)}, {"measured", data(!speed.scale)},
+  return object{{"method", method_of(speed)},
+                {"measured", data(!speed.scale)},
                 {"bars", bars},
                 {"split_up", data(split_up)}};
 }
@@ -139,9 +142,12 @@ data chart_of(const grading::Speed& speed) {
 list tips_of(const grading::Result& result) {
   list rows;
   if (!result.observed.counts) return rows;
-for (const grading::Tip& tip : result.observed.counts->tips) {
-    rows.emplace_back(object{{"topic", tip.topic}, {"place", unless_empty(tip.line ? tip.line->text() : "")},
-                             {"anchor", tip.line ? anchor_of(*tip.line, result.submission.files) : ""}, {"message", tip.message}});
+  for (const grading::Tip& tip : result.observed.counts->tips) {
+    rows.emplace_back(
+        object{{"topic", tip.topic},
+               {"place", unless_empty(tip.line ? tip.line->text() : "")},
+               {"anchor", tip.line ? anchor_of(*tip.line, result.submission.files) : ""},
+               {"message", tip.message}});
   }
   return rows;
 }
@@ -156,8 +162,11 @@ list cases_of(const grading::Observations& observed) {
                              {"tone", outcome.failure ? "bad" : "good"}});
   }
   for (const grading::SkippedCase& skipped : observed.skipped) {
-    rows.emplace_back(object{{"group", skipped.of.group}, {"shape", printable(skipped.of.shape.text())}, {"seed", skipped.of.secret ? "secret" : "public"},
-                             {"outcome", "skipped: " + skipped.reason}, {"tone", "faint"}});
+    rows.emplace_back(object{{"group", skipped.of.group},
+                             {"shape", printable(skipped.of.shape.text())},
+                             {"seed", skipped.of.secret ? "secret" : "public"},
+                             {"outcome", "skipped: " + skipped.reason},
+                             {"tone", "faint"}});
   }
   return rows;
 }
@@ -183,7 +192,7 @@ std::string to_html(const grading::Result& result) {
     findings.emplace_back(data_of(result, i));
   }
   const list tips = tips_of(result);
-list caveats;
+  list caveats;
   for (const std::string& caveat : caveats_of(result)) caveats.emplace_back(caveat);
   const auto count_of = [](std::size_t count) {
     return unless_empty(count > 0 ? std::to_string(count) : "");
@@ -198,8 +207,9 @@ list caveats;
                         {"finding_count", count_of(findings.size())},
                         {"findings", findings},
                         {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
-                        {"tip_count", count_of(tips.size())}, {"tips", tips},
-{"case_count", count_of(observed.cases.size() + observed.skipped.size())},
+                        {"tip_count", count_of(tips.size())},
+                        {"tips", tips},
+                        {"case_count", count_of(observed.cases.size() + observed.skipped.size())},
                         {"cases", cases_of(observed)},
                         {"fault_count", count_of(observed.sites.size())},
                         {"faults", faults_of(result)},

@@ -49,9 +49,13 @@ Json json_of_finding(const grading::Finding& finding) {
   Json json = {{"code", finding.code}};
   const std::span<const grading::SourceLine> lines(finding.lines);
   if (!lines.empty()) json.update(json_of_line(lines[0]));
-  if (finding.other) json.update({{"other_file", finding.other->file}, {"other_line", finding.other->line}});
+  if (finding.other) {
+    json.update({{"other_file", finding.other->file}, {"other_line", finding.other->line}});
+  }
   if (const auto& thread = finding.thread) {
-    json.update({{"kernel", thread->kernel}, {"block", protocol::Dim::fields(thread->block)}, {"thread", protocol::Dim::fields(thread->thread)}});
+    json.update({{"kernel", thread->kernel},
+                 {"block", protocol::Dim::fields(thread->block)},
+                 {"thread", protocol::Dim::fields(thread->thread)}});
   }
   if (!finding.allocation.empty()) json["allocation"] = finding.allocation;
   json.update({{"message", finding.message},
@@ -101,28 +105,43 @@ Json json_of_speed(const grading::Speed& speed) {
   return {{"shape", speed.shape},
           {"rounds", speed.rounds},
           {"noisy", speed.noisy},
-{"estimated", speed.scale.has_value()},
-{"scale", speed.scale.value_or(1)},
+          {"estimated", speed.scale.has_value()},
+          {"scale", speed.scale.value_or(1)},
           {"naive_over_handout", speed.naive_over_handout},
           {"programs", array_of(speed.contestants, json_of_contestant)}};
 }
 
 Json json_of_skipped(const grading::SkippedCase& skipped) {
-  return {{"group", skipped.of.group}, {"shape", skipped.of.shape.text()}, {"secret", skipped.of.secret}, {"reason", skipped.reason}};
+  return {{"group", skipped.of.group},
+          {"shape", skipped.of.shape.text()},
+          {"secret", skipped.of.secret},
+          {"reason", skipped.reason}};
 }
 
 Json with_counts(Json json, const protocol::Counts& counts) {
-  json.update({{"warp_instructions", counts.instructions}, {"thread_instructions", counts.active_lanes},
-               {"branches", counts.branches}, {"divergent_branches", counts.divergent_branches},
-               {"global_requests", counts.global_requests}, {"sectors", counts.sectors}, {"least_sectors", counts.least_sectors},
-               {"global_writes", counts.global_writes}, {"shared_requests", counts.shared_requests}, {"bank_conflicts", counts.bank_conflicts},
-               {"global_atomics", counts.atomics}, {"colliding_atomics", counts.colliding_atomics}, {"shared_atomics", counts.shared_atomics},
+  json.update({{"warp_instructions", counts.instructions},
+               {"thread_instructions", counts.active_lanes},
+               {"branches", counts.branches},
+               {"divergent_branches", counts.divergent_branches},
+               {"global_requests", counts.global_requests},
+               {"sectors", counts.sectors},
+               {"least_sectors", counts.least_sectors},
+               {"global_writes", counts.global_writes},
+               {"shared_requests", counts.shared_requests},
+               {"bank_conflicts", counts.bank_conflicts},
+               {"global_atomics", counts.atomics},
+               {"colliding_atomics", counts.colliding_atomics},
+               {"shared_atomics", counts.shared_atomics},
                {"barriers", counts.barriers}});
   return json;
 }
 
 Json json_of_kernel(const protocol::KernelProfile& kernel) {
-  Json json = with_counts({{"name", kernel.name}, {"launches", kernel.launches}, {"blocks", kernel.blocks}, {"threads", kernel.threads}}, kernel.counts);
+  Json json = with_counts({{"name", kernel.name},
+                           {"launches", kernel.launches},
+                           {"blocks", kernel.blocks},
+                           {"threads", kernel.threads}},
+                          kernel.counts);
   json["lines"] = array_of(kernel.lines, [](const protocol::LineProfile& at) {
     return with_counts({{"file", at.line.file}, {"line", at.line.number}}, at.counts);
   });
@@ -138,19 +157,28 @@ Json json_of_tip(const grading::Tip& tip) {
 Json json_of_counts(const std::optional<grading::Counts>& counts) {
   if (!counts) return {};
   const protocol::Profile& profile = counts->profile;
-  return {{"kernels", array_of(profile.kernels, json_of_kernel)}, {"allocations", profile.allocations}, {"copies", profile.copies},
-          {"bytes_to_device", profile.bytes_to_device}, {"bytes_to_host", profile.bytes_to_host},
-          {"bytes_within_device", profile.bytes_within_device}, {"advice", array_of(counts->tips, json_of_tip)}};
+  return {{"kernels", array_of(profile.kernels, json_of_kernel)},
+          {"allocations", profile.allocations},
+          {"copies", profile.copies},
+          {"bytes_to_device", profile.bytes_to_device},
+          {"bytes_to_host", profile.bytes_to_host},
+          {"bytes_within_device", profile.bytes_within_device},
+          {"advice", array_of(counts->tips, json_of_tip)}};
 }
 
 }  // namespace
 
 std::string to_json(const grading::Audit& audit) {
   const bool exited = audit.ending && audit.ending->cause == protocol::Cause::exited;
-  return dump({{"format", format}, {"device", json_of_device(audit.device)}, {"findings", array_of(audit.findings, json_of_finding)},
-               {"exit_status", exited ? Json(audit.ending->code) : Json()}, {"notes", audit.notes},
-               {"faults", array_of(audit.sites, json_of_site)}, {"counters", json_of_counts(audit.counts)},
-               {"compiler", audit.compiler}, {"gpulab", GPULAB_VERSION}});
+  return dump({{"format", format},
+               {"device", json_of_device(audit.device)},
+               {"findings", array_of(audit.findings, json_of_finding)},
+               {"exit_status", exited ? Json(audit.ending->code) : Json()},
+               {"notes", audit.notes},
+               {"faults", array_of(audit.sites, json_of_site)},
+               {"counters", json_of_counts(audit.counts)},
+               {"compiler", audit.compiler},
+               {"gpulab", GPULAB_VERSION}});
 }
 
 std::string to_json(const grading::Result& result) {
@@ -174,10 +202,10 @@ std::string to_json(const grading::Result& result) {
       {"scope", result.replay ? "replay" : (result.secret_cases ? "all" : "public")},
       {"cases", array_of(observed.cases, json_of_case)},
       {"skipped", array_of(observed.skipped, json_of_skipped)},
-{"faults", array_of(observed.sites, json_of_site)},
+      {"faults", array_of(observed.sites, json_of_site)},
       {"timing", observed.speed ? json_of_speed(*observed.speed) : Json()},
       {"counters", json_of_counts(observed.counts)},
-{"submission",
+      {"submission",
        {{"path", result.submission.path.string()},
         {"sha256", result.submission.hash()},
         {"files", array_of(result.submission.files, [](const auto& file) { return file.first; })}}},

@@ -35,11 +35,12 @@ std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
   for (const grading::CaseOutcome& outcome : observed.cases) {
     if (stage != Stage::correctness) break;
     const std::string code = outcome.failure.value_or("");
-    tests.push_back({name_of_case(outcome.of),
-                     code.empty() ? "" : "failure", code, code});
+    tests.push_back({name_of_case(outcome.of), code.empty() ? "" : "failure", code, code});
   }
   for (const grading::SkippedCase& skipped : observed.skipped) {
-    if (stage == Stage::correctness) tests.push_back({name_of_case(skipped.of), "skipped", "", skipped.reason});
+    if (stage == Stage::correctness) {
+      tests.push_back({name_of_case(skipped.of), "skipped", "", skipped.reason});
+    }
   }
   // A fault that is not handled is a finding, and appears as that.
   for (const grading::SiteOutcome& site : observed.sites) {

@@ -49,7 +49,9 @@ std::string finding_text(std::size_t number, const Finding& finding, const FileS
   if (!finding.lines.empty() && finding.code != "build-failed") {
     text += quoted_line(finding.lines[0], sources, style);
   }
-  if (finding.other && !finding.lines.empty() && *finding.other != finding.lines[0]) text += quoted_line(*finding.other, sources, style);
+  if (finding.other && !finding.lines.empty() && *finding.other != finding.lines[0]) {
+    text += quoted_line(*finding.other, sources, style);
+  }
   text += wrapped("   ", 3, finding.message, style);
   for (const std::string& line : lines_of(finding.output)) {
     text += fmt::format("   {} {}\n", style.faint(">"), line);
@@ -92,8 +94,9 @@ std::string section_text(const grading::Section& section, const Style& style) {
 
 std::string speed_text(const grading::Speed& speed, const Style& style) {
   std::string text =
-      wrapped(style.strong("Time") + " ", 5, method_of(speed) + " (ratio: this solution's time over the rung's)", style);
-for (const grading::Contestant& contestant : speed.contestants) {
+      wrapped(style.strong("Time") + " ", 5,
+              method_of(speed) + " (ratio: this solution's time over the rung's)", style);
+  for (const grading::Contestant& contestant : speed.contestants) {
     text += fmt::format("  {:<14} {:>9}", title_of_contestant(contestant.name),
                         in_milliseconds(contestant.seconds.median));
     if (const auto& device = contestant.device_time) {
@@ -103,8 +106,10 @@ for (const grading::Contestant& contestant : speed.contestants) {
     const trial::Estimate& ratio = contestant.ratio;
     if (contestant.name != "submission") {
       text += fmt::format("  ratio {:.2f}", ratio.median);
-      if (!speed.scale) text += style.faint(fmt::format(" ({:.2f} to {:.2f})", ratio.low, ratio.high));
-}
+      if (!speed.scale) {
+        text += style.faint(fmt::format(" ({:.2f} to {:.2f})", ratio.low, ratio.high));
+      }
+    }
     text += "\n";
   }
   return text + "\n";
@@ -114,29 +119,42 @@ std::string kernels_text(const protocol::Profile& profile, const Style& style) {
   constexpr std::size_t most_kernels = 12;
   if (profile.kernels.empty()) return {};
   const auto each = [](std::uint64_t count, std::uint64_t of) {
-    return of == 0 ? "-" : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(of));
+    return of == 0 ? "-"
+                   : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(of));
   };
-  std::string text = style.strong(fmt::format("{:<24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}", "Kernel", "launches", "instructions", "lanes", "sectors/request", "bank conflicts", "atomics")) + "\n";
-  for (const protocol::KernelProfile& kernel : std::span(profile.kernels).first(std::min(profile.kernels.size(), most_kernels))) {
+  std::string text = style.strong(fmt::format("{:<24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}",
+                                              "Kernel", "launches", "instructions", "lanes",
+                                              "sectors/request", "bank conflicts", "atomics")) +
+                     "\n";
+  for (const protocol::KernelProfile& kernel :
+       std::span(profile.kernels).first(std::min(profile.kernels.size(), most_kernels))) {
     const protocol::Counts& counts = kernel.counts;
-    text += fmt::format("{:<24.24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}\n", kernel.name.substr(kernel.name.rfind(':') + 1), kernel.launches, counts.instructions,
-                        each(counts.active_lanes, counts.instructions), each(counts.sectors, counts.global_requests), counts.bank_conflicts, counts.atomics + counts.shared_atomics);
+    text += fmt::format("{:<24.24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}\n",
+                        kernel.name.substr(kernel.name.rfind(':') + 1), kernel.launches,
+                        counts.instructions, each(counts.active_lanes, counts.instructions),
+                        each(counts.sectors, counts.global_requests), counts.bank_conflicts,
+                        counts.atomics + counts.shared_atomics);
   }
-  if (profile.kernels.size() > most_kernels) text += fmt::format("and {} more\n", profile.kernels.size() - most_kernels);
-  return text + fmt::format("Copied: {} to the device, {} back.\n\n", in_bytes(profile.bytes_to_device), in_bytes(profile.bytes_to_host));
+  if (profile.kernels.size() > most_kernels) {
+    text += fmt::format("and {} more\n", profile.kernels.size() - most_kernels);
+  }
+  return text + fmt::format("Copied: {} to the device, {} back.\n\n",
+                            in_bytes(profile.bytes_to_device), in_bytes(profile.bytes_to_host));
 }
 
 std::string counts_text(const grading::Counts& counts, const FileSet& sources, const Style& style) {
   std::string text = kernels_text(counts.profile, style);
   for (const grading::Tip& tip : counts.tips) {
-    text += fmt::format("{}{}\n", style.middling("Speed: " + tip.topic), tip.line ? " at " + tip.line->text() : "");
+    text += fmt::format("{}{}\n", style.middling("Speed: " + tip.topic),
+                        tip.line ? " at " + tip.line->text() : "");
     if (tip.line) text += quoted_line(*tip.line, sources, style);
     text += wrapped("   ", 3, tip.message, style) + "\n";
   }
   return text;
 }
 
-std::string findings_text(const std::vector<Finding>& findings, const FileSet& sources, const Style& style) {
+std::string findings_text(const std::vector<Finding>& findings, const FileSet& sources,
+                          const Style& style) {
   std::string text;
   std::size_t number = 0;
   for (const Finding& finding : findings) text += finding_text(++number, finding, sources, style);
@@ -145,7 +163,9 @@ std::string findings_text(const std::vector<Finding>& findings, const FileSet& s
 
 std::string notes_text(const std::vector<std::string>& notes, const Style& style) {
   std::string text;
-  for (const std::string& note : notes) text += contains(note, "\n") ? note + "\n" : wrapped("", 0, note, style);
+  for (const std::string& note : notes) {
+    text += contains(note, "\n") ? note + "\n" : wrapped("", 0, note, style);
+  }
   return text;
 }
 
@@ -193,7 +213,9 @@ std::string to_terminal(const grading::Result& result, const Style& style) {
                                  platform.empty() ? "" : ": " + platform,
                                  style.faint(printable(result.submission.path.string())));
   text += findings_text(result.observed.findings, result.submission.files, style);
-  if (const auto& counts = result.observed.counts) text += counts_text(*counts, result.submission.files, style);
+  if (const auto& counts = result.observed.counts) {
+    text += counts_text(*counts, result.submission.files, style);
+  }
   if (result.observed.speed) text += speed_text(*result.observed.speed, style);
 
   std::string sheet = result.replay ? replay_text(result.observed, style) : "";
@@ -213,16 +235,22 @@ std::string to_terminal(const grading::Audit& audit, const Style& style) {
   if (audit.findings.empty() && audit.ending && audit.ending->code != 0) {
     text += style.bad(fmt::format("The program exited with status {}.", audit.ending->code)) + "\n";
   }
-  const std::string faults = audit.sites.empty() ? "" : fmt::format(", with {} tried", counted(audit.sites.size(), "failure"));
-  const std::string found = audit.findings.empty() ? "no problem" : counted(audit.findings.size(), "problem");
-  return text + style.strong(fmt::format("Found {} on {}{}.", found, audit.device.name, faults)) + "\n";
+  const std::string faults =
+      audit.sites.empty() ? ""
+                          : fmt::format(", with {} tried", counted(audit.sites.size(), "failure"));
+  const std::string found =
+      audit.findings.empty() ? "no problem" : counted(audit.findings.size(), "problem");
+  return text + style.strong(fmt::format("Found {} on {}{}.", found, audit.device.name, faults)) +
+         "\n";
 }
 
 std::string to_terminal(const grading::Benchmark& benchmark, const Style& style) {
-  std::string text =
-      fmt::format("{} on {}\n{}; {}; {}\n",
-                  style.strong(benchmark.assignment + ", " + benchmark.backend),
-                  benchmark.device.name, benchmark.shape, benchmark.rounds > 0 ? fmt::format("medians of {} calls", benchmark.rounds) : "estimates for a large GPU and its larger case, not times", benchmark.compiler);
+  std::string text = fmt::format(
+      "{} on {}\n{}; {}; {}\n", style.strong(benchmark.assignment + ", " + benchmark.backend),
+      benchmark.device.name, benchmark.shape,
+      benchmark.rounds > 0 ? fmt::format("medians of {} calls", benchmark.rounds)
+                           : "estimates for a large GPU and its larger case, not times",
+      benchmark.compiler);
   const auto naive = benchmark.row("naive").device_time;
   text += fmt::format("  {:<10} {:>9} {:>6} {:>9}", "", "call", "±", "speed-up");
   if (naive) text += fmt::format(" {:>10} {:>9} {:>10}", "kernels", "speed-up", "copies");

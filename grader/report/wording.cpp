@@ -49,11 +49,17 @@ std::vector<std::string> caveats_of(const grading::Result& result) {
     }
   }
   for (const grading::Stage stage : result.observed.withheld) {
-    if (result.marks.status != Status::needs_review || result.marks.find(stage) == nullptr) continue;
-    caveats.push_back(fmt::format("The mark for {} is left to a person, since the simulator lacks something.", lower_case(title_of(stage))));
+    if (result.marks.status != Status::needs_review || result.marks.find(stage) == nullptr) {
+      continue;
+    }
+    caveats.push_back(
+        fmt::format("The mark for {} is left to a person, since the simulator lacks something.",
+                    lower_case(title_of(stage))));
   }
   std::map<std::string, std::vector<std::string>> skipped;
-  for (const grading::SkippedCase& one : result.observed.skipped) skipped[one.reason].push_back(printable(one.of.shape.text()));
+  for (const grading::SkippedCase& one : result.observed.skipped) {
+    skipped[one.reason].push_back(printable(one.of.shape.text()));
+  }
   for (const auto& [reason, shapes] : skipped) {
     caveats.push_back(fmt::format("Skipped, as {}: {}.", reason, also_of({.also = shapes})));
   }

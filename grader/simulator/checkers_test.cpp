@@ -24,7 +24,8 @@ std::map<std::string, SourceLine> marks_for(const FileSet& sources, const std::s
 std::string all_of(const std::vector<Finding>& findings) {
   std::string text;
   for (const Finding& one : findings) {
-    text += fmt::format("{} at {}: {}\n", one.code, one.lines.empty() ? "" : one.lines[0].text(), one.message);
+    text += fmt::format("{} at {}: {}\n", one.code, one.lines.empty() ? "" : one.lines[0].text(),
+                        one.message);
   }
   return text;
 }
@@ -48,10 +49,12 @@ TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "
     const auto& [code, line] = *marked.begin();
     const std::vector<Finding> findings = twins.audit(builds, {name, "bug"}).findings;
     INFO(all_of(findings));
-    CHECK(std::ranges::all_of(findings, [&, &wanted = code](const Finding& one) { return one.code == wanted; }));
+    CHECK(std::ranges::all_of(
+        findings, [&, &wanted = code](const Finding& one) { return one.code == wanted; }));
     const std::set wanted{line, other ? other.mapped() : line};
     CHECK(std::ranges::any_of(findings, [&](const Finding& one) {
-      return !one.lines.empty() && std::set{one.lines[0], one.other.value_or(one.lines[0])} == wanted;
+      return !one.lines.empty() &&
+             std::set{one.lines[0], one.other.value_or(one.lines[0])} == wanted;
     }));
   }
 }
@@ -67,10 +70,12 @@ TEST_CASE("The checkers are silent on the correct twins' optimised build too", "
 TEST_CASE("A finding names the kernel, the thread and the allocation", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Scenarios twins("twins");
-  const Audit audit = twins.audit({twins.build(trial::Flavour::optimised)}, {"global_write", "bug"});
+  const Audit audit =
+      twins.audit({twins.build(trial::Flavour::optimised)}, {"global_write", "bug"});
   REQUIRE(audit.findings.size() == 1);
   CHECK_THAT(audit.findings[0].message,
-             testing::says("In fill, thread 232 of block 3 writes the 4-byte element 1000 of the 4000 bytes of global memory allocated at support.cuh:"));
+             testing::says("In fill, thread 232 of block 3 writes the 4-byte element 1000 of the "
+                           "4000 bytes of global memory allocated at support.cuh:"));
   CHECK_THAT(audit.findings[0].message, testing::says("just past its end"));
 }
 

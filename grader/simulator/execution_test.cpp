@@ -27,15 +27,19 @@ std::string clean_output(const testing::Scenarios& program, Flavour flavour) {
 
 TEST_CASE("Single instructions give the host's results on edge values", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
-  CHECK(lines_of(clean_output(testing::Scenarios("instructions"), Flavour::optimised)).size() > 200);
+  CHECK(lines_of(clean_output(testing::Scenarios("instructions"), Flavour::optimised)).size() >
+        200);
 }
 
 TEST_CASE("The language and the runtime work in every kind of build", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const auto [flavour, flags] = GENERATE(table<Flavour, const char*>(
-      {{Flavour::optimised, ""}, {Flavour::debug, ""}, {Flavour::optimised, "--use_fast_math --default-stream per-thread"}}));
-  CHECK_THAT(clean_output(testing::Scenarios("features", flags), flavour),
-             says("hi   0|0.00 |123456789|a|1.000000e+10|%\nhi   1|1.50 |123456789|b|1.000000e+10|%\n"));
+      {{Flavour::optimised, ""},
+       {Flavour::debug, ""},
+       {Flavour::optimised, "--use_fast_math --default-stream per-thread"}}));
+  CHECK_THAT(
+      clean_output(testing::Scenarios("features", flags), flavour),
+      says("hi   0|0.00 |123456789|a|1.000000e+10|%\nhi   1|1.50 |123456789|b|1.000000e+10|%\n"));
 }
 
 TEST_CASE("Thrust, CUB, cuRAND and cooperative groups work, with no false alarm", "[simulator]") {

@@ -8,7 +8,9 @@ namespace {
 class Habits {
  public:
   [[nodiscard]] Audit of(const std::string& scenario, bool bug) const {
-    return program_.audit(builds_, bug ? std::vector<std::string>{scenario, "bug"} : std::vector{scenario}, {.block_budget = 2'000'000});
+    return program_.audit(builds_,
+                          bug ? std::vector<std::string>{scenario, "bug"} : std::vector{scenario},
+                          {.block_budget = 2'000'000});
   }
   [[nodiscard]] std::string output(const std::vector<std::string>& arguments) const {
     return program_.run(builds_.optimised, arguments).record.output;
@@ -77,7 +79,8 @@ TEST_CASE("What a GPU would let show, shows", "[simulator]") {
   CHECK_THAT(habits.output({"impatient", "bug"}), testing::says("saw 0"));
   CHECK_THAT(habits.output({"fresh"}), testing::says("fresh a5a5a5a5"));
   CHECK_THAT(habits.output({"assertion", "bug"}),
-             testing::says("thread: [7,0,0] Assertion `threadIdx.x < limit` failed.") && testing::says("cudaErrorAssert"));
+             testing::says("thread: [7,0,0] Assertion `threadIdx.x < limit` failed.") &&
+                 testing::says("cudaErrorAssert"));
 }
 
 }  // namespace gpulab::grading

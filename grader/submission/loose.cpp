@@ -22,11 +22,14 @@ bool is_readable_file(const fs::path& path) {
   return fs::is_regular_file(path, unreachable) && ::access(path.c_str(), R_OK) == 0;
 }
 
-fs::path in_full(const fs::path& path) { return (fs::absolute(path) / "").lexically_normal().parent_path(); }
+fs::path in_full(const fs::path& path) {
+  return (fs::absolute(path) / "").lexically_normal().parent_path();
+}
 
 bool is_hidden_part(const fs::path& part) { return part.string().starts_with('.'); }
 
-std::map<fs::path, std::string> follow_includes(std::vector<fs::path> left, std::vector<fs::path> folders) {
+std::map<fs::path, std::string> follow_includes(std::vector<fs::path> left,
+                                                std::vector<fs::path> folders) {
   std::map<fs::path, std::string> found;
   std::uintmax_t size_bytes = 0;
   folders.emplace(folders.begin());
@@ -39,8 +42,11 @@ std::map<fs::path, std::string> follow_includes(std::vector<fs::path> left, std:
     }
     folders.front() = file.parent_path();
     for (const std::string& name : included_paths(found[file] = read_file(file))) {
-      const auto folder = std::ranges::find_if(folders, [&](const fs::path& one) { return is_readable_file(one / name); });
-      if (folder != folders.end() && fs::path(name).is_relative()) left.push_back(in_full(*folder / name));
+      const auto folder = std::ranges::find_if(
+          folders, [&](const fs::path& one) { return is_readable_file(one / name); });
+      if (folder != folders.end() && fs::path(name).is_relative()) {
+        left.push_back(in_full(*folder / name));
+      }
     }
   }
   return found;
@@ -48,17 +54,21 @@ std::map<fs::path, std::string> follow_includes(std::vector<fs::path> left, std:
 
 }  // namespace
 
-Loose gather_sources(const std::vector<std::string>& sources, const std::vector<std::string>& include_folders) {
+Loose gather_sources(const std::vector<std::string>& sources,
+                     const std::vector<std::string>& include_folders) {
   std::vector<fs::path> units;
   for (const std::string& source : sources) {
     if (!is_readable_file(source)) {
-      throw UsageError(fmt::format("There is no file \"{}\" to read. The program's own arguments go after --.", source));
+      throw UsageError(fmt::format(
+          "There is no file \"{}\" to read. The program's own arguments go after --.", source));
     }
     if (std::ranges::count(units, in_full(source)) == 0) units.push_back(in_full(source));
   }
   std::vector<fs::path> folders;
   for (const std::string& folder : include_folders) {
-    if (!fs::is_directory(folder)) throw UsageError(fmt::format("There is no folder \"{}\" to include from.", folder));
+    if (!fs::is_directory(folder)) {
+      throw UsageError(fmt::format("There is no folder \"{}\" to include from.", folder));
+    }
     folders.push_back(in_full(folder));
   }
   for (const fs::path& unit : units) {
@@ -71,7 +81,9 @@ Loose gather_sources(const std::vector<std::string>& sources, const std::vector<
     while (!is_within(file, root)) root = root.parent_path();
   }
   Loose loose;
-  for (auto& [file, content] : found) loose.files[file.lexically_relative(root)] = std::move(content);
+  for (auto& [file, content] : found) {
+    loose.files[file.lexically_relative(root)] = std::move(content);
+  }
   for (const fs::path& unit : units) loose.units.push_back(unit.lexically_relative(root));
   for (const fs::path& folder : folders) {
     if (is_within(folder, root)) loose.include_folders.push_back(folder.lexically_relative(root));
@@ -79,7 +91,8 @@ Loose gather_sources(const std::vector<std::string>& sources, const std::vector<
   return loose;
 }
 
-Surroundings::Surroundings(std::vector<std::string> arguments, Neighbours neighbours) : arguments_(std::move(arguments)) {
+Surroundings::Surroundings(std::vector<std::string> arguments, Neighbours neighbours)
+    : arguments_(std::move(arguments)) {
   for (std::string& argument : arguments_) take_argument(argument);
   if (neighbours == Neighbours::taken) take_neighbours();
 }
@@ -89,7 +102,8 @@ void Surroundings::take_argument(std::string& argument) {
   const fs::path path = fs::path(argument.substr(start)).lexically_normal();
   std::error_code unreachable;
   const bool exists = is_readable_file(path);
-  const bool could_be_written = !fs::exists(path, unreachable) && fs::is_directory(path.parent_path(), unreachable);
+  const bool could_be_written =
+      !fs::exists(path, unreachable) && fs::is_directory(path.parent_path(), unreachable);
   if (!exists && !could_be_written) return;
 
   std::string name = path;
@@ -103,19 +117,24 @@ void Surroundings::take_argument(std::string& argument) {
   } else if (fs::file_size(path) <= largest_named_bytes) {
     files_[name] = read_file(path);
   } else {
-    throw UsageError(fmt::format("\"{}\" is larger than 512 MiB, which is the most that a program can be given.", path.string()));
+    throw UsageError(
+        fmt::format("\"{}\" is larger than 512 MiB, which is the most that a program can be given.",
+                    path.string()));
   }
 }
 
 void Surroundings::take_neighbours() {
   std::uintmax_t room = most_bytes;
   std::size_t seen = 0;
-  for (std::deque<fs::path> folders{"."}; !folders.empty() && seen < most_files; folders.pop_front()) {
+  for (std::deque<fs::path> folders{"."}; !folders.empty() && seen < most_files;
+       folders.pop_front()) {
     std::set<fs::path> entries;
     std::error_code unreachable;
     for (fs::directory_iterator entry(folders.front(), unreachable), end;
          !unreachable && entry != end && seen < most_files; entry.increment(unreachable), ++seen) {
-      if (!is_hidden_part(entry->path().filename())) entries.insert(entry->path().lexically_normal());
+      if (!is_hidden_part(entry->path().filename())) {
+        entries.insert(entry->path().lexically_normal());
+      }
     }
     for (const fs::path& path : entries) {
       if (fs::is_directory(fs::symlink_status(path, unreachable))) {
@@ -134,7 +153,8 @@ void Surroundings::keep(const FileSet& written) const {
     if (const auto named = outside_.find(name); named != outside_.end()) {
       write_file(named->second, content);
     } else if (path.is_relative() && std::ranges::none_of(path, is_hidden_part) &&
-               fs::weakly_canonical(fs::absolute(path)) == fs::current_path() / path && !fs::is_symlink(path)) {
+               fs::weakly_canonical(fs::absolute(path)) == fs::current_path() / path &&
+               !fs::is_symlink(path)) {
       write_file(path, content);
     }
   }

@@ -15,7 +15,8 @@ struct Loose {
 };
 
 // Throws UsageError for a source that cannot be read.
-Loose gather_sources(const std::vector<std::string>& sources, const std::vector<std::string>& include_folders);
+Loose gather_sources(const std::vector<std::string>& sources,
+                     const std::vector<std::string>& include_folders);
 
 enum class Neighbours : bool { left_out, taken };
 
@@ -26,7 +27,8 @@ class Surroundings {
   static constexpr std::size_t most_files = 2000;
 
   // Takes the files that the arguments name, then others, nearest first, up to those limits.
-  explicit Surroundings(std::vector<std::string> arguments, Neighbours neighbours = Neighbours::taken);
+  explicit Surroundings(std::vector<std::string> arguments,
+                        Neighbours neighbours = Neighbours::taken);
 
   [[nodiscard]] const FileSet& files() const { return files_; }
   // A path that leads out of the folder is replaced by one to a copy inside it.

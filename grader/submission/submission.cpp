@@ -189,7 +189,8 @@ std::vector<const course::Backend*> detect_backends(const FileSet& files,
 std::vector<std::string> included_paths(const std::string& source) {
   std::vector<std::string> paths;
   for (const std::string& line : lines_of(source)) {
-    const std::string_view rest = trim(std::string_view(line).substr(line.starts_with("\uFEFF") ? 3 : 0));
+    const std::string_view rest =
+        trim(std::string_view(line).substr(line.starts_with("\uFEFF") ? 3 : 0));
     if (!rest.starts_with('#') || !trim(rest.substr(1)).starts_with("include")) continue;
     if (const auto parts = split(rest, "\"<>"); parts.size() > 1) paths.push_back(parts[1]);
   }

@@ -18,7 +18,7 @@ class Kit {
   [[nodiscard]] fs::path supervisor() const { return prefix_ / "lib/gpulab/supervisor"; }
   [[nodiscard]] fs::path interposer() const { return prefix_ / "lib/gpulab/interposer.so"; }
 
- [[nodiscard]] fs::path simulator() const { return prefix_ / "lib/gpulab/simulator.so"; }
+  [[nodiscard]] fs::path simulator() const { return prefix_ / "lib/gpulab/simulator.so"; }
 
  private:
   explicit Kit(fs::path prefix) : prefix_(std::move(prefix)) {}

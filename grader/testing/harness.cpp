@@ -24,9 +24,7 @@ fs::path course_folder() { return fs::path(GPULAB_TESTING_DIR) / "course"; }
 
 fs::path programs_folder() { return fs::path(GPULAB_TESTING_DIR) / "programs"; }
 
-std::string program(const std::string& name) {
-  return read_file(programs_folder() / name);
-}
+std::string program(const std::string& name) { return read_file(programs_folder() / name); }
 
 const course::Course& small_course() {
   static const course::Course course(course_folder(), Kit::beside_this_program());
@@ -73,8 +71,10 @@ std::vector<std::string> codes_of(const grading::Result& result) {
   if (result.observed.grader_error) {
     codes.push_back("grader error: " + *result.observed.grader_error);
   }
-  if (!result.observed.checked_in_full) codes.push_back("not checked in full: " + result.observed.notes.back());
-for (const grading::Finding& finding : result.observed.findings) codes.push_back(finding.code);
+  if (!result.observed.checked_in_full) {
+    codes.push_back("not checked in full: " + result.observed.notes.back());
+  }
+  for (const grading::Finding& finding : result.observed.findings) codes.push_back(finding.code);
   return codes;
 }
 

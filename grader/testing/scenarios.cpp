@@ -33,12 +33,16 @@ std::vector<std::string> Scenarios::names() const {
 }
 
 trial::Build Scenarios::build(trial::Flavour flavour) const {
-  const std::string key = protocol::encode(loose_.files) + protocol::encode(platform_.compile_flags(flavour)) + flags_ + platform_.compiler().version();
-  return {trial::Program{workshop_.cached(key, [&] {
-                           trial::Build built = trial::build_whole(platform_, loose_, flavour, flags_);
-                           if (!built.program) throw GraderError(built.log);
-                           return std::move(built.program->files);
-                         }),
+  const std::string key = protocol::encode(loose_.files) +
+                          protocol::encode(platform_.compile_flags(flavour)) + flags_ +
+                          platform_.compiler().version();
+  return {trial::Program{workshop_.cached(key,
+                                          [&] {
+                                            trial::Build built = trial::build_whole(
+                                                platform_, loose_, flavour, flags_);
+                                            if (!built.program) throw GraderError(built.log);
+                                            return std::move(built.program->files);
+                                          }),
                          flavour}};
 }
 
@@ -46,16 +50,23 @@ trial::Builds Scenarios::both_builds() const {
   return trial::build_both(workshop_, true, [&](trial::Flavour flavour) { return build(flavour); });
 }
 
-trial::Attempt Scenarios::run(const trial::Build& built, const std::vector<std::string>& arguments) const {
+trial::Attempt Scenarios::run(const trial::Build& built,
+                              const std::vector<std::string>& arguments) const {
   const bool simulated = platform_.is_simulated();
   return trial::run_whole(platform_, built.program.value_or(trial::Program{}),
                           {.arguments = arguments,
-                           .plan = {.simulation = {.checks = simulated, .counts = simulated, .block_budget = 100'000'000}},
+                           .plan = {.simulation = {.checks = simulated,
+                                                   .counts = simulated,
+                                                   .block_budget = 100'000'000}},
                            .budget = {300, 900, 64U << 20U}});
 }
 
-grading::Audit Scenarios::audit(const trial::Builds& builds, const std::vector<std::string>& arguments, const grading::AuditOptions& options) const {
-  return grading::audit(platform_, loose_.files, builds, submission::Surroundings(arguments, submission::Neighbours::left_out), options);
+grading::Audit Scenarios::audit(const trial::Builds& builds,
+                                const std::vector<std::string>& arguments,
+                                const grading::AuditOptions& options) const {
+  return grading::audit(platform_, loose_.files, builds,
+                        submission::Surroundings(arguments, submission::Neighbours::left_out),
+                        options);
 }
 
 std::string Scenarios::text_at(const grading::SourceLine& line) const {

@@ -11,7 +11,8 @@ namespace gpulab::testing {
 class Scenarios {
  public:
   // `name` is one source, or a folder of them.
-  explicit Scenarios(const std::string& name, std::string flags = {}, course::DeviceKind device = course::DeviceKind::simulator);
+  explicit Scenarios(const std::string& name, std::string flags = {},
+                     course::DeviceKind device = course::DeviceKind::simulator);
   Scenarios(const Scenarios&) = delete;
   Scenarios& operator=(const Scenarios&) = delete;
 
@@ -21,9 +22,12 @@ class Scenarios {
   [[nodiscard]] trial::Build build(trial::Flavour flavour) const;
 
   // One run of one build, with the checkers and the counters on unless it is on a GPU.
-  [[nodiscard]] trial::Attempt run(const trial::Build& built, const std::vector<std::string>& arguments) const;
+  [[nodiscard]] trial::Attempt run(const trial::Build& built,
+                                   const std::vector<std::string>& arguments) const;
   // What `gpulab run` does.
-  [[nodiscard]] grading::Audit audit(const trial::Builds& builds, const std::vector<std::string>& arguments, const grading::AuditOptions& options = {}) const;
+  [[nodiscard]] grading::Audit audit(const trial::Builds& builds,
+                                     const std::vector<std::string>& arguments,
+                                     const grading::AuditOptions& options = {}) const;
   [[nodiscard]] trial::Builds both_builds() const;
 
   // The text of a line that a finding names.

@@ -13,8 +13,7 @@ namespace gpulab::trial {
 struct Forecast {
   double seconds = 0;
   DeviceTime device;
-
-  };
+};
 
 // For a problem `scale` times as large, on which there are as many launches and copies.
 Forecast forecast(const protocol::Profile& profile, double scale);
@@ -22,8 +21,9 @@ Forecast forecast(const protocol::Profile& profile, double scale);
 // Of a reference on the timed case's public input; cached. Call it without the machine lock.
 Forecast forecast_reference(const Rig& rig, const std::string& name);
 
-// The attempt to forecast from. As in timing, a buffer that is kept from an earlier call is free, so
-// a program that allocates is called twice. Call it without the machine lock.
-Attempt count_second_call(const Rig& rig, const Program& program, const course::Case& timed, plugin::Seed seed);
+// The attempt to forecast from. As in timing, a buffer that is kept from an earlier call is free,
+// so a program that allocates is called twice. Call it without the machine lock.
+Attempt count_second_call(const Rig& rig, const Program& program, const course::Case& timed,
+                          plugin::Seed seed);
 
 }  // namespace gpulab::trial

@@ -16,16 +16,19 @@ void add_preload(sandbox::Command& command, const std::string& path) {
 
 void add_sanitizers(sandbox::Command& command) {
   // Leaks and crashes are the interposer's to report, and lines the grader's to find.
-  const std::string shared = fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
-  command.job.environment["ASAN_OPTIONS"] =
-      shared + ":detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1:print_legend=0";
+  const std::string shared =
+      fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
+  command.job.environment["ASAN_OPTIONS"] = shared +
+                                            ":detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_"
+                                            "sigfpe=0:allocator_may_return_null=1:print_legend=0";
   command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
 }
 
 void add_oclgrind(sandbox::Command& command, const fs::path& library) {
   add_preload(command, library);
   const fs::path prefix = library.parent_path().parent_path().parent_path();
-  command.view.mounts.insert(command.view.mounts.end(), {prefix / "lib", prefix / "include/oclgrind"});
+  command.view.mounts.insert(command.view.mounts.end(),
+                             {prefix / "lib", prefix / "include/oclgrind"});
   command.job.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
                                   {"OCLGRIND_UNINITIALIZED", "1"},
                                   {"OCLGRIND_NUM_THREADS", "1"},
@@ -39,7 +42,9 @@ std::vector<Sighting> Record::sightings() const {
   std::vector<Sighting> all;
   for (const protocol::Event& event : trace) {
     if (event.kind != protocol::EventKind::defect) continue;
-    if (auto defect = protocol::decode<protocol::Defect>(event.text)) all.push_back({*std::move(defect), event.site.stack});
+    if (auto defect = protocol::decode<protocol::Defect>(event.text)) {
+      all.push_back({*std::move(defect), event.site.stack});
+    }
   }
   return all;
 }
@@ -73,7 +78,8 @@ void preload(sandbox::Command& command, const fs::path& library) {
   add_preload(command, "./" + copy);
 }
 
-sandbox::Command instrumented_command(const Platform& platform, const Program& program, protocol::Plan& plan, Timed timed) {
+sandbox::Command instrumented_command(const Platform& platform, const Program& program,
+                                      protocol::Plan& plan, Timed timed) {
   const bool debug = program.flavour == Flavour::debug;
   const course::Backend& backend = platform.backend();
   const Kit& kit = platform.workshop().kit;
@@ -91,7 +97,9 @@ sandbox::Command instrumented_command(const Platform& platform, const Program& p
   }
   if (!debug) return command;
   add_sanitizers(command);
-  if (const auto oclgrind = backend.uses_oclgrind ? find_oclgrind() : std::nullopt) add_oclgrind(command, *oclgrind);
+  if (const auto oclgrind = backend.uses_oclgrind ? find_oclgrind() : std::nullopt) {
+    add_oclgrind(command, *oclgrind);
+  }
   return command;
 }
 

@@ -37,7 +37,8 @@ std::optional<fs::path> find_oclgrind();
 void preload(sandbox::Command& command, const fs::path& library);
 
 // Also completes the plan. The caller supplies the descriptors and the limits.
-sandbox::Command instrumented_command(const Platform& platform, const Program& program, protocol::Plan& plan, Timed timed);
+sandbox::Command instrumented_command(const Platform& platform, const Program& program,
+                                      protocol::Plan& plan, Timed timed);
 
 protocol::Trace read_trace(int descriptor, std::uint64_t from);
 

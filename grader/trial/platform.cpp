@@ -62,8 +62,9 @@ const Backend::Device& Platform::device_rules() const {
 std::vector<std::string> Platform::compile_flags(Flavour flavour) const {
   // A debug build never runs on a GPU.
   if (flavour == Flavour::debug) return split(backend_.flags + " " + backend_.debug_flags);
-  return split(fmt::format("{} {} {}", backend_.flags, backend_.optimised_flags,
-                           device_ ? replace_all(device_rules().flags, "{arch}", device_->architecture) : ""));
+  return split(fmt::format(
+      "{} {} {}", backend_.flags, backend_.optimised_flags,
+      device_ ? replace_all(device_rules().flags, "{arch}", device_->architecture) : ""));
 }
 
 sandbox::Command Platform::command(FileSet files, Timed timed) const {
@@ -110,7 +111,7 @@ sandbox::Outcome Platform::run_probe(const std::vector<std::string>& arguments) 
   sandbox::Command probe = command({{program_file, built.at("probe")}}, Timed::no);
   probe.job.arguments.insert(probe.job.arguments.end(), arguments.begin(), arguments.end());
   if (is_simulated()) preload(probe, workshop_->kit.simulator());
-probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
+  probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
   const sandbox::MachineLock lock(sandbox::Use::shared);
   return workshop_->sandbox.run(probe);
 }

@@ -31,9 +31,11 @@ class Platform {
   [[nodiscard]] bool has_device() const { return device_.has_value(); }
   [[nodiscard]] const Device& device() const;  // Throws a GraderError that says how to get one.
   [[nodiscard]] const course::Backend::Device& device_rules() const;
-  [[nodiscard]] bool is_simulated() const { return device_ && device_->kind == course::DeviceKind::simulator; }
-[[nodiscard]] const Workshop& workshop() const { return *workshop_; }
-[[nodiscard]] unsigned cores() const { return cores_; }
+  [[nodiscard]] bool is_simulated() const {
+    return device_ && device_->kind == course::DeviceKind::simulator;
+  }
+  [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
+  [[nodiscard]] unsigned cores() const { return cores_; }
 
   [[nodiscard]] std::vector<std::string> compile_flags(Flavour flavour = Flavour::optimised) const;
 

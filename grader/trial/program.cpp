@@ -27,7 +27,8 @@ void append(std::vector<std::string>& arguments, const std::string& words) {
   for (std::string& word : split(words)) arguments.push_back(std::move(word));
 }
 
-Builds build_both(const Workshop& workshop, bool with_debug, const std::function<Build(Flavour)>& build) {
+Builds build_both(const Workshop& workshop, bool with_debug,
+                  const std::function<Build(Flavour)>& build) {
   Builds builds;
   parallel_for(with_debug ? 2 : 1, workshop.jobs, [&](std::size_t i) {
     (i == 0 ? builds.optimised : builds.debug.emplace()) = build(static_cast<Flavour>(i));
@@ -35,7 +36,8 @@ Builds build_both(const Workshop& workshop, bool with_debug, const std::function
   return builds;
 }
 
-Compilation compilation_of(const Platform& platform, Flavour flavour, const FileSet& sources, const std::vector<std::string>& units) {
+Compilation compilation_of(const Platform& platform, Flavour flavour, const FileSet& sources,
+                           const std::vector<std::string>& units) {
   Compilation compilation{platform.compile_flags(flavour), sources, {program_file}};
   compilation.files[fmt::format("{}keep", own_folder)];  // The program's folder must exist.
   append(compilation.arguments, fmt::format("-I.gpulab/include -I. -o {}", program_file));
@@ -44,7 +46,8 @@ Compilation compilation_of(const Platform& platform, Flavour flavour, const File
   return compilation;
 }
 
-Build build_program(const Platform& platform, Flavour flavour, const FileSet& sources, const Compilation& compilation) {
+Build build_program(const Platform& platform, Flavour flavour, const FileSet& sources,
+                    const Compilation& compilation) {
   sandbox::Outcome outcome = platform.compiler().run(compilation);
   Build build{std::nullopt, outcome.ending, std::move(outcome.output), compilation.limit_seconds};
   if (outcome.ending.succeeded() && outcome.files.contains(program_file)) {

@@ -16,7 +16,7 @@ struct Build {
   std::optional<Program> program;
   protocol::Ending ending;
   std::string log;
-double limit_seconds = 0;
+  double limit_seconds = 0;
 };
 
 struct Builds {
@@ -25,13 +25,16 @@ struct Builds {
 };
 
 // Makes the two at once.
-Builds build_both(const Workshop& workshop, bool with_debug, const std::function<Build(Flavour)>& build);
+Builds build_both(const Workshop& workshop, bool with_debug,
+                  const std::function<Build(Flavour)>& build);
 
 void append(std::vector<std::string>& arguments, const std::string& words);
 
 // Compiles `units`, which are among `sources`, into program_file. Link flags can still be appended.
-Compilation compilation_of(const Platform& platform, Flavour flavour, const FileSet& sources, const std::vector<std::string>& units);
+Compilation compilation_of(const Platform& platform, Flavour flavour, const FileSet& sources,
+                           const std::vector<std::string>& units);
 
-Build build_program(const Platform& platform, Flavour flavour, const FileSet& sources, const Compilation& compilation);
+Build build_program(const Platform& platform, Flavour flavour, const FileSet& sources,
+                    const Compilation& compilation);
 
 }  // namespace gpulab::trial

@@ -36,14 +36,21 @@ FileSet Rig::compile_driver(Flavour flavour) const {
     compilation.arguments.push_back(source);
     compilation.products.push_back(source.stem().string() + ".o");
   }
-  return platform_.compiler().run_cached(compilation, fmt::format("the {} driver{}", backend().title, flavour == Flavour::debug ? " for debugging" : ""));
+  return platform_.compiler().run_cached(
+      compilation, fmt::format("the {} driver{}", backend().title,
+                               flavour == Flavour::debug ? " for debugging" : ""));
 }
 
 Compilation Rig::compilation_of(const FileSet& sources, Flavour flavour) const {
-  Compilation compilation = trial::compilation_of(platform_, flavour, sources, submission::translation_units(sources, backend().source_extensions));
-  compilation.limit_seconds = assignment_.limits.build_seconds * (flavour == Flavour::debug ? 3 : 1);
-  compilation.files[own_folder / fs::path("include") / assignment_.header.filename()] = read_file(assignment_.header);
-  for (const auto& [name, object] : flavour == Flavour::debug ? compile_driver(flavour) : driver_objects_) {
+  Compilation compilation =
+      trial::compilation_of(platform_, flavour, sources,
+                            submission::translation_units(sources, backend().source_extensions));
+  compilation.limit_seconds =
+      assignment_.limits.build_seconds * (flavour == Flavour::debug ? 3 : 1);
+  compilation.files[own_folder / fs::path("include") / assignment_.header.filename()] =
+      read_file(assignment_.header);
+  for (const auto& [name, object] :
+       flavour == Flavour::debug ? compile_driver(flavour) : driver_objects_) {
     compilation.files[own_folder + name] = object;
     compilation.arguments.push_back(own_folder + name);
   }
@@ -63,8 +70,8 @@ Program Rig::reference(const std::string& name) const {
     throw UsageError(
         fmt::format("The reference {} cannot be built. {}", folder.string(), *source.problem));
   }
-  Program program{
-      platform_.compiler().run_cached(compilation_of(source.files, Flavour::optimised), "the " + name + " reference")};
+  Program program{platform_.compiler().run_cached(compilation_of(source.files, Flavour::optimised),
+                                                  "the " + name + " reference")};
   program.files.merge(source.files);
   if (!backend().keeps_cache || !platform_.has_device()) return program;
 

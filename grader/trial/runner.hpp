@@ -22,7 +22,9 @@ struct Attempt {
   [[nodiscard]] const protocol::Event* event(protocol::EventKind kind) const {
     return find_event(record.trace, kind);
   }
-  [[nodiscard]] bool saw(protocol::DefectKind kind) const { return record.sighting(kind).has_value(); }
+  [[nodiscard]] bool saw(protocol::DefectKind kind) const {
+    return record.sighting(kind).has_value();
+  }
 };
 
 class Runner {

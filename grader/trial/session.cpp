@@ -1,6 +1,5 @@
 #include "trial/session.hpp"
 
-
 #include <poll.h>
 
 #include <chrono>
@@ -56,7 +55,8 @@ Session::Session(const Rig& rig, const Program& program, protocol::Plan plan)
 }
 
 Step Session::setup() {
-  const Step step{.budget = allow(rig_->assignment().limits.setup_seconds, course::SizeClass::medium)};
+  const Step step{.budget =
+                      allow(rig_->assignment().limits.setup_seconds, course::SizeClass::medium)};
   protocol::send_message(requests_.get(), protocol::Request{protocol::Phase::setup});
   return await_reply(step);
 }
@@ -65,9 +65,10 @@ Step Session::call(const plugin::Problem& problem, course::SizeClass size) {
   protocol::Request request = exchange_.load(problem);
   request.timed = timed_ == Timed::yes;
   protocol::send_message(requests_.get(), request);
-  Step step{.budget = allow(rig_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)), size)};
+  Step step{.budget = allow(
+                rig_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)), size)};
 
-// A core that has gone to sleep takes an uncertain time to wake, and that would be on the clock.
+  // A core that has gone to sleep takes an uncertain time to wake, and that would be on the clock.
   // So the supervisor is woken first, and the grader stays awake if there is a core to spare.
   if (timed_ == Timed::yes) process_->pause();
   const bool stay_awake = timed_ == Timed::yes && available_cores() > rig_->platform().cores();
@@ -87,7 +88,7 @@ Step Session::teardown() {
   protocol::send_message(requests_.get(), protocol::Request{protocol::Phase::teardown});
   process_->resume(backstop_);
   process_->wait();
-step.ending = ending();
+  step.ending = ending();
   return step;
 }
 
@@ -111,7 +112,7 @@ Record Session::take_record() {
 
   record.trace = read_trace(trace_.get(), trace_taken_);
   trace_taken_ = protocol::size_of(trace_.get());
-return record;
+  return record;
 }
 
 FileSet Session::take_kernel_cache() {
@@ -124,10 +125,13 @@ FileSet Session::take_kernel_cache() {
 protocol::Budget Session::allow(double seconds, course::SizeClass size) {
   const course::Limits& limits = rig_->assignment().limits;
   const bool debug = flavour_ == Flavour::debug;
-  const double slowdown = !debug ? 1 : rig_->backend().uses_oclgrind ? oclgrind_slowdown : sanitizer_slowdown;
+  const double slowdown = !debug                          ? 1
+                          : rig_->backend().uses_oclgrind ? oclgrind_slowdown
+                                                          : sanitizer_slowdown;
   const double cpu_seconds = (seconds * slowdown) + rig_->backend().warm_up_seconds;
-  const protocol::Budget stated{cpu_seconds, (2 * cpu_seconds) + 1,
-                                static_cast<std::uint64_t>(limits.output_kib * 1024) + (debug ? 1U << 20U : 0)};
+  const protocol::Budget stated{
+      cpu_seconds, (2 * cpu_seconds) + 1,
+      static_cast<std::uint64_t>(limits.output_kib * 1024) + (debug ? 1U << 20U : 0)};
   backstop_ = stated;
   if (protocol::Simulation& simulation = plan_.simulation; simulation.on) {
     const double instructions = limits.call_instructions.at(static_cast<std::size_t>(size));

@@ -38,16 +38,16 @@ class Session {
 
  private:
   // Sets the limits of the next step, and returns them as the manifest states them.
-protocol::Budget allow(double seconds, course::SizeClass size);
+  protocol::Budget allow(double seconds, course::SizeClass size);
   [[nodiscard]] std::optional<protocol::Ending> ending() const;
-Step await_reply(Step step);
+  Step await_reply(Step step);
 
   const Rig* rig_;
   protocol::Plan plan_;
-Flavour flavour_;
-Timed timed_;
-Descriptor plan_file_;
-protocol::Budget backstop_;  // What the supervisor enforces.
+  Flavour flavour_;
+  Timed timed_;
+  Descriptor plan_file_;
+  protocol::Budget backstop_;  // What the supervisor enforces.
   Exchange exchange_;
   Descriptor requests_;
   Descriptor trace_ = memory_log();

@@ -30,7 +30,8 @@ std::vector<std::string> inspect(const Workshop& workshop, const Program& progra
 }
 
 // For each address, the function that it is in and then those into which that was inlined.
-std::map<std::uint64_t, std::vector<Frame>> frames_at(const Workshop& workshop, const Program& program,
+std::map<std::uint64_t, std::vector<Frame>> frames_at(const Workshop& workshop,
+                                                      const Program& program,
                                                       const std::set<std::uint64_t>& addresses) {
   constexpr std::size_t most_addresses = 20000;
   std::vector<std::string> arguments =
@@ -99,7 +100,8 @@ std::map<protocol::Stack, Lines> lines_of_stacks(const Workshop& workshop, const
   return result;
 }
 
-Lines lines_of_event(const Workshop& workshop, const Program& program, const protocol::Event* event) {
+Lines lines_of_event(const Workshop& workshop, const Program& program,
+                     const protocol::Event* event) {
   if (event == nullptr || event->site.stack.empty()) return {};
   return lines_of_stacks(workshop, program, {event->site.stack}).at(event->site.stack);
 }
@@ -107,7 +109,9 @@ Lines lines_of_event(const Workshop& workshop, const Program& program, const pro
 Lines lines_of_actor(const Program& program, const std::vector<protocol::Line>& lines) {
   Lines own;
   for (const protocol::Line& line : lines) {
-    if (const auto found = student_line(program, fmt::format("{}:{}", line.file, line.number))) own.push_back(*found);
+    if (const auto found = student_line(program, fmt::format("{}:{}", line.file, line.number))) {
+      own.push_back(*found);
+    }
   }
   return own;
 }

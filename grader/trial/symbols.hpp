@@ -20,7 +20,8 @@ using Lines = std::vector<SourceLine>;
 // Leaves out libraries' headers, the driver, and the stubs through which nvcc launches a kernel.
 std::map<protocol::Stack, Lines> lines_of_stacks(const Workshop& workshop, const Program& program,
                                                  const std::vector<protocol::Stack>& stacks);
-Lines lines_of_event(const Workshop& workshop, const Program& program, const protocol::Event* event);
+Lines lines_of_event(const Workshop& workshop, const Program& program,
+                     const protocol::Event* event);
 
 // The lines of device code that the simulator names.
 Lines lines_of_actor(const Program& program, const std::vector<protocol::Line>& lines);

@@ -16,19 +16,25 @@ constexpr std::uint64_t whole_disk_bytes = std::uint64_t{1} << 30U;
 
 }  // namespace
 
-Build build_whole(const Platform& platform, const submission::Loose& loose, Flavour flavour, const std::string& flags) {
+Build build_whole(const Platform& platform, const submission::Loose& loose, Flavour flavour,
+                  const std::string& flags) {
   Compilation compilation = compilation_of(platform, flavour, loose.files, loose.units);
   compilation.limit_seconds = 900;
-  for (const std::string& folder : loose.include_folders) compilation.arguments.push_back("-I./" + folder);
+  for (const std::string& folder : loose.include_folders) {
+    compilation.arguments.push_back("-I./" + folder);
+  }
   append(compilation.arguments, flags + " " + platform.backend().link_flags);
   for (const std::string& header : submission::included_names(loose.files)) {
     const auto library = platform.backend().libraries.find(header);
-    if (library != platform.backend().libraries.end()) append(compilation.arguments, library->second);
+    if (library != platform.backend().libraries.end()) {
+      append(compilation.arguments, library->second);
+    }
   }
   return build_program(platform, flavour, loose.files, compilation);
 }
 
-Attempt run_whole(const Platform& platform, const Program& program, WholeRun run, FileSet* written) {
+Attempt run_whole(const Platform& platform, const Program& program, WholeRun run,
+                  FileSet* written) {
   sandbox::Command command = instrumented_command(platform, program, run.plan, Timed::no);
   protocol::Job& job = command.job;
   job.files.merge(run.data);
@@ -38,12 +44,17 @@ Attempt run_whole(const Platform& platform, const Program& program, WholeRun run
 
   const Descriptor plan = memory_file(protocol::encode(run.plan));
   const Descriptor trace = memory_log();
-  command.descriptors = {{protocol::plan_descriptor, plan.get()}, {protocol::trace_descriptor, trace.get()}};
+  command.descriptors = {{protocol::plan_descriptor, plan.get()},
+                         {protocol::trace_descriptor, trace.get()}};
   // Input from a file can be given to every run.
-  const Descriptor input(fs::is_regular_file("/proc/self/fd/0") ? ::open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC) : -1);
+  const Descriptor input(fs::is_regular_file("/proc/self/fd/0")
+                             ? ::open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC)
+                             : -1);
   if (input.get() >= 0) command.descriptors[STDIN_FILENO] = input.get();
   if (run.voice == Voice::passed_through) {
-    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) command.descriptors[standard] = standard;
+    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      command.descriptors[standard] = standard;
+    }
   }
 
   const auto start = std::chrono::steady_clock::now();
@@ -56,7 +67,8 @@ Attempt run_whole(const Platform& platform, const Program& program, WholeRun run
     });
     *written = std::move(outcome.files);
   }
-  return {.step = {outcome.ending, 0, taken.count(), run.budget}, .record = {0, std::move(outcome.output), read_trace(trace.get(), 0)}};
+  return {.step = {outcome.ending, 0, taken.count(), run.budget},
+          .record = {0, std::move(outcome.output), read_trace(trace.get(), 0)}};
 }
 
 }  // namespace gpulab::trial

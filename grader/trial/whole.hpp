@@ -6,7 +6,8 @@
 
 namespace gpulab::trial {
 
-Build build_whole(const Platform& platform, const submission::Loose& loose, Flavour flavour, const std::string& flags);
+Build build_whole(const Platform& platform, const submission::Loose& loose, Flavour flavour,
+                  const std::string& flags);
 
 enum class Voice : bool { recorded, passed_through };
 
@@ -19,6 +20,7 @@ struct WholeRun {
 };
 
 // The attempt has ended, and has no outputs. `written` gets the files that it made or changed.
-Attempt run_whole(const Platform& platform, const Program& program, WholeRun run, FileSet* written = nullptr);
+Attempt run_whole(const Platform& platform, const Program& program, WholeRun run,
+                  FileSet* written = nullptr);
 
 }  // namespace gpulab::trial

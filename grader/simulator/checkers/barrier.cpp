@@ -22,13 +22,15 @@ const Instruction* in_kernel(const Frame* frame, const Instruction* instruction)
 
 U32 run_holding(const Function& function, const Instruction* instruction) {
   const auto holds = [&](const Run& run) {
-    return &run.last == instruction ||
-           std::ranges::any_of(run.steps, [&](const Instruction& step) { return &step == instruction; });
+    return &run.last == instruction || std::ranges::any_of(run.steps, [&](const Instruction& step) {
+      return &step == instruction;
+    });
   };
   return static_cast<U32>(std::ranges::find_if(function.runs, holds) - function.runs.begin());
 }
 
-std::vector<bool> reachable(const Function& function, std::vector<U32> from, U32 avoiding = no_slot) {
+std::vector<bool> reachable(const Function& function, std::vector<U32> from,
+                            U32 avoiding = no_slot) {
   std::vector<bool> seen(function.runs.size());
   while (!from.empty()) {
     const U32 run = from.back();
@@ -40,12 +42,14 @@ std::vector<bool> reachable(const Function& function, std::vector<U32> from, U32
   return seen;
 }
 
-// Whether there is a run, outside any loop with the barrier, that lies on every way from the barrier
-// to the kernel's end and on every way to the store.
+// Whether there is a run, outside any loop with the barrier, that lies on every way from the
+// barrier to the kernel's end and on every way to the store.
 bool follows_for_all(const Function& kernel, U32 barrier, U32 store) {
   const std::vector<bool> after = reachable(kernel, kernel.runs[barrier].next);
   for (U32 join = 0; join < kernel.runs.size() && after[store]; ++join) {
-    if (!after[join] || reachable(kernel, {0}, join)[store] || reachable(kernel, {join})[barrier]) continue;
+    if (!after[join] || reachable(kernel, {0}, join)[store] || reachable(kernel, {join})[barrier]) {
+      continue;
+    }
     const std::vector<bool> without = reachable(kernel, kernel.runs[barrier].next, join);
     bool ends_without = false;
     for (U32 run = 0; run < kernel.runs.size(); ++run) {
@@ -94,14 +98,17 @@ void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
   const U32 b = second.line();
   if ((a == 0 && b == 0) || !machine.is_news(kind, std::min(a, b), std::max(a, b))) return;
   // The earlier barrier is the one that the others have left out.
-  const bool swap = kind == DefectKind::barriers_differ && second.actor().lines < first.actor().lines;
-  machine.report({.kind = kind, .actor = (swap ? second : first).actor(), .other = (swap ? first : second).actor()});
+  const bool swap =
+      kind == DefectKind::barriers_differ && second.actor().lines < first.actor().lines;
+  machine.report({.kind = kind,
+                  .actor = (swap ? second : first).actor(),
+                  .other = (swap ? first : second).actor()});
 }
 
 class BarrierChecker : public Observer {
   [[nodiscard]] Pace pace() const override { return Pace::every_access; }
 
-void on_block_start(const Block& block) override {
+  void on_block_start(const Block& block) override {
     if (block.seat < last_stores_.size()) last_stores_[block.seat].clear();
   }
 
@@ -148,7 +155,8 @@ void on_block_start(const Block& block) override {
         context.machine.report(
             {.kind = DefectKind::barrier_skipped,
              .actor = waiter.actor(),
-             .other = context.machine.actor(context.for_strand(warp, {&warp.first_frame}), *store, lane, Act::write)});
+             .other = context.machine.actor(context.for_strand(warp, {&warp.first_frame}), *store,
+                                            lane, Act::write)});
       }
     }
   }
@@ -157,7 +165,9 @@ void on_block_start(const Block& block) override {
     const auto collective = find_waiter(context, [](const Warp&, const Strand& strand) {
       return strand.state == Strand::State::at_collective;
     });
-    const auto first = collective ? collective : find_waiter(context, [](const Warp&, const Strand&) { return true; });
+    const auto first = collective
+                           ? collective
+                           : find_waiter(context, [](const Warp&, const Strand&) { return true; });
     if (!first) return;
     const auto other = find_waiter(context, [&](const Warp& warp, const Strand& strand) {
       return collective ? &warp == &first->context.warp && &strand != first->strand

@@ -1,7 +1,7 @@
 // Finds accesses outside a buffer, by as little as one byte, and those that are near no buffer.
 //
-// A thread's local arrays are checked only against the end of their function's frame, and arrays that
-// share one allocation or one struct only against the ends of that.
+// A thread's local arrays are checked only against the end of their function's frame, and arrays
+// that share one allocation or one struct only against the ends of that.
 #include "simulator/checkers/checkers.hpp"
 
 namespace gpulab::checkers {
@@ -16,7 +16,8 @@ class BoundsChecker : public Observer {
     // A library reads on past its own tiles where it knows that the value will be dropped.
     const Space space = stray.nearest->about.space;
     const bool is_harmless = stray.context.place_of(stray.instruction).own_line == 0 &&
-                               stray.act == Act::read && (space == Space::shared || space == Space::local);
+                             stray.act == Act::read &&
+                             (space == Space::shared || space == Space::local);
     if (!stray.misaligned && !stray.nearest->released && !is_harmless) {
       report_stray(stray, DefectKind::out_of_bounds);
     }

@@ -15,7 +15,9 @@ class Offsets {
   explicit Offsets(const Access& access) : values_(access.offsets) {
     if (access.uniform) return;
     U32 disorder = 0;
-    for (unsigned lane = 1; lane < warp_size; ++lane) disorder |= static_cast<U32>(values_[lane] <= values_[lane - 1]);
+    for (unsigned lane = 1; lane < warp_size; ++lane) {
+      disorder |= static_cast<U32>(values_[lane] <= values_[lane - 1]);
+    }
     count_ = warp_size;
     if (disorder == 0) return;
     count_ = 0;
@@ -29,19 +31,26 @@ class Offsets {
 
   [[nodiscard]] U32 sectors() const {
     U32 sectors = 1;
-    for (U32 i = 1; i < count_; ++i) sectors += static_cast<U32>((values_[i] ^ values_[i - 1]) >= sector_bytes);
+    for (U32 i = 1; i < count_; ++i) {
+      sectors += static_cast<U32>((values_[i] ^ values_[i - 1]) >= sector_bytes);
+    }
     return sectors;
   }
 
   // A bank gives one word in a pass.
   [[nodiscard]] U32 extra_passes(U32 size_bytes) const {
-    if (values_[count_ - 1] - values_[0] + size_bytes + (values_[0] % bank_bytes) <= bank_count * bank_bytes) return 0;
+    if (values_[count_ - 1] - values_[0] + size_bytes + (values_[0] % bank_bytes) <=
+        bank_count * bank_bytes) {
+      return 0;
+    }
     std::array<U8, bank_count> words{};
     U32 total = 0;
     for (U32 i = 0; i < count_; ++i) {
       const U32 first = values_[i] / bank_bytes;
       if (i > 0 && first == values_[i - 1] / bank_bytes) continue;
-      for (U32 word = 0; word * bank_bytes < size_bytes; ++word, ++total) ++words[(first + word) % bank_count];
+      for (U32 word = 0; word * bank_bytes < size_bytes; ++word, ++total) {
+        ++words[(first + word) % bank_count];
+      }
     }
     return std::ranges::max(words) - ((total + bank_count - 1) / bank_count);
   }
@@ -74,7 +83,9 @@ protocol::Counts& Counters::Tally::at(U32 own_line) {
 
 void Counters::on_launch(const Launch& launch) {
   const auto found = std::ranges::find(tallies_, launch.kernel, &Tally::kernel);
-  tally_ = found != tallies_.end() ? &*found : &tallies_.emplace_back(Tally{launch.kernel, {launch.kernel->name}});
+  tally_ = found != tallies_.end()
+               ? &*found
+               : &tallies_.emplace_back(Tally{launch.kernel, {launch.kernel->name}});
   ++tally_->profile.launches;
   tally_->profile.blocks += launch.grid.count();
   tally_->profile.threads += launch.grid.count() * launch.block.count();
@@ -94,7 +105,7 @@ void Counters::on_access(const Access& access) {
   const Space space = access.region.about.space;
   if (space == Space::constant) return;
   protocol::Counts& counts = tally_->at(access.context.place_of(access.instruction).own_line);
-  
+
   const U32 lanes = lane_count(access.lanes);
   if (space == Space::shared) {
     ++counts.shared_requests;
@@ -105,12 +116,14 @@ void Counters::on_access(const Access& access) {
   ++counts.global_requests;
   const U32 sectors = access.uniform ? 1 : sectors_of(access);
   counts.sectors += sectors;
-  counts.least_sectors += std::min(sectors, ((lanes * access.size_bytes) + sector_bytes - 1) / sector_bytes);
+  counts.least_sectors +=
+      std::min(sectors, ((lanes * access.size_bytes) + sector_bytes - 1) / sector_bytes);
   if (access.act == Act::write) counts.global_writes += lanes;
   if (access.act != Act::update) return;
   const U64 address = access.region.base + access.offsets[0];
   counts.atomics += lanes;
-  counts.colliding_atomics += lanes - Offsets(access).count() + static_cast<U32>(std::exchange(last_atomic_, address) == address);
+  counts.colliding_atomics += lanes - Offsets(access).count() +
+                              static_cast<U32>(std::exchange(last_atomic_, address) == address);
 }
 
 void Counters::add_to_lines(const RunCount& count, Tally& tally) {
@@ -140,7 +153,9 @@ std::vector<protocol::KernelProfile> Counters::take() {
     for (U32 line = 0; line < tally.lines.size(); ++line) {
       const protocol::Counts& counts = tally.lines[line];
       profile.counts += counts;
-      if (line != 0 && counts.instructions != 0) profile.lines.push_back({sources_->own_line(line), counts});
+      if (line != 0 && counts.instructions != 0) {
+        profile.lines.push_back({sources_->own_line(line), counts});
+      }
     }
     std::ranges::sort(profile.lines, {}, &protocol::LineProfile::line);
   }

@@ -32,7 +32,7 @@ class Counters : public Observer {
   };
 
   [[nodiscard]] Pace pace() const override { return Pace::every_run; }
-void on_launch(const Launch& launch) override;
+  void on_launch(const Launch& launch) override;
   void on_run(const Context& context, const Run& run, Mask taken) override;
   void on_access(const Access& access) override;
   static void add_to_lines(const RunCount& count, Tally& tally);

@@ -12,12 +12,15 @@ class Record {
  public:
   Record() = default;
   Record(Time time, U32 thread, Strength strength, bool updates, U32 line)
-      : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(strength) << 42U) | (static_cast<U64>(updates) << 44U) | (U64{line} << 45U)) {}
+      : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(strength) << 42U) |
+              (static_cast<U64>(updates) << 44U) | (U64{line} << 45U)) {}
 
   [[nodiscard]] Time time() const { return static_cast<Time>(bits_); }  // 0 for no access.
   [[nodiscard]] U32 thread() const { return (bits_ >> 32U) & 1023U; }
   [[nodiscard]] U32 warp() const { return thread() / warp_size; }
-  [[nodiscard]] bool is(Strength strength) const { return ((bits_ >> 42U) & 3U) == static_cast<U64>(strength); }
+  [[nodiscard]] bool is(Strength strength) const {
+    return ((bits_ >> 42U) & 3U) == static_cast<U64>(strength);
+  }
   [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
   [[nodiscard]] U32 line() const { return static_cast<U32>(bits_ >> 45U); }
 
@@ -42,7 +45,8 @@ struct Settled {
   [[nodiscard]] bool covers(Record earlier, Record mine) const {
     if (earlier.time() < before) return true;
     if (earlier.time() < turn_start) return false;
-    return earlier.thread() == mine.thread() || earlier.time() < barrier || (earlier.time() < warp_sync && earlier.warp() == mine.warp());
+    return earlier.thread() == mine.thread() || earlier.time() < barrier ||
+           (earlier.time() < warp_sync && earlier.warp() == mine.warp());
   }
 };
 
@@ -50,7 +54,9 @@ struct Cell {
   Record write;
   std::array<Record, 2> reads;  // The oldest that may still matter, and the latest.
 
-  void add_read(Record mine, const Settled& settled) { reads[settled.covers(reads[0], mine) ? 0 : 1] = mine; }
+  void add_read(Record mine, const Settled& settled) {
+    reads[settled.covers(reads[0], mine) ? 0 : 1] = mine;
+  }
 };
 
 // A cell is as large as the smallest access so far.

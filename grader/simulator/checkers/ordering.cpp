@@ -61,7 +61,9 @@ void Ordering::sync_warp(U32 warp, Mask members, Mask live) {
   clock.seen.resize(warp_size);
   Row<Time> together{};
   for (const unsigned lane : Lanes{members}) {
-    for (unsigned other = 0; other < warp_size; ++other) together[other] = std::max(together[other], clock.seen[lane][other]);
+    for (unsigned other = 0; other < warp_size; ++other) {
+      together[other] = std::max(together[other], clock.seen[lane][other]);
+    }
   }
   for (const unsigned lane : Lanes{members | ~live}) together[lane] = now_;
   for (const unsigned lane : Lanes{members}) clock.seen[lane] = together;
@@ -93,7 +95,8 @@ void Ordering::send_signal(U32 thread) {
   ThreadClock& clock = clock_of(thread);
   ByScope<Fenced> fenced = clock.fenced;
   for (std::size_t scope = 0; scope < fenced.size(); ++scope) {
-    fenced[scope].warp = std::max(fenced[scope].warp, block_->warps[thread / warp_size].fenced[scope]);
+    fenced[scope].warp =
+        std::max(fenced[scope].warp, block_->warps[thread / warp_size].fenced[scope]);
     fenced[scope].block = std::max(fenced[scope].block, block_->fenced[scope]);
   }
   if (std::exchange(clock.signalled, fenced) != fenced) {
@@ -109,7 +112,8 @@ void Ordering::receive_signal(U32 thread, Time sent) {
 
 Time Ordering::horizon(U32 thread) const {
   if (block_->threads.empty()) return 0;
-  return std::max({block_->horizon, block_->warps[thread / warp_size].horizon, block_->threads[thread].horizon});
+  return std::max({block_->horizon, block_->warps[thread / warp_size].horizon,
+                   block_->threads[thread].horizon});
 }
 
 bool Ordering::was_signalled(Time time, U64 block, U32 other, U32 thread) const {
@@ -128,13 +132,14 @@ bool Ordering::was_signalled(Time time, U64 block, U32 other, U32 thread) const 
   return false;
 }
 
-bool Ordering::is_ordered(Time time, U32 other,  U32 thread) const {
+bool Ordering::is_ordered(Time time, U32 other, U32 thread) const {
   const U64 block = time >= turn_start() ? turns_.back().block : block_at(time);
   if (block == turns_.back().block) {
     if (time < block_->barrier || other == thread) return true;
     const WarpClock& warp = block_->warps[thread / warp_size];
     if (other / warp_size == thread / warp_size &&
-        (time < warp.full_sync || (!warp.seen.empty() && time < warp.seen[thread % warp_size][other % warp_size]))) {
+        (time < warp.full_sync ||
+         (!warp.seen.empty() && time < warp.seen[thread % warp_size][other % warp_size]))) {
       return true;
     }
   }

@@ -42,7 +42,7 @@ class Ordering {
   [[nodiscard]] Time horizon(U32 thread) const;
 
   // Of an access by thread `other`, of whichever block ran at that time, in this launch.
-  [[nodiscard]] bool is_ordered(Time time, U32 other,  U32 thread) const;
+  [[nodiscard]] bool is_ordered(Time time, U32 other, U32 thread) const;
 
  private:
   // Accesses before these times, by a thread, its warp and its block, lie behind a fence.

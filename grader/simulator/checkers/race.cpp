@@ -38,8 +38,12 @@ struct Sweep {
   Record first;
   Settled settled;
 
-  [[nodiscard]] Cell& cell(unsigned lane) const { return cells[access->offsets[lane] >> cell_bits]; }
-  [[nodiscard]] Touch touch(unsigned lane) const { return {*access, lane, access->offsets[lane] + skip, 1U << cell_bits, first.for_lane(lane)}; }
+  [[nodiscard]] Cell& cell(unsigned lane) const {
+    return cells[access->offsets[lane] >> cell_bits];
+  }
+  [[nodiscard]] Touch touch(unsigned lane) const {
+    return {*access, lane, access->offsets[lane] + skip, 1U << cell_bits, first.for_lane(lane)};
+  }
 };
 
 std::array<U8, 32> bytes_written(const Access& access, unsigned lane) {
@@ -59,7 +63,7 @@ class RaceChecker : public Observer {
  private:
   [[nodiscard]] Pace pace() const override { return Pace::every_access; }
 
-void on_launch(const Launch& /*launch*/) override {
+  void on_launch(const Launch& /*launch*/) override {
     // Histories of an earlier era are dropped, so that the clock can start again.
     if (ordering_.now() > Time{1} << 30U) {
       ordering_ = {};
@@ -79,7 +83,9 @@ void on_launch(const Launch& /*launch*/) override {
 
   void on_block_start(const Block& block) override { ordering_.start_block(block); }
   void on_block_turn(const Block& block) override { ordering_.start_turn(block); }
-  void on_barrier(const Context& /*context*/, U32 /*barrier*/) override { ordering_.pass_barrier(); }
+  void on_barrier(const Context& /*context*/, U32 /*barrier*/) override {
+    ordering_.pass_barrier();
+  }
   void on_warp_sync(const Context& context, Mask members) override {
     ordering_.sync_warp(context.warp.index, members, context.warp.live);
   }
@@ -89,12 +95,16 @@ void on_launch(const Launch& /*launch*/) override {
 
   [[nodiscard]] Strength strength_of(const Access& access, const Place& place) const {
     const Order order = access.instruction.order;
-    if (order != Order::volatile_access) return order == Order::plain ? Strength::plain : Strength::atomic;
-    const bool is_flag = access.act == Act::read
-                             ? access.uniform 
-                             : ordering_.has_just_fenced(access.context.thread(first_lane(access.lanes)));
-    return access.region.about.space != Space::shared || place.library || is_flag ? Strength::atomic
-                                                                                  : Strength::volatile_data;
+    if (order != Order::volatile_access) {
+      return order == Order::plain ? Strength::plain : Strength::atomic;
+    }
+    const bool is_flag =
+        access.act == Act::read
+            ? access.uniform
+            : ordering_.has_just_fenced(access.context.thread(first_lane(access.lanes)));
+    return access.region.about.space != Space::shared || place.library || is_flag
+               ? Strength::atomic
+               : Strength::volatile_data;
   }
 
   void on_access(const Access& access) override {
@@ -103,7 +113,9 @@ void on_launch(const Launch& /*launch*/) override {
     const Strength strength = strength_of(access, place);
     // A library's signals are followed, since they order what the student's functors do.
     const bool matters = place.own_line != 0 || strength == Strength::atomic;
-    if (!matters || access.region.about.space == Space::constant || ordering_.has_overflowed()) return;
+    if (!matters || access.region.about.space == Space::constant || ordering_.has_overflowed()) {
+      return;
+    }
     const History* history = history_of(access.region, access.size_bytes, era_);
     if (history == nullptr) {
       report_unchecked(access.region);
@@ -112,13 +124,22 @@ void on_launch(const Launch& /*launch*/) override {
     if (strength == Strength::atomic) ordering_.tick();
 
     const bool is_shared = access.region.about.space == Space::shared;
-    const Settled settled{is_shared ? ordering_.last_barrier() : ordering_.launch_start(), ordering_.turn_start(),
-                          ordering_.last_barrier(), ordering_.last_full_sync(context.warp.index)};
-    const Record record(ordering_.now(), context.thread(0), strength, access.act == Act::update, place.own_line);
+    const Settled settled{is_shared ? ordering_.last_barrier() : ordering_.launch_start(),
+                          ordering_.turn_start(), ordering_.last_barrier(),
+                          ordering_.last_full_sync(context.warp.index)};
+    const Record record(ordering_.now(), context.thread(0), strength, access.act == Act::update,
+                        place.own_line);
     for (U32 skip = 0; skip < access.size_bytes; skip += 1U << history->cell_bits) {
-      const Sweep sweep{&access, history->cells() + (skip >> history->cell_bits), history->cell_bits, skip, record, settled};
+      const Sweep sweep{&access,
+                        history->cells() + (skip >> history->cell_bits),
+                        history->cell_bits,
+                        skip,
+                        record,
+                        settled};
       if (strength == Strength::atomic) {
-        for (const unsigned lane : Lanes{access.lanes}) signal(sweep.cell(lane), sweep.touch(lane), settled);
+        for (const unsigned lane : Lanes{access.lanes}) {
+          signal(sweep.cell(lane), sweep.touch(lane), settled);
+        }
       } else if (access.act == Act::read) {
         read_all(sweep);
       } else {
@@ -131,10 +152,13 @@ void on_launch(const Launch& /*launch*/) override {
   void read_all(const Sweep sweep) {
     const Mask lanes = sweep.access->lanes;
     // A cell keeps two reads, so of lanes that read one address the first and the last will do.
-    for (const unsigned lane : Lanes{sweep.access->uniform ? lane_bit(first_lane(lanes)) | std::bit_floor(lanes) : lanes}) {
+    for (const unsigned lane : Lanes{
+             sweep.access->uniform ? lane_bit(first_lane(lanes)) | std::bit_floor(lanes) : lanes}) {
       Cell& cell = sweep.cell(lane);
       const Record mine = sweep.first.for_lane(lane);
-      if (!sweep.settled.covers(cell.write, mine)) [[unlikely]] judge(cell.write, Act::write, sweep.touch(lane));
+      if (!sweep.settled.covers(cell.write, mine)) [[unlikely]] {
+        judge(cell.write, Act::write, sweep.touch(lane));
+      }
       cell.add_read(mine, sweep.settled);
     }
   }
@@ -144,7 +168,8 @@ void on_launch(const Launch& /*launch*/) override {
       Cell& cell = sweep.cell(lane);
       const Record mine = sweep.first.for_lane(lane);
       if (sweep.settled.covers(cell.write, mine) && sweep.settled.covers(cell.reads[0], mine) &&
-          sweep.settled.covers(cell.reads[1], mine) && !cell.write.is(Strength::atomic)) [[likely]] {
+          sweep.settled.covers(cell.reads[1], mine) && !cell.write.is(Strength::atomic))
+          [[likely]] {
         cell = {mine};
       } else {
         write(cell, sweep.touch(lane), Settled(sweep.settled));
@@ -155,7 +180,8 @@ void on_launch(const Launch& /*launch*/) override {
   [[gnu::noinline]] void write(Cell& cell, Touch touch, const Settled& settled) {
     Record& mine = touch.record;
     // A lock may be opened by a plain store after a fence.
-    if (cell.write.is(Strength::atomic) && cell.write.time() >= settled.before && mine.is(Strength::plain) && ordering_.has_just_fenced(mine.thread())) {
+    if (cell.write.is(Strength::atomic) && cell.write.time() >= settled.before &&
+        mine.is(Strength::plain) && ordering_.has_just_fenced(mine.thread())) {
       ordering_.tick();
       ordering_.send_signal(mine.thread());
       mine = Record(ordering_.now(), mine.thread(), Strength::atomic, false, mine.line());
@@ -171,7 +197,8 @@ void on_launch(const Launch& /*launch*/) override {
   void signal(Cell& cell, const Touch& touch, const Settled& settled) {
     const U32 thread = touch.record.thread();
     const Act act = touch.access.act;
-    if (act != Act::write && cell.write.is(Strength::atomic) && cell.write.time() >= settled.before) {
+    if (act != Act::write && cell.write.is(Strength::atomic) &&
+        cell.write.time() >= settled.before) {
       ordering_.receive_signal(thread, cell.write.time());
     }
     if (act == Act::read) {
@@ -180,8 +207,9 @@ void on_launch(const Launch& /*launch*/) override {
       return;
     }
     for (const Record earlier : cell.reads) {
-      if (act == Act::update && earlier.warp() == thread / warp_size && earlier.time() >= std::max(settled.barrier, settled.turn_start)) {
-hopeful_lines_.insert(earlier.line());
+      if (act == Act::update && earlier.warp() == thread / warp_size &&
+          earlier.time() >= std::max(settled.barrier, settled.turn_start)) {
+        hopeful_lines_.insert(earlier.line());
       }
     }
     ordering_.send_signal(thread);
@@ -194,12 +222,14 @@ hopeful_lines_.insert(earlier.line());
     const U32 skip = touch.offset - access.offsets[touch.lane];
     // An earlier lane of this very instruction has not stored yet.
     const unsigned lane = earlier.thread() % warp_size;
-    const bool is_pending = earlier.time() == touch.record.time() && earlier.thread() < touch.record.thread() &&
-                            earlier.warp() == access.context.warp.index &&
-                            has_lane(access.lanes, lane) && access.offsets[lane] == access.offsets[touch.lane];
+    const bool is_pending =
+        earlier.time() == touch.record.time() && earlier.thread() < touch.record.thread() &&
+        earlier.warp() == access.context.warp.index && has_lane(access.lanes, lane) &&
+        access.offsets[lane] == access.offsets[touch.lane];
     const auto theirs = bytes_written(access, lane);
     return std::memcmp(&bytes_written(access, touch.lane).at(skip),
-                       is_pending ? &theirs.at(skip) : access.region.bytes + touch.offset, touch.size_bytes) == 0;
+                       is_pending ? &theirs.at(skip) : access.region.bytes + touch.offset,
+                       touch.size_bytes) == 0;
   }
 
   [[gnu::noinline]] void judge(Record earlier, Act earlier_act, const Touch& touch) {
@@ -207,10 +237,14 @@ hopeful_lines_.insert(earlier.line());
     const bool any_atomic = earlier.is(Strength::atomic) || mine.is(Strength::atomic);
     if (any_atomic && !earlier.is(Strength::plain) && !mine.is(Strength::plain)) return;
     const Act act = touch.access.act;
-    const std::pair<U32, U32> lines = act == Act::read ? std::pair(mine.line(), earlier.line()) : std::pair(earlier.line(), mine.line());
+    const std::pair<U32, U32> lines = act == Act::read ? std::pair(mine.line(), earlier.line())
+                                                       : std::pair(earlier.line(), mine.line());
     if (earlier.line() == 0 || mine.line() == 0 || lines == known_) return;
     // The thread that has the last ticket may reset the counter.
-    if (earlier.is(Strength::atomic) && act == Act::write && earlier.time() < ordering_.horizon(mine.thread())) return;
+    if (earlier.is(Strength::atomic) && act == Act::write &&
+        earlier.time() < ordering_.horizon(mine.thread())) {
+      return;
+    }
     if (ordering_.is_ordered(earlier.time(), earlier.thread(), mine.thread())) return;
     if (earlier_act == Act::write && writes_same_value(earlier, touch)) return;
 
@@ -221,14 +255,17 @@ hopeful_lines_.insert(earlier.line());
       return;
     }
     known_ = lines;
-    if (is_news(mine.line(), earlier.line())) machine_->report(describe(earlier, earlier_act, touch));
+    if (is_news(mine.line(), earlier.line())) {
+      machine_->report(describe(earlier, earlier_act, touch));
+    }
   }
 
   bool is_news(U32 first, U32 second) {
     return machine_->is_news(DefectKind::race, std::min(first, second), std::max(first, second));
   }
 
-  [[nodiscard]] protocol::Defect describe(Record earlier, Act earlier_act, const Touch& touch) const {
+  [[nodiscard]] protocol::Defect describe(Record earlier, Act earlier_act,
+                                          const Touch& touch) const {
     const Access& access = touch.access;
     const Launch& launch = access.context.launch;
     return {.kind = DefectKind::race,
@@ -253,11 +290,14 @@ hopeful_lines_.insert(earlier.line());
   U32 era_ = 0;
   std::pair<U32, U32> known_;  // The lines of the last race, which tends to come again and again.
   std::set<U32> hopeful_lines_;
-  std::map<std::pair<U32, U32>, protocol::Defect> doubtful_;  // By the plain read's line, then the atomic's.
+  std::map<std::pair<U32, U32>, protocol::Defect>
+      doubtful_;  // By the plain read's line, then the atomic's.
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> race_checker(Machine& machine) { return std::make_unique<RaceChecker>(machine); }
+std::unique_ptr<Observer> race_checker(Machine& machine) {
+  return std::make_unique<RaceChecker>(machine);
+}
 
 }  // namespace gpulab::checkers

@@ -9,7 +9,9 @@ class UndefinedValueChecker : public Observer {
                         unsigned lane, Origin origin) override {
     Machine& machine = context.machine;
     const Place place = context.place_of(instruction);
-    if (!place.is_own() || !machine.is_news(DefectKind::undefined_arithmetic, place.own_line)) return;
+    if (!place.is_own() || !machine.is_news(DefectKind::undefined_arithmetic, place.own_line)) {
+      return;
+    }
     machine.report({.kind = use,
                     .actor = machine.actor(context, instruction, lane),
                     .buffer = machine.memory().origin(origin)});
@@ -18,6 +20,8 @@ class UndefinedValueChecker : public Observer {
 
 }  // namespace
 
-std::unique_ptr<Observer> undefined_value_checker() { return std::make_unique<UndefinedValueChecker>(); }
+std::unique_ptr<Observer> undefined_value_checker() {
+  return std::make_unique<UndefinedValueChecker>();
+}
 
 }  // namespace gpulab::checkers

@@ -19,7 +19,7 @@ enum class Error : int {
   invalid_direction = 21,
   devices_unavailable = 46,
   missing_configuration = 52,
-invalid_device_function = 98,
+  invalid_device_function = 98,
   no_device = 100,
   invalid_device = 101,
   invalid_handle = 400,

@@ -17,12 +17,18 @@ Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_byt
   watch_host_faults();
   state.allocated_bytes += size_bytes;
   ++state.profile.allocations;
-  return give(pointer, machine::pointer_to(state.memory().allocate({space, {}, size_bytes, callstack::program_stack()}).base));
+  return give(
+      pointer,
+      machine::pointer_to(
+          state.memory().allocate({space, {}, size_bytes, callstack::program_stack()}).base));
 }
 
-Error allocate_rows(Runtime& state, void** pointer, std::size_t* pitch, std::size_t width, std::size_t rows) {
+Error allocate_rows(Runtime& state, void** pointer, std::size_t* pitch, std::size_t width,
+                    std::size_t rows) {
   if (width > device_memory_bytes || rows > device_memory_bytes) return Error::memory_allocation;
-  if (give(pitch, (width + pitch_bytes - 1) / pitch_bytes * pitch_bytes) != Error::success) return Error::invalid_value;
+  if (give(pitch, (width + pitch_bytes - 1) / pitch_bytes * pitch_bytes) != Error::success) {
+    return Error::invalid_value;
+  }
   std::size_t size_bytes = 0;
   if (__builtin_mul_overflow(*pitch, rows, &size_bytes)) return Error::memory_allocation;
   return allocate(state, Space::global, pointer, size_bytes);
@@ -37,8 +43,9 @@ Error release(Runtime& state, const char* call, const void* pointer, Side side) 
     report_bad_pointer(state, call, address_of(pointer), 0);
     return Error::invalid_value;
   }
-  if (region->base != address_of(pointer) || !region->about.name.empty() || !state.memory().is_device_address(region->base) ||
-      region->about.space == Space::heap || (region->about.space == Space::pinned) != (side == Side::host)) {
+  if (region->base != address_of(pointer) || !region->about.name.empty() ||
+      !state.memory().is_device_address(region->base) || region->about.space == Space::heap ||
+      (region->about.space == Space::pinned) != (side == Side::host)) {
     return Error::invalid_value;
   }
   state.allocated_bytes -= region->size_bytes;
@@ -57,7 +64,8 @@ Error wait_and_release(const char* call, const void* pointer, Side side) {
 Error accept_hint(const void* pointer) {
   return serve([&](Runtime& state) {
     const Region* region = state.memory().find(address_of(pointer));
-    return region != nullptr && region->about.space == Space::managed ? Error::success : Error::invalid_value;
+    return region != nullptr && region->about.space == Space::managed ? Error::success
+                                                                      : Error::invalid_value;
   });
 }
 
@@ -76,14 +84,27 @@ EXPORT Error cudaMalloc(void** pointer, std::size_t size) {
 
 EXPORT Error cudaMallocAsync(void** pointer, std::size_t size, Handle stream) {
   return serve([&](Runtime& state) {
-    return state.has_stream(stream) ? allocate(state, Space::global, pointer, size) : Error::invalid_handle;
+    return state.has_stream(stream) ? allocate(state, Space::global, pointer, size)
+                                    : Error::invalid_handle;
   });
 }
 EXPORT_PTSZ(cudaMallocAsync)
 
+// There is one pool, and it keeps nothing back, so its settings change nothing.
+EXPORT Error cudaDeviceGetDefaultMemPool(Handle* pool) {
+  return serve([&](Runtime&) { return give(pool, 1); });
+}
+EXPORT_AS(cudaDeviceGetDefaultMemPool, cudaDeviceGetMemPool)
+
+EXPORT Error cudaMemPoolSetAttribute(Handle pool) {
+  return serve([&](Runtime&) { return pool == 1 ? Error::success : Error::invalid_value; });
+}
+EXPORT_AS(cudaMemPoolSetAttribute, cudaMemPoolTrimTo)
+
 EXPORT Error cudaMallocManaged(void** pointer, std::size_t size, unsigned flags) {
   return serve([&](Runtime& state) {
-    return flags == 1 || flags == 2 ? allocate(state, Space::managed, pointer, size) : Error::invalid_value;
+    return flags == 1 || flags == 2 ? allocate(state, Space::managed, pointer, size)
+                                    : Error::invalid_value;
   });
 }
 
@@ -92,20 +113,26 @@ EXPORT Error cudaMallocHost(void** pointer, std::size_t size) {
 }
 EXPORT_AS(cudaMallocHost, cudaHostAlloc)
 
-EXPORT Error cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
+EXPORT Error cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
+                             std::size_t height) {
   return serve([&](Runtime& state) { return allocate_rows(state, pointer, pitch, width, height); });
 }
 
 EXPORT Error cudaMalloc3D(PitchedPointer* made, Extent extent) {
   return serve([&](Runtime& state) {
-    if (give(made, {nullptr, 0, extent.width, extent.height}) != Error::success) return Error::invalid_value;
-    return allocate_rows(state, &made->pointer, &made->pitch, extent.width, extent.height * extent.depth);
+    if (give(made, {nullptr, 0, extent.width, extent.height}) != Error::success) {
+      return Error::invalid_value;
+    }
+    return allocate_rows(state, &made->pointer, &made->pitch, extent.width,
+                         extent.height * extent.depth);
   });
 }
 
 EXPORT Error cudaFree(void* pointer) { return wait_and_release("cudaFree", pointer, Side::device); }
 
-EXPORT Error cudaFreeHost(void* pointer) { return wait_and_release("cudaFreeHost", pointer, Side::host); }
+EXPORT Error cudaFreeHost(void* pointer) {
+  return wait_and_release("cudaFreeHost", pointer, Side::host);
+}
 
 EXPORT Error cudaFreeAsync(void* pointer, Handle stream) {
   return serve([&](Runtime& state) {
@@ -119,12 +146,19 @@ EXPORT_PTSZ(cudaFreeAsync)
 EXPORT Error cudaHostRegister(void* pointer, std::size_t size, unsigned /*flags*/) {
   return serve([&](Runtime& state) {
     const U64 start = address_of(pointer);
-    if (size == 0 || state.memory().is_device_address(start) || !machine::is_host_address(start)) return Error::invalid_value;
-    for (const Region* region : state.memory().live_regions()) {
-      if (region->base < start + size && start < region->base + region->size_bytes) return Error::already_registered;
+    if (size == 0 || state.memory().is_device_address(start) || !machine::is_host_address(start)) {
+      return Error::invalid_value;
     }
-    if (size > machine::Memory::largest_buffer_bytes) throw ptx::Unsupported("pinning more than 2 GiB at once");
-    state.memory().adopt({Space::pinned, {}, size, callstack::program_stack()}, static_cast<U8*>(pointer));
+    for (const Region* region : state.memory().live_regions()) {
+      if (region->base < start + size && start < region->base + region->size_bytes) {
+        return Error::already_registered;
+      }
+    }
+    if (size > machine::Memory::largest_buffer_bytes) {
+      throw ptx::Unsupported("pinning more than 2 GiB at once");
+    }
+    state.memory().adopt({Space::pinned, {}, size, callstack::program_stack()},
+                         static_cast<U8*>(pointer));
     return Error::success;
   });
 }
@@ -132,7 +166,8 @@ EXPORT Error cudaHostRegister(void* pointer, std::size_t size, unsigned /*flags*
 EXPORT Error cudaHostUnregister(void* pointer) {
   return serve([&](Runtime& state) {
     Region* region = state.memory().find(address_of(pointer));
-    if (region == nullptr || region->base != address_of(pointer) || state.memory().is_device_address(region->base)) {
+    if (region == nullptr || region->base != address_of(pointer) ||
+        state.memory().is_device_address(region->base)) {
       return Error::not_registered;
     }
     state.drain();
@@ -144,7 +179,8 @@ EXPORT Error cudaHostUnregister(void* pointer) {
 EXPORT Error cudaHostGetDevicePointer(void** device_pointer, void* pointer, unsigned /*flags*/) {
   return serve([&](Runtime& state) {
     const Region* region = state.memory().find(address_of(pointer));
-    return region != nullptr && region->host_can_write() ? give(device_pointer, pointer) : Error::invalid_value;
+    return region != nullptr && region->host_can_write() ? give(device_pointer, pointer)
+                                                         : Error::invalid_value;
   });
 }
 
@@ -154,8 +190,10 @@ EXPORT Error cudaPointerGetAttributes(PointerAttributes* attributes, const void*
     const Region* region = state.memory().find(address_of(pointer));
     if (region == nullptr) return give(attributes, {unregistered, -2, nullptr, pointer});
     const Space space = region->about.space;
-    return give(attributes, {space == Space::pinned ? host : space == Space::managed ? managed : device, 0, pointer,
-                             region->host_can_write() ? pointer : nullptr});
+    return give(attributes, {space == Space::pinned    ? host
+                             : space == Space::managed ? managed
+                                                       : device,
+                             0, pointer, region->host_can_write() ? pointer : nullptr});
   });
 }
 
@@ -174,7 +212,9 @@ EXPORT_AS(cudaMemAdvise, cudaMemPrefetchAsync_ptsz)
 EXPORT_AS(cudaMemAdvise, cudaMemPrefetchAsync_v2)
 EXPORT_AS(cudaMemAdvise, cudaMemPrefetchAsync_v2_ptsz)
 
-EXPORT Error cudaStreamAttachMemAsync(Handle /*stream*/, const void* pointer) { return accept_hint(pointer); }
+EXPORT Error cudaStreamAttachMemAsync(Handle /*stream*/, const void* pointer) {
+  return accept_hint(pointer);
+}
 EXPORT_PTSZ(cudaStreamAttachMemAsync)
 
 }  // namespace gpulab::cudart

@@ -35,15 +35,21 @@ struct Copy {
   Direction direction;
 };
 
-bool is_empty(const Extent& extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
+bool is_empty(const Extent& extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
 
-bool is_on_device(const Region* region) { return region != nullptr && region->about.space != Space::pinned; }
+bool is_on_device(const Region* region) {
+  return region != nullptr && region->about.space != Space::pinned;
+}
 
 // With unified addressing a device pointer passes for a host one, but not the other way round.
-bool check_end(Runtime& state, const char* call, const End& end, const Extent& extent, bool on_device) {
+bool check_end(Runtime& state, const char* call, const End& end, const Extent& extent,
+               bool on_device) {
   const Region* region = state.memory().find(end.address);
   const bool is_valid = region != nullptr ? region->holds(end.address, end.span(extent))
-                                          : !on_device && end.address != 0 && !state.memory().is_device_address(end.address);
+                                          : !on_device && end.address != 0 &&
+                                                !state.memory().is_device_address(end.address);
   if (!is_valid) report_bad_pointer(state, call, end.address, end.span(extent));
   return is_valid;
 }
@@ -75,19 +81,24 @@ void perform(Runtime& state, const Copy& copy) {
   for (U64 row = 0; row < rows; ++row) {
     const U64 target = copy.to.row(row, copy.extent);
     const U64 source = copy.from.row(row, copy.extent);
-    if (from != nullptr && !is_on_device(to)) note_undefined(state, copy.call, *from, source - from->base, size);
+    if (from != nullptr && !is_on_device(to)) {
+      note_undefined(state, copy.call, *from, source - from->base, size);
+    }
     if (to != nullptr && from != nullptr) {
       copy_between(*to, target - to->base, *from, source - from->base, size);
       continue;
     }
-    std::memmove(to != nullptr ? to->bytes + (target - to->base) : machine::pointer_to(target),
-                 from != nullptr ? from->bytes + (source - from->base) : machine::pointer_to(source), size);
+    std::memmove(
+        to != nullptr ? to->bytes + (target - to->base) : machine::pointer_to(target),
+        from != nullptr ? from->bytes + (source - from->base) : machine::pointer_to(source), size);
     if (to != nullptr) to->define(target - to->base, size);
   }
 
   protocol::Profile& profile = state.profile;
   if (is_on_device(to) != is_on_device(from)) ++profile.copies;
-  if (is_on_device(to)) (is_on_device(from) ? profile.bytes_within_device : profile.bytes_to_device) += size * rows;
+  if (is_on_device(to)) {
+    (is_on_device(from) ? profile.bytes_within_device : profile.bytes_to_device) += size * rows;
+  }
   if (!is_on_device(to) && is_on_device(from)) profile.bytes_to_host += size * rows;
 }
 
@@ -102,8 +113,10 @@ Error start_copy(Runtime& state, const Copy& copy, std::optional<Handle> stream)
   if (!stream || to_is_pageable) {
     if (const Error error = state.wait(); error != Error::success) return error;
   }
-  if (!check_end(state, copy.call, copy.to, copy.extent, copy.direction == to_device || copy.direction == within_device) ||
-      !check_end(state, copy.call, copy.from, copy.extent, copy.direction == to_host || copy.direction == within_device)) {
+  if (!check_end(state, copy.call, copy.to, copy.extent,
+                 copy.direction == to_device || copy.direction == within_device) ||
+      !check_end(state, copy.call, copy.from, copy.extent,
+                 copy.direction == to_host || copy.direction == within_device)) {
     return Error::invalid_value;
   }
   state.enqueue([&state, copy] { perform(state, copy); });
@@ -111,29 +124,37 @@ Error start_copy(Runtime& state, const Copy& copy, std::optional<Handle> stream)
   return Error::success;
 }
 
-Error copy_rows(const char* call, End to, End from, Extent extent, Direction direction, std::optional<Handle> stream = {}) {
-  return serve([&](Runtime& state) { return start_copy(state, {call, to, from, extent, direction}, stream); });
+Error copy_rows(const char* call, End to, End from, Extent extent, Direction direction,
+                std::optional<Handle> stream = {}) {
+  return serve([&](Runtime& state) {
+    return start_copy(state, {call, to, from, extent, direction}, stream);
+  });
 }
 
-Error copy_bytes(const char* call, const void* to, const void* from, U64 size, Direction direction, std::optional<Handle> stream = {}) {
-  return copy_rows(call, {address_of(to), size}, {address_of(from), size}, {size, 1, 1}, direction, stream);
+Error copy_bytes(const char* call, const void* to, const void* from, U64 size, Direction direction,
+                 std::optional<Handle> stream = {}) {
+  return copy_rows(call, {address_of(to), size}, {address_of(from), size}, {size, 1, 1}, direction,
+                   stream);
 }
 
 const Region* variable_of(Runtime& state, const void* shadow) {
   const auto found = state.variables.find(shadow);
   if (found == state.variables.end()) return nullptr;
   const Symbol& symbol = found->second;
-  return state.memory().find(state.machine().program().address_of(symbol.binary->image(), nullptr, symbol.name));
+  return state.memory().find(
+      state.machine().program().address_of(symbol.binary->image(), nullptr, symbol.name));
 }
 
 // `way` says which end the variable is.
-Error copy_variable(const char* call, Direction way, const void* shadow, U64 offset, const void* other, U64 size,
-                    Direction direction, std::optional<Handle> stream = {}) {
+Error copy_variable(const char* call, Direction way, const void* shadow, U64 offset,
+                    const void* other, U64 size, Direction direction,
+                    std::optional<Handle> stream = {}) {
   return serve([&](Runtime& state) {
     const Region* variable = variable_of(state, shadow);
     if (variable == nullptr) return Error::invalid_symbol;
     if (direction != way && direction < Direction::within_device) return Error::invalid_direction;
-    Copy copy{call, {variable->base + offset, size}, {address_of(other), size}, {size, 1, 1}, direction};
+    Copy copy{
+        call, {variable->base + offset, size}, {address_of(other), size}, {size, 1, 1}, direction};
     if (way == Direction::to_host) std::swap(copy.to, copy.from);
     return start_copy(state, copy, stream);
   });
@@ -147,7 +168,9 @@ struct Copy3d {
 
     [[nodiscard]] End end() const {
       const U64 slice = pitched.pitch * pitched.height;
-      return {address_of(pitched.pointer) + position.width + (position.height * pitched.pitch) + (position.depth * slice), pitched.pitch, slice};
+      return {address_of(pitched.pointer) + position.width + (position.height * pitched.pitch) +
+                  (position.depth * slice),
+              pitched.pitch, slice};
     }
   };
   Side from;
@@ -160,7 +183,9 @@ Error fill(const char* call, End to, int value, Extent extent, std::optional<Han
   return serve([&](Runtime& state) {
     if (!state.has_stream(stream.value_or(0))) return Error::invalid_handle;
     if (is_empty(extent)) return Error::success;
-    if (extent.width > to.pitch || !check_end(state, call, to, extent, true)) return Error::invalid_value;
+    if (extent.width > to.pitch || !check_end(state, call, to, extent, true)) {
+      return Error::invalid_value;
+    }
     state.enqueue([&state, to, value, extent] {
       Region& region = *target_at(state, to.address, extent);
       for (U64 row = 0; row < extent.height * extent.depth; ++row) {
@@ -181,18 +206,24 @@ EXPORT Error cudaMemcpy(void* to, const void* from, std::size_t size, Direction 
 }
 EXPORT_PTDS(cudaMemcpy)
 
-EXPORT Error cudaMemcpyAsync(void* to, const void* from, std::size_t size, Direction direction, Handle stream) {
+EXPORT Error cudaMemcpyAsync(void* to, const void* from, std::size_t size, Direction direction,
+                             Handle stream) {
   return copy_bytes("cudaMemcpyAsync", to, from, size, direction, stream);
 }
 EXPORT_PTSZ(cudaMemcpyAsync)
 
-EXPORT Error cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width, std::size_t height, Direction direction) {
-  return copy_rows("cudaMemcpy2D", {address_of(to), to_pitch}, {address_of(from), from_pitch}, {width, height, 1}, direction);
+EXPORT Error cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                          std::size_t width, std::size_t height, Direction direction) {
+  return copy_rows("cudaMemcpy2D", {address_of(to), to_pitch}, {address_of(from), from_pitch},
+                   {width, height, 1}, direction);
 }
 EXPORT_PTDS(cudaMemcpy2D)
 
-EXPORT Error cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width, std::size_t height, Direction direction, Handle stream) {
-  return copy_rows("cudaMemcpy2DAsync", {address_of(to), to_pitch}, {address_of(from), from_pitch}, {width, height, 1}, direction, stream);
+EXPORT Error cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
+                               std::size_t from_pitch, std::size_t width, std::size_t height,
+                               Direction direction, Handle stream) {
+  return copy_rows("cudaMemcpy2DAsync", {address_of(to), to_pitch}, {address_of(from), from_pitch},
+                   {width, height, 1}, direction, stream);
 }
 EXPORT_PTSZ(cudaMemcpy2DAsync)
 
@@ -202,34 +233,44 @@ EXPORT Error cudaMemcpy3D(const Copy3d* copy) {
 EXPORT_PTDS(cudaMemcpy3D)
 
 EXPORT Error cudaMemcpy3DAsync(const Copy3d* copy, Handle stream) {
-  return copy_rows("cudaMemcpy3DAsync", copy->to.end(), copy->from.end(), copy->extent, copy->direction, stream);
+  return copy_rows("cudaMemcpy3DAsync", copy->to.end(), copy->from.end(), copy->extent,
+                   copy->direction, stream);
 }
 EXPORT_PTSZ(cudaMemcpy3DAsync)
 
-EXPORT Error cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t size, std::size_t offset, Direction direction) {
-  return copy_variable("cudaMemcpyToSymbol", Direction::to_device, symbol, offset, from, size, direction);
+EXPORT Error cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t size,
+                                std::size_t offset, Direction direction) {
+  return copy_variable("cudaMemcpyToSymbol", Direction::to_device, symbol, offset, from, size,
+                       direction);
 }
 EXPORT_PTDS(cudaMemcpyToSymbol)
 
-EXPORT Error cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t size, std::size_t offset, Direction direction, Handle stream) {
-  return copy_variable("cudaMemcpyToSymbolAsync", Direction::to_device, symbol, offset, from, size, direction, stream);
+EXPORT Error cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t size,
+                                     std::size_t offset, Direction direction, Handle stream) {
+  return copy_variable("cudaMemcpyToSymbolAsync", Direction::to_device, symbol, offset, from, size,
+                       direction, stream);
 }
 EXPORT_PTSZ(cudaMemcpyToSymbolAsync)
 
-EXPORT Error cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t size, std::size_t offset, Direction direction) {
-  return copy_variable("cudaMemcpyFromSymbol", Direction::to_host, symbol, offset, to, size, direction);
+EXPORT Error cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t size,
+                                  std::size_t offset, Direction direction) {
+  return copy_variable("cudaMemcpyFromSymbol", Direction::to_host, symbol, offset, to, size,
+                       direction);
 }
 EXPORT_PTDS(cudaMemcpyFromSymbol)
 
-EXPORT Error cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t size, std::size_t offset, Direction direction, Handle stream) {
-  return copy_variable("cudaMemcpyFromSymbolAsync", Direction::to_host, symbol, offset, to, size, direction, stream);
+EXPORT Error cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t size,
+                                       std::size_t offset, Direction direction, Handle stream) {
+  return copy_variable("cudaMemcpyFromSymbolAsync", Direction::to_host, symbol, offset, to, size,
+                       direction, stream);
 }
 EXPORT_PTSZ(cudaMemcpyFromSymbolAsync)
 
 EXPORT Error cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return serve([&](Runtime& state) {
     const Region* variable = variable_of(state, symbol);
-    return variable != nullptr ? give(pointer, machine::pointer_to(variable->base)) : Error::invalid_symbol;
+    return variable != nullptr ? give(pointer, machine::pointer_to(variable->base))
+                               : Error::invalid_symbol;
   });
 }
 
@@ -250,18 +291,21 @@ EXPORT Error cudaMemsetAsync(void* to, int value, std::size_t size, Handle strea
 }
 EXPORT_PTSZ(cudaMemsetAsync)
 
-EXPORT Error cudaMemset2D(void* to, std::size_t pitch, int value, std::size_t width, std::size_t height) {
+EXPORT Error cudaMemset2D(void* to, std::size_t pitch, int value, std::size_t width,
+                          std::size_t height) {
   return fill("cudaMemset2D", {address_of(to), pitch}, value, {width, height, 1});
 }
 EXPORT_PTDS(cudaMemset2D)
 
-EXPORT Error cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t width, std::size_t height, Handle stream) {
+EXPORT Error cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t width,
+                               std::size_t height, Handle stream) {
   return fill("cudaMemset2DAsync", {address_of(to), pitch}, value, {width, height, 1}, stream);
 }
 EXPORT_PTSZ(cudaMemset2DAsync)
 
 EXPORT Error cudaMemset3D(PitchedPointer to, int value, Extent extent) {
-  return fill("cudaMemset3D", {address_of(to.pointer), to.pitch, to.pitch * to.height}, value, extent);
+  return fill("cudaMemset3D", {address_of(to.pointer), to.pitch, to.pitch * to.height}, value,
+              extent);
 }
 EXPORT_PTDS(cudaMemset3D)
 

@@ -19,7 +19,9 @@ constexpr int memory_attribute = 1000;
 unsigned architecture(Runtime& state) {
   unsigned newest = 75;
   for (Binary& binary : state.binaries) {
-    for (const ptx::Module& module : binary.image().modules) newest = std::max(newest, module.architecture);
+    for (const ptx::Module& module : binary.image().modules) {
+      newest = std::max(newest, module.architecture);
+    }
   }
   return newest;
 }
@@ -28,7 +30,12 @@ unsigned architecture(Runtime& state) {
 U64 attribute_value(Runtime& state, int attribute) {
   static const std::map<int, U64> values{
       {1, 1024},  // Threads in a block, and a block's and a grid's largest sides.
-      {2, 1024}, {3, 1024}, {4, 64}, {5, INT32_MAX}, {6, 65535}, {7, 65535},
+      {2, 1024},
+      {3, 1024},
+      {4, 64},
+      {5, INT32_MAX},
+      {6, 65535},
+      {7, 65535},
       {8, usual_shared_bytes},
       {9, 65536},  // Constant memory.
       {10, machine::warp_size},
@@ -36,9 +43,11 @@ U64 attribute_value(Runtime& state, int attribute) {
       {12, 65536},      // Registers, of a block and of a multiprocessor.
       {82, 65536},
       {13, 1500000},  // Clocks, in kHz, and the memory's bus.
-      {36, 5000000}, {37, 256},
+      {36, 5000000},
+      {37, 256},
       {14, 512},  // Alignments.
-      {30, 512}, {51, 32},
+      {30, 512},
+      {51, 32},
       {16, machine::multiprocessors},
       {38, 4U << 20U},  // The L2 cache.
       {39, threads_per_multiprocessor},
@@ -49,25 +58,128 @@ U64 attribute_value(Runtime& state, int attribute) {
       {106, machine::blocks_per_multiprocessor},
       {memory_attribute, device_memory_bytes}};
   // Overlap, mapped memory, concurrent kernels, unified addressing, priorities, L1 caches, managed
-  // memory and its concurrent use, preemption, registered pointers, cooperative launch, pinning, pools.
+  // memory and its concurrent use, preemption, registered pointers, cooperative launch, pinning,
+  // pools.
   constexpr std::array abilities{15, 19, 31, 41, 78, 79, 80, 83, 89, 90, 91, 95, 99, 115};
   if (attribute == major_attribute) return architecture(state) / 10;
   if (attribute == minor_attribute) return architecture(state) % 10;
   const auto found = values.find(attribute);
-  return found != values.end() ? found->second : static_cast<U64>(std::ranges::count(abilities, attribute));
+  return found != values.end() ? found->second
+                               : static_cast<U64>(std::ranges::count(abilities, attribute));
 }
 
 // cudaDeviceProp's members after its name and identifiers, each as the attribute that it repeats.
-constexpr std::array members{
-    memory_attribute, 8, 12, 10, 11, 1, 2, 3, 4, 5, 6, 7, 13, 9, 75, 76, 14, 51, 15, 16, 17, 18, 19, 20, 21, 77, 69, 22, 23, 73, 74, 70,
-    71, 72, 45, 46, 24, 25, 26, 47, 48, 49, 52, 42, 43, 27, 28, 29, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64, 65, 66, 67, 68, 30,
-    31, 32, 33, 34, 50, 35, 40, 41, 36, 37, 38, 108, 39, 78, 79, 80, 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 95, 96, 97, 100, 101,
-    106, 109, 111, 99, 112, 113, 114, 115};
+constexpr std::array members{memory_attribute,
+                             8,
+                             12,
+                             10,
+                             11,
+                             1,
+                             2,
+                             3,
+                             4,
+                             5,
+                             6,
+                             7,
+                             13,
+                             9,
+                             75,
+                             76,
+                             14,
+                             51,
+                             15,
+                             16,
+                             17,
+                             18,
+                             19,
+                             20,
+                             21,
+                             77,
+                             69,
+                             22,
+                             23,
+                             73,
+                             74,
+                             70,
+                             71,
+                             72,
+                             45,
+                             46,
+                             24,
+                             25,
+                             26,
+                             47,
+                             48,
+                             49,
+                             52,
+                             42,
+                             43,
+                             27,
+                             28,
+                             29,
+                             53,
+                             54,
+                             55,
+                             56,
+                             57,
+                             58,
+                             59,
+                             60,
+                             61,
+                             62,
+                             63,
+                             64,
+                             65,
+                             66,
+                             67,
+                             68,
+                             30,
+                             31,
+                             32,
+                             33,
+                             34,
+                             50,
+                             35,
+                             40,
+                             41,
+                             36,
+                             37,
+                             38,
+                             108,
+                             39,
+                             78,
+                             79,
+                             80,
+                             81,
+                             82,
+                             83,
+                             84,
+                             85,
+                             86,
+                             87,
+                             88,
+                             89,
+                             90,
+                             91,
+                             95,
+                             96,
+                             97,
+                             100,
+                             101,
+                             106,
+                             109,
+                             111,
+                             99,
+                             112,
+                             113,
+                             114,
+                             115};
 constexpr std::array wide_members{memory_attribute, 8, 9, 11, 14, 30, 51, 81, 97, 111};
 constexpr std::array members_dropped_in_13{13, 15, 17, 20, 36, 69, 87, 96};
 
 Error on_device(int device, const std::function<Error(Runtime&)>& work) {
-  return serve(Need::device, [&](Runtime& state) { return device == 0 ? work(state) : Error::invalid_device; });
+  return serve(Need::device,
+               [&](Runtime& state) { return device == 0 ? work(state) : Error::invalid_device; });
 }
 
 Error describe_device(U8* properties, int device, bool is_cuda_12) {
@@ -127,9 +239,13 @@ EXPORT_AS(cudaSetDeviceFlags, cudaDeviceSetSharedMemConfig)
 EXPORT_AS(cudaSetDeviceFlags, cudaProfilerStart)
 EXPORT_AS(cudaSetDeviceFlags, cudaProfilerStop)
 
-EXPORT Error cudaGetDeviceProperties(U8* properties, int device) { return describe_device(properties, device, false); }
+EXPORT Error cudaGetDeviceProperties(U8* properties, int device) {
+  return describe_device(properties, device, false);
+}
 
-EXPORT Error cudaGetDeviceProperties_v2(U8* properties, int device) { return describe_device(properties, device, true); }
+EXPORT Error cudaGetDeviceProperties_v2(U8* properties, int device) {
+  return describe_device(properties, device, true);
+}
 
 EXPORT Error cudaDeviceGetAttribute(int* value, int attribute, int device) {
   return on_device(device, [&](Runtime& state) {
@@ -160,7 +276,8 @@ EXPORT Error cudaDeviceSetLimit(int limit, std::size_t value) {
 
 EXPORT Error cudaDeviceGetLimit(std::size_t* value, int limit) {
   return serve([&](Runtime& state) {
-    return give(value, limit == heap_limit ? state.machine().heap().size_bytes : state.limits[limit]);
+    return give(value,
+                limit == heap_limit ? state.machine().heap().size_bytes : state.limits[limit]);
   });
 }
 

@@ -20,14 +20,17 @@ timer_t make_timer(clockid_t clock, int signal) {
 }
 
 void set_timer(timer_t timer, double seconds) {
-  const itimerspec once{{}, {static_cast<time_t>(seconds), static_cast<long>(std::fmod(seconds, 1) * 1e9)}};
+  const itimerspec once{
+      {}, {static_cast<time_t>(seconds), static_cast<long>(std::fmod(seconds, 1) * 1e9)}};
   ::timer_settime(timer, 0, &once, nullptr);
 }
 
 }  // namespace
 
 void HostClock::start(double cpu_seconds, double wall_seconds) {
-  if (!timers_) timers_ = {make_timer(CLOCK_THREAD_CPUTIME_ID, SIGXCPU), make_timer(CLOCK_MONOTONIC, SIGALRM)};
+  if (!timers_) {
+    timers_ = {make_timer(CLOCK_THREAD_CPUTIME_ID, SIGXCPU), make_timer(CLOCK_MONOTONIC, SIGALRM)};
+  }
   set_timer((*timers_)[0], cpu_seconds);
   set_timer((*timers_)[1], wall_seconds);
 }

@@ -43,15 +43,21 @@ std::vector<Configuration>& configurations() {
 }
 
 U64 most_dynamic_shared_bytes(const Kernel& kernel) {
-  return kernel.raised_shared_bytes.value_or(usual_shared_bytes - std::min<U64>(kernel.static_shared_bytes, usual_shared_bytes));
+  return kernel.raised_shared_bytes.value_or(
+      usual_shared_bytes - std::min<U64>(kernel.static_shared_bytes, usual_shared_bytes));
 }
 
 // On one multiprocessor.
 U64 resident_blocks(const Kernel& kernel, U64 threads, U64 dynamic_shared_bytes) {
   const U64 warps = (threads + machine::warp_size - 1) / machine::warp_size;
-  if (warps == 0 || threads > kernel.function->most_threads || dynamic_shared_bytes > most_shared_bytes) return 0;
-  return std::min({U64{machine::blocks_per_multiprocessor}, threads_per_multiprocessor / (warps * machine::warp_size),
-                   most_shared_bytes / std::max<U64>(kernel.static_shared_bytes + dynamic_shared_bytes, 1)});
+  if (warps == 0 || threads > kernel.function->most_threads ||
+      dynamic_shared_bytes > most_shared_bytes) {
+    return 0;
+  }
+  return std::min(
+      {U64{machine::blocks_per_multiprocessor},
+       threads_per_multiprocessor / (warps * machine::warp_size),
+       most_shared_bytes / std::max<U64>(kernel.static_shared_bytes + dynamic_shared_bytes, 1)});
 }
 
 template <typename Work>
@@ -62,7 +68,8 @@ Error with_kernel(const void* stub, const Work& work) {
     Kernel& kernel = found->second;
     machine::Program& program = state.machine().program();
     if (kernel.function == nullptr) {
-      kernel.function = program.function_at(program.address_of(kernel.binary->image(), nullptr, kernel.name), machine::Role::kernel);
+      kernel.function = program.function_at(
+          program.address_of(kernel.binary->image(), nullptr, kernel.name), machine::Role::kernel);
       kernel.static_shared_bytes = program.static_shared_bytes(*kernel.function);
     }
     return work(state, kernel);
@@ -70,8 +77,9 @@ Error with_kernel(const void* stub, const Work& work) {
 }
 
 bool is_possible(const Dim& grid, const Dim& block) {
-  return grid.count() != 0 && grid.x <= INT32_MAX && std::max(grid.y, grid.z) <= 65535 && block.count() != 0 &&
-         std::max(block.x, block.y) <= 1024 && block.z <= 64 && block.count() <= 1024;
+  return grid.count() != 0 && grid.x <= INT32_MAX && std::max(grid.y, grid.z) <= 65535 &&
+         block.count() != 0 && std::max(block.x, block.y) <= 1024 && block.z <= 64 &&
+         block.count() <= 1024;
 }
 
 Error launch(const void* stub, const Configuration& shape, void** arguments, bool cooperative) {
@@ -79,14 +87,23 @@ Error launch(const void* stub, const Configuration& shape, void** arguments, boo
     if (!is_possible(shape.grid, shape.block)) {
       return runtime_version() < 13000 ? Error::invalid_configuration : Error::invalid_value;
     }
-    if (shape.block.count() > kernel.function->most_threads || shape.shared_bytes > most_dynamic_shared_bytes(kernel)) {
+    if (shape.block.count() > kernel.function->most_threads ||
+        shape.shared_bytes > most_dynamic_shared_bytes(kernel)) {
       return Error::invalid_value;
     }
     if (!state.has_stream(shape.stream)) return Error::invalid_handle;
-    if (cooperative && shape.grid.count() > machine::multiprocessors * resident_blocks(kernel, shape.block.count(), shape.shared_bytes)) {
+    if (cooperative &&
+        shape.grid.count() > machine::multiprocessors *
+                                 resident_blocks(kernel, shape.block.count(), shape.shared_bytes)) {
       return Error::cooperative_launch_too_large;
     }
-    machine::Launch made{kernel.function, shape.grid, shape.block, static_cast<U32>(shape.shared_bytes), {}, cooperative, callstack::program_stack()};
+    machine::Launch made{kernel.function,
+                         shape.grid,
+                         shape.block,
+                         static_cast<U32>(shape.shared_bytes),
+                         {},
+                         cooperative,
+                         callstack::program_stack()};
     for (const machine::Parcel& parameter : kernel.function->parameters) {
       made.parameters.resize(parameter.offset + parameter.size_bytes);
       std::memcpy(made.parameters.data() + parameter.offset, *arguments++, parameter.size_bytes);
@@ -121,31 +138,38 @@ EXPORT_AS(__cudaRegisterFatBinaryEnd, __cudaUnregisterFatBinary)
 
 EXPORT char __cudaInitModule(Binary* /*binary*/) { return 1; }
 
-EXPORT void __cudaRegisterFunction(Binary* binary, const void* stub, const char* /*symbol*/, const char* name) {
+EXPORT void __cudaRegisterFunction(Binary* binary, const void* stub, const char* /*symbol*/,
+                                   const char* name) {
   register_with([&](Runtime& state) { state.kernels.try_emplace(stub, Kernel{{binary, name}}); });
 }
 
-EXPORT void __cudaRegisterVar(Binary* binary, const void* shadow, const char* /*symbol*/, const char* name) {
+EXPORT void __cudaRegisterVar(Binary* binary, const void* shadow, const char* /*symbol*/,
+                              const char* name) {
   register_with([&](Runtime& state) { state.variables[shadow] = {binary, name}; });
 }
 
 // The host reaches a managed variable through a pointer, which is set here.
-EXPORT void __cudaRegisterManagedVar(Binary* binary, void** pointer, const char* /*symbol*/, const char* name) {
+EXPORT void __cudaRegisterManagedVar(Binary* binary, void** pointer, const char* /*symbol*/,
+                                     const char* name) {
   register_with([&](Runtime& state) {
-    *pointer = machine::pointer_to(state.machine().program().address_of(binary->image(), nullptr, name));
+    *pointer =
+        machine::pointer_to(state.machine().program().address_of(binary->image(), nullptr, name));
     state.variables[*pointer] = {binary, name};
   });
 }
 
-EXPORT unsigned __cudaPushCallConfiguration(Dim grid, Dim block, std::size_t shared_bytes, Handle stream) {
+EXPORT unsigned __cudaPushCallConfiguration(Dim grid, Dim block, std::size_t shared_bytes,
+                                            Handle stream) {
   configurations().push_back({grid, block, shared_bytes, stream});
   return 0;
 }
 
-EXPORT Error __cudaPopCallConfiguration(Dim* grid, Dim* block, std::size_t* shared_bytes, Handle* stream) {
+EXPORT Error __cudaPopCallConfiguration(Dim* grid, Dim* block, std::size_t* shared_bytes,
+                                        Handle* stream) {
   if (configurations().empty()) return last_error() = Error::missing_configuration;
   const Configuration& pushed = configurations().back();
-  std::tie(*grid, *block, *shared_bytes, *stream) = std::tie(pushed.grid, pushed.block, pushed.shared_bytes, pushed.stream);
+  std::tie(*grid, *block, *shared_bytes, *stream) =
+      std::tie(pushed.grid, pushed.block, pushed.shared_bytes, pushed.stream);
   configurations().pop_back();
   return Error::success;
 }
@@ -155,14 +179,16 @@ EXPORT Error __cudaGetKernel(const void** handle, const void* stub) { return giv
 EXPORT_AS(__cudaGetKernel, cudaGetKernel)
 EXPORT_AS(__cudaGetKernel, cudaGetFuncBySymbol)
 
-EXPORT Error cudaLaunchKernel(const void* stub, Dim grid, Dim block, void** arguments, std::size_t shared_bytes, Handle stream) {
+EXPORT Error cudaLaunchKernel(const void* stub, Dim grid, Dim block, void** arguments,
+                              std::size_t shared_bytes, Handle stream) {
   return launch(stub, {grid, block, shared_bytes, stream}, arguments, false);
 }
 EXPORT_PTSZ(cudaLaunchKernel)
 EXPORT_AS(cudaLaunchKernel, __cudaLaunchKernel)
 EXPORT_AS(cudaLaunchKernel, __cudaLaunchKernel_ptsz)
 
-EXPORT Error cudaLaunchCooperativeKernel(const void* stub, Dim grid, Dim block, void** arguments, std::size_t shared_bytes, Handle stream) {
+EXPORT Error cudaLaunchCooperativeKernel(const void* stub, Dim grid, Dim block, void** arguments,
+                                         std::size_t shared_bytes, Handle stream) {
   return launch(stub, {grid, block, shared_bytes, stream}, arguments, true);
 }
 EXPORT_PTSZ(cudaLaunchCooperativeKernel)
@@ -183,8 +209,17 @@ EXPORT Error cudaFuncGetAttributes(FunctionAttributes* attributes, const void* s
   return with_kernel(stub, [&](Runtime&, const Kernel& kernel) {
     // Libraries pick their kernels by this. Only ptxas knows the registers; 32 lets any block run.
     const auto architecture = static_cast<int>(kernel.binary->image().modules.front().architecture);
-    return give(attributes, {kernel.static_shared_bytes, 0, kernel.function->local_bytes, static_cast<int>(kernel.function->most_threads), 32,
-                             architecture, architecture, 0, static_cast<int>(most_dynamic_shared_bytes(kernel)), -1, {}});
+    return give(attributes, {kernel.static_shared_bytes,
+                             0,
+                             kernel.function->local_bytes,
+                             static_cast<int>(kernel.function->most_threads),
+                             32,
+                             architecture,
+                             architecture,
+                             0,
+                             static_cast<int>(most_dynamic_shared_bytes(kernel)),
+                             -1,
+                             {}});
   });
 }
 
@@ -192,7 +227,9 @@ EXPORT Error cudaFuncSetAttribute(const void* stub, int attribute, int value) {
   return with_kernel(stub, [&](Runtime&, Kernel& kernel) {
     constexpr int dynamic_shared_attribute = 8;
     if (attribute != dynamic_shared_attribute) return Error::success;
-    if (value < 0 || kernel.static_shared_bytes + static_cast<U64>(value) > most_shared_bytes) return Error::invalid_value;
+    if (value < 0 || kernel.static_shared_bytes + static_cast<U64>(value) > most_shared_bytes) {
+      return Error::invalid_value;
+    }
     kernel.raised_shared_bytes = value;
     return Error::success;
   });
@@ -203,11 +240,14 @@ EXPORT Error cudaFuncSetCacheConfig(const void* stub) {
 }
 EXPORT_AS(cudaFuncSetCacheConfig, cudaFuncSetSharedMemConfig)
 
-EXPORT Error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int threads, std::size_t shared_bytes) {
+EXPORT Error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub,
+                                                           int threads, std::size_t shared_bytes) {
   return with_kernel(stub, [&](Runtime&, const Kernel& kernel) {
-    return give(blocks, static_cast<int>(resident_blocks(kernel, static_cast<U64>(threads), shared_bytes)));
+    return give(blocks,
+                static_cast<int>(resident_blocks(kernel, static_cast<U64>(threads), shared_bytes)));
   });
 }
-EXPORT_AS(cudaOccupancyMaxActiveBlocksPerMultiprocessor, cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
+EXPORT_AS(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
+          cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
 
 }  // namespace gpulab::cudart

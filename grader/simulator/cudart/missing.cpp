@@ -1,6 +1,7 @@
 // The real runtime and NVIDIA's other libraries are loaded behind the simulator, and without a GPU
 // they would fail in ways that look like the student's doing. So the program's imports are read as
-// it starts, and each that belongs to CUDA and is not simulated is pointed at a function that says so.
+// it starts, and each that belongs to CUDA and is not simulated is pointed at a function that says
+// so.
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -25,17 +26,24 @@ void unnamed_stand_in() { give_up("one of the CUDA libraries' functions"); }
 
 bool belongs_to_cuda(std::string_view name) {
   // These need no device, so the real ones serve.
-  constexpr std::array harmless{"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc", "cudaRuntimeGetVersion"};
-  constexpr std::array families{"cuda", "__cuda", "cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "nvrtc", "nccl", "npp"};
-  const bool is_driver_call = name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
+  constexpr std::array harmless{"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc",
+                                "cudaRuntimeGetVersion"};
+  constexpr std::array families{"cuda",     "__cuda", "cublas", "cufft", "curand", "cusparse",
+                                "cusolver", "cudnn",  "nvrtc",  "nccl",  "npp"};
+  const bool is_driver_call =
+      name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
   return std::ranges::find(harmless, name) == harmless.end() &&
-         (is_driver_call || std::ranges::any_of(families, [&](const char* family) { return name.starts_with(family); }));
+         (is_driver_call || std::ranges::any_of(families, [&](const char* family) {
+            return name.starts_with(family);
+          }));
 }
 
 class Imports {
  public:
   explicit Imports(const link_map& program) : base_(program.l_addr) {
-    for (const ElfW(Dyn)* entry = program.l_ld; entry->d_tag != DT_NULL; ++entry) entries_[entry->d_tag] = entry->d_un.d_val;
+    for (const ElfW(Dyn)* entry = program.l_ld; entry->d_tag != DT_NULL; ++entry) {
+      entries_[entry->d_tag] = entry->d_un.d_val;
+    }
   }
 
   // Calls visit(name, slot) for each place that the loader fills with another library's address.
@@ -43,11 +51,15 @@ class Imports {
   void for_each(const Visit& visit) {
     const auto* symbols = machine::pointer_to<const ElfW(Sym)>(entries_[DT_SYMTAB]);
     const auto* names = machine::pointer_to<const char>(entries_[DT_STRTAB]);
-    for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
-      for (const ElfW(Rela)& relocation : std::span(machine::pointer_to<const ElfW(Rela)>(entries_[table]),
-                                                    entries_[size] / sizeof(ElfW(Rela)))) {
+    for (const auto& [table, size] :
+         {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+      for (const ElfW(Rela) & relocation :
+           std::span(machine::pointer_to<const ElfW(Rela)>(entries_[table]),
+                     entries_[size] / sizeof(ElfW(Rela)))) {
         const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-        if (symbol.st_shndx == SHN_UNDEF) visit(names + symbol.st_name, base_ + relocation.r_offset);
+        if (symbol.st_shndx == SHN_UNDEF) {
+          visit(names + symbol.st_name, base_ + relocation.r_offset);
+        }
       }
     }
   }
@@ -68,9 +80,11 @@ void divert_missing_calls() {
   std::size_t count = 0;
   Imports(*_r_debug.r_map).for_each([&](const char* name, U64 slot) {
     if (!belongs_to_cuda(name) || ::dlsym(simulator, name) != nullptr) return;
-    ::mprotect(machine::pointer_to(slot / page_bytes * page_bytes), page_bytes, PROT_READ | PROT_WRITE);
+    ::mprotect(machine::pointer_to(slot / page_bytes * page_bytes), page_bytes,
+               PROT_READ | PROT_WRITE);
     if (count < most_named) missing_names.at(count) = name;
-    *machine::pointer_to<void (*)()>(slot) = count < most_named ? stand_ins.at(count++) : unnamed_stand_in;
+    *machine::pointer_to<void (*)()>(slot) =
+        count < most_named ? stand_ins.at(count++) : unnamed_stand_in;
   });
 }
 

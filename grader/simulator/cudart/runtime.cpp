@@ -20,8 +20,9 @@ constexpr int given_up_status = 125;
 Runtime* started = nullptr;
 
 void write_event(protocol::EventKind kind, protocol::Stack stack, std::string text) {
-  protocol::write_all(protocol::trace_descriptor,
-                      protocol::encode(protocol::Event{kind, {.stack = std::move(stack)}, 0, std::move(text)}));
+  protocol::write_all(
+      protocol::trace_descriptor,
+      protocol::encode(protocol::Event{kind, {.stack = std::move(stack)}, 0, std::move(text)}));
 }
 
 void write_defect(const protocol::Defect& defect, const protocol::Stack& host) {
@@ -56,8 +57,10 @@ protocol::Simulation planned() {
 const machine::Image& Binary::image() {
   if (!parsed) {
     machine::Image image;
-    for (const std::string_view text : ptx::embedded_ptx(wrapper)) image.modules.push_back(ptx::parse_module(text));
-    
+    for (const std::string_view text : ptx::embedded_ptx(wrapper)) {
+      image.modules.push_back(ptx::parse_module(text));
+    }
+
     parsed = std::move(image);
   }
   return *parsed;
@@ -116,8 +119,8 @@ void Runtime::run(const machine::Launch& launch) {
 }
 
 void Runtime::drain() {
-if (queue_.empty()) return;
-const HostClock::Pause pause(host_clock_);
+  if (queue_.empty()) return;
+  const HostClock::Pause pause(host_clock_);
   while (!queue_.empty()) {
     const std::function<void()> work = std::move(queue_.front());
     queue_.pop_front();
@@ -165,7 +168,7 @@ void Runtime::leave_solution() {
 }
 
 void Runtime::publish_profile() {
-profile.work_left = !queue_.empty();
+  profile.work_left = !queue_.empty();
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
   write_event(protocol::EventKind::profile, {}, protocol::encode(std::exchange(profile, {})));

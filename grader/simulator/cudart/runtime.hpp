@@ -40,12 +40,13 @@ struct Binary {
 struct Symbol {
   Binary* binary = nullptr;
   const char* name = nullptr;
-  };
+};
 
 struct Kernel : Symbol {
   const machine::Function* function = nullptr;  // Null until it is first used.
   U64 static_shared_bytes = 0;
-  std::optional<U32> raised_shared_bytes;  // The limit on dynamic shared memory, if it has been set.
+  std::optional<U32>
+      raised_shared_bytes;  // The limit on dynamic shared memory, if it has been set.
 };
 
 struct Event {
@@ -73,7 +74,9 @@ class Runtime {
   [[nodiscard]] const protocol::Simulation& settings() const { return settings_; }
   [[nodiscard]] bool is_running_kernel() const { return is_running_kernel_; }
   [[nodiscard]] Error sticky_error() const { return sticky_; }
-  [[nodiscard]] bool has_stream(Handle stream) const { return stream <= 2 || streams.contains(stream); }
+  [[nodiscard]] bool has_stream(Handle stream) const {
+    return stream <= 2 || streams.contains(stream);
+  }
   // A made-up time that moves with the work done, and is the same in every run.
   [[nodiscard]] double nanoseconds() const;
 
@@ -86,8 +89,8 @@ class Runtime {
   // Of the host's own doing, in `call`.
   void report(const char* call, protocol::Defect defect);
   void enter_solution();
-void leave_solution();
-void publish_profile();
+  void leave_solution();
+  void publish_profile();
 
  private:
   protocol::Simulation settings_;
@@ -95,7 +98,7 @@ void publish_profile();
   checkers::Counters* counters_ = nullptr;
   std::deque<std::function<void()>> queue_;
   HostClock host_clock_;
-U64 operations_ = 0;
+  U64 operations_ = 0;
   bool is_running_kernel_ = false;
   Error fault_ = Error::success;
   Error sticky_ = Error::success;
@@ -119,9 +122,9 @@ Error serve(Need need, const Work& work) {
   try {
     Runtime& state = runtime();
     const std::scoped_lock lock(state.mutex);
-    Error error = !has_device()            ? Error::no_device
+    Error error = !has_device()           ? Error::no_device
                   : need == Need::context ? state.sticky_error()
-                                           : Error::success;
+                                          : Error::success;
     if (error == Error::success) error = work(state);
     if (error != Error::success) last_error() = error;
     return error;

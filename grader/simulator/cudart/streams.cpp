@@ -6,7 +6,9 @@ namespace {
 
 template <typename Work>
 Error with_stream(Handle stream, const Work& work) {
-  return serve([&](Runtime& state) { return state.has_stream(stream) ? work(state) : Error::invalid_handle; });
+  return serve([&](Runtime& state) {
+    return state.has_stream(stream) ? work(state) : Error::invalid_handle;
+  });
 }
 
 template <typename Work>
@@ -34,21 +36,29 @@ EXPORT Error cudaStreamCreateWithPriority(Handle* stream, unsigned flags, int pr
   });
 }
 
-EXPORT Error cudaStreamCreateWithFlags(Handle* stream, unsigned flags) { return cudaStreamCreateWithPriority(stream, flags, 0); }
+EXPORT Error cudaStreamCreateWithFlags(Handle* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, 0);
+}
 
 EXPORT Error cudaStreamCreate(Handle* stream) { return cudaStreamCreateWithPriority(stream, 0, 0); }
 
 EXPORT Error cudaStreamDestroy(Handle stream) {
-  return serve([&](Runtime& state) { return state.streams.erase(stream) > 0 ? Error::success : Error::invalid_handle; });
+  return serve([&](Runtime& state) {
+    return state.streams.erase(stream) > 0 ? Error::success : Error::invalid_handle;
+  });
 }
 
 EXPORT Error cudaStreamGetFlags(Handle stream, unsigned* flags) {
-  return with_stream(stream, [&](Runtime& state) { return give(flags, state.streams.contains(stream) ? state.streams[stream].first : 0); });
+  return with_stream(stream, [&](Runtime& state) {
+    return give(flags, state.streams.contains(stream) ? state.streams[stream].first : 0);
+  });
 }
 EXPORT_PTSZ(cudaStreamGetFlags)
 
 EXPORT Error cudaStreamGetPriority(Handle stream, int* priority) {
-  return with_stream(stream, [&](Runtime& state) { return give(priority, state.streams.contains(stream) ? state.streams[stream].second : 0); });
+  return with_stream(stream, [&](Runtime& state) {
+    return give(priority, state.streams.contains(stream) ? state.streams[stream].second : 0);
+  });
 }
 EXPORT_PTSZ(cudaStreamGetPriority)
 
@@ -67,7 +77,9 @@ EXPORT_AS(cudaStreamSynchronize, cudaStreamQuery_ptsz)
 
 // The queue keeps the order in which work was asked for, which satisfies every such wait.
 EXPORT Error cudaStreamWaitEvent(Handle stream, Handle event) {
-  return with_stream(stream, [&](Runtime& state) { return state.events.contains(event) ? Error::success : Error::invalid_handle; });
+  return with_stream(stream, [&](Runtime& state) {
+    return state.events.contains(event) ? Error::success : Error::invalid_handle;
+  });
 }
 EXPORT_PTSZ(cudaStreamWaitEvent)
 
@@ -81,7 +93,8 @@ EXPORT Error cudaLaunchHostFunc(Handle stream, void (*function)(void*), void* da
 }
 EXPORT_PTSZ(cudaLaunchHostFunc)
 
-EXPORT Error cudaStreamAddCallback(Handle stream, void (*function)(Handle, Error, void*), void* data) {
+EXPORT Error cudaStreamAddCallback(Handle stream, void (*function)(Handle, Error, void*),
+                                   void* data) {
   return with_stream(stream, [&](Runtime& state) {
     function(stream, state.wait(), data);
     return Error::success;
@@ -101,7 +114,9 @@ EXPORT Error cudaEventCreateWithFlags(Handle* event, unsigned flags) {
 EXPORT Error cudaEventCreate(Handle* event) { return cudaEventCreateWithFlags(event, 0); }
 
 EXPORT Error cudaEventDestroy(Handle event) {
-  return serve([&](Runtime& state) { return state.events.erase(event) > 0 ? Error::success : Error::invalid_handle; });
+  return serve([&](Runtime& state) {
+    return state.events.erase(event) > 0 ? Error::success : Error::invalid_handle;
+  });
 }
 
 EXPORT Error cudaEventRecord(Handle event, Handle stream) {
@@ -125,8 +140,11 @@ EXPORT Error cudaEventElapsedTime(float* milliseconds, Handle start, Handle end)
     state.drain();
     if (!state.events.contains(end)) return Error::invalid_handle;
     const Event& second = *state.events[end];
-    if (!first->is_timed || !second.is_timed || !first->nanoseconds || !second.nanoseconds) return Error::invalid_handle;
-    return give(milliseconds, static_cast<float>((*second.nanoseconds - *first->nanoseconds) / 1e6));
+    if (!first->is_timed || !second.is_timed || !first->nanoseconds || !second.nanoseconds) {
+      return Error::invalid_handle;
+    }
+    return give(milliseconds,
+                static_cast<float>((*second.nanoseconds - *first->nanoseconds) / 1e6));
   });
 }
 EXPORT_AS(cudaEventElapsedTime, cudaEventElapsedTime_v2)

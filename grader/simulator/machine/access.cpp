@@ -48,8 +48,8 @@ Target target_of(const Context& context, U64 address) {
             context.warp.local_stride};
   } else {
     constexpr U64 half_stride = U64{1} << (Memory::shared_stride_bits - 1);
-    region = context.machine.shared_region(context.block,
-                                           (in_windows + half_stride) >> Memory::shared_stride_bits);
+    region = context.machine.shared_region(
+        context.block, (in_windows + half_stride) >> Memory::shared_stride_bits);
   }
   return region != nullptr ? Target{region, region->base, region->size_bytes} : Target{};
 }
@@ -90,7 +90,8 @@ void go_astray(const Instruction& instruction, const Context& context, unsigned 
                                                     nearest, offset, misaligned});
   if (misaligned) throw Abort::misaligned_address;
   if (nearest == nullptr) throw Abort::illegal_address;
-  const bool on_chip = nearest->about.space == Space::shared || nearest->about.space == Space::local;
+  const bool on_chip =
+      nearest->about.space == Space::shared || nearest->about.space == Space::local;
   const S64 reach = std::max(shared_reach_bytes, static_cast<S64>(target.size_bytes) + 1024);
   if (on_chip && std::abs(offset) >= reach) throw Abort::illegal_address;
 }
@@ -112,12 +113,15 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       const U64 offset = addresses[lane] - target.base;
       offsets[lane] = static_cast<U32>(offset);
-      faults[lane] = static_cast<U32>(offset >> 32U) | (static_cast<U32>(addresses[lane]) & (size - 1));
+      faults[lane] =
+          static_cast<U32>(offset >> 32U) | (static_cast<U32>(addresses[lane]) & (size - 1));
     }
     const auto last = static_cast<U32>(target.size_bytes - size);
-    const Mask lanes = target.size_bytes < size ? 0 : left & lanes_where([&](unsigned lane) {
-      return (faults[lane] | static_cast<U32>(offsets[lane] > last)) == 0;
-    });
+    const Mask lanes = target.size_bytes < size
+                           ? 0
+                           : left & lanes_where([&](unsigned lane) {
+                               return (faults[lane] | static_cast<U32>(offsets[lane] > last)) == 0;
+                             });
     if (!has_lane(lanes, first)) [[unlikely]] {
       go_astray(instruction, context, first, act, size, addresses[first]);
       strays |= lane_bit(first);
@@ -132,7 +136,8 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
       differences |= offsets[lane] ^ usual;
       offsets[lane] += lane * target.lane_stride;
     }
-    const Access access{context, instruction, *target.region, act, size, lanes, offsets, differences == 0};
+    const Access access{context, instruction, *target.region, act,
+                        size,    lanes,       offsets,        differences == 0};
     if (target.lane_stride == 0) context.machine.notify_access(access);
     work(access);
     left &= ~lanes;
@@ -142,7 +147,8 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
 
 Origin origin_of_marks(const Access& access, U64 marks) {
   const auto origin = static_cast<Origin>((marks >> (std::countr_zero(marks) / 8 * 8)) & 0x7FU);
-  return origin != origin_here ? origin : access.context.machine.memory().origin_of(access.region.about);
+  return origin != origin_here ? origin
+                               : access.context.machine.memory().origin_of(access.region.about);
 }
 
 // The lanes whose element at `skip` bytes has an undefined byte.
@@ -184,7 +190,9 @@ void load_element(const Access& access, U32 element) {
   if (access.uniform) {
     values.fill(read_at<T>(bytes + access.offsets[0]));
   } else {
-    for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = read_at<T>(bytes + access.offsets[lane]);
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      values[lane] = read_at<T>(bytes + access.offsets[lane]);
+    }
   }
   const Operand& result = access.instruction.results[element];
   access.context.result(result).assign(values, access.lanes);
@@ -200,16 +208,20 @@ void note_poll(const Access& access, unsigned lane, U64 value) {
 template <typename T>
 void load(const Instruction& instruction, Context& context) {
   const U32 size = instruction.elements * static_cast<U32>(sizeof(T));
-  const Mask strays = for_each_region(instruction, context, Act::read, size, [&](const Access& access) {
-    for (U32 element = 0; element < instruction.elements; ++element) load_element<T>(access, element);
-    if (instruction.order == Order::plain) return;
-    for (const unsigned lane : Lanes{access.lanes}) {
-      note_poll(access, lane, context.value(instruction.results[0], lane));
-    }
-  });
+  const Mask strays =
+      for_each_region(instruction, context, Act::read, size, [&](const Access& access) {
+        for (U32 element = 0; element < instruction.elements; ++element) {
+          load_element<T>(access, element);
+        }
+        if (instruction.order == Order::plain) return;
+        for (const unsigned lane : Lanes{access.lanes}) {
+          note_poll(access, lane, context.value(instruction.results[0], lane));
+        }
+      });
   for (const unsigned lane : Lanes{strays}) {
     for (U32 element = 0; element < instruction.elements; ++element) {
-      context.set(instruction.results[element], lane, in_every_byte<T>(context.machine.memory().poison()));
+      context.set(instruction.results[element], lane,
+                  in_every_byte<T>(context.machine.memory().poison()));
     }
   }
 }
@@ -218,7 +230,9 @@ void load(const Instruction& instruction, Context& context) {
 U64 marks_for(U64 undefined_bits, Origin origin) {
   U64 marks = 0;
   for (unsigned shift = 0; shift < 64; shift += 8) {
-    if (((undefined_bits >> shift) & 0xFFU) == 0xFF) marks |= static_cast<U64>(undefined_mark | origin) << shift;
+    if (((undefined_bits >> shift) & 0xFFU) == 0xFF) {
+      marks |= static_cast<U64>(undefined_mark | origin) << shift;
+    }
   }
   return marks;
 }
@@ -228,15 +242,16 @@ void store_marks(const Access& access, U32 skip, const Operand& operand) {
   const Register& source = access.context.source(operand);
   Region& region = access.region;
   const auto count = [](T marks) {
-    return static_cast<U64>(std::popcount(static_cast<T>(marks & in_every_byte<T>(undefined_mark))));
+    return static_cast<U64>(
+        std::popcount(static_cast<T>(marks & in_every_byte<T>(undefined_mark))));
   };
   U8* const marks = region.marks + skip;
   U64 undefined = region.undefined_bytes;
   for (const unsigned lane : Lanes{access.lanes}) {
-    const auto now =
-        has_lane(source.undefined, lane)
-            ? static_cast<T>(marks_for(undefined_bits(*access.context.frame, operand, lane), source.origin))
-            : T{0};
+    const auto now = has_lane(source.undefined, lane)
+                         ? static_cast<T>(marks_for(
+                               undefined_bits(*access.context.frame, operand, lane), source.origin))
+                         : T{0};
     undefined += count(now) - count(read_at<T>(marks + access.offsets[lane]));
     write_at(marks + access.offsets[lane], now);
   }
@@ -277,8 +292,9 @@ void update_lanes(const Access& access) {
   for (const unsigned lane : Lanes{access.lanes}) {
     U8* bytes = region.bytes + access.offsets[lane];
     const T old = read_at<T>(bytes);
-    const auto now = static_cast<T>(instruction.update(
-        old, context.value(instruction.sources[1], lane), context.value(instruction.sources[2], lane)));
+    const auto now =
+        static_cast<T>(instruction.update(old, context.value(instruction.sources[1], lane),
+                                          context.value(instruction.sources[2], lane)));
     write_at(bytes, now);
     if (has_lane(undefined, lane)) region.define(access.offsets[lane], sizeof(T));
     if (now == old) note_poll(access, lane, old);
@@ -291,7 +307,8 @@ void update(const Instruction& instruction, Context& context) {
   if (!instruction.carries) {
     used(context, instruction, instruction.sources[1], DefectKind::undefined_arithmetic);
   }
-  const Mask strays = for_each_region(instruction, context, Act::update, sizeof(T), update_lanes<T>);
+  const Mask strays =
+      for_each_region(instruction, context, Act::update, sizeof(T), update_lanes<T>);
   for (const unsigned lane : Lanes{strays}) context.set(instruction.results[0], lane, 0);
 }
 
@@ -316,7 +333,8 @@ Handler store_handler(unsigned element_bytes) {
 }
 
 Handler parameter_handler(unsigned element_bytes) {
-  return std::array{load_parameter<U8>, load_parameter<U16>, load_parameter<U32>, load_parameter<U64>}
+  return std::array{load_parameter<U8>, load_parameter<U16>, load_parameter<U32>,
+                    load_parameter<U64>}
       .at(size_class(element_bytes));
 }
 
@@ -328,7 +346,8 @@ std::span<const U8> bytes_from(const Context& context, unsigned lane, U64 addres
   const Target target = target_of(context, address);
   const U64 offset = address - target.base;
   if (offset >= target.size_bytes) return {};
-  return {target.region->bytes + (U64{lane} * target.lane_stride) + offset, target.size_bytes - offset};
+  return {target.region->bytes + (U64{lane} * target.lane_stride) + offset,
+          target.size_bytes - offset};
 }
 
 }  // namespace gpulab::machine

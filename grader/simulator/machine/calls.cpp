@@ -19,8 +19,10 @@ void grow_stack(Warp& warp, U32 size_bytes) {
   larger.provide(U64{stride} * warp_size);
   larger.undefined_bytes = larger.size_bytes;  // Always look at the marks.
   for (U64 lane = 0; lane < warp_size && warp.local_stride != 0; ++lane) {
-    std::memcpy(larger.bytes + (lane * stride), warp.local.bytes + (lane * warp.local_stride), warp.local_stride);
-    std::memcpy(larger.marks + (lane * stride), warp.local.marks + (lane * warp.local_stride), warp.local_stride);
+    std::memcpy(larger.bytes + (lane * stride), warp.local.bytes + (lane * warp.local_stride),
+                warp.local_stride);
+    std::memcpy(larger.marks + (lane * stride), warp.local.marks + (lane * warp.local_stride),
+                warp.local_stride);
   }
   warp.local = std::move(larger);
   warp.local_stride = stride;
@@ -34,7 +36,8 @@ void pass(const Context& context, const Frame& from, const Parcel& sent, Frame& 
     for (const unsigned lane : Lanes{context.active}) {
       const U64 stack = U64{lane} * context.warp.local_stride;
       for (U8* plane : {local.bytes + stack, local.marks + stack}) {
-        std::memcpy(plane + to.local_base + received.offset, plane + from.local_base + sent.offset, size);
+        std::memcpy(plane + to.local_base + received.offset, plane + from.local_base + sent.offset,
+                    size);
       }
     }
     return;
@@ -48,7 +51,8 @@ void pass(const Context& context, const Frame& from, const Parcel& sent, Frame& 
     target.assign(value.narrow, context.active);
   }
   for (const unsigned lane : Lanes{value.undefined & context.active}) {
-    mark_undefined(to, received.scalar, lane, undefined_bits(from, sent.scalar, lane), value.origin);
+    mark_undefined(to, received.scalar, lane, undefined_bits(from, sent.scalar, lane),
+                   value.origin);
   }
 }
 
@@ -63,7 +67,9 @@ bool fit(const std::vector<Parcel>& first, const std::vector<Parcel>& second) {
 void enter_frame(Frame& frame, const Function& function, Mask lanes, Warp& warp, U8 poison) {
   frame.function = &function;
   frame.inside = lanes;
-  if (frame.registers.size() < function.register_count) frame.registers.resize(function.register_count);
+  if (frame.registers.size() < function.register_count) {
+    frame.registers.resize(function.register_count);
+  }
   for (const Operand& operand : function.read_first) {
     frame.registers[operand.slot].wide.fill(0x0101010101010101U * poison);
     frame.registers[operand.slot].undefined = 0;
@@ -95,7 +101,8 @@ Frame& call(const Context& context, const Run& run, U64 address) {
     machine.lack(context, run.last, "a call whose arguments do not fit " + callee->name);
   }
   const U32 local_base = (context.frame->local_end() + 15) / 16 * 16;
-  if (local_base + callee->local_bytes > largest_stack_bytes || context.frame->depth >= deepest_call) {
+  if (local_base + callee->local_bytes > largest_stack_bytes ||
+      context.frame->depth >= deepest_call) {
     machine.abort(context, run.last, Abort::illegal_address, {.kind = DefectKind::stack_overflow});
   }
 

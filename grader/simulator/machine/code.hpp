@@ -37,8 +37,8 @@ struct Operand {
 
 // Where in the source an instruction comes from.
 struct Place {
-  U32 position = 0;  // In Sources; 0 for none.
-  U32 own_line = 0;  // The innermost line of the student's own, in Sources; 0 for none.
+  U32 position = 0;      // In Sources; 0 for none.
+  U32 own_line = 0;      // The innermost line of the student's own, in Sources; 0 for none.
   bool library = false;  // Thrust, CUB or the like is on the way here.
 
   // This place, in a function that was called or inlined at `caller`.
@@ -69,7 +69,7 @@ struct Instruction {
 
   Update update = nullptr;
 
-Handler inner = nullptr;  // For a handler that wraps another.
+  Handler inner = nullptr;  // For a handler that wraps another.
 };
 
 // A parameter or result: a register, or bytes of the frame's local memory.

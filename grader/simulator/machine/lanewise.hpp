@@ -18,7 +18,8 @@ enum class Effort : bool { cheap, costly };
 
 template <typename Lambda, Effort Cost, typename Result, typename... Sources, std::size_t... I>
 void apply(const Instruction& instruction, Context& context, std::index_sequence<I...> /*places*/) {
-  const std::array<const Register*, sizeof...(I)> sources{&context.source(instruction.sources[I])...};
+  const std::array<const Register*, sizeof...(I)> sources{
+      &context.source(instruction.sources[I])...};
   if (((sources[I]->undefined | ...) & context.active) != 0) [[unlikely]] {
     run_with_undefined(instruction, context);
     return;
@@ -42,7 +43,7 @@ template <typename Lambda, Effort Cost, typename Result, typename... Sources>
 Operation handler_of(Result (Lambda::* /*call*/)(Sources...) const) {
   const Handler handler = [](const Instruction& instruction, Context& context) {
     apply<Lambda, Cost, Result, Sources...>(instruction, context,
-                                               std::index_sequence_for<Sources...>{});
+                                            std::index_sequence_for<Sources...>{});
   };
   return {handler, sizeof(Result) == 8};
 }

@@ -98,7 +98,8 @@ void Machine::run_blocks(const Launch& launch) {
   while (started < launch.grid.count() || !resident.empty()) {
     std::erase_if(resident, finishes);
     // With n blocks waiting, n more start before those are asked again.
-    const std::size_t room = (std::size_t{multiprocessors} * blocks_per_multiprocessor) - resident.size();
+    const std::size_t room =
+        (std::size_t{multiprocessors} * blocks_per_multiprocessor) - resident.size();
     for (std::size_t more = std::min(resident.size() + 1, room);
          more > 0 && started < launch.grid.count(); --more) {
       Block& block = start_block(launch, started++);
@@ -165,8 +166,12 @@ U64 Machine::take_instructions() {
 // The clock runs ahead of the instructions, so this may come early, and is then set again.
 void Machine::set_deadline() {
   deadline_ = UINT64_MAX;
-  if (settings_.budget != 0) deadline_ = clock_ + (settings_.budget - std::min(spent_, settings_.budget));
-  if (settings_.block_budget != 0) deadline_ = std::min(deadline_, last_progress_ + settings_.block_budget);
+  if (settings_.budget != 0) {
+    deadline_ = clock_ + (settings_.budget - std::min(spent_, settings_.budget));
+  }
+  if (settings_.block_budget != 0) {
+    deadline_ = std::min(deadline_, last_progress_ + settings_.block_budget);
+  }
 }
 
 void Machine::check_budget(const Context& context, const Run& run) {
@@ -192,7 +197,8 @@ bool Machine::is_news(DefectKind kind, U32 own_line, U32 other_line) {
 
 protocol::Actor Machine::actor(const Context& context, const Instruction& instruction,
                                unsigned lane, Act act) const {
-  protocol::Actor actor{{}, context.block.index, launch_->block.place_of(context.thread(lane)), act};
+  protocol::Actor actor{
+      {}, context.block.index, launch_->block.place_of(context.thread(lane)), act};
   program_.sources().add_own_lines(instruction.place.position, actor.lines);
   for (const Frame* frame = context.frame; frame->caller != nullptr; frame = frame->caller) {
     program_.sources().add_own_lines(frame->call->last.place.position, actor.lines);

@@ -17,7 +17,14 @@ constexpr U32 multiprocessors = 16;
 constexpr U32 blocks_per_multiprocessor = 16;
 
 // Why a kernel did not run to its end. Handlers throw this.
-enum class Abort : U8 { illegal_address, misaligned_address, assertion, trap, out_of_budget, unsupported };
+enum class Abort : U8 {
+  illegal_address,
+  misaligned_address,
+  assertion,
+  trap,
+  out_of_budget,
+  unsupported
+};
 
 class Machine {
  public:
@@ -34,7 +41,7 @@ class Machine {
   [[nodiscard]] Memory& memory() { return memory_; }
   [[nodiscard]] Program& program() { return program_; }
   [[nodiscard]] Heap& heap() { return heap_; }
-void add(std::unique_ptr<Observer> observer);
+  void add(std::unique_ptr<Observer> observer);
 
   // May throw Unsupported for what belongs to no line.
   std::optional<Abort> run(const Launch& launch);
@@ -73,8 +80,8 @@ void add(std::unique_ptr<Observer> observer);
     spent_ += run.cost;
     if (clock_ > deadline_) check_budget(context, run);
   }
-  
-[[nodiscard]] U64 clock() const { return clock_; }
+
+  [[nodiscard]] U64 clock() const { return clock_; }
   // Reading the clock moves it on, so that a loop that waits for it soon ends.
   U64 read_clock() { return clock_ + (clock_reads_ += 1000); }
 
@@ -95,11 +102,11 @@ void add(std::unique_ptr<Observer> observer);
   Memory memory_;
   Program program_;
   Region* workspace_;
-Heap heap_;
+  Heap heap_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> access_observers_;
-std::vector<Observer*> run_observers_;
-std::set<std::tuple<DefectKind, U32, U32>> reported_;
+  std::vector<Observer*> run_observers_;
+  std::set<std::tuple<DefectKind, U32, U32>> reported_;
 
   const Launch* launch_ = nullptr;
   std::deque<Block> blocks_;
@@ -114,7 +121,7 @@ std::set<std::tuple<DefectKind, U32, U32>> reported_;
   U64 budget_from_ = 0;
   U64 last_progress_ = 0;
   U64 deadline_ = 0;
-U64 overtime_ = 0;
+  U64 overtime_ = 0;
 };
 
 }  // namespace gpulab::machine

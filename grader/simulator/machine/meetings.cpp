@@ -26,7 +26,9 @@ void release_if_complete(const Context& context, U32 number) {
   context.machine.notify(&Observer::on_barrier, context, number);
   for (Warp& warp : block.warps) {
     for (Strand& strand : warp.strands) {
-      if (strand.state == State::at_barrier && strand.barrier == number) go_on(context, warp, strand);
+      if (strand.state == State::at_barrier && strand.barrier == number) {
+        go_on(context, warp, strand);
+      }
     }
   }
   barrier = {};
@@ -34,7 +36,8 @@ void release_if_complete(const Context& context, U32 number) {
 
 void make_offers(const Context& context, const Instruction& instruction) {
   Offers& offers = context.warp.offers;
-  const Register& members = used(context, instruction, instruction.sources[0], DefectKind::undefined_branch);
+  const Register& members =
+      used(context, instruction, instruction.sources[0], DefectKind::undefined_branch);
   for (const unsigned lane : Lanes{context.active}) offers.members[lane] = members.narrow[lane];
   const Operand& operand = instruction.sources[1];
   if (!operand.exists()) return;
@@ -94,8 +97,8 @@ void complete_ready(const Context& context) {
   for (Mask left = waiting; left != 0;) {
     const Mask members = warp.offers.members[first_lane(left)] & warp.live;
     const Mask alike = waiting & lanes_where([&](unsigned lane) {
-      return (warp.offers.members[lane] & warp.live) == members;
-    });
+                         return (warp.offers.members[lane] & warp.live) == members;
+                       });
     if ((members & ~alike) == 0) ready |= alike;
     left &= ~alike;
   }
@@ -107,12 +110,14 @@ void complete_ready(const Context& context) {
 void arrive_at_barrier(const Context& context, Strand& strand) {
   const Run& run = strand.here();
   const unsigned first = first_lane(context.active);
-  const auto number = static_cast<U32>(context.value(run.last.sources[0], first) % context.block.barriers.size());
+  const auto number =
+      static_cast<U32>(context.value(run.last.sources[0], first) % context.block.barriers.size());
   Barrier& barrier = context.block.barriers[number];
   barrier.warps_wanted = static_cast<U32>(context.value(run.last.sources[1], first) / warp_size);
   barrier.threads += lane_count(context.active);
   if (run.last.sources[2].exists()) {
-    const Register& predicate = used(context, run.last, run.last.sources[2], DefectKind::undefined_branch);
+    const Register& predicate =
+        used(context, run.last, run.last.sources[2], DefectKind::undefined_branch);
     barrier.votes += lane_count(predicate.truth() & context.active);
   }
   strand.barrier = number;

@@ -47,7 +47,7 @@ class Observer {
 
   [[nodiscard]] virtual Pace pace() const { return Pace::rare_events; }
 
-virtual void on_launch(const Launch& /*launch*/) {}
+  virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_launch_end(const Launch& /*launch*/) {}
   virtual void on_block_start(const Block& /*block*/) {}
   // Before every stretch for which the block runs, the first included.

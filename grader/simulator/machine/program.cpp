@@ -17,7 +17,7 @@ constexpr U64 routine_stride = 16;
 template <typename Item>
 std::pair<const ptx::Module*, const Item*> look_up(
     const Image& image, const ptx::Module* from, std::string_view name,
-    std::unordered_map<std::string_view, Item> ptx::Module::*table) {
+    std::unordered_map<std::string_view, Item> ptx::Module::* table) {
   std::pair<const ptx::Module*, const Item*> best{};
   for (const ptx::Module& module : image.modules) {
     const auto found = (module.*table).find(name);
@@ -95,7 +95,8 @@ U64 Program::address_of(const Image& image, const ptx::Module* from, std::string
 
 U64 Program::address_of(const Definition& user, const ptx::Variable& variable) {
   const auto key = std::pair(user.function, variable.name);
-  return place(*user.image, *user.module, inner_variables_.try_emplace(key, variable).first->second);
+  return place(*user.image, *user.module,
+               inner_variables_.try_emplace(key, variable).first->second);
 }
 
 U64 Program::place(const Image& image, const ptx::Module& module, const ptx::Variable& variable) {
@@ -119,7 +120,8 @@ U64 Program::place(const Image& image, const ptx::Module& module, const ptx::Var
                 : variable.is_managed                      ? Space::managed
                                                            : Space::global;
   if (variable.count == 0) {
-    about.size_bytes = ptx::parse_initialiser(variable.initialiser).size() * variable.type->size_bytes();
+    about.size_bytes =
+        ptx::parse_initialiser(variable.initialiser).size() * variable.type->size_bytes();
   }
   Region& region = memory_->allocate(std::move(about));
   memory_->prepare(region, false);

@@ -45,8 +45,8 @@ class Program {
   // variable's is an offset into the shared window. Throws Unsupported if nothing defines it.
   U64 address_of(const Image& image, const ptx::Module* from, std::string_view name);
   // The same, for one that is declared inside a function.
-U64 address_of(const Definition& user, const ptx::Variable& variable);
-[[nodiscard]] static const ptx::Function* function_named(const Image& image,
+  U64 address_of(const Definition& user, const ptx::Variable& variable);
+  [[nodiscard]] static const ptx::Function* function_named(const Image& image,
                                                            const ptx::Module* from,
                                                            std::string_view name);
 
@@ -84,7 +84,7 @@ U64 address_of(const Definition& user, const ptx::Variable& variable);
   std::map<const ptx::Function*, U64> routine_addresses_;
   std::map<const ptx::Variable*, Placed> variables_;
   std::map<std::pair<const ptx::Function*, std::string_view>, ptx::Variable> inner_variables_;
-std::vector<Buffer> shared_variables_{{}, {Space::shared}};
+  std::vector<Buffer> shared_variables_{{}, {Space::shared}};
   std::map<std::pair<U64, bool>, Register> constants_;
   U32 runs_ = 0;
 };

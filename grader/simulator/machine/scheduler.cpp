@@ -26,7 +26,8 @@ class WarpRunner {
  public:
   WarpRunner(Machine& machine, const Launch& launch, Block& block, Warp& warp, Round& round)
       : context_{nullptr, 0, nullptr, warp, block, launch, machine},
-        strands_(&warp.strands), round_(&round),
+        strands_(&warp.strands),
+        round_(&round),
         slice_end_(machine.clock() + time_slice) {}
 
   void run() {
@@ -43,7 +44,6 @@ class WarpRunner {
       context_.machine.spend(context_, run);
       take_exit(*strand, run);
     }
-    
   }
 
  private:
@@ -73,7 +73,8 @@ class WarpRunner {
     Machine& machine = context_.machine;
     const Mask taken =
         run.exit == Exit::branch
-            ? used(context_, run.last, run.last.sources[0], DefectKind::undefined_branch).truth() & strand.lanes
+            ? used(context_, run.last, run.last.sources[0], DefectKind::undefined_branch).truth() &
+                  strand.lanes
             : 0;
     machine.notify_run(context_, run, taken);
     switch (run.exit) {
@@ -81,7 +82,8 @@ class WarpRunner {
         go_to(strand, run.next[0]);
         break;
       case Exit::branch:
-        go_to(split(strand, taken != 0 ? taken : strand.lanes, run.next[1]), run.next[taken != 0 ? 0 : 1]);
+        go_to(split(strand, taken != 0 ? taken : strand.lanes, run.next[1]),
+              run.next[taken != 0 ? 0 : 1]);
         break;
       case Exit::table:
       case Exit::call:
@@ -136,13 +138,15 @@ class WarpRunner {
     strands_->pop_back();
     for (Mask left = from.lanes; left != 0; left &= ~context_.active) {
       const U64 value = context_.value(operand, first_lane(left));
-      context_.active = !operand.is_register() ? left : left & lanes_where([&](unsigned lane) {
-        return context_.value(operand, lane) == value;
-      });
+      context_.active =
+          !operand.is_register() ? left : left & lanes_where([&](unsigned lane) {
+                                            return context_.value(operand, lane) == value;
+                                          });
       if (run.exit == Exit::call) {
         strands_->push_back({&call(context_, run, value), 0, context_.active});
       } else if (value < run.next.size()) {
-        go_to(strands_->emplace_back(Strand{from.frame, from.run, context_.active}), run.next[value]);
+        go_to(strands_->emplace_back(Strand{from.frame, from.run, context_.active}),
+              run.next[value]);
       } else {
         context_.machine.abort(context_, run.last, Abort::trap, {.kind = DefectKind::trap});
       }
@@ -161,7 +165,9 @@ class WarpRunner {
       leave_frame(*std::exchange(strand.frame, strand.frame->caller));
       return;
     }
-    for (Frame* frame = strand.frame; frame->caller != nullptr; frame = frame->caller) leave_frame(*frame);
+    for (Frame* frame = strand.frame; frame->caller != nullptr; frame = frame->caller) {
+      leave_frame(*frame);
+    }
     strand = strands_->back();
     strands_->pop_back();
     context_.warp.live &= ~context_.active;
@@ -173,17 +179,19 @@ class WarpRunner {
   Context context_;
   std::vector<Strand>* strands_;
   Round* round_;
-U64 slice_end_;
+  U64 slice_end_;
 };
 
 void resolve_deadlock(Machine& machine, const Launch& launch, Block& block) {
   Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& each) { return each.live != 0; });
   const Strand& strand = warp.strands.front();
-  const Context context{strand.frame->registers.data(), strand.lanes, strand.frame, warp, block, launch, machine};
+  const Context context{
+      strand.frame->registers.data(), strand.lanes, strand.frame, warp, block, launch, machine};
   machine.notify(&Observer::on_deadlock, context);
   // A GPU often gets past a shuffle whose mask names too many lanes.
   if (break_up_collectives(context)) return;
-  machine.abort(context, strand.here().last, Abort::out_of_budget, {.kind = DefectKind::budget_exhausted});
+  machine.abort(context, strand.here().last, Abort::out_of_budget,
+                {.kind = DefectKind::budget_exhausted});
 }
 
 }  // namespace

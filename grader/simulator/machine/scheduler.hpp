@@ -1,8 +1,9 @@
 // Runs the threads of one block.
 //
-// Of a warp's strands, the one in the deepest call and then at the earliest run goes first, so lanes
-// that have parted wait for one another where their paths join. A strand that spins on memory, or
-// has run for long, gives way: a lock inside a warp works, as it does on a GPU since Volta.
+// Of a warp's strands, the one in the deepest call and then at the earliest run goes first, so
+// lanes that have parted wait for one another where their paths join. A strand that spins on
+// memory, or has run for long, gives way: a lock inside a warp works, as it does on a GPU since
+// Volta.
 #pragma once
 
 #include "simulator/machine/threads.hpp"

@@ -42,7 +42,9 @@ class Formatter {
   T next() {
     offset_ = (offset_ + sizeof(T) - 1) / sizeof(T) * sizeof(T);
     T value{};
-    if (offset_ + sizeof(T) <= arguments_.size()) std::memcpy(&value, &arguments_[offset_], sizeof(T));
+    if (offset_ + sizeof(T) <= arguments_.size()) {
+      std::memcpy(&value, &arguments_[offset_], sizeof(T));
+    }
     offset_ += sizeof(T);
     ++count_;
     return value;
@@ -50,21 +52,29 @@ class Formatter {
 
   template <typename T>
   static std::string print(const std::string& pattern, T value) {
-    std::string text(static_cast<std::size_t>(std::max(std::snprintf(nullptr, 0, pattern.c_str(), value), 0)), ' ');
+    std::string text(
+        static_cast<std::size_t>(std::max(std::snprintf(nullptr, 0, pattern.c_str(), value), 0)),
+        ' ');
     std::snprintf(text.data(), text.size() + 1, pattern.c_str(), value);
     return text;
   }
 
   std::string convert(std::string_view flags, char letter) {
     if (letter == '%') return "%";
-    const auto is_among = [](char c, std::string_view set) { return set.find(c) != std::string_view::npos; };
+    const auto is_among = [](char c, std::string_view set) {
+      return set.find(c) != std::string_view::npos;
+    };
     std::string pattern;
     bool is_long = false;
     for (const char c : flags) {
       is_long |= is_among(c, "lzjt");
-      if (!is_among(c, "lzjtL")) pattern += c == '*' ? std::to_string(next<int>()) : std::string(1, c);
+      if (!is_among(c, "lzjtL")) {
+        pattern += c == '*' ? std::to_string(next<int>()) : std::string(1, c);
+      }
     }
-    if (is_among(letter, "diouxX") && is_long) return print(pattern + "ll" + letter, next<long long>());
+    if (is_among(letter, "diouxX") && is_long) {
+      return print(pattern + "ll" + letter, next<long long>());
+    }
     pattern += letter;
     if (is_among(letter, "diouxXc")) return print(pattern, next<int>());
     if (is_among(letter, "fFeEgGaA")) return print(pattern, next<double>());
@@ -97,20 +107,23 @@ void fail_assertion(const Instruction& instruction, Context& context) {
   const Dim& block = context.block.index;
   for (const unsigned lane : Lanes{context.active}) {
     const Dim thread = context.launch.block.place_of(context.thread(lane));
-    std::fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-                 text(1, lane).c_str(), static_cast<U32>(context.value(instruction.sources[2], lane)),
-                 text(3, lane).c_str(), block.x, block.y, block.z, thread.x, thread.y, thread.z,
-                 text(0, lane).c_str());
+    std::fprintf(
+        stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+        text(1, lane).c_str(), static_cast<U32>(context.value(instruction.sources[2], lane)),
+        text(3, lane).c_str(), block.x, block.y, block.z, thread.x, thread.y, thread.z,
+        text(0, lane).c_str());
   }
-  context.machine.abort(context, instruction, Abort::assertion,
-                        {.kind = DefectKind::failed_assertion, .detail = text(0, first_lane(context.active))});
+  context.machine.abort(
+      context, instruction, Abort::assertion,
+      {.kind = DefectKind::failed_assertion, .detail = text(0, first_lane(context.active))});
 }
 
 void allocate_on_heap(const Instruction& instruction, Context& context) {
   for (const unsigned lane : Lanes{context.active}) {
     const U64 size = context.value(instruction.sources[0], lane);
     Machine::Heap& heap = context.machine.heap();
-    const bool fits = size != 0 && size <= heap.size_bytes - std::min(heap.used_bytes, heap.size_bytes);
+    const bool fits =
+        size != 0 && size <= heap.size_bytes - std::min(heap.used_bytes, heap.size_bytes);
     if (fits) heap.used_bytes += size;
     context.set(instruction.results[0], lane,
                 fits ? context.machine.memory().allocate({Space::heap, {}, size}).base : 0);
@@ -126,10 +139,12 @@ void release_to_heap(const Instruction& instruction, Context& context) {
     if (region == nullptr || region->base != address || region->about.space != Space::heap) {
       const Region* nearest = memory.nearest(address);
       context.active = lane_bit(lane);
-      context.machine.abort(context, instruction, Abort::illegal_address,
-                            nearest != nullptr && nearest->released
-                                ? protocol::Defect{.kind = DefectKind::use_after_free, .buffer = nearest->about}
-                                : protocol::Defect{.kind = DefectKind::wild_pointer, .offset = static_cast<S64>(address)});
+      context.machine.abort(
+          context, instruction, Abort::illegal_address,
+          nearest != nullptr && nearest->released
+              ? protocol::Defect{.kind = DefectKind::use_after_free, .buffer = nearest->about}
+              : protocol::Defect{.kind = DefectKind::wild_pointer,
+                                 .offset = static_cast<S64>(address)});
     }
     context.machine.heap().used_bytes -= region->size_bytes;
     memory.release(*region, {});

@@ -20,8 +20,8 @@ bool is_own_file(std::string_view path) {
 // These compute with whatever lies in an unused part of a tile, and drop the result. The toolkit's
 // other headers only wrap single instructions, which are as good as the student's.
 bool is_library_file(std::string_view path) {
-  constexpr std::array folders{"/cub/", "/thrust/", "/cccl/", "/include/cuda/",
-                               "/cooperative_groups", "/curand"};
+  constexpr std::array folders{
+      "/cub/", "/thrust/", "/cccl/", "/include/cuda/", "/cooperative_groups", "/curand"};
   return std::ranges::any_of(folders, [&](const char* folder) { return has_part(path, folder); });
 }
 
@@ -47,7 +47,9 @@ Place Sources::place(std::string_view file, U32 line, const Place& caller) {
 void Sources::add_own_lines(U32 position, std::vector<protocol::Line>& lines) const {
   for (; position != 0; position = positions_[position].caller) {
     const U32 own = positions_[position].own_line;
-    if (own != 0 && std::ranges::count(lines, own_lines_[own]) == 0) lines.push_back(own_lines_[own]);
+    if (own != 0 && std::ranges::count(lines, own_lines_[own]) == 0) {
+      lines.push_back(own_lines_[own]);
+    }
   }
 }
 

@@ -89,7 +89,7 @@ struct Block {
   U32 seat = 0;  // Among those that are resident; observers keep their state by it.
   U64 number = 0;
   Dim index;
-Dim shape;
+  Dim shape;
   std::vector<Warp> warps;
   U32 live_warps = 0;
   std::array<Barrier, 16> barriers{};
@@ -133,7 +133,13 @@ struct Context {
   }
   [[nodiscard]] U32 thread(unsigned lane) const { return (warp.index * warp_size) + lane; }
   [[nodiscard]] Context for_strand(Warp& its_warp, const Strand& strand) const {
-    return {strand.frame->registers.data(), strand.lanes, strand.frame, its_warp, block, launch, machine};
+    return {strand.frame->registers.data(),
+            strand.lanes,
+            strand.frame,
+            its_warp,
+            block,
+            launch,
+            machine};
   }
 };
 

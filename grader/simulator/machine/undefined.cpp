@@ -39,7 +39,9 @@ class Rehearsal {
     }
     real_->handler(copy_, *context_);
     Row<U64> result{};
-    for (const unsigned lane : Lanes{tainted_}) result[lane] = context_->value(copy_.results[0], lane);
+    for (const unsigned lane : Lanes{tainted_}) {
+      result[lane] = context_->value(copy_.results[0], lane);
+    }
     return result;
   }
 

@@ -8,7 +8,8 @@
 
 namespace gpulab::ptx {
 
-// Something that the simulator lacks. ptxas has accepted the PTX, so it is never the student's error.
+// Something that the simulator lacks. ptxas has accepted the PTX, so it is never the student's
+// error.
 struct Unsupported : std::runtime_error {
   explicit Unsupported(const std::string& what) : std::runtime_error(what) {}
 };

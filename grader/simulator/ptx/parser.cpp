@@ -91,7 +91,9 @@ Variable parse_qualities(Lexer& lexer) {
       is_vector |= word == "v2" || word == "v4";
       const std::uint64_t alignment = word == "align" ? lexer.integer() : variable.alignment;
       if (!is_pointer) variable.alignment = alignment;
-      if (word == "attribute") variable.is_managed = parse_operand(lexer).parts.at(0).name == ".managed";
+      if (word == "attribute") {
+        variable.is_managed = parse_operand(lexer).parts.at(0).name == ".managed";
+      }
     }
   }
   if (is_vector) variable.type.reset();
@@ -251,7 +253,9 @@ class BodyParser {
   void parse_label(std::string_view name) {
     Variable label{.name = name, .storage = Storage::label, .statement = body_.statements.size()};
     if (lexer_.accept(".branchtargets")) {
-      for (const Operand& target : parse_list(lexer_, ";").parts) label.targets.push_back(target.name);
+      for (const Operand& target : parse_list(lexer_, ";").parts) {
+        label.targets.push_back(target.name);
+      }
     } else if (lexer_.accept(".callprototype") || lexer_.accept(".calltargets")) {
       lexer_.skip_statement();
     }
@@ -282,12 +286,12 @@ Initial parse_initial(Lexer& lexer) {
 std::optional<Type> type_named(std::string_view name) {
   using enum Type::Kind;
   static const std::unordered_map<std::string_view, Type> all{
-      {"b8", {bits, 8}},     {"b16", {bits, 16}},         {"b32", {bits, 32}},
-      {"b64", {bits, 64}},   {"u8", {natural, 8}},        {"u16", {natural, 16}},
-      {"u32", {natural, 32}}, {"u64", {natural, 64}},     {"s8", {integer, 8}},
-      {"s16", {integer, 16}}, {"s32", {integer, 32}},     {"s64", {integer, 64}},
-      {"f16", {real, 16}},   {"f32", {real, 32}},         {"f64", {real, 64}},
-      {"bf16", {brain, 16}}, {"f16x2", {real, 32, true}}, {"bf16x2", {brain, 32, true}},
+      {"b8", {bits, 8}},        {"b16", {bits, 16}},         {"b32", {bits, 32}},
+      {"b64", {bits, 64}},      {"u8", {natural, 8}},        {"u16", {natural, 16}},
+      {"u32", {natural, 32}},   {"u64", {natural, 64}},      {"s8", {integer, 8}},
+      {"s16", {integer, 16}},   {"s32", {integer, 32}},      {"s64", {integer, 64}},
+      {"f16", {real, 16}},      {"f32", {real, 32}},         {"f64", {real, 64}},
+      {"bf16", {brain, 16}},    {"f16x2", {real, 32, true}}, {"bf16x2", {brain, 32, true}},
       {"pred", {predicate, 32}}};
   const auto found = all.find(name);
   return found != all.end() ? std::optional(found->second) : std::nullopt;

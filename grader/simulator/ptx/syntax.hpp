@@ -16,7 +16,7 @@ namespace gpulab::ptx {
 struct Type {
   enum class Kind : std::uint8_t { bits, natural, integer, real, brain, predicate };
   Kind kind = Kind::bits;
-  unsigned bits = 0;   // Of the whole.
+  unsigned bits = 0;  // Of the whole.
   bool pair = false;  // f16x2
 
   bool operator==(const Type&) const = default;

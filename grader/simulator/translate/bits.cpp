@@ -21,9 +21,9 @@ void logic(Builder& code, Opcode& opcode) {
     if (opcode.name() == "or") return lanewise([](T a, T b) { return a | b; });
     return lanewise([](T a, T b) { return a ^ b; });
   });
-  code.assign(code.carry(operation, {code.source(1, type), opcode.name() == "not"
-                                                               ? code.constant(~U64{0}, type.is_wide())
-                                                               : code.source(2, type)}));
+  code.assign(code.carry(operation, {code.source(1, type),
+                                     opcode.name() == "not" ? code.constant(~U64{0}, type.is_wide())
+                                                            : code.source(2, type)}));
 }
 
 // The last operand is a truth table.
@@ -31,16 +31,20 @@ void logic_of_three(Builder& code, Opcode& /*opcode*/) {
   const Operation operation = lane_by_lane([](U32 a, U32 b, U32 c, U32 table) {
     U32 result = 0;
     for (const unsigned row : Lanes{table & 0xFFU}) {
-      result |= ((row & 4U) != 0 ? a : ~a) & ((row & 2U) != 0 ? b : ~b) & ((row & 1U) != 0 ? c : ~c);
+      result |=
+          ((row & 4U) != 0 ? a : ~a) & ((row & 2U) != 0 ? b : ~b) & ((row & 1U) != 0 ? c : ~c);
     }
     return result;
   });
-  code.assign(code.carry(operation, {code.source(1, u32), code.source(2, u32), code.source(3, u32), code.source(4, u32)}));
+  code.assign(code.carry(operation, {code.source(1, u32), code.source(2, u32), code.source(3, u32),
+                                     code.source(4, u32)}));
 }
 
 void shift_left(Builder& code, Opcode& opcode) {
   const Operation operation = for_bits(opcode.type(), []<typename T>(T) {
-    return lanewise([](T a, U32 count) { return (a << (T{count} % width<T>)) & (0 - static_cast<T>(count < width<T>)); });
+    return lanewise([](T a, U32 count) {
+      return (a << (T{count} % width<T>)) & (0 - static_cast<T>(count < width<T>));
+    });
   });
   code.assign(code.carry(operation, {code.source(1, opcode.type()), code.source(2, u32)}));
 }
@@ -62,8 +66,12 @@ void funnel_shift(Builder& code, Opcode& opcode) {
                                    {code.source(3, u32)});
   const Operation operation =
       opcode.require_one_of({"l", "r"}) == 0
-          ? lanewise([](U32 low, U32 high, U32 n) { return static_cast<U32>((((U64{high} << 32U) | low) << (n & 63U)) >> 32U); })
-          : lanewise([](U32 low, U32 high, U32 n) { return static_cast<U32>(((U64{high} << 32U) | low) >> (n & 63U)); });
+          ? lanewise([](U32 low, U32 high, U32 n) {
+              return static_cast<U32>((((U64{high} << 32U) | low) << (n & 63U)) >> 32U);
+            })
+          : lanewise([](U32 low, U32 high, U32 n) {
+              return static_cast<U32>(((U64{high} << 32U) | low) >> (n & 63U));
+            });
   code.assign(code.carry(operation, {code.source(1, u32), code.source(2, u32), count}));
 }
 
@@ -80,8 +88,9 @@ Operation census(std::string_view name) {
 }
 
 void of_all_bits(Builder& code, Opcode& opcode) {
-  code.assign(code.compute(for_bits(opcode.type(), [&]<typename T>(T) { return census<T>(opcode.name()); }),
-                           {code.extended(1, opcode.type())}));
+  code.assign(
+      code.compute(for_bits(opcode.type(), [&]<typename T>(T) { return census<T>(opcode.name()); }),
+                   {code.extended(1, opcode.type())}));
 }
 
 // The highest bit that is not a copy of the sign.
@@ -93,7 +102,8 @@ void find_bit(Builder& code, Opcode& opcode) {
       return bits == 0 ? ~U32{0} : from_top ? zeros : width<T> - 1 - zeros;
     });
   });
-  code.assign(code.compute(operation, {code.source(1, opcode.type()), code.constant(opcode.take("shiftamt") ? 1 : 0)}));
+  code.assign(code.compute(
+      operation, {code.source(1, opcode.type()), code.constant(opcode.take("shiftamt") ? 1 : 0)}));
 }
 
 void find_nth_bit(Builder& code, Opcode& /*opcode*/) {
@@ -106,7 +116,8 @@ void find_nth_bit(Builder& code, Opcode& /*opcode*/) {
     }
     return ~U32{0};
   });
-  code.assign(code.compute(operation, {code.source(1, u32), code.source(2, u32), code.source(3, u32)}));
+  code.assign(
+      code.compute(operation, {code.source(1, u32), code.source(2, u32), code.source(3, u32)}));
 }
 
 void extract_field(Builder& code, Opcode& opcode) {
@@ -120,7 +131,8 @@ void extract_field(Builder& code, Opcode& opcode) {
       return ((a >> top) & 1U) != 0 ? field | ~low_bits<Bits>(inside) : field;
     });
   });
-  code.assign(code.carry(operation, {code.source(1, opcode.type()), code.source(2, u32), code.source(3, u32)}));
+  code.assign(code.carry(
+      operation, {code.source(1, opcode.type()), code.source(2, u32), code.source(3, u32)}));
 }
 
 void insert_field(Builder& code, Opcode& opcode) {
@@ -132,7 +144,8 @@ void insert_field(Builder& code, Opcode& opcode) {
       return (into & ~mask) | ((field << start) & mask);
     });
   });
-  code.assign(code.carry(operation, {code.source(1, type), code.source(2, type), code.source(3, u32), code.source(4, u32)}));
+  code.assign(code.carry(operation, {code.source(1, type), code.source(2, type),
+                                     code.source(3, u32), code.source(4, u32)}));
 }
 
 // bmsk makes a mask of a start and a length; szext keeps so many bits of a value.
@@ -141,17 +154,23 @@ void mask_or_extend(Builder& code, Opcode& opcode) {
   const Operands sources{code.source(1, u32), code.source(2, u32), wraps};
   if (opcode.name() == "bmsk") {
     code.assign(code.carry(lane_by_lane([](U32 start, U32 length, U32 wrap) {
-      return (start & wrap) >= 32 ? 0 : low_bits<U32>(length & wrap) << (start & wrap);
-    }), sources));
+                             return (start & wrap) >= 32
+                                        ? 0
+                                        : low_bits<U32>(length & wrap) << (start & wrap);
+                           }),
+                           sources));
     return;
   }
-  code.assign(code.carry(for_integer(opcode.type(), []<typename T>(T) {
-    return lane_by_lane([](U32 a, U32 length, U32 wrap) {
-      const U32 mask = low_bits<U32>(length & wrap);
-      const bool negative = std::is_signed_v<T> && (a & mask & ~(mask >> 1U)) != 0;
-      return negative ? a | ~mask : a & mask;
-    });
-  }), sources));
+  code.assign(code.carry(for_integer(opcode.type(),
+                                     []<typename T>(T) {
+                                       return lane_by_lane([](U32 a, U32 length, U32 wrap) {
+                                         const U32 mask = low_bits<U32>(length & wrap);
+                                         const bool negative =
+                                             std::is_signed_v<T> && (a & mask & ~(mask >> 1U)) != 0;
+                                         return negative ? a | ~mask : a & mask;
+                                       });
+                                     }),
+                         sources));
 }
 
 // Each nibble of the selector names one of eight bytes, or with its top bit, that byte's sign.
@@ -159,9 +178,12 @@ void permute(Builder& code, Opcode& opcode) {
   Operand selector = code.source(3, u32);
   if (const auto mode = opcode.take_one_of({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})) {
     // The selectors that the mode's four settings stand for.
-    constexpr std::array<U64, 6> selectors{0x6543543243213210, 0x0123701267015670, 0x3333222211110000,
-                                           0x3333322232113210, 0x3210221011100000, 0x3232101032321010};
-    selector = code.carry(lane_by_lane([](U64 table, U32 setting) { return static_cast<U32>(table >> (16 * (setting & 3U))); }),
+    constexpr std::array<U64, 6> selectors{0x6543543243213210, 0x0123701267015670,
+                                           0x3333222211110000, 0x3333322232113210,
+                                           0x3210221011100000, 0x3232101032321010};
+    selector = code.carry(lane_by_lane([](U64 table, U32 setting) {
+                            return static_cast<U32>(table >> (16 * (setting & 3U)));
+                          }),
                           {code.constant(selectors.at(*mode), true), selector});
   }
   const Operation operation = lane_by_lane([](U32 low, U32 high, U32 nibbles) {
@@ -179,11 +201,16 @@ void permute(Builder& code, Opcode& opcode) {
 }  // namespace
 
 Rules bit_rules() {
-  return {{"and", logic}, {"or", logic}, {"xor", logic}, {"not", logic}, {"lop3", logic_of_three},
-          {"shl", shift_left}, {"shr", shift_right}, {"shf", funnel_shift}, {"popc", of_all_bits},
-          {"clz", of_all_bits}, {"cnot", of_all_bits}, {"brev", of_all_bits}, {"bfind", find_bit},
-          {"fns", find_nth_bit}, {"bfe", extract_field}, {"bfi", insert_field},
-          {"bmsk", mask_or_extend}, {"szext", mask_or_extend}, {"prmt", permute}};
+  return {{"and", logic},           {"or", logic},
+          {"xor", logic},           {"not", logic},
+          {"lop3", logic_of_three}, {"shl", shift_left},
+          {"shr", shift_right},     {"shf", funnel_shift},
+          {"popc", of_all_bits},    {"clz", of_all_bits},
+          {"cnot", of_all_bits},    {"brev", of_all_bits},
+          {"bfind", find_bit},      {"fns", find_nth_bit},
+          {"bfe", extract_field},   {"bfi", insert_field},
+          {"bmsk", mask_or_extend}, {"szext", mask_or_extend},
+          {"prmt", permute}};
 }
 
 }  // namespace gpulab::translate

@@ -17,7 +17,8 @@ U32 take_room(U32& end, const ptx::Variable& variable) {
 }
 
 void local_address(const Instruction& instruction, Context& context) {
-  context.result(instruction.results[0]).fill(context.frame->local_base + instruction.immediate, context.active);
+  context.result(instruction.results[0])
+      .fill(context.frame->local_base + instruction.immediate, context.active);
 }
 
 U64 number_as(const ptx::Operand& number, Type type) {
@@ -27,7 +28,8 @@ U64 number_as(const ptx::Operand& number, Type type) {
     return std::bit_cast<U32>(static_cast<float>(std::bit_cast<double>(number.value)));
   }
   if (number.kind == Kind::single && type == f64) {
-    return std::bit_cast<U64>(static_cast<double>(std::bit_cast<float>(static_cast<U32>(number.value))));
+    return std::bit_cast<U64>(
+        static_cast<double>(std::bit_cast<float>(static_cast<U32>(number.value))));
   }
   return number.value;
 }
@@ -35,7 +37,9 @@ U64 number_as(const ptx::Operand& number, Type type) {
 template <typename From, typename To>
 Operation extension(Type type) {
   const auto as = []<typename T>(T) {
-    return lanewise([](From value) { return static_cast<To>(static_cast<T>(value)); });  // NOLINT(bugprone-signed-char-misuse)
+    return lanewise([](From value) {
+      return static_cast<To>(static_cast<T>(value));
+    });  // NOLINT(bugprone-signed-char-misuse)
   };
   if (type.bits == 8) return type.is_signed() ? as(S8{}) : as(U8{});
   if (type.bits == 16) return type.is_signed() ? as(S16{}) : as(U16{});
@@ -75,7 +79,8 @@ void Builder::lay_out_frame() {
   for (const ptx::Body::Scope& scope : body_.scopes) {
     U32 end = ends.empty() ? 0 : ends[scope.parent];
     for (const auto& [name, variable] : scope.names) {
-      if (variable.storage == Storage::param && variable.is_array && !offsets_.contains(&variable)) {
+      if (variable.storage == Storage::param && variable.is_array &&
+          !offsets_.contains(&variable)) {
         offsets_[&variable] = take_room(end, variable);
       }
     }
@@ -84,7 +89,9 @@ void Builder::lay_out_frame() {
   function_.local_bytes = std::ranges::max(ends);
   for (const ptx::Body::Scope& scope : body_.scopes) {
     for (const auto& [name, variable] : scope.names) {
-      if (variable.storage == Storage::local) offsets_[&variable] = take_room(function_.local_bytes, variable);
+      if (variable.storage == Storage::local) {
+        offsets_[&variable] = take_room(function_.local_bytes, variable);
+      }
     }
   }
   for (const ptx::Variable& parameter : definition_.function->parameters) {
@@ -101,7 +108,8 @@ void Builder::find_labels() {
     if (!statement.opcode.starts_with("br") || statement.operands.empty()) continue;
     const ptx::Variable* label = body_.find(statement.operands.back().name, statement.scope);
     if (label == nullptr || label->storage != Storage::label) continue;
-    for (const std::string_view name : label->targets.empty() ? std::vector{label->name} : label->targets) {
+    for (const std::string_view name :
+         label->targets.empty() ? std::vector{label->name} : label->targets) {
       const ptx::Variable* target = body_.find(name, statement.scope);
       if (target != nullptr && !labelled_runs_.contains(target->statement)) {
         labelled_runs_[target->statement] = new_run();
@@ -179,9 +187,9 @@ Operand Builder::address_of(const ptx::Operand& operand, bool wide) {
   if (variable != nullptr && variable->storage == Storage::param) {
     throw Unsupported("the address of a parameter");
   }
-  const U64 address = variable != nullptr
-                          ? program_->address_of(definition_, *variable)
-                          : program_->address_of(*definition_.image, definition_.module, operand.name);
+  const U64 address = variable != nullptr ? program_->address_of(definition_, *variable)
+                                          : program_->address_of(*definition_.image,
+                                                                 definition_.module, operand.name);
   if (address < Memory::window_bytes) {
     function_.shared_variables.push_back(static_cast<U32>(address >> Memory::shared_stride_bits));
   } else if (variable == nullptr && is_defined_function(operand.name)) {
@@ -193,8 +201,8 @@ Operand Builder::address_of(const ptx::Operand& operand, bool wide) {
 }
 
 bool Builder::is_kernel_parameter(const ptx::Variable& variable) const {
-  return role_ == Role::kernel &&
-         std::ranges::count(definition_.function->parameters, variable.name, &ptx::Variable::name) > 0;
+  return role_ == Role::kernel && std::ranges::count(definition_.function->parameters,
+                                                     variable.name, &ptx::Variable::name) > 0;
 }
 
 Operand Builder::source(const ptx::Operand& operand, Type type) {
@@ -205,7 +213,9 @@ Operand Builder::source(const ptx::Operand& operand, Type type) {
   const ptx::Variable* variable = declaration(operand.name);
   std::optional<Operand> value;
   if (variable == nullptr) value = special_register(*this, operand.name);
-  if (variable != nullptr && variable->storage == Storage::reg) value = register_of(*variable, operand.name);
+  if (variable != nullptr && variable->storage == Storage::reg) {
+    value = register_of(*variable, operand.name);
+  }
   if (!value) value = address_of(operand, wide);
   if (operand.negated) value = carry(lanewise([](U32 truth) { return ~truth; }), {*value});
   return value->wide == wide ? *value : resize(*value, u32, wide);
@@ -225,7 +235,9 @@ Operand Builder::target(const ptx::Operand& operand, bool wide_if_unnamed) {
 Instruction& Builder::emit(Handler handler) {
   fresh_ = no_slot;
   return run().steps.emplace_back(
-      Instruction{.handler = handler, .place = place_, .cost = static_cast<U8>(!std::exchange(counted_, true))});
+      Instruction{.handler = handler,
+                  .place = place_,
+                  .cost = static_cast<U8>(!std::exchange(counted_, true))});
 }
 
 Operand Builder::compute(Operation operation, Operands sources) {
@@ -267,7 +279,9 @@ Run& Builder::end_run(Exit exit, Counted counted) {
   Run& run = run_at(ended);
   run.exit = exit;
   run.last = {.place = place_, .cost = static_cast<U8>(counts)};
-  if (exit < Exit::leave || exit == Exit::barrier || exit == Exit::collective) run.next = {present_};
+  if (exit < Exit::leave || exit == Exit::barrier || exit == Exit::collective) {
+    run.next = {present_};
+  }
   return run;
 }
 

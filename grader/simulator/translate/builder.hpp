@@ -33,15 +33,15 @@ class Opcode {
   [[nodiscard]] Type type(std::size_t index = 0) const;
 
   [[nodiscard]] bool has(std::string_view modifier) const;
-// A modifier must be taken, or the statement counts as not understood.
+  // A modifier must be taken, or the statement counts as not understood.
   bool take(std::string_view modifier);
   std::optional<std::size_t> take_one_of(Words modifiers);
   std::size_t require_one_of(Words modifiers);
   void ignore(Words prefixes);
   // A rule that ends a run calls this first, since that cannot be taken back.
-void check_spent() const {
-if (!modifiers_.empty()) reject();
-}
+  void check_spent() const {
+    if (!modifiers_.empty()) reject();
+  }
 
   [[noreturn]] void reject() const;
 
@@ -59,7 +59,7 @@ class Builder {
   Builder(Program& program, const Definition& definition, Role role);
 
   [[nodiscard]] Program& program() const { return *program_; }
-  
+
   [[nodiscard]] const ptx::Body& body() const { return body_; }
   [[nodiscard]] bool is_kernel() const { return role_ == Role::kernel; }
 
@@ -70,7 +70,7 @@ class Builder {
   Function finish(std::vector<bool>& widths);
 
   [[nodiscard]] const std::optional<ptx::Operand>& guard() const { return statement_->guard; }
-[[nodiscard]] std::size_t operand_count() const { return statement_->operands.size(); }
+  [[nodiscard]] std::size_t operand_count() const { return statement_->operands.size(); }
   [[nodiscard]] const ptx::Operand& operand(std::size_t index) const;
   // What a name means inside the function; null if it comes from outside.
   [[nodiscard]] const ptx::Variable* declaration(std::string_view name) const;
@@ -78,7 +78,9 @@ class Builder {
 
   [[nodiscard]] bool is_kernel_parameter(const ptx::Variable& variable) const;
 
-Operand constant(U64 bits, bool wide = false) { return {program_->constant(bits, wide), no_slot, wide}; }
+  Operand constant(U64 bits, bool wide = false) {
+    return {program_->constant(bits, wide), no_slot, wide};
+  }
   Operand temporary(bool wide);
   // As wide as the type asks.
   Operand source(const ptx::Operand& operand, Type type);
@@ -88,12 +90,12 @@ Operand constant(U64 bits, bool wide = false) { return {program_->constant(bits,
   // As wide as it was declared. "_" is a register that nothing reads.
   Operand target(const ptx::Operand& operand, bool wide_if_unnamed = false);
   Operand carry_flag();
-// A .param variable of this function or of a call. A kernel's is an offset into its parameters.
+  // A .param variable of this function or of a call. A kernel's is an offset into its parameters.
   Parcel parcel(const ptx::Variable& variable);
 
   // For a statement that ptxas turns into no instruction.
-void count_nothing() { counted_ = true; }
-Instruction& emit(Handler handler);
+  void count_nothing() { counted_ = true; }
+  Instruction& emit(Handler handler);
   Operand compute(Operation operation, Operands sources);
   // The same, for an operation through which undefined bits may pass.
   Operand carry(Operation operation, Operands sources);
@@ -108,13 +110,11 @@ Instruction& emit(Handler handler);
   U32 run_of_label(std::string_view label);
   U32 new_run();
   void continue_in(U32 index);
-  
-  
 
  private:
   Run& run() { return function_.runs[present_]; }
   Run& run_at(U32 index) { return function_.runs.at(index); }
-void lay_out_frame();
+  void lay_out_frame();
   void find_labels();
   Operand register_of(const ptx::Variable& variable, std::string_view name);
   Operand address_of(const ptx::Operand& operand, bool wide);

@@ -14,22 +14,41 @@ struct Relation {
 
 Relation take_relation(Opcode& opcode, bool is_real) {
   using enum Test;
-  const std::array<Relation, 18> relations{{
-      {equal}, is_real ? Relation{apart} : Relation{equal, false, true},
-      {less}, {at_most}, {less, true}, {at_most, true},
-      {less}, {at_most}, {less, true}, {at_most, true},
-      // Each of these is true of a NaN, and so the opposite of one that is not.
-      {apart, false, true}, {equal, false, true}, {at_most, true, true}, {less, true, true},
-      {at_most, false, true}, {less, false, true}, {ordered}, {ordered, false, true}}};
-  return relations.at(opcode.require_one_of({"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs",
-                                             "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan"}));
+  const std::array<Relation, 18> relations{
+      {{equal},
+       is_real ? Relation{apart} : Relation{equal, false, true},
+       {less},
+       {at_most},
+       {less, true},
+       {at_most, true},
+       {less},
+       {at_most},
+       {less, true},
+       {at_most, true},
+       // Each of these is true of a NaN, and so the opposite of one that is not.
+       {apart, false, true},
+       {equal, false, true},
+       {at_most, true, true},
+       {less, true, true},
+       {at_most, false, true},
+       {less, false, true},
+       {ordered},
+       {ordered, false, true}}};
+  return relations.at(
+      opcode.require_one_of({"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs", "equ",
+                             "neu", "ltu", "leu", "gtu", "geu", "num", "nan"}));
 }
 
 template <typename T, bool Inverted>
 Operation test_operation(Test test) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (test == Test::apart) return lanewise([](T a, T b) { return (a != b && !__builtin_isunordered(a, b)) != Inverted; });
-    if (test == Test::ordered) return lanewise([](T a, T b) { return __builtin_isunordered(a, b) == Inverted; });
+    if (test == Test::apart) {
+      return lanewise(
+          [](T a, T b) { return (a != b && !__builtin_isunordered(a, b)) != Inverted; });
+    }
+    if (test == Test::ordered) {
+      return lanewise([](T a, T b) { return __builtin_isunordered(a, b) == Inverted; });
+    }
   }
   if (test == Test::equal) return lanewise([](T a, T b) { return (a == b) != Inverted; });
   if (test == Test::less) return lanewise([](T a, T b) { return (a < b) != Inverted; });
@@ -49,13 +68,15 @@ class Comparison {
   Operand of(unsigned half, bool opposite = false) {
     const bool inverted = relation_.inverted != opposite;
     const auto make = [&]<typename T>(T) {
-      return inverted ? test_operation<T, true>(relation_.test) : test_operation<T, false>(relation_.test);
+      return inverted ? test_operation<T, true>(relation_.test)
+                      : test_operation<T, false>(relation_.test);
     };
     const Operand truth = code_->compute(
         type_.is_real() ? for_real(type_.is_half() ? f64 : type_, make) : for_integer(type_, make),
         {side(relation_.swapped ? 2 : 1, half), side(relation_.swapped ? 1 : 2, half)});
     if (!joint_) return truth;
-    const std::array joints{lanewise([](U32 a, U32 b) { return a & b; }), lanewise([](U32 a, U32 b) { return a | b; }),
+    const std::array joints{lanewise([](U32 a, U32 b) { return a & b; }),
+                            lanewise([](U32 a, U32 b) { return a | b; }),
                             lanewise([](U32 a, U32 b) { return a ^ b; })};
     return code_->carry(joints.at(*joint_), {truth, code_->source(3, predicate)});
   }
@@ -82,14 +103,15 @@ void set_predicate(Builder& code, Opcode& opcode) {
     code.assign(first);
     return;
   }
-  code.assign(code.target(both.back()), opcode.type().pair ? comparison.of(1) : comparison.of(0, true));
+  code.assign(code.target(both.back()),
+              opcode.type().pair ? comparison.of(1) : comparison.of(0, true));
   code.assign(code.target(both.front()), first);
 }
 
 void set_value(Builder& code, Opcode& opcode) {
   const Type type = opcode.type(0);
   Comparison comparison(code, opcode, opcode.type(1));
-  const U32 yes = !type.is_real() ? ~U32{0}
+  const U32 yes = !type.is_real()  ? ~U32{0}
                   : type.is_half() ? to_half(1, type.kind == Type::Kind::brain)
                                    : std::bit_cast<U32>(1.0F);
   const auto value = [&](unsigned half) {
@@ -100,27 +122,31 @@ void set_value(Builder& code, Opcode& opcode) {
 }
 
 void select(Builder& code, Opcode& opcode) {
-  code.assign(selected(code, code.source(3, predicate), code.source(1, opcode.type()), code.source(2, opcode.type())));
+  code.assign(selected(code, code.source(3, predicate), code.source(1, opcode.type()),
+                       code.source(2, opcode.type())));
 }
 
 void select_by_sign(Builder& code, Opcode& opcode) {
   Operand value = code.source(3, opcode.type(1));
   if (opcode.take("ftz")) value = flushed(code, value);
-  const Operand truth = code.compute(opcode.type(1).is_real() ? lanewise([](float a) { return a >= 0; })
-                                                              : lanewise([](S32 a) { return a >= 0; }),
-                                     {value});
+  const Operand truth =
+      code.compute(opcode.type(1).is_real() ? lanewise([](float a) { return a >= 0; })
+                                            : lanewise([](S32 a) { return a >= 0; }),
+                   {value});
   code.assign(selected(code, truth, code.source(1, opcode.type()), code.source(2, opcode.type())));
 }
 
 }  // namespace
 
 Operand selected(Builder& code, Operand condition, Operand yes, Operand no) {
-  return code.carry(for_bits(yes.wide ? u64 : u32, []<typename T>(T) {
-    return lanewise([](S32 truth, T a, T b) {
-      const auto mask = static_cast<T>(truth);
-      return (a & mask) | (b & ~mask);
-    });
-  }), {condition, yes, no});
+  return code.carry(for_bits(yes.wide ? u64 : u32,
+                             []<typename T>(T) {
+                               return lanewise([](S32 truth, T a, T b) {
+                                 const auto mask = static_cast<T>(truth);
+                                 return (a & mask) | (b & ~mask);
+                               });
+                             }),
+                    {condition, yes, no});
 }
 
 Rules comparison_rules() {

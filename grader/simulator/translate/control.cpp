@@ -41,7 +41,8 @@ std::vector<Parcel> parcels_of(Builder& code, const Opcode& opcode, std::size_t 
   for (const ptx::Operand& part : code.operand(index).parts) {
     const ptx::Variable* variable = code.declaration(part.name);
     if (variable == nullptr) opcode.reject();
-    parcels.push_back(variable->storage == ptx::Storage::reg ? Parcel{code.target(part)} : code.parcel(*variable));
+    parcels.push_back(variable->storage == ptx::Storage::reg ? Parcel{code.target(part)}
+                                                             : code.parcel(*variable));
   }
   return parcels;
 }
@@ -80,10 +81,13 @@ enum class Tally : U8 { count, all, any };
 
 void read_tally(const Instruction& instruction, Context& context) {
   const auto& barriers = context.block.barriers;
-  const Barrier& barrier = barriers.at(context.value(instruction.sources[0], first_lane(context.active)) % barriers.size());
+  const Barrier& barrier = barriers.at(
+      context.value(instruction.sources[0], first_lane(context.active)) % barriers.size());
   const auto tally = static_cast<Tally>(instruction.immediate);
-  const U32 value = tally == Tally::count ? barrier.votes
-                                    : to_word(tally == Tally::all ? barrier.votes == barrier.threads : barrier.votes != 0);
+  const U32 value =
+      tally == Tally::count
+          ? barrier.votes
+          : to_word(tally == Tally::all ? barrier.votes == barrier.threads : barrier.votes != 0);
   context.result(instruction.results[0]).fill(value, context.active);
 }
 
@@ -101,7 +105,8 @@ void synchronise(Builder& code, Opcode& opcode) {
   const bool aligned = opcode.take("aligned") || opcode.name() == "bar";
   const std::size_t first = kind == reduce ? 1 : 0;
   const bool has_count = code.operand_count() > 1 + (2 * first);
-  Instruction last{.sources = {code.source(first, u32), has_count ? code.source(first + 1, u32) : code.constant(0)}};
+  Instruction last{.sources = {code.source(first, u32),
+                               has_count ? code.source(first + 1, u32) : code.constant(0)}};
   if (kind == reduce) {
     last.handler = read_tally;
     last.immediate = opcode.require_one_of({"popc", "and", "or"});
@@ -112,15 +117,23 @@ void synchronise(Builder& code, Opcode& opcode) {
   Run& run = code.end_run(Exit::barrier);
   fill_in(run.last, last);
   // With a count of threads, the parties may well be at different places.
-  run.arrival = kind == arrive ? Arrival::without_waiting : aligned && !has_count ? Arrival::aligned : Arrival::unaligned;
+  run.arrival = kind == arrive          ? Arrival::without_waiting
+                : aligned && !has_count ? Arrival::aligned
+                                        : Arrival::unaligned;
 }
 
 }  // namespace
 
 Rules control_rules() {
-  return {{"bra", branch}, {"brx", branch_by_table}, {"call", call_function}, {"ret", stop<Exit::leave>},
-          {"exit", stop<Exit::end>}, {"trap", stop<Exit::trap>}, {"brkpt", stop<Exit::trap>},
-          {"bar", synchronise}, {"barrier", synchronise}};
+  return {{"bra", branch},
+          {"brx", branch_by_table},
+          {"call", call_function},
+          {"ret", stop<Exit::leave>},
+          {"exit", stop<Exit::end>},
+          {"trap", stop<Exit::trap>},
+          {"brkpt", stop<Exit::trap>},
+          {"bar", synchronise},
+          {"barrier", synchronise}};
 }
 
 }  // namespace gpulab::translate

@@ -12,11 +12,13 @@ namespace {
 void pack_parts(Builder& code, Type type, const std::vector<ptx::Operand>& parts) {
   const Type part{Type::Kind::natural, type.bits / static_cast<unsigned>(parts.size())};
   const Operation append = for_bits(type, []<typename T>(T) {
-    return lanewise([](T low, U32 more, U32 shift) { return low | (T{more} << (shift % (8 * sizeof(T)))); });
+    return lanewise(
+        [](T low, U32 more, U32 shift) { return low | (T{more} << (shift % (8 * sizeof(T)))); });
   });
   Operand whole = code.resize(code.source(parts[0], part), part, type.is_wide());
   for (std::size_t i = 1; i < parts.size(); ++i) {
-    whole = code.carry(append, {whole, code.resize(code.source(parts[i], part), part, false), code.constant(i * part.bits)});
+    whole = code.carry(append, {whole, code.resize(code.source(parts[i], part), part, false),
+                                code.constant(i * part.bits)});
   }
   code.assign(whole);
 }
@@ -24,18 +26,20 @@ void pack_parts(Builder& code, Type type, const std::vector<ptx::Operand>& parts
 void unpack_parts(Builder& code, Type type, const std::vector<ptx::Operand>& parts) {
   const U64 bits = type.bits / parts.size();
   const Operation pick = for_bits(type, []<typename T>(T) {
-    return lanewise([](T whole, U32 shift, U32 mask) { return static_cast<U32>(whole >> (shift % (8 * sizeof(T)))) & mask; });
+    return lanewise([](T whole, U32 shift, U32 mask) {
+      return static_cast<U32>(whole >> (shift % (8 * sizeof(T)))) & mask;
+    });
   });
   const Operand whole = code.source(1, type);
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    code.assign(code.target(parts[i]),
-                code.carry(pick, {whole, code.constant(i * bits), code.constant((U64{1} << bits) - 1)}));
+    code.assign(code.target(parts[i]), code.carry(pick, {whole, code.constant(i * bits),
+                                                         code.constant((U64{1} << bits) - 1)}));
   }
 }
 
 void move_value(Builder& code, Opcode& opcode) {
   const Type type = opcode.type();
-code.count_nothing();
+  code.count_nothing();
   if (!code.operand(0).parts.empty()) {
     unpack_parts(code, type, code.operand(0).parts);
   } else if (!code.operand(1).parts.empty()) {
@@ -52,10 +56,13 @@ void between_integers(Builder& code, Opcode& opcode, Type to, Type from) {
   const Operand target = code.target(code.operand(0));
   Operand value = code.source(1, from);
   if (opcode.take("sat")) {
-    
-    value = code.compute(lane_by_lane([](S64 a, S64 least, U64 most, bool is_signed) {
-      return is_signed && a < 0 ? static_cast<U64>(std::max(a, least)) : std::min(static_cast<U64>(a), most);
-    }), {code.resize(value, from, true), code.constant(least_of(to), true), code.constant(greatest_of(to), true), code.constant(from.is_signed() ? 1 : 0)});
+    value = code.compute(
+        lane_by_lane([](S64 a, S64 least, U64 most, bool is_signed) {
+          return is_signed && a < 0 ? static_cast<U64>(std::max(a, least))
+                                    : std::min(static_cast<U64>(a), most);
+        }),
+        {code.resize(value, from, true), code.constant(least_of(to), true),
+         code.constant(greatest_of(to), true), code.constant(from.is_signed() ? 1 : 0)});
   } else if (from.bits < to.bits) {
     value = code.resize(value, from, to.is_wide());
   }
@@ -69,28 +76,40 @@ Operand real_source(Builder& code, std::size_t index, Type from, bool flush) {
 }
 
 Operand as_double(Builder& code, Operand value) {
-  return value.wide ? value : code.compute(lanewise([](float a) { return static_cast<double>(a); }), {value});
+  return value.wide
+             ? value
+             : code.compute(lanewise([](float a) { return static_cast<double>(a); }), {value});
 }
 
 Operand rounded_to_whole(Builder& code, Opcode& opcode, Operand value) {
   const auto mode = opcode.take_one_of({"rni", "rzi", "rmi", "rpi"});
   if (!mode) return value;
-  return code.compute(for_real(value.wide ? f64 : f32, [&]<typename T>(T) {
-    return std::array{lanewise([](T a) { return std::nearbyint(a); }), lanewise([](T a) { return std::trunc(a); }),
-                      lanewise([](T a) { return std::floor(a); }), lanewise([](T a) { return std::ceil(a); })}
-        .at(*mode);
-  }), {value});
+  return code.compute(for_real(value.wide ? f64 : f32,
+                               [&]<typename T>(T) {
+                                 return std::array{lanewise([](T a) { return std::nearbyint(a); }),
+                                                   lanewise([](T a) { return std::trunc(a); }),
+                                                   lanewise([](T a) { return std::floor(a); }),
+                                                   lanewise([](T a) { return std::ceil(a); })}
+                                     .at(*mode);
+                               }),
+                      {value});
 }
 
 void real_to_integer(Builder& code, Opcode& opcode, Type to, Type from) {
   opcode.take("sat");  // It always does.
-  const Operand whole = as_double(code, rounded_to_whole(code, opcode, real_source(code, 1, from, opcode.take("ftz"))));
+  const Operand whole = as_double(
+      code, rounded_to_whole(code, opcode, real_source(code, 1, from, opcode.take("ftz"))));
   const U64 of_nan = from == f64 || to.is_wide() ? U64{1} << (to.bits - 1) : 0;
-  const Operand value = code.compute(lane_by_lane([](double a, S64 least, U64 most, U64 nan) {
-    if (std::isnan(a)) return nan;
-    if (a >= static_cast<double>(most)) return most;
-    return a < 0 ? static_cast<U64>(a <= static_cast<double>(least) ? least : static_cast<S64>(a)) : static_cast<U64>(a);
-  }), {whole, code.constant(least_of(to), true), code.constant(greatest_of(to), true), code.constant(of_nan, true)});
+  const Operand value = code.compute(
+      lane_by_lane([](double a, S64 least, U64 most, U64 nan) {
+        if (std::isnan(a)) return nan;
+        if (a >= static_cast<double>(most)) return most;
+        return a < 0
+                   ? static_cast<U64>(a <= static_cast<double>(least) ? least : static_cast<S64>(a))
+                   : static_cast<U64>(a);
+      }),
+      {whole, code.constant(least_of(to), true), code.constant(greatest_of(to), true),
+       code.constant(of_nan, true)});
   const Operand target = code.target(code.operand(0));
   code.assign(target, code.resize(value, to, target.wide));
 }
@@ -108,12 +127,16 @@ void to_real(Builder& code, Opcode& opcode, Type to, Type from) {
   const bool flush = opcode.take("ftz");
   const bool saturate = opcode.take("sat");
   const auto converted = [&](std::size_t index) {
-    Operand value = from.is_real() ? rounded_to_whole(code, opcode, real_source(code, index, from, flush))
-                                   : integer_as_real(code, to, from, rounding);
+    Operand value = from.is_real()
+                        ? rounded_to_whole(code, opcode, real_source(code, index, from, flush))
+                        : integer_as_real(code, to, from, rounding);
     if (saturate) value = saturated(code, value);
     if (to.is_half()) return narrowed(code, as_double(code, value), to, rounding, false);
     if (to.is_wide()) return as_double(code, value);
-    if (value.wide) value = compute_rounded(code, rounding, lanewise([](double a) { return static_cast<float>(a); }), {value});
+    if (value.wide) {
+      value = compute_rounded(code, rounding,
+                              lanewise([](double a) { return static_cast<float>(a); }), {value});
+    }
     return flush ? flushed(code, value) : value;
   };
   const Operand first = converted(1);

@@ -13,7 +13,9 @@ constexpr U32 half_nan = 0x7FFF;
 
 struct Format {
   explicit Format(bool is_brain)
-      : fraction_bits(is_brain ? 7 : 10), least_exponent(is_brain ? -126 : -14), infinity(is_brain ? 0x7F80 : 0x7C00) {}
+      : fraction_bits(is_brain ? 7 : 10),
+        least_exponent(is_brain ? -126 : -14),
+        infinity(is_brain ? 0x7F80 : 0x7C00) {}
 
   int fraction_bits;
   int least_exponent;
@@ -33,11 +35,10 @@ double from_half(U32 bits, bool is_brain) {
   const U32 size = bits & half_nan;
   if (size > format.infinity) return std::nan("");
   const int exponent = std::max(static_cast<int>(size >> format.fraction_bits), 1) - 1;
-  const double value =
-      size == format.infinity
-          ? HUGE_VAL
-          : std::ldexp(size - (static_cast<U32>(exponent) << format.fraction_bits),
-                       exponent + format.least_exponent - format.fraction_bits);
+  const double value = size == format.infinity
+                           ? HUGE_VAL
+                           : std::ldexp(size - (static_cast<U32>(exponent) << format.fraction_bits),
+                                        exponent + format.least_exponent - format.fraction_bits);
   return (bits & half_sign) != 0 ? -value : value;
 }
 
@@ -46,10 +47,13 @@ U32 to_half(double value, bool is_brain) {
   if (std::isnan(value)) return half_nan;
   const U32 sign = std::signbit(value) ? half_sign : 0;
   if (std::isinf(value)) return sign | format.infinity;
-  const int exponent = value == 0 ? format.least_exponent : std::max(std::ilogb(value), format.least_exponent);
+  const int exponent =
+      value == 0 ? format.least_exponent : std::max(std::ilogb(value), format.least_exponent);
   // A fraction that rounds up to the next power of two carries into the exponent by itself.
-  const auto fraction = static_cast<U32>(std::abs(std::nearbyint(std::ldexp(value, format.fraction_bits - exponent))));
-  const U32 size = (static_cast<U32>(exponent - format.least_exponent) << format.fraction_bits) + fraction;
+  const auto fraction = static_cast<U32>(
+      std::abs(std::nearbyint(std::ldexp(value, format.fraction_bits - exponent))));
+  const U32 size =
+      (static_cast<U32>(exponent - format.least_exponent) << format.fraction_bits) + fraction;
   if (size < format.infinity) return sign | size;
   const int mode = std::fegetround();
   const bool outwards = mode == FE_TONEAREST || mode == (sign != 0 ? FE_DOWNWARD : FE_UPWARD);
@@ -58,17 +62,21 @@ U32 to_half(double value, bool is_brain) {
 
 Operand widened(Builder& code, Operand value, Type type, unsigned half, bool flush) {
   // Picked out first, since the other half may be undefined.
-  const Operand bits = code.carry(lanewise([](U32 pair, U32 shift) { return (pair >> (shift & 16U)) & 0xFFFFU; }),
-                                  {value, code.constant(U64{16} * half)});
+  const Operand bits =
+      code.carry(lanewise([](U32 pair, U32 shift) { return (pair >> (shift & 16U)) & 0xFFFFU; }),
+                 {value, code.constant(U64{16} * half)});
   return code.compute(lane_by_lane([](U32 a, bool is_brain, bool flushes) {
-    return from_half(flushes ? without_subnormal(a, is_brain) : a, is_brain);
-  }), {bits, flag(code, type.kind == Type::Kind::brain), flag(code, flush)});
+                        return from_half(flushes ? without_subnormal(a, is_brain) : a, is_brain);
+                      }),
+                      {bits, flag(code, type.kind == Type::Kind::brain), flag(code, flush)});
 }
 
 Operand narrowed(Builder& code, Operand value, Type type, int rounding, bool flush) {
   return compute_rounded(code, rounding, lane_by_lane([](double a, bool is_brain, bool flushes) {
-    return flushes ? without_subnormal(to_half(a, is_brain), is_brain) : to_half(a, is_brain);
-  }), {value, flag(code, type.kind == Type::Kind::brain), flag(code, flush)});
+                           return flushes ? without_subnormal(to_half(a, is_brain), is_brain)
+                                          : to_half(a, is_brain);
+                         }),
+                         {value, flag(code, type.kind == Type::Kind::brain), flag(code, flush)});
 }
 
 Operand packed(Builder& code, Operand low, Operand high) {

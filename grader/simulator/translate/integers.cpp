@@ -11,8 +11,9 @@ __extension__ using S128 = __int128;
 __extension__ using U128 = unsigned __int128;
 
 template <typename T>
-using Doubled = std::conditional_t<sizeof(T) == 8, std::conditional_t<std::is_signed_v<T>, S128, U128>,
-                                   std::conditional_t<std::is_signed_v<T>, S64, U64>>;
+using Doubled =
+    std::conditional_t<sizeof(T) == 8, std::conditional_t<std::is_signed_v<T>, S128, U128>,
+                       std::conditional_t<std::is_signed_v<T>, S64, U64>>;
 
 Operand sum(Builder& code, Operand first, Operand second) {
   return code.compute(first.wide ? lanewise([](U64 a, U64 b) { return a + b; })
@@ -21,7 +22,8 @@ Operand sum(Builder& code, Operand first, Operand second) {
 }
 
 S32 clamped(S64 value) {
-  return static_cast<S32>(std::clamp<S64>(value, std::numeric_limits<S32>::min(), std::numeric_limits<S32>::max()));
+  return static_cast<S32>(
+      std::clamp<S64>(value, std::numeric_limits<S32>::min(), std::numeric_limits<S32>::max()));
 }
 
 enum class Sign : bool { plus, minus };
@@ -38,7 +40,9 @@ void assign_with_carry(Builder& code, Opcode& opcode, Operand first, Operand sec
                      lanewise([](T a, T b, U32 c) -> U32 { return a + b < a || a + b + c < c; }));
   });
   const Operand value = code.compute(result, {first, second, flag});
-  if (opcode.take("cc")) code.assign(code.carry_flag(), code.compute(carried, {first, second, flag}));
+  if (opcode.take("cc")) {
+    code.assign(code.carry_flag(), code.compute(carried, {first, second, flag}));
+  }
   code.assign(value);
 }
 
@@ -66,13 +70,17 @@ void add_or_subtract(Builder& code, Opcode& opcode) {
 Operand product_of_24_bits(Builder& code, Type type, bool high) {
   const Operands sources{code.source(1, type), code.source(2, type), code.constant(high ? 16 : 0)};
   if (type.is_signed()) {
-    return code.compute(lanewise([](S32 a, S32 b, U32 shift) {
-      return static_cast<U32>((S64{(a << 8) >> 8} * ((b << 8) >> 8)) >> (shift & 16U));
-    }), sources);
+    return code.compute(
+        lanewise([](S32 a, S32 b, U32 shift) {
+          return static_cast<U32>((S64{(a << 8) >> 8} * ((b << 8) >> 8)) >> (shift & 16U));
+        }),
+        sources);
   }
-  return code.compute(lanewise([](U32 a, U32 b, U32 shift) {
-    return static_cast<U32>((U64{a & 0xFFFFFFU} * (b & 0xFFFFFFU)) >> (shift & 16U));
-  }), sources);
+  return code.compute(
+      lanewise([](U32 a, U32 b, U32 shift) {
+        return static_cast<U32>((U64{a & 0xFFFFFFU} * (b & 0xFFFFFFU)) >> (shift & 16U));
+      }),
+      sources);
 }
 
 Operand product(Builder& code, Opcode& opcode) {
@@ -86,9 +94,14 @@ Operand product(Builder& code, Opcode& opcode) {
     return code.compute(lanewise([](U32 a, U32 b) { return (a * b) >> 16U; }), sources);
   }
   if (part == high) {
-    return code.compute(for_integer(type, []<typename T>(T) {
-      return lanewise([](T a, T b) { return static_cast<T>((Doubled<T>{a} * b) >> (8 * sizeof(T))); });
-    }), sources);
+    return code.compute(
+        for_integer(type,
+                    []<typename T>(T) {
+                      return lanewise([](T a, T b) {
+                        return static_cast<T>((Doubled<T>{a} * b) >> (8 * sizeof(T)));
+                      });
+                    }),
+        sources);
   }
   if (part == wide && type.bits == 32) {
     return code.compute(type.is_signed() ? lanewise([](S32 a, S32 b) { return S64{a} * b; })
@@ -96,7 +109,8 @@ Operand product(Builder& code, Opcode& opcode) {
                         sources);
   }
   return code.compute(
-      for_bits(type, []<typename T>(T) { return lanewise([](T a, T b) { return a * b; }); }), sources);
+      for_bits(type, []<typename T>(T) { return lanewise([](T a, T b) { return a * b; }); }),
+      sources);
 }
 
 void multiply_and_add(Builder& code, Opcode& opcode) {
@@ -156,18 +170,23 @@ void add_distance(Builder& code, Opcode& opcode) {
       return c + static_cast<Bits>(std::max(a, b)) - static_cast<Bits>(std::min(a, b));
     });
   });
-  code.assign(code.compute(operation, {code.extended(1, type), code.extended(2, type), code.source(3, type)}));
+  code.assign(code.compute(operation,
+                           {code.extended(1, type), code.extended(2, type), code.source(3, type)}));
 }
 
 // dp4a multiplies four bytes by four bytes; dp2a two halves by two of the bytes.
 void dot_product(Builder& code, Opcode& opcode) {
   enum : U8 { first_signed = 1, second_signed = 2, halves = 4, high = 8 };
-  U32 form = (opcode.type(0).is_signed() ? first_signed : 0) | (opcode.type(1).is_signed() ? second_signed : 0);
-  if (opcode.name() == "dp2a") form |= opcode.require_one_of({"lo", "hi"}) == 1 ? halves | high : halves;
+  U32 form = (opcode.type(0).is_signed() ? first_signed : 0) |
+             (opcode.type(1).is_signed() ? second_signed : 0);
+  if (opcode.name() == "dp2a") {
+    form |= opcode.require_one_of({"lo", "hi"}) == 1 ? halves | high : halves;
+  }
   const Operation operation = lane_by_lane([](U32 a, U32 b, U32 c, U32 how) {
     const auto field = [](U32 word, U32 index, U32 bits, bool is_signed) {
       const U32 top = word << (32 - (bits * (index + 1)));
-      return is_signed ? static_cast<U32>(static_cast<S32>(top) >> (32 - bits)) : top >> (32 - bits);
+      return is_signed ? static_cast<U32>(static_cast<S32>(top) >> (32 - bits))
+                       : top >> (32 - bits);
     };
     const U32 bits = (how & halves) != 0 ? 16 : 8;
     for (U32 i = 0; i < 32 / bits; ++i) {
@@ -176,19 +195,32 @@ void dot_product(Builder& code, Opcode& opcode) {
     }
     return c;
   });
-  code.assign(code.compute(operation, {code.source(1, u32), code.source(2, u32), code.source(3, u32), code.constant(form)}));
+  code.assign(code.compute(operation, {code.source(1, u32), code.source(2, u32),
+                                       code.source(3, u32), code.constant(form)}));
 }
 
 }  // namespace
 
 Rules integer_rules() {
   const Rule multiply = [](Builder& code, Opcode& opcode) { code.assign(product(code, opcode)); };
-  return {{"add", add_or_subtract}, {"addc", add_or_subtract}, {"sub", add_or_subtract},
-          {"subc", add_or_subtract}, {"mul", multiply}, {"mul24", multiply},
-          {"mad", multiply_and_add}, {"madc", multiply_and_add}, {"mad24", multiply_and_add},
-          {"div", binary}, {"rem", binary}, {"min", binary}, {"max", binary},
-          {"neg", change_sign}, {"abs", change_sign}, {"sad", add_distance},
-          {"dp4a", dot_product}, {"dp2a", dot_product}};
+  return {{"add", add_or_subtract},
+          {"addc", add_or_subtract},
+          {"sub", add_or_subtract},
+          {"subc", add_or_subtract},
+          {"mul", multiply},
+          {"mul24", multiply},
+          {"mad", multiply_and_add},
+          {"madc", multiply_and_add},
+          {"mad24", multiply_and_add},
+          {"div", binary},
+          {"rem", binary},
+          {"min", binary},
+          {"max", binary},
+          {"neg", change_sign},
+          {"abs", change_sign},
+          {"sad", add_distance},
+          {"dp4a", dot_product},
+          {"dp2a", dot_product}};
 }
 
 }  // namespace gpulab::translate

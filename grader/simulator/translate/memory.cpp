@@ -26,7 +26,8 @@ void fence(const Instruction& instruction, Context& context) {
   context.machine.notify(&Observer::on_fence, context, static_cast<Scope>(instruction.immediate));
 }
 
-// A release is a fence and then the access. An acquire needs nothing, since memory is always current.
+// A release is a fence and then the access. An acquire needs nothing, since memory is always
+// current.
 Order take_order(Builder& code, Opcode& opcode) {
   const Scope scope = take_scope(opcode);
   opcode.ignore({"weak", "nc", "ca", "cs", "lu", "wb", "L1::", "L2::"});
@@ -44,15 +45,19 @@ Instruction located(Builder& code, const ptx::Operand& address, Window window) {
   if (address.kind != ptx::Operand::Kind::address) throw Unsupported("textures and surfaces");
   const ptx::Variable* variable = code.declaration(address.name);
   const bool is_register = variable != nullptr && variable->storage == Storage::reg;
-  if (variable != nullptr && variable->storage == Storage::param && !code.is_kernel_parameter(*variable)) {
+  if (variable != nullptr && variable->storage == Storage::param &&
+      !code.is_kernel_parameter(*variable)) {
     window = Window::local;
   }
-  const Operand base = is_register ? code.target(address)
-                                   : code.source({.kind = ptx::Operand::Kind::name, .name = address.name}, u64);
+  const Operand base =
+      is_register ? code.target(address)
+                  : code.source({.kind = ptx::Operand::Kind::name, .name = address.name}, u64);
   // A variable's name stands for its own space, even in a generic access.
   if (!is_register && !address.name.empty() && window == Window::generic) {
     if (base.is_register()) window = Window::local;
-    if (!base.is_register() && base.constant->wide[0] < Memory::window_bytes) window = Window::shared;
+    if (!base.is_register() && base.constant->wide[0] < Memory::window_bytes) {
+      window = Window::shared;
+    }
   }
   return {.sources = {base}, .window = window, .immediate = address.value};
 }
@@ -79,17 +84,19 @@ bool load_parameter(Builder& code, Type type, const std::vector<ptx::Operand>& e
   if (variable == nullptr) return false;
   const Parcel parcel = code.parcel(*variable);
   U64 offset = code.operand(1).value;
-  const bool is_inside = offset <= parcel.size_bytes && offset + (elements.size() * type.size_bytes()) <= parcel.size_bytes;
+  const bool is_inside = offset <= parcel.size_bytes &&
+                         offset + (elements.size() * type.size_bytes()) <= parcel.size_bytes;
   if (!parcel.scalar.exists() && !(code.is_kernel_parameter(*variable) && is_inside)) return false;
   code.count_nothing();
-for (const ptx::Operand& element : elements) {
+  for (const ptx::Operand& element : elements) {
     Operand value = parcel.scalar;
     if (!value.exists()) {
       value = code.compute({parameter_handler(type.size_bytes()), type.is_wide()}, {});
       code.last_step().immediate = parcel.offset + offset;
     } else if (offset != 0) {
-      value = code.carry(lanewise([](U64 a, U64 shift) { return a >> (shift & 63U); }),
-                         {code.resize(value, value.wide ? u64 : u32, true), code.constant(8 * offset, true)});
+      value = code.carry(
+          lanewise([](U64 a, U64 shift) { return a >> (shift & 63U); }),
+          {code.resize(value, value.wide ? u64 : u32, true), code.constant(8 * offset, true)});
     }
     const Operand target = code.target(element, type.is_wide());
     code.assign(target, code.resize(value, type, target.wide));
@@ -117,7 +124,9 @@ void load(Builder& code, Opcode& opcode) {
   emit_access(code, load_handler(type.size_bytes()), access);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const Operand& loaded = access.results.at(i);
-    if (loaded.slot != targets[i].slot) code.assign(targets[i], code.resize(loaded, type, targets[i].wide));
+    if (loaded.slot != targets[i].slot) {
+      code.assign(targets[i], code.resize(loaded, type, targets[i].wide));
+    }
   }
 }
 
@@ -127,7 +136,8 @@ void store(Builder& code, Opcode& opcode) {
   const Order order = take_order(code, opcode);
   const std::vector<ptx::Operand> elements = elements_of(opcode, code.operand(1));
   const ptx::Variable* variable = parameter_at(code, code.operand(0));
-  if (const Operand scalar = variable != nullptr ? code.parcel(*variable).scalar : Operand{}; scalar.exists()) {
+  if (const Operand scalar = variable != nullptr ? code.parcel(*variable).scalar : Operand{};
+      scalar.exists()) {
     if (elements.size() != 1 || code.operand(0).value != 0) opcode.reject();
     code.assign(scalar, code.source(elements[0], type));
     return;
@@ -135,7 +145,9 @@ void store(Builder& code, Opcode& opcode) {
   Instruction access = located(code, code.operand(0), window);
   access.order = order;
   access.elements = static_cast<U8>(elements.size());
-  for (std::size_t i = 0; i < elements.size(); ++i) access.sources.at(i + 1) = code.source(elements[i], type);
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    access.sources.at(i + 1) = code.source(elements[i], type);
+  }
   emit_access(code, store_handler(type.size_bytes()), access);
 }
 
@@ -149,7 +161,8 @@ void atomic(Builder& code, Opcode& opcode) {
   access.carries = opcode.has("exch");
   access.sources[1] = code.extended(address + 1, type);
   access.sources[2] = opcode.has("cas") ? code.source(address + 2, type) : code.constant(0);
-  access.results[0] = address == 1 ? code.target(code.operand(0), type.is_wide()) : code.temporary(type.is_wide());
+  access.results[0] =
+      address == 1 ? code.target(code.operand(0), type.is_wide()) : code.temporary(type.is_wide());
   access.update = take_update(opcode, access.window);
   emit_access(code, atomic_handler(type.size_bytes()), access);
 }
@@ -160,7 +173,9 @@ void emit_fence(Builder& code, Opcode& opcode) {
 }
 
 U64 start_of(Window window, const Memory& memory) {
-  return window == Window::shared ? memory.shared_window() : window == Window::local ? memory.local_window() : 0;
+  return window == Window::shared  ? memory.shared_window()
+         : window == Window::local ? memory.local_window()
+                                   : 0;
 }
 
 void convert_address(Builder& code, Opcode& opcode) {
@@ -168,29 +183,45 @@ void convert_address(Builder& code, Opcode& opcode) {
   const U64 start = start_of(take_window(code, opcode), code.program().memory());
   const U64 change = opcode.take("to") ? 0 - start : start;
   if (change == 0) code.count_nothing();
-const Operand address = code.source(1, u64);
+  const Operand address = code.source(1, u64);
   code.assign(change == 0 ? address
-                          : code.carry(lanewise([](U64 a, U64 b) { return a + b; }), {address, code.constant(change, true)}));
+                          : code.carry(lanewise([](U64 a, U64 b) { return a + b; }),
+                                       {address, code.constant(change, true)}));
 }
 
 void test_space(Builder& code, Opcode& opcode) {
   enum : U8 { shared, shared_too, local, global };
   const std::size_t space = opcode.require_one_of({"shared", "shared::cta", "local", "global"});
   const U64 first = code.program().memory().shared_window();
-  const U64 start = first + (space == local ? Memory::window_bytes : space == global ? 2 * Memory::window_bytes : 0);
+  const U64 start = first + (space == local    ? Memory::window_bytes
+                             : space == global ? 2 * Memory::window_bytes
+                                               : 0);
   const U64 size = space == global ? 0 - (2 * Memory::window_bytes) : Memory::window_bytes;
-  code.assign(code.compute(lanewise([](U64 a, U64 from, U64 length) { return a - from < length; }),
-                           {code.source(1, u64), code.constant(start, true), code.constant(size, true)}));
+  code.assign(
+      code.compute(lanewise([](U64 a, U64 from, U64 length) { return a - from < length; }),
+                   {code.source(1, u64), code.constant(start, true), code.constant(size, true)}));
 }
 
-void hint(Builder& /*code*/, Opcode& opcode) { opcode.ignore({"global", "local", "L1", "L2", "L2::"}); }
+void hint(Builder& /*code*/, Opcode& opcode) {
+  opcode.ignore({"global", "local", "L1", "L2", "L2::"});
+}
 
 }  // namespace
 
 Rules memory_rules() {
-  return {{"ld", load}, {"ldu", load}, {"st", store}, {"atom", atomic}, {"red", atomic},
-          {"membar", emit_fence}, {"fence", emit_fence}, {"cvta", convert_address},
-          {"isspacep", test_space}, {"prefetch", hint}, {"prefetchu", hint}, {"nanosleep", hint}, {"pmevent", hint}};
+  return {{"ld", load},
+          {"ldu", load},
+          {"st", store},
+          {"atom", atomic},
+          {"red", atomic},
+          {"membar", emit_fence},
+          {"fence", emit_fence},
+          {"cvta", convert_address},
+          {"isspacep", test_space},
+          {"prefetch", hint},
+          {"prefetchu", hint},
+          {"nanosleep", hint},
+          {"pmevent", hint}};
 }
 
 }  // namespace gpulab::translate

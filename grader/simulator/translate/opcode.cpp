@@ -21,7 +21,9 @@ Type Opcode::type(std::size_t index) const {
   return types_[index];
 }
 
-bool Opcode::has(std::string_view modifier) const { return std::ranges::count(modifiers_, modifier) > 0; }
+bool Opcode::has(std::string_view modifier) const {
+  return std::ranges::count(modifiers_, modifier) > 0;
+}
 
 bool Opcode::take(std::string_view modifier) { return std::erase(modifiers_, modifier) > 0; }
 

@@ -37,8 +37,12 @@ Operation extreme_operation(Opcode& opcode) {
     return greater ? lanewise([](T a, T b) { return extreme<T, true>(a, b); })
                    : lanewise([](T a, T b) { return extreme<T, false>(a, b); });
   }
-  return greater ? lane_by_lane([](T a, T b) { return std::isunordered(a, b) ? a + b : extreme<T, true>(a, b); })
-                 : lane_by_lane([](T a, T b) { return std::isunordered(a, b) ? a + b : extreme<T, false>(a, b); });
+  return greater ? lane_by_lane([](T a, T b) {
+    return std::isunordered(a, b) ? a + b : extreme<T, true>(a, b);
+  })
+                 : lane_by_lane([](T a, T b) {
+                     return std::isunordered(a, b) ? a + b : extreme<T, false>(a, b);
+                   });
 }
 
 template <typename T>
@@ -72,11 +76,16 @@ Formula formula_for(Opcode& opcode) {
   if (name == "mul") return {lanewise([](T a, T b) { return a * b; }), 2};
   if (name == "min" || name == "max") return {extreme_operation<T>(opcode), 2};
   if (name == "copysign") {
-    return {lanewise([](Bits sign, Bits size) { return (sign & sign_bit<T>) | (size & ~sign_bit<T>); }), 2};
+    return {
+        lanewise([](Bits sign, Bits size) { return (sign & sign_bit<T>) | (size & ~sign_bit<T>); }),
+        2};
   }
   // This multiplies by a reciprocal, which is zero for the largest divisors.
   if (name == "div" && opcode.has("approx")) {
-    return {lanewise([](T a, T b) { return std::abs(b) > T{0x1p126} ? a * std::copysign(T{0}, b) : a / b; }), 2};
+    return {lanewise([](T a, T b) {
+              return std::abs(b) > T{0x1p126} ? a * std::copysign(T{0}, b) : a / b;
+            }),
+            2};
   }
   if (name == "div") return {lanewise([](T a, T b) { return a / b; }), 2};
   return {lanewise([](T a, T b, T c) { return std::fma(a, b, c); }), 3};
@@ -84,7 +93,9 @@ Formula formula_for(Opcode& opcode) {
 
 Operand evaluate(Builder& code, const Formula& formula, int rounding,
                  const std::function<Operand(std::size_t)>& source) {
-  if (code.operand_count() != formula.source_count + 1) throw Unsupported("min or max of three values");
+  if (code.operand_count() != formula.source_count + 1) {
+    throw Unsupported("min or max of three values");
+  }
   std::array<Operand, 3> sources{};
   for (std::size_t i = 0; i < formula.source_count; ++i) sources.at(i) = source(i + 1);
   return compute_rounded(code, rounding, formula.operation, {sources[0], sources[1], sources[2]});
@@ -102,7 +113,9 @@ void half_arithmetic(Builder& code, Opcode& opcode) {
       return widened(code, code.source(index, u32), type, half, flush);
     });
     if (saturate) value = saturated(code, value);
-    if (rectify) value = code.compute(lane_by_lane([](double a) { return a <= 0 ? 0 : a; }), {value});
+    if (rectify) {
+      value = code.compute(lane_by_lane([](double a) { return a <= 0 ? 0 : a; }), {value});
+    }
     return narrowed(code, value, type, FE_TONEAREST, flush);
   };
   const Operand low = half_of_result(0);
@@ -124,21 +137,26 @@ void arithmetic(Builder& code, Opcode& opcode) {
     if (flush) value = flushed(code, value);
     return rough ? code.compute(lanewise([](U64 a) { return a >> 32U << 32U; }), {value}) : value;
   };
-  const Operand value = trimmed(evaluate(code, formula, take_rounding(opcode), [&](std::size_t index) {
-    return trimmed(code.source(index, type));
-  }));
+  const Operand value =
+      trimmed(evaluate(code, formula, take_rounding(opcode),
+                       [&](std::size_t index) { return trimmed(code.source(index, type)); }));
   code.assign(opcode.take("sat") ? saturated(code, value) : value);
 }
 
 void test_property(Builder& code, Opcode& opcode) {
   // Sets of these kinds of value. PTX counts zero as normal.
   enum : U8 { nan = 1, infinite = 2, subnormal = 4, normal = 8 };
-  constexpr std::array<U32, 6> sets{subnormal | normal, infinite, infinite | subnormal | normal, nan, normal, subnormal};
-  const U32 set = sets.at(opcode.require_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"}));
+  constexpr std::array<U32, 6> sets{
+      subnormal | normal, infinite, infinite | subnormal | normal, nan, normal, subnormal};
+  const U32 set = sets.at(
+      opcode.require_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"}));
   const Operation operation = for_real(opcode.type(), []<typename T>(T) {
     return lane_by_lane([](T a, U32 wanted) {
       const bool tiny = std::fpclassify(a) == FP_SUBNORMAL;
-      return (wanted & (std::isnan(a) ? nan : std::isinf(a) ? infinite : tiny ? subnormal : normal)) != 0;
+      return (wanted & (std::isnan(a)   ? nan
+                        : std::isinf(a) ? infinite
+                        : tiny          ? subnormal
+                                        : normal)) != 0;
     });
   });
   code.assign(code.compute(operation, {code.source(1, opcode.type()), code.constant(set)}));
@@ -160,24 +178,31 @@ Operand compute_rounded(Builder& code, int rounding, Operation operation, Operan
 }
 
 Operand flushed(Builder& code, Operand value) {
-  return code.compute(for_real(value.wide ? f64 : f32, []<typename T>(T) {
-    return lanewise([](Word<T> a) {
-      constexpr auto exponent = std::bit_cast<Word<T>>(std::numeric_limits<T>::infinity());
-      return (a & exponent) == 0 ? a & sign_bit<T> : a;
-    });
-  }), {value});
+  return code.compute(for_real(value.wide ? f64 : f32,
+                               []<typename T>(T) {
+                                 return lanewise([](Word<T> a) {
+                                   constexpr auto exponent =
+                                       std::bit_cast<Word<T>>(std::numeric_limits<T>::infinity());
+                                   return (a & exponent) == 0 ? a & sign_bit<T> : a;
+                                 });
+                               }),
+                      {value});
 }
 
 Operand saturated(Builder& code, Operand value) {
-  return code.compute(for_real(value.wide ? f64 : f32, []<typename T>(T) {
-    return lanewise([](T a) -> T { return a > 1 ? 1 : a > 0 ? a : 0; });
-  }), {value});
+  return code.compute(
+      for_real(value.wide ? f64 : f32,
+               []<typename T>(T) {
+                 return lanewise([](T a) -> T { return a > 1 ? 1 : a > 0 ? a : 0; });
+               }),
+      {value});
 }
 
 Rules real_rules() {
   Rules rules{{"testp", test_property}};
-  for (const char* name : {"add", "sub", "mul", "fma", "mad", "div", "min", "max", "neg", "abs",
-                           "copysign", "rcp", "sqrt", "rsqrt", "sin", "cos", "lg2", "ex2", "tanh"}) {
+  for (const char* name :
+       {"add", "sub", "mul", "fma", "mad", "div", "min", "max", "neg", "abs", "copysign", "rcp",
+        "sqrt", "rsqrt", "sin", "cos", "lg2", "ex2", "tanh"}) {
     rules[name] = arithmetic;
   }
   return rules;

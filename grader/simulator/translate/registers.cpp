@@ -1,8 +1,8 @@
 // Linear-scan allocation. Lanes may be at different places, but a step writes only its own lanes,
 // so what holds for one thread holds for a warp.
 #include <algorithm>
-#include <utility>
 #include <queue>
+#include <utility>
 
 #include "simulator/translate/flow.hpp"
 
@@ -54,7 +54,10 @@ struct Life {
 class Lives {
  public:
   Lives(Function& function, std::size_t count)
-      : lives_(count), before_(function.runs.size()), live_(function.runs.size()), written_(function.runs.size()) {
+      : lives_(count),
+        before_(function.runs.size()),
+        live_(function.runs.size()),
+        written_(function.runs.size()) {
     for (U32 index = 0; index < function.runs.size(); ++index) note(function.runs[index], index);
     for (U32 id = 0; id < count; ++id) spread(lives_[id], id + 1);
   }
@@ -97,8 +100,10 @@ class Lives {
   std::vector<U32> written_;
 };
 
-// A step's results never share with its other registers, since some write before they have read all.
-std::vector<U32> choose_slots(const std::vector<Life>& lives, const std::vector<bool>& widths, U32& count) {
+// A step's results never share with its other registers, since some write before they have read
+// all.
+std::vector<U32> choose_slots(const std::vector<Life>& lives, const std::vector<bool>& widths,
+                              U32& count) {
   std::vector<U32> by_start;
   for (U32 id = 0; id < lives.size(); ++id) {
     if (lives[id].first <= lives[id].last) by_start.push_back(id);
@@ -141,7 +146,8 @@ void allocate_registers(Function& function, const std::vector<bool>& widths) {
   }
   for (Operand* operand : passed) operand->slot = slots[operand->slot];
   for (Run& run : function.runs) {
-    for_each_register(run, [&](Operand& operand, Touch, U32) { operand.slot = slots[operand.slot]; });
+    for_each_register(run,
+                      [&](Operand& operand, Touch, U32) { operand.slot = slots[operand.slot]; });
   }
 }
 

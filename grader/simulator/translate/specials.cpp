@@ -34,7 +34,8 @@ using Specials = std::map<std::string, Operation, std::less<>>;
 
 template <std::size_t Axis>
 void add_axis(Specials& all, const std::string& suffix) {
-  all["%tid" + suffix] = by_lane([](Context& c, unsigned lane) { return c.warp.thread_index[Axis][lane]; });
+  all["%tid" + suffix] =
+      by_lane([](Context& c, unsigned lane) { return c.warp.thread_index[Axis][lane]; });
   all["%ntid" + suffix] = reading([](Context& c) { return along<Axis>(c.launch.block); });
   all["%ctaid" + suffix] = reading([](Context& c) { return along<Axis>(c.block.index); });
   all["%nctaid" + suffix] = reading([](Context& c) { return along<Axis>(c.launch.grid); });
@@ -51,11 +52,14 @@ Specials all_specials() {
       {"%lanemask_ge", by_lane([](Context&, unsigned lane) { return 0 - lane_bits[lane]; })},
       {"%warpid", reading([](Context& c) { return c.warp.index; })},
       {"%nwarpid", reading([](Context&) { return U32{32}; })},
-      {"%smid", reading([](Context& c) { return static_cast<U32>(c.block.number % multiprocessors); })},
+      {"%smid",
+       reading([](Context& c) { return static_cast<U32>(c.block.number % multiprocessors); })},
       {"%nsmid", reading([](Context&) { return multiprocessors; })},
       {"%dynamic_smem_size", reading([](Context& c) { return c.launch.dynamic_shared_bytes; })},
-      {"%envreg1", reading([](Context& c) { return static_cast<U32>(c.machine.grid_workspace() >> 32U); })},
-      {"%envreg2", reading([](Context& c) { return static_cast<U32>(c.machine.grid_workspace()); })},
+      {"%envreg1",
+       reading([](Context& c) { return static_cast<U32>(c.machine.grid_workspace() >> 32U); })},
+      {"%envreg2",
+       reading([](Context& c) { return static_cast<U32>(c.machine.grid_workspace()); })},
       {"%clock", clock},
       {"%clock64", clock},
       {"%globaltimer", clock},

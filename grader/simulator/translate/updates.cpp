@@ -13,7 +13,10 @@ float flush_to_zero(float value) {
 template <bool IsBrain>
 U64 add_halves(U64 old, U64 value, U64 /*unused*/) {
   const auto sum = [&](U32 shift) {
-    return to_half(from_half(static_cast<U32>(old) >> shift, IsBrain) + from_half(static_cast<U32>(value) >> shift, IsBrain), IsBrain) << shift;
+    return to_half(from_half(static_cast<U32>(old) >> shift, IsBrain) +
+                       from_half(static_cast<U32>(value) >> shift, IsBrain),
+                   IsBrain)
+           << shift;
   };
   return sum(0) | sum(16);
 }
@@ -22,16 +25,19 @@ U64 add_halves(U64 old, U64 value, U64 /*unused*/) {
 Update real_addition(Type type, Window window) {
   if (type.is_half()) return type.kind == Type::Kind::brain ? add_halves<true> : add_halves<false>;
   if (type.is_wide()) {
-    return [](U64 old, U64 value, U64) { return to_word(from_word<double>(old) + from_word<double>(value)); };
+    return [](U64 old, U64 value, U64) {
+      return to_word(from_word<double>(old) + from_word<double>(value));
+    };
   }
   if (window == Window::shared) {
     return [](U64 old, U64 value, U64) -> U64 {
-      return to_word(from_word<float>(static_cast<U32>(old)) + from_word<float>(static_cast<U32>(value)));
+      return to_word(from_word<float>(static_cast<U32>(old)) +
+                     from_word<float>(static_cast<U32>(value)));
     };
   }
   return [](U64 old, U64 value, U64) -> U64 {
     return to_word(flush_to_zero(flush_to_zero(from_word<float>(static_cast<U32>(old))) +
-                                     flush_to_zero(from_word<float>(static_cast<U32>(value)))));
+                                 flush_to_zero(from_word<float>(static_cast<U32>(value)))));
   };
 }
 
@@ -47,8 +53,12 @@ Update take_update(Opcode& opcode, Window window) {
   if (const auto which = opcode.take_one_of({"min", "max"})) {
     return for_integer(type, [&]<typename T>(T) {
       return std::array<Update, 2>{
-          [](U64 old, U64 value, U64) { return static_cast<T>(value) < static_cast<T>(old) ? value : old; },
-          [](U64 old, U64 value, U64) { return static_cast<T>(old) < static_cast<T>(value) ? value : old; }}
+          [](U64 old, U64 value, U64) {
+            return static_cast<T>(value) < static_cast<T>(old) ? value : old;
+          },
+          [](U64 old, U64 value, U64) {
+            return static_cast<T>(old) < static_cast<T>(value) ? value : old;
+          }}
           .at(*which);
     });
   }
@@ -61,7 +71,8 @@ Update take_update(Opcode& opcode, Window window) {
       [](U64 old, U64 limit, U64) { return old == 0 || old > limit ? limit : old - 1; },
       [](U64, U64 value, U64) { return value; },
       [](U64 old, U64 expected, U64 value) { return old == expected ? value : old; }};
-  return updates.at(opcode.require_one_of({"add", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
+  return updates.at(
+      opcode.require_one_of({"add", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
 }
 
 }  // namespace gpulab::translate

@@ -25,20 +25,26 @@ std::optional<unsigned> partner_of(Shuffle mode, unsigned lane, U32 distance, U3
 // A lane that takes no part gives an unspecified value; here that is 0.
 void shuffle_lanes(const Instruction& instruction, Context& context) {
   const Offers& offers = context.warp.offers;
-  const Register& distances = used(context, instruction, instruction.sources[2], DefectKind::undefined_address);
+  const Register& distances =
+      used(context, instruction, instruction.sources[2], DefectKind::undefined_address);
   const Register& controls = context.source(instruction.sources[3]);
   for (const unsigned lane : Lanes{context.active}) {
-    const auto partner = partner_of(static_cast<Shuffle>(instruction.immediate), lane, distances.narrow[lane], controls.narrow[lane]);
+    const auto partner = partner_of(static_cast<Shuffle>(instruction.immediate), lane,
+                                    distances.narrow[lane], controls.narrow[lane]);
     const unsigned from = partner.value_or(lane);
-    context.set(instruction.results[0], lane, has_lane(offers.present, from) ? offers.values[from] : 0);
+    context.set(instruction.results[0], lane,
+                has_lane(offers.present, from) ? offers.values[from] : 0);
     context.set(instruction.results[1], lane, to_word(partner.has_value()));
     if (has_lane(offers.undefined & offers.present, from)) {
-      mark_undefined(*context.frame, instruction.results[0], lane, offers.undefined_bits[from], offers.origin);
+      mark_undefined(*context.frame, instruction.results[0], lane, offers.undefined_bits[from],
+                     offers.origin);
     }
   }
 }
 
-Mask voters_of(const Offers& offers, unsigned lane) { return offers.members[lane] & offers.present; }
+Mask voters_of(const Offers& offers, unsigned lane) {
+  return offers.members[lane] & offers.present;
+}
 
 enum class Vote : U8 { all, any, uniform, ballot };
 
@@ -51,7 +57,10 @@ void count_votes(const Instruction& instruction, Context& context) {
     const bool all = (ayes & voters) == voters;
     const bool any = (ayes & voters) != 0;
     context.set(instruction.results[0], lane,
-                mode == Vote::ballot ? ayes & voters : to_word(mode == Vote::all ? all : mode == Vote::any ? any : all || !any));
+                mode == Vote::ballot ? ayes & voters
+                                     : to_word(mode == Vote::all   ? all
+                                               : mode == Vote::any ? any
+                                                                   : all || !any));
   }
 }
 
@@ -59,7 +68,9 @@ void match_lanes(const Instruction& instruction, Context& context) {
   const Offers& offers = context.warp.offers;
   for (const unsigned lane : Lanes{context.active}) {
     const Mask voters = voters_of(offers, lane);
-    const Mask alike = voters & lanes_where([&](unsigned other) { return offers.values[other] == offers.values[lane]; });
+    const Mask alike = voters & lanes_where([&](unsigned other) {
+                         return offers.values[other] == offers.values[lane];
+                       });
     const bool needs_all = instruction.immediate != 0;
     context.set(instruction.results[0], lane, needs_all && alike != voters ? 0 : alike);
     context.set(instruction.results[1], lane, to_word(alike == voters));
@@ -113,7 +124,9 @@ void match(Builder& code, Opcode& opcode) {
 void reduce(Builder& code, Opcode& opcode) {
   if (opcode.type().is_real()) opcode.reject();
   end_with(code, opcode,
-           {.handler = reduce_lanes, .sources = {Operand{}, code.source(1, u32)}, .update = take_update(opcode, Window::generic)});
+           {.handler = reduce_lanes,
+            .sources = {Operand{}, code.source(1, u32)},
+            .update = take_update(opcode, Window::generic)});
 }
 
 void active_mask(Builder& code, Opcode& /*opcode*/) {
@@ -126,7 +139,11 @@ void active_mask(Builder& code, Opcode& /*opcode*/) {
 }  // namespace
 
 Rules warp_rules() {
-  return {{"shfl", shuffle}, {"vote", vote}, {"match", match}, {"redux", reduce}, {"activemask", active_mask}};
+  return {{"shfl", shuffle},
+          {"vote", vote},
+          {"match", match},
+          {"redux", reduce},
+          {"activemask", active_mask}};
 }
 
 }  // namespace gpulab::translate

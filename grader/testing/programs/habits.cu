@@ -21,12 +21,15 @@ __global__ void add_all(int* total) {
   atomicAdd(total + threadIdx.x / 1024, threadIdx.x);  // crowded
 }
 
-__global__ void work_by_parity(int* out, unsigned divisor) {
-  for (int round = 0; round < 64; ++round) {
+__global__ void work_by_parity(float* out, unsigned divisor) {
+  float value = out[threadIdx.x];
+#pragma unroll 1
+  for (unsigned round = 0; round < 64; ++round) {
     if ((threadIdx.x / divisor + round) % 2 == 0) {  // parity
-      atomicMax(&out[threadIdx.x], round);
+      value = tanhf(value) + erff(value);
     }
   }
+  out[threadIdx.x] = value;
 }
 
 __global__ void count_for_ever(int* out, unsigned step) {
@@ -60,13 +63,15 @@ __global__ void set(int* value) { *value = 1; }
 
 }  // namespace
 
-SCENARIO(strided) { copy_with_stride<<<1, 32>>>(OnDevice<float>(1024, 1), OnDevice<float>(32), bug ? 32 : 1); }
+SCENARIO(strided) {
+  copy_with_stride<<<1, 32>>>(OnDevice<float>(1024, 1), OnDevice<float>(32), bug ? 32 : 1);
+}
 
 SCENARIO(column) { read_column<<<1, 32>>>(OnDevice<float>(32), bug ? 32 : 33); }
 
 SCENARIO(crowded) { add_all<<<4, bug ? 256 : 1>>>(OnDevice<int>(1, 0)); }
 
-SCENARIO(parity) { work_by_parity<<<1, 64>>>(OnDevice<int>(64, 0), bug ? 1 : 32); }
+SCENARIO(parity) { work_by_parity<<<1, 64>>>(OnDevice<float>(64, 1), bug ? 1 : 32); }
 
 SCENARIO(endless) { count_for_ever<<<1, 1>>>(OnDevice<int>(1, 0), bug ? 0 : 1); }
 
@@ -101,3 +106,5 @@ SCENARIO(impatient) {
 }
 
 SCENARIO(fresh) { std::printf("fresh %x\n", OnDevice<unsigned>(1).fetch()[0]); }
+
+int main(int argc, char** argv) { return run_scenarios(argc, argv); }

@@ -21,7 +21,9 @@ inline void expect(bool holds, const char* what, int line) {
 template <typename T>
 class OnDevice {
  public:
-  explicit OnDevice(std::size_t count) : count_(count) { OK(cudaMalloc(&data_, count * sizeof(T))); }
+  explicit OnDevice(std::size_t count) : count_(count) {
+    OK(cudaMalloc(&data_, count * sizeof(T)));
+  }
   explicit OnDevice(const std::vector<T>& values) : OnDevice(values.size()) {
     OK(cudaMemcpy(data_, values.data(), count_ * sizeof(T), cudaMemcpyHostToDevice));
   }

@@ -67,7 +67,8 @@ __global__ void call_around(Mixed start, int* out) {
   const Square square;
   const Shape* shapes[2] = {&triangle, &square};
   const unsigned i = threadIdx.x;
-  out[i] = static_cast<int>(climb(start, i).weight) * 100 + operations[i % 2](shapes[i / 2 % 2]->corners()) + shared_between_files;
+  out[i] = static_cast<int>(climb(start, i).weight) * 100 +
+           operations[i % 2](shapes[i / 2 % 2]->corners()) + shared_between_files;
 }
 
 __global__ void use_heap(int* out) {
@@ -84,8 +85,9 @@ struct Results {
 
 template <typename T>
 __host__ __device__ Results<T> mathematics(T x) {
-  return {{sin(x), cos(x), tan(x), exp(x / 8), log(x), pow(x, T(1.5)), sqrt(x), cbrt(x), atan2(x, T(2)), tanh(x), erf(x / 8),
-           lgamma(x), fmod(x, T(0.75)), round(x), hypot(x, T(3)), asin(1 / (1 + x))}};
+  return {{sin(x), cos(x), tan(x), exp(x / 8), log(x), pow(x, T(1.5)), sqrt(x), cbrt(x),
+           atan2(x, T(2)), tanh(x), erf(x / 8), lgamma(x), fmod(x, T(0.75)), round(x),
+           hypot(x, T(3)), asin(1 / (1 + x))}};
 }
 
 template <typename T>
@@ -100,7 +102,9 @@ void check_mathematics(double tolerance) {
   const auto got = out.fetch();
   for (int i = 0; i < 64; ++i) {
     const Results<double> expected = mathematics(0.3125 + i * 0.125);
-    for (int k = 0; k < 16; ++k) EXPECT(std::abs(got[i].of[k] - expected.of[k]) <= tolerance * (1 + std::abs(expected.of[k])));
+    for (int k = 0; k < 16; ++k) {
+      EXPECT(std::abs(got[i].of[k] - expected.of[k]) <= tolerance * (1 + std::abs(expected.of[k])));
+    }
   }
 }
 
@@ -110,12 +114,14 @@ __global__ void far_sine(double x, double* out) { *out = sin(x); }
 __global__ void half_pairs(float* out) {
   const __half2 pair = __floats2half2_rn(static_cast<float>(threadIdx.x), 0.5F);
   const __half2 result = __hfma2(pair, pair, __float2half2_rn(1));
-  out[threadIdx.x] = __low2float(result) + __high2float(result) + __half2float(hsqrt(__float2half(4)));
+  out[threadIdx.x] =
+      __low2float(result) + __high2float(result) + __half2float(hsqrt(__float2half(4)));
 }
 
 __global__ void speak(const char* word) {
   assert(word != nullptr);
-  printf("%s %3d|%-5.2f|%llx|%c|%e|%%\n", word, threadIdx.x, 1.5 * threadIdx.x, 0x123456789ULL, 'a' + threadIdx.x, 1e10F);
+  printf("%s %3d|%-5.2f|%llx|%c|%e|%%\n", word, threadIdx.x, 1.5 * threadIdx.x, 0x123456789ULL,
+         'a' + threadIdx.x, 1e10F);
 }
 
 }  // namespace
@@ -168,6 +174,4 @@ SCENARIO(halves) {
   EXPECT((out.fetch() == std::vector<float>{4.25, 5.25, 8.25, 13.25}));
 }
 
-SCENARIO(printing) {
-  speak<<<1, 2>>>(OnDevice<char>({'h', 'i', 0}));
-}
+SCENARIO(printing) { speak<<<1, 2>>>(OnDevice<char>({'h', 'i', 0})); }

@@ -18,7 +18,8 @@ __global__ void fill_shared(int* out, int count) {
 // An error is returned, and is then the last error just once.
 void expect_error(cudaError_t returned, cudaError_t expected, int line) {
   expect(returned == expected, cudaGetErrorName(returned), line);
-  expect(cudaGetLastError() == expected && cudaGetLastError() == cudaSuccess, "the last error", line);
+  expect(cudaGetLastError() == expected && cudaGetLastError() == cudaSuccess, "the last error",
+         line);
 }
 #define FAILS(call, error) expect_error(call, error, __LINE__)
 
@@ -89,10 +90,13 @@ SCENARIO(properties) {
     return value;
   };
   EXPECT(device.warpSize == 32 && device.maxThreadsDim[2] == 64 && device.maxGridSize[1] == 65535);
-  EXPECT(device.sharedMemPerBlock == 49152 && device.totalConstMem == 65536 && device.major * 10 + device.minor >= 75);
-  EXPECT(device.multiProcessorCount == attribute(cudaDevAttrMultiProcessorCount) && device.multiProcessorCount > 1);
+  EXPECT(device.sharedMemPerBlock == 49152 && device.totalConstMem == 65536 &&
+         device.major * 10 + device.minor >= 75);
+  EXPECT(device.multiProcessorCount == attribute(cudaDevAttrMultiProcessorCount) &&
+         device.multiProcessorCount > 1);
   EXPECT(device.maxThreadsPerMultiProcessor == attribute(cudaDevAttrMaxThreadsPerMultiProcessor));
-  EXPECT(device.managedMemory == 1 && device.cooperativeLaunch == 1 && device.memoryPoolsSupported == 1);
+  EXPECT(device.managedMemory == 1 && device.cooperativeLaunch == 1 &&
+         device.memoryPoolsSupported == 1);
 
   const OnDevice<int> out(1);
   fill_shared<<<1, 1, 60000>>>(out, 15000);
@@ -112,11 +116,13 @@ SCENARIO(errors) {
   OK(cudaFree(nullptr));
   FAILS(cudaFree(buffer + 1), cudaErrorInvalidValue);
   FAILS(cudaSetDevice(99), cudaErrorInvalidDevice);
-  FAILS(cudaMemcpy(buffer, &value, 4, static_cast<cudaMemcpyKind>(7)), cudaErrorInvalidMemcpyDirection);
+  FAILS(cudaMemcpy(buffer, &value, 4, static_cast<cudaMemcpyKind>(7)),
+        cudaErrorInvalidMemcpyDirection);
   FAILS(cudaMemcpyToSymbol(static_cast<const void*>(&value), &value, 4), cudaErrorInvalidSymbol);
   FAILS(cudaHostUnregister(&value), cudaErrorHostMemoryNotRegistered);
 
-  const cudaError_t refused = CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
+  const cudaError_t refused =
+      CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
   add<<<1, 1025>>>(buffer, 1);
   OK(cudaDeviceSynchronize());
   FAILS(cudaPeekAtLastError(), refused);

@@ -16,10 +16,14 @@ struct Seen {
 
 __global__ void look_around(Seen* out) {
   const int lane = threadIdx.x % 32;
-  out[threadIdx.x] = {__shfl_up_sync(everyone, lane, 3), __shfl_down_sync(everyone, lane, 3, 8),
-                      __shfl_xor_sync(everyone, lane, 5), __shfl_sync(everyone, lane, 18, 16),
-                      __ballot_sync(everyone, lane % 3 == 0), __match_any_sync(everyone, lane / 4),
-                      static_cast<unsigned>(__any_sync(everyone, threadIdx.x == 40)), static_cast<unsigned>(__syncthreads_and(lane < 32)),
+  out[threadIdx.x] = {__shfl_up_sync(everyone, lane, 3),
+                      __shfl_down_sync(everyone, lane, 3, 8),
+                      __shfl_xor_sync(everyone, lane, 5),
+                      __shfl_sync(everyone, lane, 18, 16),
+                      __ballot_sync(everyone, lane % 3 == 0),
+                      __match_any_sync(everyone, lane / 4),
+                      static_cast<unsigned>(__any_sync(everyone, threadIdx.x == 40)),
+                      static_cast<unsigned>(__syncthreads_and(lane < 32)),
                       static_cast<unsigned>(__syncthreads_count(lane < 5))};
 }
 
@@ -101,5 +105,6 @@ SCENARIO(atomics) {
   gather<<<3, 41>>>(totals);
   const Totals got = totals.fetch()[0];
   EXPECT(got.sum == -7503 && got.least == -117 && got.greatest == 117 && got.wrapped == 3);
-  EXPECT(got.bits == 1U << 30 && got.wide == 123ULL << 33 && got.single == 61.5F && got.twice == 30.75);
+  EXPECT(got.bits == 1U << 30 && got.wide == 123ULL << 33 && got.single == 61.5F &&
+         got.twice == 30.75);
 }

@@ -71,30 +71,30 @@ struct Row {
 
 void check_row(const Row& row, const std::function<void(const Operands*, u64*, unsigned)>& launch);
 
-#define ON_OPERANDS(A, B, C, expression)           \
-  [](Operands in) {                                \
+#define ON_OPERANDS(A, B, C, expression)             \
+  [](Operands in) {                                  \
     [[maybe_unused]] const A a = from_bits<A>(in.a); \
     [[maybe_unused]] const B b = from_bits<B>(in.b); \
     [[maybe_unused]] const C c = from_bits<C>(in.c); \
-    return expression;                             \
+    return expression;                               \
   }
 
 // `host` is what the result must be. The rest sets further members of the Row.
-#define ROW(R, A, B, C, ptx, host, ...)                                                        \
-  {                                                                                            \
-    const auto operation = [] __device__(Operands in) {                                        \
-      R result;                                                                                \
-      asm volatile("{" ptx "; /* %1 %2 %3 */}"                                                 \
-                   : "=" CONSTRAINT_##R(result)                                                \
-                   : CONSTRAINT_##A(from_bits<A>(in.a)), CONSTRAINT_##B(from_bits<B>(in.b)),   \
-                     CONSTRAINT_##C(from_bits<C>(in.c)));                                      \
-      return to_bits(result);                                                                  \
-    };                                                                                         \
-    Row row{ptx, #R, {#A, #B, #C}, ON_OPERANDS(A, B, C, to_bits(static_cast<R>(host)))};       \
-    __VA_ARGS__;                                                                               \
-    check_row(row, [&](const Operands* operands, u64* results, unsigned count) {               \
-      apply<<<(count + 127) / 128, 128>>>(operation, operands, results, count);                \
-    });                                                                                        \
+#define ROW(R, A, B, C, ptx, host, ...)                                                      \
+  {                                                                                          \
+    const auto operation = [] __device__(Operands in) {                                      \
+      R result;                                                                              \
+      asm volatile("{" ptx "; /* %1 %2 %3 */}"                                               \
+                   : "=" CONSTRAINT_##R(result)                                              \
+                   : CONSTRAINT_##A(from_bits<A>(in.a)), CONSTRAINT_##B(from_bits<B>(in.b)), \
+                     CONSTRAINT_##C(from_bits<C>(in.c)));                                    \
+      return to_bits(result);                                                                \
+    };                                                                                       \
+    Row row{ptx, #R, {#A, #B, #C}, ON_OPERANDS(A, B, C, to_bits(static_cast<R>(host)))};     \
+    __VA_ARGS__;                                                                             \
+    check_row(row, [&](const Operands* operands, u64* results, unsigned count) {             \
+      apply<<<(count + 127) / 128, 128>>>(operation, operands, results, count);              \
+    });                                                                                      \
   }
 
 #define UNARY(R, A, opcode, ...) ROW(R, A, no, no, opcode " %0, %1", __VA_ARGS__)

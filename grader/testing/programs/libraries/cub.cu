@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/block/block_radix_sort.cuh>
@@ -9,6 +8,8 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/warp/warp_reduce.cuh>
+
+#include <algorithm>
 #include <numeric>
 
 #include "../support.cuh"
@@ -23,7 +24,8 @@ struct Descending {
 };
 
 // The last tile is partial, so some threads hold values that were never written.
-__global__ void use_block_primitives(const int* in, int count, int* sums, int* scanned, int* sorted) {
+__global__ void use_block_primitives(const int* in, int count, int* sums, int* scanned,
+                                     int* sorted) {
   using Load = cub::BlockLoad<int, threads, items, cub::BLOCK_LOAD_WARP_TRANSPOSE>;
   using Store = cub::BlockStore<int, threads, items, cub::BLOCK_STORE_TRANSPOSE>;
   using Reduce = cub::BlockReduce<int, threads>;
@@ -55,7 +57,8 @@ __global__ void use_block_primitives(const int* in, int count, int* sums, int* s
   Store(room.store).Store(sorted, values, count);
 
   __shared__ typename cub::WarpReduce<int>::TempStorage warp_room[threads / 32];
-  const int lanes = cub::WarpReduce<int>(warp_room[threadIdx.x / 32]).Sum(static_cast<int>(threadIdx.x));
+  const int lanes =
+      cub::WarpReduce<int>(warp_room[threadIdx.x / 32]).Sum(static_cast<int>(threadIdx.x));
   if (threadIdx.x == 32) sums[1] = lanes;
 }
 
@@ -112,10 +115,16 @@ SCENARIO(cub_device) {
   const OnDevice<int> out(count, 0);
   int* const from = in;
   int* const to = out;
-  with_room([&](char* room, std::size_t& bytes) { return cub::DeviceReduce::Max(room, bytes, from, to, count); });
+  with_room([&](char* room, std::size_t& bytes) {
+    return cub::DeviceReduce::Max(room, bytes, from, to, count);
+  });
   EXPECT(out.fetch()[0] == 255);
-  with_room([&](char* room, std::size_t& bytes) { return cub::DeviceScan::ExclusiveSum(room, bytes, from, to, count); });
+  with_room([&](char* room, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(room, bytes, from, to, count);
+  });
   EXPECT(out.fetch().back() == std::accumulate(values.begin(), values.end() - 1, 0));
-  with_room([&](char* room, std::size_t& bytes) { return cub::DeviceHistogram::HistogramEven(room, bytes, from, to, 257, 0, 256, count); });
+  with_room([&](char* room, std::size_t& bytes) {
+    return cub::DeviceHistogram::HistogramEven(room, bytes, from, to, 257, 0, 256, count);
+  });
   EXPECT(out.fetch()[17] == std::count(values.begin(), values.end(), 17));
 }

@@ -12,13 +12,14 @@ namespace groups = cooperative_groups;
 __global__ void use_tiles(int* out) {
   __shared__ int ranks[128];
   __shared__ groups::block_tile_memory<128> room;
-const groups::thread_block block = groups::this_thread_block(room);
+  const groups::thread_block block = groups::this_thread_block(room);
   const auto eight = groups::tiled_partition<8>(block);
   const auto two_warps = groups::tiled_partition<64>(block);
   const int rank = static_cast<int>(block.thread_rank());
   ranks[rank] = rank;
   eight.sync();
-  int result = ranks[rank ^ 1] + groups::reduce(eight, 1, groups::plus<int>()) + groups::inclusive_scan(eight, 1);
+  int result = ranks[rank ^ 1] + groups::reduce(eight, 1, groups::plus<int>()) +
+               groups::inclusive_scan(eight, 1);
   result += groups::reduce(two_warps, 1, groups::plus<int>());
   if (rank % 4 == 0) {
     const groups::coalesced_group active = groups::coalesced_threads();
@@ -71,7 +72,9 @@ SCENARIO(tiles) {
   const OnDevice<int> out(128);
   use_tiles<<<1, 128>>>(out);
   const std::vector<int> got = out.fetch();
-  for (int rank = 0; rank < 128; ++rank) EXPECT(got[rank] == (rank ^ 1) + 8 + rank % 8 + 1 + 64 + (rank % 4 == 0 ? 1000 : 0));
+  for (int rank = 0; rank < 128; ++rank) {
+    EXPECT(got[rank] == (rank ^ 1) + 8 + rank % 8 + 1 + 64 + (rank % 4 == 0 ? 1000 : 0));
+  }
 }
 
 SCENARIO(whole_grid) {
@@ -88,7 +91,8 @@ SCENARIO(whole_grid) {
 }
 
 SCENARIO(random_numbers) {
-  std::printf("%08x %08x %08x\n", first_draw<curandState>(), first_draw<curandStatePhilox4_32_10_t>(), first_draw<curandStateMRG32k3a>());
+  std::printf("%08x %08x %08x\n", first_draw<curandState>(),
+              first_draw<curandStatePhilox4_32_10_t>(), first_draw<curandStateMRG32k3a>());
   const OnDevice<uint4> out(1);
   draw_philox_at_zero<<<1, 1>>>(out);
   EXPECT(out.fetch()[0].x == 0x6627E8D5 && out.fetch()[0].w == 0x9B00DBD8);

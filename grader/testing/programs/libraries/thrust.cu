@@ -63,7 +63,9 @@ SCENARIO(thrust_sort_with_comparator) {
   thrust::stable_sort(sorted.begin(), sorted.end(), ByKey{});
   std::stable_sort(items.begin(), items.end(), ByKey{});
   const std::vector<Item> got = on_host(sorted);
-  for (std::size_t i = 0; i < items.size(); ++i) EXPECT(got[i].key == items[i].key && got[i].tag == items[i].tag);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    EXPECT(got[i].key == items[i].key && got[i].tag == items[i].tag);
+  }
 }
 
 SCENARIO(thrust_algorithms) {
@@ -71,10 +73,12 @@ SCENARIO(thrust_algorithms) {
   thrust::device_vector<int> values(keys.begin(), keys.end());
   thrust::transform(values.begin(), values.end(), values.begin(), Square{});
   std::transform(keys.begin(), keys.end(), keys.begin(), Square{});
-  EXPECT(thrust::reduce(values.begin(), values.end()) == std::accumulate(keys.begin(), keys.end(), 0));
+  EXPECT(thrust::reduce(values.begin(), values.end()) ==
+         std::accumulate(keys.begin(), keys.end(), 0));
 
   thrust::device_vector<int> odd(keys.size());
-  EXPECT(thrust::copy_if(values.begin(), values.end(), odd.begin(), IsOdd{}) - odd.begin() == std::count_if(keys.begin(), keys.end(), IsOdd{}));
+  EXPECT(thrust::copy_if(values.begin(), values.end(), odd.begin(), IsOdd{}) - odd.begin() ==
+         std::count_if(keys.begin(), keys.end(), IsOdd{}));
 
   thrust::inclusive_scan(values.begin(), values.end(), values.begin());
   std::partial_sum(keys.begin(), keys.end(), keys.begin());

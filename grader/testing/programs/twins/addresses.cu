@@ -13,7 +13,9 @@ __global__ void shift(const int* in, int* out, int by) {
 }
 
 __global__ void difference(const int* in, int* out, unsigned first) {
-  if (threadIdx.x >= first) out[threadIdx.x] = (in + threadIdx.x)[-1];  // before_start: out-of-bounds
+  if (threadIdx.x >= first) {
+    out[threadIdx.x] = (in + threadIdx.x)[-1];  // before_start: out-of-bounds
+  }
 }
 
 __global__ void two_tiles(int* out, int by) {
@@ -91,7 +93,9 @@ SCENARIO(before_start) {
 
 SCENARIO(shared_read) { two_tiles<<<1, 32>>>(OnDevice<int>(32), bug ? 1 : 0); }
 
-SCENARIO(dynamic_shared) { dynamic_tile<<<1, 64, bug ? 64 : 64 * sizeof(int)>>>(OnDevice<int>(64)); }
+SCENARIO(dynamic_shared) {
+  dynamic_tile<<<1, 64, bug ? 64 : 64 * sizeof(int)>>>(OnDevice<int>(64));
+}
 
 SCENARIO(constant_read) { weigh<<<1, 1>>>(OnDevice<int>(1), bug ? 4 : 3); }
 

@@ -27,7 +27,9 @@ __global__ void sum_in_step(int* out, bool bug) {
   tile[threadIdx.x] = 1;
   __syncwarp();
   for (unsigned stride = 16; stride > 0; stride /= 2) {
-    if (threadIdx.x < stride) tile[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x + stride];  // warp_in_step: race
+    if (threadIdx.x < stride) {
+      tile[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x + stride];  // warp_in_step: race
+    }
     if (!bug) __syncwarp();
   }
   if (threadIdx.x == 0) *out = tile[0];
@@ -66,7 +68,8 @@ __global__ void set_and_use(int* out, bool bug) {
 }
 
 __global__ void set_bytes(char* out, bool bug) {
-  out[bug ? threadIdx.x / 2 : threadIdx.x] = static_cast<char>(threadIdx.x);  // neighbouring_bytes: race
+  out[bug ? threadIdx.x / 2 : threadIdx.x] =
+      static_cast<char>(threadIdx.x);  // neighbouring_bytes: race
 }
 
 __global__ void histogram(int* out, bool bug) {
@@ -116,7 +119,7 @@ __global__ void hand_over(int* data, volatile int* flag, int* out, bool bug) {
 
 __global__ void raise_maximum(int* maximum, bool bug) {
   const int mine = blockIdx.x * blockDim.x + threadIdx.x;
-  int seen = *maximum;  // compare_and_swap: other
+  int seen = *maximum;                      // compare_and_swap: other
   if (bug && seen < mine) *maximum = mine;  // compare_and_swap: race
   while (!bug && seen < mine) seen = atomicCAS(maximum, seen, mine);
 }

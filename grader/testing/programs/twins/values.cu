@@ -15,7 +15,9 @@ __global__ void sum_tile(int* out, unsigned n, bool bug) {
   __shared__ int tile[64];
   if (threadIdx.x < n || !bug) tile[threadIdx.x] = threadIdx.x < n ? 1 : 0;
   __syncthreads();
-  if (threadIdx.x < 32) out[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x + 32];  // partial_tile: uninitialized
+  if (threadIdx.x < 32) {
+    out[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x + 32];  // partial_tile: uninitialized
+  }
 }
 
 __global__ void sum_row(const int* in, int* out, bool bug) {
@@ -51,7 +53,7 @@ __global__ void use_padded(const Padded* in, Padded* copy, int* out, bool bug) {
 
 __global__ void half_wait(int* out, bool bug) {
   if (threadIdx.x < 32 || !bug) __syncthreads();  // skipped_barrier: barrier-divergence
-  out[threadIdx.x] = 1;  // skipped_barrier: other
+  out[threadIdx.x] = 1;                           // skipped_barrier: other
 }
 
 __global__ void two_barriers(int* out, bool bug) {
@@ -80,10 +82,10 @@ __global__ void leave_early(int* out, unsigned n) {
     if (threadIdx.x >= active) {
       out[threadIdx.x] = 0;
       if constexpr (Bug) {
-break;
-} else {
-return;
-}
+        break;
+      } else {
+        return;
+      }
     }
     __syncthreads();  // early_return: barrier-divergence
   }
@@ -130,4 +132,6 @@ SCENARIO(either_barrier) { two_barriers<<<1, 64>>>(OnDevice<int>(64), bug); }
 
 SCENARIO(uneven_loop) { uneven_loop<<<1, 64>>>(OnDevice<int>(64), 96, bug); }
 
-SCENARIO(early_return) { (bug ? leave_early<true> : leave_early<false>)<<<1, 64>>>(OnDevice<int>(64), 40); }
+SCENARIO(early_return) {
+  (bug ? leave_early<true> : leave_early<false>)<<<1, 64>>>(OnDevice<int>(64), 40);
+}

@@ -2,8 +2,6 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(simulator MODULE ${sources})
 target_link_libraries(simulator PRIVATE callstack)
-target_precompile_headers(simulator PRIVATE <algorithm> <deque> <functional> <map> <memory> <optional>
-                          <set> <span> <string> <unordered_map> <vector>)
 
 # Its speed comes from loops over 32 lanes that the compiler vectorises. Each operation must round
 # once, as PTX says, so the compiler may not fuse them.

@@ -72,6 +72,10 @@ TEST_CASE("A kernel that cannot go on is reported at its line", "[simulator]") {
   CHECK(habits.of(scenario, false).is_clean());
 }
 
+TEST_CASE("A buffer may be freed after cudaDeviceReset", "[simulator]") {
+  if (!testing::skips_without("nvcc")) CHECK(Habits().of("reset", false).is_clean());
+}
+
 TEST_CASE("What a GPU would let show, shows", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const Habits habits;

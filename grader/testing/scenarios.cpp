@@ -17,10 +17,10 @@ std::vector<std::string> sources_at(const fs::path& path) {
 
 }  // namespace
 
-Scenarios::Scenarios(const std::string& name, std::string flags, course::DeviceKind device)
+Scenarios::Scenarios(const std::string& name, const std::string& flags, course::DeviceKind device)
     : platform_(workshop_, small_course().backend("cuda"), device, 2),
       loose_(submission::gather_sources(sources_at(programs_folder() / name), {})),
-      flags_(std::move(flags)) {}
+      flags_(flags + " -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror") {}
 
 std::vector<std::string> Scenarios::names() const {
   std::vector<std::string> found;

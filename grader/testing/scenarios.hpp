@@ -11,7 +11,7 @@ namespace gpulab::testing {
 class Scenarios {
  public:
   // `name` is one source, or a folder of them.
-  explicit Scenarios(const std::string& name, std::string flags = {},
+  explicit Scenarios(const std::string& name, const std::string& flags = {},
                      course::DeviceKind device = course::DeviceKind::simulator);
   Scenarios(const Scenarios&) = delete;
   Scenarios& operator=(const Scenarios&) = delete;

@@ -40,7 +40,11 @@ Error release(Runtime& state, const char* call, const void* pointer, Side side) 
   if (pointer == nullptr) return Error::success;
   Region* region = state.memory().find(address_of(pointer));
   if (region == nullptr) {
-    report_bad_pointer(state, call, address_of(pointer), 0);
+    // A destructor that runs after cudaDeviceReset fails too, and that does no harm.
+    const Region* gone = state.memory().nearest(address_of(pointer));
+    if (gone == nullptr || !gone->released || gone->about.released_at != state.last_reset) {
+      report_bad_pointer(state, call, address_of(pointer), 0);
+    }
     return Error::invalid_value;
   }
   if (region->base != address_of(pointer) || !region->about.name.empty() ||

@@ -137,7 +137,7 @@ Error Runtime::wait() {
 
 void Runtime::reset() {
   if (wait() != Error::success) sticky_ = Error::devices_unavailable;
-  const protocol::Stack here = callstack::program_stack();
+  const protocol::Stack& here = last_reset.emplace(callstack::program_stack());
   for (machine::Region* region : memory().live_regions()) {
     if (region->about.name.empty()) memory().release(*region, here);
   }

@@ -67,6 +67,7 @@ class Runtime {
   std::map<int, std::size_t> limits{{0, 1024}, {1, 1U << 20U}};  // The stack, and printf's buffer.
   Handle last_handle = 0x1000;
   U64 allocated_bytes = 0;
+  std::optional<protocol::Stack> last_reset;
   protocol::Profile profile;
 
   [[nodiscard]] machine::Machine& machine() { return machine_; }

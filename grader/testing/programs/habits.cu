@@ -105,6 +105,11 @@ SCENARIO(impatient) {
   cudaFree(value);
 }
 
+SCENARIO(reset) {
+  const OnDevice<int> freed_too_late(1, 0);
+  OK(cudaDeviceReset());
+}
+
 SCENARIO(fresh) { std::printf("fresh %x\n", OnDevice<unsigned>(1).fetch()[0]); }
 
 int main(int argc, char** argv) { return run_scenarios(argc, argv); }

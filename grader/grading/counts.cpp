@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_tips = 6;
 
 // A tip is worth its space if it is about at least this share of all instructions.
-constexpr double least_share = 0.02;
+constexpr double least_worth = 0.02;
 
 double ratio(std::uint64_t over, std::uint64_t under) {
   return static_cast<double>(over) / static_cast<double>(std::max<std::uint64_t>(under, 1));
@@ -26,7 +26,7 @@ class Adviser {
   void consider_line(const protocol::KernelProfile& kernel, const protocol::LineProfile& at) {
     const protocol::Counts& counts = at.counts;
     const auto add = [&](const char* topic, std::uint64_t waste, const std::string& text) {
-      if (ratio(waste, total_) < least_share) return;
+      if (ratio(waste, total_) < least_worth) return;
       const trial::SourceLine line{at.line.file, static_cast<int>(at.line.number)};
       tips_.emplace(waste, Tip{topic, line, fmt::format("Line {} {}", line.line, text)});
     };

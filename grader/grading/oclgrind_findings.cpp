@@ -59,7 +59,6 @@ std::vector<Complaint> read_complaints(const trial::Program& program, std::strin
   return complaints;
 }
 
-// Copying an undefined value is allowed, so Oclgrind's complaint about that gives nothing.
 std::optional<Finding> in_words(const Complaint& complaint) {
   const auto says = [&](std::string_view words) { return contains(complaint.headline, words); };
   const auto item = [&](std::size_t index) {
@@ -101,13 +100,7 @@ std::optional<Finding> in_words(const Complaint& complaint) {
                        "Every work-item of a group must come to the same barrier; unlike in CUDA, "
                        "none may return before it."};
   }
-  if (!says("depends on uninitialized") && !says("Uninitialized address") &&
-      !says("Uninitialized value used")) {
-    return std::nullopt;
-  }
-  return Finding{.code = "uninitialized",
-                 .message = fmt::format("{} {} a value that was never written.", item(0),
-                                        says("depends") ? "branches on" : "makes an address from")};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -123,9 +116,6 @@ std::vector<Finding> oclgrind_findings(const trial::Program& program, std::strin
     if (finding->advice.empty()) finding->advice = safety_advice(finding->code);
     add_once(findings, *std::move(finding));
   }
-  // Undefined values mostly follow from the others.
-  const auto is_undefined = [](const Finding& finding) { return finding.code == "uninitialized"; };
-  if (!std::ranges::all_of(findings, is_undefined)) std::erase_if(findings, is_undefined);
   return findings;
 }
 

@@ -130,8 +130,7 @@ TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
        "values[0] = 0;",
        "out-of-bounds"},
       {"if (values[0] == 1e30f) values[1] = 0;", "race"},
-      {"local volatile int fresh[4]; if (fresh[get_global_id(0) % 4] == 123456) values[0] = 0;",
-       "uninitialized"},
+      {"if (get_local_id(0) == 0) barrier(CLK_LOCAL_MEM_FENCE);", "barrier-divergence"},
   }));
   FileSet files = reference("opencl");
   files["kernels.cl"] =

@@ -24,13 +24,14 @@ void add_sanitizers(sandbox::Command& command) {
   command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
 }
 
+// Its check for undefined values is left off: it takes some that the host has written for such.
 void add_oclgrind(sandbox::Command& command, const fs::path& library) {
   add_preload(command, library);
   const fs::path prefix = library.parent_path().parent_path().parent_path();
   command.view.mounts.insert(command.view.mounts.end(),
                              {prefix / "lib", prefix / "include/oclgrind"});
   command.job.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
-                                  {"OCLGRIND_UNINITIALIZED", "1"},
+
                                   {"OCLGRIND_NUM_THREADS", "1"},
                                   {"OCLGRIND_LOCAL_MEM_SIZE", "65536"},
                                   {"OCLGRIND_MAX_ERRORS", "1000"}});

@@ -61,6 +61,7 @@ Error give(T* place, const std::type_identity_t<T>& value) {
 #define EXPORT extern "C" [[gnu::visibility("default")]]
 
 // The same function under a second name. With per-thread default streams the headers add a suffix.
+// NOLINTNEXTLINE(bugprone-macro-parentheses,readability-identifier-naming): it declares a name.
 #define EXPORT_AS(name, other) EXPORT decltype(name) other __attribute__((alias(#name)));
 #define EXPORT_PTDS(name) EXPORT_AS(name, name##_ptds)
 #define EXPORT_PTSZ(name) EXPORT_AS(name, name##_ptsz)

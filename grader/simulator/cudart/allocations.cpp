@@ -13,6 +13,9 @@ constexpr std::size_t pitch_bytes = 512;
 Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_bytes) {
   if (give(pointer, nullptr) != Error::success) return Error::invalid_value;
   if (size_bytes == 0) return Error::success;
+  if (size_bytes > device_memory_bytes - state.allocated_bytes) {
+    state.drain();  // It may release some.
+  }
   if (size_bytes > device_memory_bytes - state.allocated_bytes) return Error::memory_allocation;
   watch_host_faults();
   state.allocated_bytes += size_bytes;
@@ -52,15 +55,21 @@ Error release(Runtime& state, const char* call, const void* pointer, Side side) 
       (region->about.space == Space::pinned) != (side == Side::host)) {
     return Error::invalid_value;
   }
-  state.allocated_bytes -= region->size_bytes;
-  state.memory().release(*region, callstack::program_stack());
+  // The work that is queued before it may still need the memory.
+  state.enqueue([&state, call, region, here = callstack::program_stack()] {
+    if (region->released) report_bad_pointer(state, call, region->base, 0);
+    state.allocated_bytes -= region->size_bytes;
+    if (!region->released) state.memory().release(*region, here);
+  });
   return Error::success;
 }
 
 Error wait_and_release(const char* call, const void* pointer, Side side) {
   return serve([&](Runtime& state) {
-    const Error error = state.wait();
-    return error != Error::success ? error : release(state, call, pointer, side);
+    Error error = state.wait();
+    if (error == Error::success) error = release(state, call, pointer, side);
+    state.drain();
+    return error;
   });
 }
 
@@ -140,9 +149,8 @@ EXPORT Error cudaFreeHost(void* pointer) {
 
 EXPORT Error cudaFreeAsync(void* pointer, Handle stream) {
   return serve([&](Runtime& state) {
-    if (!state.has_stream(stream)) return Error::invalid_handle;
-    state.drain();
-    return release(state, "cudaFreeAsync", pointer, Side::device);
+    return state.has_stream(stream) ? release(state, "cudaFreeAsync", pointer, Side::device)
+                                    : Error::invalid_handle;
   });
 }
 EXPORT_PTSZ(cudaFreeAsync)

@@ -72,7 +72,12 @@ void note_undefined(Runtime& state, const char* call, const Region& from, U64 of
                       .size_bytes = size - static_cast<U64>(std::count(marks, marks + size, 0))});
 }
 
+// An end may have been released while the copy was in the queue.
 void perform(Runtime& state, const Copy& copy) {
+  if (!check_end(state, copy.call, copy.to, copy.extent, false) ||
+      !check_end(state, copy.call, copy.from, copy.extent, false)) {
+    return;
+  }
   Region* from = state.memory().find(copy.from.address);
   if (from != nullptr) state.memory().prepare(*from);
   Region* to = target_at(state, copy.to.address, copy.extent);
@@ -186,7 +191,8 @@ Error fill(const char* call, End to, int value, Extent extent, std::optional<Han
     if (extent.width > to.pitch || !check_end(state, call, to, extent, true)) {
       return Error::invalid_value;
     }
-    state.enqueue([&state, to, value, extent] {
+    state.enqueue([&state, call, to, value, extent] {
+      if (!check_end(state, call, to, extent, true)) return;
       Region& region = *target_at(state, to.address, extent);
       for (U64 row = 0; row < extent.height * extent.depth; ++row) {
         std::memset(region.bytes + (to.row(row, extent) - region.base), value, extent.width);

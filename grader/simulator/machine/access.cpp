@@ -88,12 +88,12 @@ void go_astray(const Instruction& instruction, const Context& context, unsigned 
   const bool misaligned = nearest != nullptr && address % size != 0;
   context.machine.notify(&Observer::on_stray, Stray{context, instruction, lane, act, size, address,
                                                     nearest, offset, misaligned});
-  if (misaligned) throw Abort::misaligned_address;
-  if (nearest == nullptr) throw Abort::illegal_address;
+  if (misaligned) throw Aborted{Abort::misaligned_address};
+  if (nearest == nullptr) throw Aborted{Abort::illegal_address};
   const bool on_chip =
       nearest->about.space == Space::shared || nearest->about.space == Space::local;
   const S64 reach = std::max(shared_reach_bytes, static_cast<S64>(target.size_bytes) + 1024);
-  if (on_chip && std::abs(offset) >= reach) throw Abort::illegal_address;
+  if (on_chip && std::abs(offset) >= reach) throw Aborted{Abort::illegal_address};
 }
 
 // Calls work(access) for each region that the active lanes touch. In `offsets`, lanes that are not
@@ -122,7 +122,7 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
                            : left & lanes_where([&](unsigned lane) {
                                return (faults[lane] | static_cast<U32>(offsets[lane] > last)) == 0;
                              });
-    if (!has_lane(lanes, first)) [[unlikely]] {
+    if ((lanes & lane_bit(first)) == 0) [[unlikely]] {
       go_astray(instruction, context, first, act, size, addresses[first]);
       strays |= lane_bit(first);
       left &= ~strays;
@@ -314,8 +314,8 @@ void update(const Instruction& instruction, Context& context) {
 
 template <typename T>
 void load_parameter(const Instruction& instruction, Context& context) {
-  const Word<T> value = read_at<T>(context.launch.parameters.data() + instruction.immediate);
-  context.result(instruction.results[0]).fill(value, context.active);
+  const auto value = read_at<T>(context.launch.parameters.data() + instruction.immediate);
+  context.result(instruction.results[0]).fill(Word<T>{value}, context.active);
 }
 
 std::size_t size_class(unsigned element_bytes) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -125,7 +126,7 @@ template <typename T>
 Word<T> to_word(T value) {
   if constexpr (std::is_same_v<T, float>) {
     // A GPU has one single-precision NaN.
-    return std::bit_cast<U32>(value != value ? std::bit_cast<float>(0x7FFFFFFFU) : value);
+    return std::bit_cast<U32>(std::isnan(value) ? std::bit_cast<float>(0x7FFFFFFFU) : value);
   } else if constexpr (std::is_same_v<T, double>) {
     return std::bit_cast<U64>(value);
   } else if constexpr (std::is_same_v<T, bool>) {

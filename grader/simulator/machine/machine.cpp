@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <cstring>
+#include <ranges>
 
 #include "simulator/machine/scheduler.hpp"
 #include "simulator/ptx/lexer.hpp"
@@ -64,15 +65,13 @@ std::optional<Abort> Machine::run(const Launch& launch) {
   std::ranges::copy(launch.parameters, program_.parameters().bytes);
   std::memset(workspace_->bytes, 0, workspace_->size_bytes);
   spare_blocks_.clear();
-  for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
-    spare_blocks_.push_back(&*block);
-  }
+  for (Block& block : blocks_ | std::views::reverse) spare_blocks_.push_back(&block);
   notify(&Observer::on_launch, launch);
   std::optional<Abort> aborted;
   try {
     run_blocks(launch);
-  } catch (const Abort why) {
-    aborted = why;
+  } catch (const Aborted& stop) {
+    aborted = stop.why;
   }
   notify(&Observer::on_launch_end, launch);
   return aborted;
@@ -215,7 +214,7 @@ void Machine::abort(const Context& context, const Instruction& instruction, Abor
                     protocol::Defect defect) const {
   defect.actor = actor(context, instruction, first_lane(context.active));
   report(std::move(defect));
-  throw why;
+  throw Aborted{why};
 }
 
 void Machine::lack(const Context& context, const Instruction& instruction,
@@ -223,7 +222,7 @@ void Machine::lack(const Context& context, const Instruction& instruction,
   report({.kind = DefectKind::unsupported,
           .actor = actor(context, instruction, first_lane(context.active)),
           .detail = what});
-  throw Abort::unsupported;
+  throw Aborted{Abort::unsupported};
 }
 
 }  // namespace gpulab::machine

@@ -16,7 +16,7 @@ namespace gpulab::machine {
 constexpr U32 multiprocessors = 16;
 constexpr U32 blocks_per_multiprocessor = 16;
 
-// Why a kernel did not run to its end. Handlers throw this.
+// Why a kernel did not run to its end.
 enum class Abort : U8 {
   illegal_address,
   misaligned_address,
@@ -24,6 +24,11 @@ enum class Abort : U8 {
   trap,
   out_of_budget,
   unsupported
+};
+
+// Handlers throw this.
+struct Aborted {
+  Abort why;
 };
 
 class Machine {

@@ -126,7 +126,8 @@ void arrive_at_barrier(const Context& context, Strand& strand) {
   } else {
     strand.state = State::at_barrier;
   }
-  if ((barrier.arrived[context.warp.index] |= context.active) != context.warp.live) return;
+  barrier.arrived[context.warp.index] |= context.active;
+  if (barrier.arrived[context.warp.index] != context.warp.live) return;
   ++barrier.warps_arrived;
   release_if_complete(context, number);
 }

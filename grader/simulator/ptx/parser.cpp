@@ -97,7 +97,7 @@ Variable parse_qualities(Lexer& lexer) {
     }
   }
   if (is_vector) variable.type.reset();
-  variable.alignment = std::max<std::uint64_t>({variable.alignment, variable.size_bytes(), 1});
+  variable.alignment = std::max({variable.alignment, variable.size_bytes(), std::uint64_t{1}});
   return variable;
 }
 

@@ -63,7 +63,7 @@ std::optional<Operation> function_named(std::string_view name) {
 
 struct Formula {
   Operation operation;
-  std::size_t source_count;
+  std::size_t source_count = 0;
 };
 
 template <typename T>

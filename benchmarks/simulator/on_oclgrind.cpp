@@ -42,8 +42,8 @@ cl_mem buffer_of(cl_context context, std::vector<T> values) {
 template <typename... Arguments>
 void launch(cl_command_queue queue, cl_kernel kernel, std::size_t count, Arguments... arguments) {
   cl_uint index = 0;
-  (clSetKernelArg(kernel, index++, sizeof(Arguments), &arguments),
-   ...);  // NOLINT(bugprone-*): a handle is a pointer.
+  // NOLINTNEXTLINE(bugprone-*): a handle is a pointer.
+  (clSetKernelArg(kernel, index++, sizeof(Arguments), &arguments), ...);
   const std::size_t group = block_size;
   clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &count, &group, 0, nullptr, nullptr);
   clFinish(queue);

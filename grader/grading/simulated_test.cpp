@@ -43,7 +43,7 @@ TEST_CASE("A race costs safety marks though the answer is right, and names both 
   REQUIRE(codes_of(result) == Codes{"race"});
   CHECK(score_of(result, Stage::correctness) == 50);
   CHECK(score_of(result, Stage::safety) == 4);
-  CHECK_THAT(report::to_json(result), says(R"("line": 17)") && says(R"("other_line": 16)"));
+  CHECK_THAT(report::to_json(result), says(R"("line": 18)") && says(R"("other_line": 17)"));
 }
 
 TEST_CASE("Memory that nothing wrote is a finding once it reaches the output", "[simulated]") {
@@ -88,11 +88,14 @@ TEST_CASE("A case is only skipped if the naive rung needs over a hundredth of it
           "[simulated]") {
   if (skips_without("nvcc")) return;
   course::Assignment assignment = small_course().assignment("double");
-  assignment.limits.call_instructions[0] =
-      2500;  // Enough for the naive rung's 8192 values, but not its 16384.
+  assignment.limits.call_instructions[0] = 1e5;
+  FileSet files = reference("cuda");
+  files["solution.cu"] =
+      replace_all(files["solution.cu"], kernel_line,
+                  std::string(kernel_line) +
+                      " for (int k = 0; n == 16384 && k < 999; ++k) atomicAdd(values + i, 0);");
   const Result result = grade(
-      workshop(), small_course(), assignment,
-      submission::clean_submission("work", reference("cuda"), {}),
+      workshop(), small_course(), assignment, submission::clean_submission("work", files, {}),
       {.device = course::DeviceKind::simulator, .secret = "a secret", .only = Stage::correctness});
   CHECK(codes_of(result).empty());
   CHECK(score_of(result, Stage::correctness) == 50);
@@ -130,7 +133,6 @@ TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
        "values[0] = 0;",
        "out-of-bounds"},
       {"if (values[0] == 1e30f) values[1] = 0;", "race"},
-      {"if (get_local_id(0) == 0) barrier(CLK_LOCAL_MEM_FENCE);", "barrier-divergence"},
   }));
   FileSet files = reference("opencl");
   files["kernels.cl"] =

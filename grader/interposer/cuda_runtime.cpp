@@ -54,10 +54,18 @@ int runtime_version() {
   return version;
 }
 
+// Only lists the site: with no device, the runtime does the failing.
+void note_reached(const Call& call) { recorder().fails(call.name, Fault::no_device); }
+
+// For a call that is not made. It is still listed, so that the program's path can be followed.
+Error answer_with(const Call& call, Error error) {
+  note_reached(call);
+  return error != success ? inject(error) : success;
+}
+
 // Makes the real call, and notes what became of it.
 Error pass_on(const Call& call) {
-  recorder().fails(call.name,
-                   Fault::no_device);  // Only lists the site: the runtime does the failing.
+  note_reached(call);
   if (recorder().plan().watch == protocol::Watch::device_time) start_cupti_timer(runtime_version());
   const Error error = call.pass_on();
   if (error == success || error == not_ready) return error;
@@ -78,7 +86,7 @@ void surface_fault() {
 
 // The error that a call gets in place of being made, if any.
 Error refusal(const Call& call, Fault fault, Error error) {
-  if (const Error sticky = context().sticky_error) return inject(sticky);
+  if (const Error sticky = context().sticky_error) return answer_with(call, sticky);
   return recorder().fails(call.name, fault) ? inject(error) : success;
 }
 
@@ -162,7 +170,7 @@ Error query(const Call& call) { return pass_on(call); }
 
 Error use_context(const Call& call) {
   const Error sticky = context().sticky_error;
-  return sticky != success ? inject(sticky) : pass_on(call);
+  return sticky != success ? answer_with(call, sticky) : pass_on(call);
 }
 
 Error wait(const Call& call) {
@@ -245,7 +253,9 @@ Error copy_on_stream(const Call& call) {
   return context().fault_pending && is_pageable(call.words[0]) ? copy(call) : fill(call);
 }
 
-Error fill(const Call& call) { return context().fault_pending ? success : transfer(call); }
+Error fill(const Call& call) {
+  return context().fault_pending ? answer_with(call, success) : transfer(call);
+}
 
 Error launch(const Call& call) { return launch_kernel(call, call.words[0]); }
 

@@ -37,7 +37,8 @@ std::map<fs::path, std::string> follow_includes(std::vector<fs::path> left,
     const fs::path file = left.back();
     left.pop_back();
     if (found.contains(file)) continue;
-    if ((size_bytes += fs::file_size(file)) > most_loose_bytes) {
+    size_bytes += fs::file_size(file);
+    if (size_bytes > most_loose_bytes) {
       throw UsageError("The sources and their headers come to more than 64 MiB.");
     }
     folders.front() = file.parent_path();
@@ -85,8 +86,8 @@ Loose gather_sources(const std::vector<std::string>& sources,
     loose.files[file.lexically_relative(root)] = std::move(content);
   }
   for (const fs::path& unit : units) loose.units.push_back(unit.lexically_relative(root));
-  for (const fs::path& folder : folders) {
-    if (is_within(folder, root)) loose.include_folders.push_back(folder.lexically_relative(root));
+  for (const fs::path& path : folders) {
+    if (is_within(path, root)) loose.include_folders.push_back(path.lexically_relative(root));
   }
   return loose;
 }

@@ -20,7 +20,9 @@ std::vector<std::string> sources_at(const fs::path& path) {
 Scenarios::Scenarios(const std::string& name, const std::string& flags, course::DeviceKind device)
     : platform_(workshop_, small_course().backend("cuda"), device, 2),
       loose_(submission::gather_sources(sources_at(programs_folder() / name), {})),
-      flags_(flags + " -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror") {}
+      flags_(flags +
+             " -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -Xptxas "
+             "--suppress-stack-size-warning -Xnvlink --suppress-stack-size-warning") {}
 
 std::vector<std::string> Scenarios::names() const {
   std::vector<std::string> found;

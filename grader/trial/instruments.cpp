@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "protocol/channel.hpp"
 
 namespace gpulab::trial {
@@ -58,9 +60,9 @@ std::optional<Sighting> Record::sighting(protocol::DefectKind kind) const {
 }
 
 protocol::Profile Record::profile() const {
-  for (auto event = trace.rbegin(); event != trace.rend(); ++event) {
-    if (event->kind == protocol::EventKind::profile) {
-      return protocol::decode<protocol::Profile>(event->text).value_or(protocol::Profile{});
+  for (const protocol::Event& event : trace | std::views::reverse) {
+    if (event.kind == protocol::EventKind::profile) {
+      return protocol::decode<protocol::Profile>(event.text).value_or(protocol::Profile{});
     }
   }
   return {};
@@ -107,9 +109,8 @@ sandbox::Command instrumented_command(const Platform& platform, const Program& p
 protocol::Trace read_trace(int descriptor, std::uint64_t from) {
   const std::string bytes = protocol::read_from(descriptor, from, largest_trace_bytes);
   protocol::Trace trace;
-  for (std::string_view rest = bytes; auto event = protocol::take<protocol::Event>(rest);) {
-    trace.push_back(*std::move(event));
-  }
+  std::string_view rest = bytes;
+  while (auto event = protocol::take<protocol::Event>(rest)) trace.push_back(*std::move(event));
   return trace;
 }
 

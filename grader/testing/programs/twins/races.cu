@@ -68,8 +68,8 @@ __global__ void set_and_use(int* out, bool bug) {
 }
 
 __global__ void set_bytes(char* out, bool bug) {
-  out[bug ? threadIdx.x / 2 : threadIdx.x] =
-      static_cast<char>(threadIdx.x);  // neighbouring_bytes: race
+  const unsigned i = bug ? threadIdx.x / 2 : threadIdx.x;
+  out[i] = static_cast<char>(threadIdx.x);  // neighbouring_bytes: race
 }
 
 __global__ void histogram(int* out, bool bug) {

@@ -1,7 +1,6 @@
 <assignment format="1" title="Double it">
   <code header="double.hpp" adapter="adapter.cpp" plugin="plugin.cpp"/>
-  <limits small-seconds="1" large-seconds="2" memory-mib="768" disk-mib="64" output-kib="64" threads="128" cores="2"
-          small-instructions="2e6" oclgrind-kib="64"/>
+  <limits small-seconds="1" large-seconds="2" memory-mib="768" disk-mib="64" output-kib="64" threads="128" cores="2" small-instructions="2e6" oclgrind-kib="64"/>
   <tolerance name="relative" value="1e-6"/>
   <correctness>
     <group name="basic" marks="30">
@@ -23,8 +22,7 @@
   </safety>
   <performance marks="20">
     <timed device="cpu" shape="n=262144"/>
-    <timed device="gpu" shape="n=262144"/>
-    <timed device="simulator" shape="n=262144"/>
+    <timed device="gpu" shape="n=262144"/> <timed device="simulator" shape="n=262144"/>
   </performance>
   <backend name="openmp">
     <rung name="naive" folder="openmp"/>

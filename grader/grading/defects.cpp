@@ -8,6 +8,34 @@
 
 namespace gpulab::grading {
 
+namespace {
+
+std::set<SourceLine> places_of(const Finding& finding) {
+  std::set<SourceLine> places;
+  if (!finding.lines.empty()) places.insert(finding.lines.front());
+  if (finding.other) places.insert(*finding.other);
+  return places;
+}
+
+// One missing barrier sets every access before it against every access after it.
+bool share_a_cause(const Finding& known, const Finding& race) {
+  if (known.thread && race.thread) {
+    return known.thread->kernel == race.thread->kernel && known.allocation == race.allocation;
+  }
+  return std::ranges::any_of(
+      places_of(race), [&](const SourceLine& line) { return places_of(known).contains(line); });
+}
+
+void list_under(Finding& known, const Finding& finding) {
+  for (const SourceLine& line : places_of(finding)) {
+    if (!places_of(known).contains(line) && std::ranges::count(known.also, line.text()) == 0) {
+      known.also.push_back(line.text());
+    }
+  }
+}
+
+}  // namespace
+
 std::string safety_advice(const std::string& code) {
   static const std::map<std::string, std::string> advice{
       {"out-of-bounds",
@@ -64,24 +92,23 @@ std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Progr
 
 void add_once(std::vector<Finding>& findings, Finding finding) {
   constexpr std::size_t most_of_a_code = 4;
-  const auto places = [](const Finding& one) {
-    return std::set{one.lines.empty() ? SourceLine{} : one.lines.front(),
-                    one.other.value_or(SourceLine{})};
-  };
   std::vector<Finding*> alike;
   for (Finding& known : findings) {
     if (known.code != finding.code ||
         (known.stage != finding.stage && known.code != "unsupported")) {
       continue;
     }
-    if (places(known) == places(finding)) return;
+    if (places_of(known) == places_of(finding)) return;
+    if (known.code == "race" && share_a_cause(known, finding)) {
+      list_under(known, finding);
+      return;
+    }
     alike.push_back(&known);
   }
-  if (alike.size() < most_of_a_code || finding.lines.empty()) {
+  if (alike.size() < most_of_a_code) {
     findings.push_back(std::move(finding));
-  } else if (const std::string place = finding.lines.front().text();
-             std::ranges::count(alike.back()->also, place) == 0) {
-    alike.back()->also.push_back(place);
+  } else {
+    list_under(*alike.back(), finding);
   }
 }
 

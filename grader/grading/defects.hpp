@@ -27,7 +27,8 @@ std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Progr
 // What to try for a finding with one of the safety codes.
 std::string safety_advice(const std::string& code);
 
-// Adds a finding unless its code is known at its lines. Past a few of a code, it is only listed.
+// Adds a finding unless its code is known at its lines. It is only listed under another if that is
+// a race on the same memory, or there are already a few of its code.
 void add_once(std::vector<Finding>& findings, Finding finding);
 
 }  // namespace gpulab::grading

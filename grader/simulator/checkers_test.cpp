@@ -49,13 +49,11 @@ TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "
     const auto& [code, line] = *marked.begin();
     const std::vector<Finding> findings = twins.audit(builds, {name, "bug"}).findings;
     INFO(all_of(findings));
-    CHECK(std::ranges::all_of(
-        findings, [&, &wanted = code](const Finding& one) { return one.code == wanted; }));
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].code == code);
     const std::set wanted{line, other ? other.mapped() : line};
-    CHECK(std::ranges::any_of(findings, [&](const Finding& one) {
-      return !one.lines.empty() &&
-             std::set{one.lines[0], one.other.value_or(one.lines[0])} == wanted;
-    }));
+    const SourceLine& blamed = findings[0].lines.at(0);
+    CHECK(std::set{blamed, findings[0].other.value_or(blamed)} == wanted);
   }
 }
 

@@ -106,7 +106,7 @@ TEST_CASE("One unchecked CUDA call is blamed alone", "[faults][gpu]") {
 }
 
 TEST_CASE("Every kind of CUDA memory, copy and launch can earn full marks", "[faults][gpu]") {
-  if (skips_without("nvcc")) return;
+  if (skips_without_gpu("cuda")) return;
   course::Assignment assignment = small_course().assignment("double");
   assignment.rubric.performance_marks = 0;
   assignment.ladders.back().link_flags = GENERATE("", "--default-stream per-thread");

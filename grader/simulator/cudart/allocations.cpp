@@ -11,7 +11,7 @@ using machine::Region;
 constexpr std::size_t pitch_bytes = 512;
 
 Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_bytes) {
-  if (give(pointer, nullptr) != Error::success) return Error::invalid_value;
+  if (pointer == nullptr) return Error::invalid_value;
   if (size_bytes == 0) return Error::success;
   if (size_bytes > device_memory_bytes - state.allocated_bytes) {
     state.drain();  // It may release some.
@@ -35,6 +35,13 @@ Error allocate_rows(Runtime& state, void** pointer, std::size_t* pitch, std::siz
   std::size_t size_bytes = 0;
   if (__builtin_mul_overflow(*pitch, rows, &size_bytes)) return Error::memory_allocation;
   return allocate(state, Space::global, pointer, size_bytes);
+}
+
+// The pointer is null after any failure, a faulted context's too.
+template <typename Work>
+Error serve_allocation(void** pointer, const Work& work) {
+  if (has_device()) give(pointer, nullptr);
+  return serve(work);
 }
 
 enum class Side : bool { device, host };
@@ -92,11 +99,12 @@ struct PointerAttributes {
 }  // namespace
 
 EXPORT Error cudaMalloc(void** pointer, std::size_t size) {
-  return serve([&](Runtime& state) { return allocate(state, Space::global, pointer, size); });
+  return serve_allocation(
+      pointer, [&](Runtime& state) { return allocate(state, Space::global, pointer, size); });
 }
 
 EXPORT Error cudaMallocAsync(void** pointer, std::size_t size, Handle stream) {
-  return serve([&](Runtime& state) {
+  return serve_allocation(pointer, [&](Runtime& state) {
     return state.has_stream(stream) ? allocate(state, Space::global, pointer, size)
                                     : Error::invalid_handle;
   });
@@ -115,20 +123,22 @@ EXPORT Error cudaMemPoolSetAttribute(Handle pool) {
 EXPORT_AS(cudaMemPoolSetAttribute, cudaMemPoolTrimTo)
 
 EXPORT Error cudaMallocManaged(void** pointer, std::size_t size, unsigned flags) {
-  return serve([&](Runtime& state) {
+  return serve_allocation(pointer, [&](Runtime& state) {
     return flags == 1 || flags == 2 ? allocate(state, Space::managed, pointer, size)
                                     : Error::invalid_value;
   });
 }
 
 EXPORT Error cudaMallocHost(void** pointer, std::size_t size) {
-  return serve([&](Runtime& state) { return allocate(state, Space::pinned, pointer, size); });
+  return serve_allocation(
+      pointer, [&](Runtime& state) { return allocate(state, Space::pinned, pointer, size); });
 }
 EXPORT_AS(cudaMallocHost, cudaHostAlloc)
 
 EXPORT Error cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
                              std::size_t height) {
-  return serve([&](Runtime& state) { return allocate_rows(state, pointer, pitch, width, height); });
+  return serve_allocation(
+      pointer, [&](Runtime& state) { return allocate_rows(state, pointer, pitch, width, height); });
 }
 
 EXPORT Error cudaMalloc3D(PitchedPointer* made, Extent extent) {

@@ -13,8 +13,9 @@ Expectation load_expectation(const fs::path& folder) {
                        split(statuses).at(root.choice("status", statuses, "graded"))};
 
   for (const Element& finding : root.all("finding")) {
-    expected.findings.push_back({finding.allow("code at says").identifier("code"),
-                                 finding.text("at", ""), finding.text("says", "")});
+    expected.findings.push_back({finding.allow("code at says optional").identifier("code"),
+                                 finding.text("at", ""), finding.text("says", ""),
+                                 finding.flag("optional")});
   }
   for (const Element& score : root.all("score")) {
     const double least = score.allow("of min max").number("min", {0, 1e4});

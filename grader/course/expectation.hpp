@@ -12,8 +12,9 @@ namespace gpulab::course {
 struct Expectation {
   struct Finding {
     std::string code;
-    std::string at;    // Text on the line that the finding must name; empty for anywhere.
-    std::string says;  // Text in its message.
+    std::string at;         // Text on the line that the finding must name; empty for anywhere.
+    std::string says;       // Text in its message.
+    bool optional = false;  // It shows on some devices only.
   };
 
   fs::path folder;

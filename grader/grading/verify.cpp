@@ -182,7 +182,7 @@ std::vector<std::string> differences(const Result& result, const Expectation& ex
   }
   const std::vector<Finding>& findings = result.observed.findings;
   for (const Expectation::Finding& wanted : expected.findings) {
-    if (std::ranges::any_of(findings, [&](const Finding& finding) {
+    if (wanted.optional || std::ranges::any_of(findings, [&](const Finding& finding) {
           return fits(finding, wanted, result.submission.files);
         })) {
       continue;

@@ -1,4 +1,5 @@
-// Whole programs on the simulator. Each checks its own results against the host's.
+// Whole programs on the simulator. Each checks its own results against the host's, and must print
+// what it printed on an H100.
 #include "protocol/wire.hpp"
 #include "testing/catch.hpp"
 #include "testing/scenarios.hpp"
@@ -23,12 +24,27 @@ std::string clean_output(const testing::Scenarios& program, Flavour flavour) {
   return output;
 }
 
+std::string recorded(const std::string& name) {
+  return testing::program("recorded/" + name + ".txt");
+}
+
+std::string refusals_on(course::DeviceKind device) {
+  const testing::Scenarios program("refusals.cu", "", device);
+  return program.run(program.build(Flavour::optimised), {}).record.output;
+}
+
 }  // namespace
 
-TEST_CASE("Single instructions give the host's results on edge values", "[simulator]") {
+TEST_CASE("Single instructions give a GPU's results on edge values", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
-  CHECK(lines_of(clean_output(testing::Scenarios("instructions"), Flavour::optimised)).size() >
-        200);
+  CHECK(clean_output(testing::Scenarios("instructions"), Flavour::optimised) ==
+        recorded("instructions"));
+}
+
+TEST_CASE("Wrong calls get the errors that they get on a GPU", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+
+  CHECK(refusals_on(course::DeviceKind::simulator) == recorded("refusals"));
 }
 
 TEST_CASE("The language and the runtime work in every kind of build", "[simulator]") {
@@ -37,19 +53,17 @@ TEST_CASE("The language and the runtime work in every kind of build", "[simulato
       {{Flavour::optimised, ""},
        {Flavour::debug, ""},
        {Flavour::optimised, "--use_fast_math --default-stream per-thread"}}));
-  CHECK_THAT(
-      clean_output(testing::Scenarios("features", flags), flavour),
-      says("hi   0|0.00 |123456789|a|1.000000e+10|%\nhi   1|1.50 |123456789|b|1.000000e+10|%\n"));
+  CHECK(clean_output(testing::Scenarios("features", flags), flavour) == recorded("features"));
 }
 
 TEST_CASE("Thrust, CUB, cuRAND and cooperative groups work, with no false alarm", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
-  clean_output(testing::Scenarios("libraries"), Flavour::optimised);
+  CHECK(clean_output(testing::Scenarios("libraries"), Flavour::optimised) == recorded("libraries"));
 }
 
 TEST_CASE("The libraries work in a debug build too", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
-  clean_output(testing::Scenarios("libraries"), Flavour::debug);
+  CHECK(clean_output(testing::Scenarios("libraries"), Flavour::debug) == recorded("libraries"));
 }
 
 TEST_CASE("Code for a newer architecture runs too", "[simulator][slow]") {
@@ -66,11 +80,16 @@ TEST_CASE("Two runs count the very same work", "[simulator]") {
   CHECK(protocol::encode(first) == protocol::encode(program.run(built, {}).record.profile()));
 }
 
-TEST_CASE("A GPU prints what the simulator prints, bit for bit", "[simulator][gpu]") {
+TEST_CASE("A GPU still prints what was recorded, bit for bit", "[simulator][gpu]") {
   if (testing::skips_without_gpu("cuda")) return;
   const char* name = GENERATE("instructions", "features", "libraries");
   CHECK(clean_output(testing::Scenarios(name, "", course::DeviceKind::gpu), Flavour::optimised) ==
-        clean_output(testing::Scenarios(name), Flavour::optimised));
+        recorded(name));
+}
+
+TEST_CASE("A GPU still gives the errors that were recorded", "[simulator][gpu]") {
+  if (testing::skips_without_gpu("cuda")) return;
+  CHECK(refusals_on(course::DeviceKind::gpu) == recorded("refusals"));
 }
 
 }  // namespace gpulab::trial

@@ -133,7 +133,12 @@ EXPORT Error cudaMallocHost(void** pointer, std::size_t size) {
   return serve_allocation(
       pointer, [&](Runtime& state) { return allocate(state, Space::pinned, pointer, size); });
 }
-EXPORT_AS(cudaMallocHost, cudaHostAlloc)
+
+EXPORT Error cudaHostAlloc(void** pointer, std::size_t size, unsigned flags) {
+  return serve_allocation(pointer, [&](Runtime& state) {
+    return flags <= 7 ? allocate(state, Space::pinned, pointer, size) : Error::invalid_value;
+  });
+}
 
 EXPORT Error cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width,
                              std::size_t height) {
@@ -188,10 +193,8 @@ EXPORT Error cudaHostRegister(void* pointer, std::size_t size, unsigned /*flags*
 EXPORT Error cudaHostUnregister(void* pointer) {
   return serve([&](Runtime& state) {
     Region* region = state.memory().find(address_of(pointer));
-    if (region == nullptr || region->base != address_of(pointer) ||
-        state.memory().is_device_address(region->base)) {
-      return Error::not_registered;
-    }
+    if (region == nullptr || region->base != address_of(pointer)) return Error::not_registered;
+    if (state.memory().is_device_address(region->base)) return Error::invalid_value;
     state.drain();
     state.memory().release(*region, {});
     return Error::success;

@@ -122,6 +122,17 @@ Operand integer_as_real(Builder& code, Type to, Type from, int rounding) {
   return compute_rounded(code, rounding, operation, {code.extended(1, from)});
 }
 
+// A double's NaN keeps its sign and its leading bits as a half.
+Operand with_payload(Builder& code, Operand half, Operand source) {
+  return code.compute(lane_by_lane([](U32 rounded, double a) {
+                        const auto bits = std::bit_cast<U64>(a);
+                        return std::isnan(a) ? static_cast<U32>(((bits >> 48U) & 0x8000U) |
+                                                                0x7E00U | ((bits >> 42U) & 0x3FFU))
+                                             : rounded;
+                      }),
+                      {half, source});
+}
+
 void to_real(Builder& code, Opcode& opcode, Type to, Type from) {
   const int rounding = take_rounding(opcode);
   const bool flush = opcode.take("ftz");
@@ -131,11 +142,17 @@ void to_real(Builder& code, Opcode& opcode, Type to, Type from) {
                         ? rounded_to_whole(code, opcode, real_source(code, index, from, flush))
                         : integer_as_real(code, to, from, rounding);
     if (saturate) value = saturated(code, value);
-    if (to.is_half()) return narrowed(code, as_double(code, value), to, rounding, false);
+    if (to.is_half()) {
+      const Operand half = narrowed(code, as_double(code, value), to, rounding, false);
+      return from == f64 && to.kind != Type::Kind::brain ? with_payload(code, half, value) : half;
+    }
     if (to.is_wide()) return as_double(code, value);
     if (value.wide) {
-      value = compute_rounded(code, rounding,
-                              lanewise([](double a) { return static_cast<float>(a); }), {value});
+      // A double's NaN keeps its payload, so then the result is taken as bits.
+      const Operation narrow =
+          from == f64 ? lanewise([](double a) { return std::bit_cast<U32>(static_cast<float>(a)); })
+                      : lanewise([](double a) { return static_cast<float>(a); });
+      value = compute_rounded(code, rounding, narrow, {value});
     }
     return flush ? flushed(code, value) : value;
   };

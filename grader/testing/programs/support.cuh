@@ -61,7 +61,8 @@ inline int run_scenarios(int argc, char** argv) {
   for (const auto& [name, scenario] : scenarios()) {
     if (argc > 1 && name != argv[1]) continue;
     scenario(argc > 2);
-    if (argc <= 2) OK(cudaDeviceSynchronize());
+    const cudaError_t status = cudaDeviceSynchronize();
+    EXPECT(argc > 2 || status == cudaSuccess);
     std::printf("%s ran\n", name.c_str());
   }
   return 0;

@@ -1,4 +1,4 @@
-// Wrong on purpose: the padding kernel lets one thread too many through. The answer is still right.
+// Wrong on purpose: the padding kernel lets one thread too many through. A GPU seldom notices.
 #include <cuda_runtime.h>
 
 #include <cstdio>

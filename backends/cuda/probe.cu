@@ -1,4 +1,5 @@
-// Prints the device that CUDA would use. Given an argument, it also runs a kernel there.
+// Prints the device that CUDA would use, and its peak in GFLOP/s. Given an argument, it also runs a
+// kernel there.
 #include <cuda_runtime.h>
 
 #include <cstdio>
@@ -8,6 +9,14 @@ namespace {
 __device__ int answer;
 
 __global__ void compute() { answer = 42; }
+
+// Every lane can multiply and add in each cycle.
+double peak_gigaflops(const cudaDeviceProp& device) {
+  int kilohertz = 0;
+  cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, 0);
+  const int lanes = (10 * device.major) + device.minor <= 80 ? 64 : 128;
+  return 2e-6 * device.multiProcessorCount * lanes * kilohertz;
+}
 
 }  // namespace
 
@@ -25,5 +34,6 @@ int main(int argc, char** /*argv*/) {
                                               : "a kernel gave a wrong result");
     return 1;
   }
-  std::printf("gpu\t%s\t%d%d\n", device.name, device.major, device.minor);
+  std::printf("gpu\t%s\t%d%d\t%.0f\n", device.name, device.major, device.minor,
+              peak_gigaflops(device));
 }

@@ -1,5 +1,5 @@
-// Prints the first OpenCL GPU and the first OpenCL CPU. Given "gpu" or "cpu", it also runs a kernel
-// on that one.
+// Prints the first OpenCL GPU and the first OpenCL CPU, with their peaks in GFLOP/s. Given "gpu" or
+// "cpu", it also runs a kernel on that one.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -37,6 +37,27 @@ cl_device_id first_device(cl_device_type type) {
   return nullptr;
 }
 
+// 0 if the device does not know the question.
+cl_uint ask(cl_device_id device, cl_device_info question) {
+  cl_uint answer = 0;
+  clGetDeviceInfo(device, question, sizeof answer, &answer, nullptr);
+  return answer;
+}
+
+// OpenCL does not say how many lanes a compute unit has, so that is told from its maker. A CPU's
+// core is taken to have two vector units. 0 for any other device.
+double peak_gigaflops(cl_device_id device, bool is_gpu) {
+  constexpr cl_device_info nvidia_major = 0x4000;
+  constexpr cl_device_info nvidia_minor = 0x4001;
+  const cl_uint capability = (10 * ask(device, nvidia_major)) + ask(device, nvidia_minor);
+  const cl_uint lanes = !is_gpu            ? 2 * ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)
+                        : capability == 0  ? 0
+                        : capability <= 80 ? 64
+                                           : 128;
+  return 2e-3 * lanes * ask(device, CL_DEVICE_MAX_COMPUTE_UNITS) *
+         ask(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -50,6 +71,7 @@ int main(int argc, char** argv) {
     }
     std::array<char, 256> name{};
     clGetDeviceInfo(device, CL_DEVICE_NAME, name.size() - 1, name.data(), nullptr);
-    std::printf("%s\t%s\n", kind, name.data());
+    std::printf("%s\t%s\t-\t%.1f\n", kind, name.data(),
+                peak_gigaflops(device, std::string_view(kind) == "gpu"));
   }
 }

@@ -4,7 +4,8 @@
 
   <build compiler="g++" sources=".cpp .cc .cxx .c" fix="sudo apt-get install g++">
     <flags>-std=c++20 -march=native -fopenmp -foffload=disable</flags>
-    <flags when="optimised">-O3</flags>
+    <!-- A square root that may set errno keeps its loop from being vectorised. -->
+    <flags when="optimised">-O3 -fno-math-errno</flags>
     <flags when="debug">-Og -fsanitize=address -fsanitize=undefined -static-libasan -static-libubsan -no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
     <flags when="debug">-fno-sanitize=null -fno-sanitize=nonnull-attribute -fno-sanitize=pointer-overflow -fno-sanitize=vptr</flags>

@@ -3,9 +3,43 @@
 
 #include "cli/invocation.hpp"
 #include "report/json.hpp"
+#include "report/timing_tables.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::cli {
+namespace {
+
+// Every real device that the back end finds, so that OpenCL meets OpenMP on the CPU too. If there
+// is none, whatever it falls back on.
+std::vector<std::optional<course::DeviceKind>> devices_to_time(const trial::Workshop& workshop,
+                                                               const course::Backend& backend) {
+  std::vector<std::optional<course::DeviceKind>> kinds;
+  for (const course::Backend::Device& device : backend.devices) {
+    if (device.kind != course::DeviceKind::simulator &&
+        trial::Platform(workshop, backend, device.kind, 1).has_device()) {
+      kinds.emplace_back(device.kind);
+    }
+  }
+  if (kinds.empty()) kinds.emplace_back();
+  return kinds;
+}
+
+std::vector<trial::Rig> rigs_to_time(const Invocation& invocation, const trial::Workshop& workshop,
+                                     const course::Assignment& assignment,
+                                     const course::Backend& backend) try {
+  const std::optional<course::DeviceKind> wanted = invocation.grading_options().device;
+  std::vector<trial::Rig> rigs;
+  for (const auto kind : wanted ? std::vector{wanted} : devices_to_time(workshop, backend)) {
+    (void)rigs.emplace_back(workshop, assignment, backend, kind).platform().device();
+  }
+  return rigs;
+} catch (const GraderError& error) {
+  invocation.print(
+      fmt::format("{}, {}: skipped. {}\n\n", assignment.id, backend.name, error.what()));
+  return {};
+}
+
+}  // namespace
 
 Exit bench(const Invocation& invocation) {
   const course::Course course = invocation.course();
@@ -14,22 +48,15 @@ Exit bench(const Invocation& invocation) {
 
   std::vector<grading::Benchmark> benchmarks;
   for (const course::Assignment& assignment : invocation.assignments(course)) {
+    const std::size_t first = benchmarks.size();
     for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
-      std::optional<trial::Rig> rig;
-      try {
-        (void)rig.emplace(workshop, assignment, *backend, options.device).platform().device();
-      } catch (const GraderError& error) {
-        invocation.print(
-            fmt::format("{}, {}: skipped. {}\n\n", assignment.id, backend->name, error.what()));
-        continue;
+      for (const trial::Rig& rig : rigs_to_time(invocation, workshop, assignment, *backend)) {
+        invocation.print(report::to_terminal(
+            benchmarks.emplace_back(grading::run_whole_benchmark(rig)), invocation.style()));
       }
-      std::vector<std::string> names;
-      for (const course::Reference& reference : rig->ladder().references) {
-        names.push_back(reference.name);
-      }
-      invocation.print(report::to_terminal(
-          benchmarks.emplace_back(grading::run_benchmark(*rig, names)), invocation.style()));
     }
+    invocation.print(
+        report::sizes_to_terminal(std::span(benchmarks).subspan(first), invocation.style()));
   }
   if (benchmarks.empty()) throw GraderError("Nothing could be timed on this machine.");
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(benchmarks));

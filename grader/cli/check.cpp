@@ -20,8 +20,7 @@ std::optional<std::string> assignment_of(const course::Course& course, const fs:
   return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
 }
 
-Exit check(const Invocation& invocation) {
-  const course::Course course = invocation.course();
+OwnWork own_work(const Invocation& invocation, const course::Course& course) {
   const fs::path folder = invocation.arguments().empty() ? "." : invocation.arguments()[0];
   const auto named = invocation.option("assignment");
   const auto id = named ? named : assignment_of(course, folder);
@@ -31,9 +30,15 @@ Exit check(const Invocation& invocation) {
                      "or add --assignment ID.");
   }
 
-  const course::Assignment assignment = course.assignment(*id);
   grading::Options options = invocation.grading_options();
   options.check_command = invocation.check_command(folder, named);
+  return {folder, course.assignment(*id), options};
+}
+
+Exit check(const Invocation& invocation) {
+  const course::Course course = invocation.course();
+  auto [folder, assignment, options] = own_work(invocation, course);
+  if (invocation.option("html")) options.extra = grading::Extra::sizes;
   const grading::Result result =
       grading::grade(invocation.workshop(Code::own), course, assignment,
                      submission::read_submission(folder, assignment.student_files), options);

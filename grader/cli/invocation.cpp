@@ -38,6 +38,7 @@ constexpr std::array known_options{
     Option{"include", "DIR", "Look for headers there too"},
     Option{"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
     Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
+    Option{"seeds", "N", "Only run the hand-out rungs, on every case with N random seeds"},
     Option{"json", "FILE", "Write the result as JSON too"},
     Option{"html", "FILE", "Write the result as a web page too"},
     Option{"junit", "FILE", "Write the result as JUnit XML too"},

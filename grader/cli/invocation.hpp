@@ -71,11 +71,20 @@ Exit list(const Invocation& invocation);
 Exit run(const Invocation& invocation);
 Exit start(const Invocation& invocation);
 Exit check(const Invocation& invocation);
+Exit view(const Invocation& invocation);
 Exit grade(const Invocation& invocation);
 Exit verify(const Invocation& invocation);
 Exit bench(const Invocation& invocation);
 
 // The course's one assignment whose header the folder's files include.
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder);
+
+// The student's folder that a command is given, and the lab that it is for.
+struct OwnWork {
+  fs::path folder;
+  course::Assignment assignment;
+  grading::Options options;
+};
+OwnWork own_work(const Invocation& invocation, const course::Course& course);
 
 }  // namespace gpulab::cli

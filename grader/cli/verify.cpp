@@ -22,11 +22,12 @@ Exit verify(const Invocation& invocation) {
   std::size_t skipped = 0;
   for (const course::Assignment& assignment : invocation.assignments(course)) {
     invocation.print(invocation.style().strong(assignment.id) + "\n");
-    grading::verify(workshop, course, assignment, options, [&](const grading::Verdict& verdict) {
-      invocation.print(report::to_terminal(verdict, invocation.style()));
-      verdicts[assignment.id].push_back(verdict);
-      ++(verdict.skipped ? skipped : verdict.complaints.empty() ? passed : failed);
-    });
+    grading::verify(workshop, course, assignment, options, invocation.count("seeds"),
+                    [&](const grading::Verdict& verdict) {
+                      invocation.print(report::to_terminal(verdict, invocation.style()));
+                      verdicts[assignment.id].push_back(verdict);
+                      ++(verdict.skipped ? skipped : verdict.complaints.empty() ? passed : failed);
+                    });
   }
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(verdicts));
   invocation.print(fmt::format("\n{} passed, {} failed, {} skipped\n", passed, failed, skipped));

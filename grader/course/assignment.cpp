@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -63,6 +64,10 @@ Shape read_shape(const Element& element) {
   }
 }
 
+Case read_large_case(const Element& element) {
+  return {.shape = read_shape(element), .size = SizeClass::large, .origin = element.origin()};
+}
+
 void read_group(const Element& group, Assignment& assignment) {
   const std::string name = group.allow("name title marks", "case").identifier("name");
   if (std::ranges::count(assignment.rubric.groups, name, &Rubric::Group::name) > 0) {
@@ -73,22 +78,25 @@ void read_group(const Element& group, Assignment& assignment) {
 
   bool has_public_case = false;
   for (const Element& element : group.all("case")) {
-    element.allow("shape size secret trivial");
-    const Case& added = assignment.cases.emplace_back(
+    element.allow("shape size secret trivial only-on");
+    Case& added = assignment.cases.emplace_back(
         Case{read_shape(element), name,
              static_cast<SizeClass>(element.choice("size", "small medium large", "small")),
              element.flag("secret"), element.flag("trivial"), element.origin()});
-    has_public_case |= !added.secret && !added.trivial;
+    if (element.has("only-on")) {
+      added.only_on = static_cast<DeviceKind>(element.choice("only-on", device_kind_names));
+    }
+    has_public_case |= !added.secret && !added.trivial && !added.only_on;
   }
   if (!has_public_case) {
     group.reject(fmt::format("group {} has no case that students can check", name),
-                 "add a <case> that is neither secret nor trivial");
+                 "add a <case> that is neither secret nor trivial, and runs on any device");
   }
 }
 
 void read_technique(const Element& technique, Assignment& assignment) {
   assignment.device_work_floor =
-      technique.allow("device-work-floor", "forbid").number("device-work-floor", {0, 1}, 0);
+      technique.allow("device-work-floor", "forbid require").number("device-work-floor", {0, 1}, 0);
   for (const Element& forbid : technique.all("forbid")) {
     if (!forbid.allow("name kernel symbol").has("kernel") && !forbid.has("symbol")) {
       forbid.reject("<forbid> has nothing to look for",
@@ -96,6 +104,13 @@ void read_technique(const Element& technique, Assignment& assignment) {
     }
     assignment.forbidden.push_back(
         {forbid.text("name"), forbid.text("kernel", ""), forbid.text("symbol", "")});
+  }
+  for (const Element& require : technique.all("require")) {
+    const std::string code = require.allow("code marks shape").identifier("code");
+    if (!assignment.rubric.penalties.emplace(code, require.number("marks", marks_range)).second) {
+      require.reject(code + " is already required", "remove one of the two");
+    }
+    assignment.requirements.push_back({code, read_large_case(require)});
   }
 }
 
@@ -115,8 +130,37 @@ void read_safety(const Element& safety, Rubric& rubric) {
   }
 }
 
+// A value of the shape may list choices, as in n=64|128. There is a case for each combination.
+void read_sweep(const Element& sweep, Assignment& assignment) {
+  constexpr std::size_t most_cases = 64;
+  const Case pattern = read_large_case(sweep.allow("shape device"));
+  std::vector<std::pair<std::string, std::string>> shapes{{}};  // With their labels.
+  for (const std::string& pair : split(pattern.shape.text(), ",")) {
+    const std::string name = split(pair, "=").front();
+    const std::vector<std::string> choices = split(pattern.shape.values().at(name), "|");
+    if (choices.empty() || shapes.size() * choices.size() > most_cases) {
+      sweep.reject(fmt::format("a sweep has from 1 to {} shapes", most_cases),
+                   "write it like shape=\"n=64|128|256\"", "shape");
+    }
+    for (const auto& [shape, label] : std::exchange(shapes, {})) {
+      for (const std::string& choice : choices) {
+        const std::string more = fmt::format(" {}={}", name, choice);
+        shapes.emplace_back(shape + more, choices.size() > 1 ? label + more : label);
+      }
+    }
+  }
+  for (const std::string& device : split(sweep.text("device"))) {
+    for (const auto& [shape, label] : shapes) {
+      SweptCase& added = assignment.swept_cases.emplace_back(SweptCase{
+          pattern, static_cast<DeviceKind>(sweep.choice_of(device, "device", device_kind_names)),
+          std::string(trim(label.empty() ? shape : label))});
+      added.timed.shape = Shape(shape);
+    }
+  }
+}
+
 void read_performance(const Element& performance, Names backends, Assignment& assignment) {
-  performance.allow("marks naive-share handout-slack zero-at-naive advice", "timed");
+  performance.allow("marks naive-share handout-slack zero-at-naive advice", "timed sweep");
   Rubric& rubric = assignment.rubric;
   rubric.performance_marks = performance.number("marks", marks_range);
   rubric.naive_share = performance.number("naive-share", {0, 1}, rubric.naive_share);
@@ -124,7 +168,8 @@ void read_performance(const Element& performance, Names backends, Assignment& as
   rubric.zero_at_naive = performance.number("zero-at-naive", {1.1, 1000}, rubric.zero_at_naive);
   rubric.speed_advice = performance.text("advice", "");
   for (const Element& timed : performance.all("timed")) {
-    timed.allow("shape device backend scale");
+    const double scale =
+        timed.allow("shape device backend scale growth").number("scale", {1, 1e9}, 1);
     assignment.timed_cases.push_back({
         .timed = {.shape = read_shape(timed),
                   .size = SizeClass::large,
@@ -133,9 +178,11 @@ void read_performance(const Element& performance, Names backends, Assignment& as
         .device = static_cast<DeviceKind>(timed.choice("device", device_kind_names)),
         .backend =
             timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
-        .scale = timed.number("scale", {1, 1e9}, 1),
+        .scale = scale,
+        .growth = timed.number("growth", {1, 1e9}, scale),
     });
   }
+  for (const Element& sweep : performance.all("sweep")) read_sweep(sweep, assignment);
 }
 
 // A manifest need not know of the simulator. Then the last of its largest cases that is not large
@@ -240,9 +287,9 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
                            const std::vector<Backend>& backends) {
   Assignment assignment{.id = id, .folder = course / "assignments" / id};
   const Element root = Element::load(assignment.folder / "assignment.xml", "assignment");
-  root.allow(
-      "format title",
-      "code limits tolerance correctness technique error-handling safety performance backend");
+  root.allow("format title",
+             "code limits tolerance correctness technique error-handling safety performance "
+             "picture backend");
   (void)root.choice("format", "1");
   assignment.title = root.text("title");
   std::string backend_names;
@@ -274,6 +321,12 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   if (const auto performance = root.at_most_one("performance")) {
     read_performance(*performance, backend_names, assignment);
     supply_simulated_case(assignment);
+  }
+
+  if (const auto picture = root.at_most_one("picture")) {
+    assignment.picture = {
+        picture->existing(assignment.folder, picture->allow("page shape").text("page")),
+        read_large_case(*picture)};
   }
 
   for (const Element& element : root.all("backend")) {

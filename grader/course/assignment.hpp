@@ -35,6 +35,7 @@ struct Case {
   bool secret = false;
   bool trivial = false;  // A program that does no real work may pass it.
   std::string origin;    // Where it was written, for error messages.
+  std::optional<DeviceKind> only_on;
 };
 
 struct Rubric {
@@ -44,6 +45,7 @@ struct Rubric {
     double marks = 0;
   };
   std::vector<Group> groups;
+  std::map<std::string, double> penalties;  // Off the correctness marks, by finding code.
 
   double error_handling_marks = 0;
   double silent_share = 0.5;
@@ -80,6 +82,12 @@ struct Forbidden {
   std::string symbol;  // On the others: it was linked.
 };
 
+// A way of working that the plug-in judges from the simulator's counts on one case.
+struct Requirement {
+  std::string code;
+  Case judged;
+};
+
 struct Reference {
   std::string name;
   fs::path folder;
@@ -99,7 +107,20 @@ struct TimedCase {
   Case timed;
   DeviceKind device = DeviceKind::gpu;
   std::string backend;  // Empty for any.
-  double scale = 1;     // On the simulator: how many times larger a GPU's case is.
+  double scale = 1;     // On the simulator: how many times more work a GPU's case is,
+  double growth = 1;    // and how many times more data and threads.
+};
+
+// One row of a table of time against size.
+struct SweptCase {
+  Case timed;
+  DeviceKind device = DeviceKind::gpu;
+  std::string label;  // The part of the shape that varies.
+};
+
+struct Picture {
+  fs::path page;  // Markup and script for the body of `gpulab view`'s page.
+  Case drawn;
 };
 
 struct Assignment {
@@ -117,8 +138,11 @@ struct Assignment {
   std::vector<Case> cases;
   std::vector<FaultClass> fault_classes;
   std::vector<Forbidden> forbidden;
+  std::vector<Requirement> requirements;
   double device_work_floor = 0;  // As a share of the hand-out rung's kernel time.
   std::vector<TimedCase> timed_cases;
+  std::vector<SweptCase> swept_cases;
+  std::optional<Picture> picture;
   std::vector<Ladder> ladders;
   Rubric rubric;
 

@@ -8,9 +8,14 @@ Expectation load_expectation(const fs::path& folder) {
   constexpr Names statuses = "graded not_built needs_review";
   constexpr Names sections = "total correctness error_handling safety performance";
   const Element root = Element::load(folder / "expect.xml", "expect");
-  root.allow("backend status", "finding score");
+  root.allow("backend status timed only-on", "finding score");
   Expectation expected{folder, root.identifier("backend"),
                        split(statuses).at(root.choice("status", statuses, "graded"))};
+
+  expected.timed = !root.has("timed") || root.flag("timed");
+  if (root.has("only-on")) {
+    expected.only_on = static_cast<DeviceKind>(root.choice("only-on", device_kind_names));
+  }
 
   for (const Element& finding : root.all("finding")) {
     expected.findings.push_back({finding.allow("code at says optional").identifier("code"),

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "course/xml.hpp"
+#include "course/backend.hpp"
 
 namespace gpulab::course {
 
@@ -22,6 +22,8 @@ struct Expectation {
   std::string status;
   std::vector<Finding> findings;        // These codes, and no others.
   std::map<std::string, Range> scores;  // By section, or "total".
+  bool timed = true;  // If not, the performance stage is left out, and so is its part of the total.
+  std::optional<DeviceKind> only_on;
 };
 
 Expectation load_expectation(const fs::path& folder);

@@ -32,7 +32,8 @@ Benchmark::Row Benchmark::row(std::string_view name) const {
   return *std::ranges::find(rows, name, &Row::name);
 }
 
-Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names) {
+Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names,
+                        const trial::StoppingRule& rule) {
   const trial::Device& device = rig.platform().device();
   const course::Case* timed = rig.assignment().timed_case(rig.backend().name, device.kind);
   if (timed == nullptr) {
@@ -41,8 +42,7 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
   }
   if (rig.platform().is_simulated()) return forecast_benchmark(rig, names, *timed);
   const std::vector<trial::Program> programs = rig.references(names);
-  const trial::Series series = trial::time_programs(
-      rig, programs, *timed, {.least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
+  const trial::Series series = trial::time_programs(rig, programs, *timed, rule);
   if (const auto& failure = series.failure) {
     throw GraderError(fmt::format("{} fails the timed case: {}", names[failure->program],
                                   what_happened(failure->attempt, rig.assignment().limits)));
@@ -58,6 +58,25 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
     benchmark.rows.push_back({names[i], trial::estimate_median(series.seconds[i]),
                               trial::estimate_ratio(naive, series.seconds[i]).median,
                               device_times[i]});
+  }
+  return benchmark;
+}
+
+Benchmark run_whole_benchmark(const trial::Rig& rig) {
+  std::vector<std::string> names;
+  for (const course::Reference& reference : rig.ladder().references) {
+    names.push_back(reference.name);
+  }
+  Benchmark benchmark = run_benchmark(rig, names);
+  benchmark.work = timed_work(rig);
+
+  std::erase_if(names,
+                [](const std::string& name) { return name != "handout" && name != "tuned"; });
+  benchmark.sizes = sweep(rig, rig.references(names), names);
+  for (const SweptSize& size : benchmark.sizes) {
+    if (size.times.empty()) {
+      throw GraderError(fmt::format("A {} rung fails {}.", rig.backend().title, size.shape));
+    }
   }
   return benchmark;
 }

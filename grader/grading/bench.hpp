@@ -1,7 +1,7 @@
 // Times an assignment's references and baselines against one another, in one run.
 #pragma once
 
-#include "trial/timing.hpp"
+#include "grading/sweep.hpp"
 
 namespace gpulab::grading {
 
@@ -20,11 +20,18 @@ struct Benchmark {
   std::string shape;
   std::size_t rounds = 0;
   std::vector<Row> rows;
+  plugin::Work work;
+  std::vector<SweptSize> sizes;
 
   [[nodiscard]] Row row(std::string_view name) const;
 };
 
 // `names` must include "naive". Throws GraderError if one of them gives a wrong answer.
-Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names);
+Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names,
+                        const trial::StoppingRule& rule = {
+                            .least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
+
+// Every rung and baseline on the timed case, and the best rungs over the lab's range of sizes.
+Benchmark run_whole_benchmark(const trial::Rig& rig);
 
 }  // namespace gpulab::grading

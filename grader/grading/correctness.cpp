@@ -32,6 +32,15 @@ std::vector<Case> cases_for(const Exam& exam) {
   return cases;
 }
 
+void skip_other_devices(Exam& exam, std::vector<Case>& cases) {
+  if (exam.options.shape) return;
+  std::erase_if(cases, [&](const Case& of) {
+    const bool skip = of.only_on && of.only_on != exam.rig.platform().device().kind;
+    if (skip) exam.observed.skipped.push_back({of, "meant for a " + name_of(*of.only_on)});
+    return skip;
+  });
+}
+
 // Of the large cases, the simulator runs only one for a group that would have none.
 void skip_unaffordable(Exam& exam, std::vector<Case>& cases) {
   if (!exam.rig.platform().is_simulated() || exam.options.shape) return;
@@ -187,6 +196,7 @@ class Reporter {
 void check_correctness(Exam& exam) {
   exam.progress("Running the cases");
   std::vector<Case> cases = cases_for(exam);
+  skip_other_devices(exam, cases);
   skip_unaffordable(exam, cases);
   std::vector<Attempt> attempts = run_cases(exam, cases);
   set_aside(exam, cases, attempts);

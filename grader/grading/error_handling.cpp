@@ -75,8 +75,8 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   std::vector<Route> routes;
   routes.reserve(survey.visits.size());
   for (const Survey::Visit& visit : survey.visits) {
-    routes.push_back({visit.attempt.passed() ? &visit.attempt : nullptr,
-                      visit.of.trivial ? 0 : visit.size_bytes});
+    routes.push_back(
+        {visit.attempt.passed() ? &visit.attempt : nullptr, visit.of.trivial ? 0 : visit.weight});
   }
   std::vector<Target> targets =
       find_targets(exam.rig.workshop(), exam.program, routes, exam.observed.fault_classes);

@@ -34,12 +34,13 @@ void forecast_performance(Exam& exam) {
     report_timed_failure(exam, timed.timed, attempt);
     return;
   }
-  forecasts[0] = trial::forecast(attempt.record.profile(), timed.scale);
+  forecasts[0] = trial::forecast(attempt.record.profile(), timed.scale, timed.growth);
 
   Speed speed{.shape = timed.timed.shape.text(),
               .naive_over_handout = forecasts[2].seconds / forecasts[1].seconds,
               .doubt = "it is the simulator's estimate, not a time",
-              .scale = timed.scale};
+              .scale = timed.scale,
+              .work = timed_work(rig)};
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto exactly = [](double value) { return trial::Estimate{value, value, value}; };
     speed.contestants.push_back({names[i], exactly(forecasts[i].seconds),

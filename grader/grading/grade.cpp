@@ -16,8 +16,10 @@ std::set<Stage> stages_for(const Options& options) {
     return {Stage::build, *options.only};
   }
   if (!options.is_replay()) {
-    return {Stage::build,          Stage::correctness, Stage::technique,
-            Stage::error_handling, Stage::safety,      Stage::performance};
+    std::set all{Stage::build, Stage::correctness, Stage::technique, Stage::error_handling,
+                 Stage::safety};
+    if (options.timing != Timing::none) all.insert(Stage::performance);
+    return all;
   }
   return {Stage::build, Stage::correctness,
           options.fault_line ? Stage::error_handling : options.only.value_or(Stage::correctness)};
@@ -70,6 +72,7 @@ void examine(const trial::Rig& rig, const Options& options, Result& result) {
   };
   if (wanted(Stage::correctness)) check_correctness(exam);
   if (wanted(Stage::technique)) check_technique(exam);
+  if (wanted(Stage::technique)) check_requirements(exam);
   if (wanted(Stage::safety)) inspect(exam);
   if (observed.did_real_work() && (wanted(Stage::error_handling) || wanted(Stage::safety))) {
     const Survey survey = take_survey(exam);
@@ -80,6 +83,8 @@ void examine(const trial::Rig& rig, const Options& options, Result& result) {
     (rig.platform().is_simulated() ? forecast_performance : measure_performance)(exam);
     check_device_work(exam);
   }
+  if (options.extra == Extra::sizes && observed.speed) time_sizes(exam);
+  if (options.extra == Extra::picture) take_picture(exam);
 }
 
 }  // namespace

@@ -7,10 +7,19 @@
 
 namespace gpulab::grading {
 
+// How long the performance stage measures.
+enum class Timing : std::uint8_t { none, brief, full };
+
+// What is wanted beyond marks.
+enum class Extra : std::uint8_t { nothing, sizes, picture };
+
 struct Options {
   std::optional<std::string> backend;  // Else detected.
   std::optional<course::DeviceKind> device;
   std::optional<std::string> secret;  // Without it, only the public cases are run.
+
+  Timing timing = Timing::full;
+  Extra extra = Extra::nothing;
 
   // These narrow a run to replay a finding.
   std::optional<course::Shape> shape;

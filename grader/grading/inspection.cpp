@@ -25,7 +25,7 @@ const protocol::Plan& checking_plan() {
 std::vector<Case> affordable_for_oclgrind(const Exam& exam, const std::vector<Case>& cases) {
   std::map<std::string, std::map<std::size_t, Case>> by_group;
   for (const Case& of : cases) {
-    const std::size_t size = exam.rig.problems().make(of, trial::public_seed)->total_bytes();
+    const std::size_t size = exam.rig.problems().make(of, trial::public_seed)->weight();
     if (!of.trivial &&
         static_cast<double>(size) <= 1024 * exam.rig.assignment().limits.oclgrind_kib) {
       by_group[of.group].emplace(size, of);

@@ -15,6 +15,18 @@ using Items = std::vector<Item>;
 
 double to_hundredths(double marks) { return std::round(marks * 100) / 100; }
 
+// They take no more than has been earned.
+void deduct_penalties(Items& items, const Observations& observed, const Rubric& rubric) {
+  double left = 0;
+  for (const Item& item : items) left += item.score;
+  for (const auto& [code, marks] : rubric.penalties) {
+    if (std::ranges::count(observed.findings, code, &Finding::code) == 0) continue;
+    const double taken = std::min(marks, left);
+    items.push_back({"technique", -taken, 0, fmt::format("{} costs {:g}", code, marks)});
+    left -= taken;
+  }
+}
+
 Items correctness_items(const Observations& observed, const Rubric& rubric) {
   Items items;
   std::vector<std::size_t> unrun;
@@ -43,6 +55,7 @@ Items correctness_items(const Observations& observed, const Rubric& rubric) {
   for (const std::size_t index : unrun) {
     items[index].score = possible > 0 ? items[index].max_score * earned / possible : 0;
   }
+  deduct_penalties(items, observed, rubric);
   return items;
 }
 

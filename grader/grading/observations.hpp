@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "grading/counts.hpp"
+#include "grading/sweep.hpp"
 #include "trial/symbols.hpp"
-#include "trial/timing.hpp"
 
 namespace gpulab::grading {
 
@@ -91,8 +91,14 @@ struct Speed {
   std::optional<std::string> doubt;  // Why this machine's times make only a provisional mark.
   std::optional<double>
       scale;  // Of an estimate, which has no rounds: how much larger a case it is for.
+  plugin::Work work;
 
   [[nodiscard]] const Contestant* find(std::string_view name) const;
+};
+
+struct Picture {
+  std::string shape;
+  plugin::Arrays arrays;
 };
 
 struct Observations {
@@ -102,6 +108,8 @@ struct Observations {
   std::vector<SkippedCase> skipped;  // These count neither way.
   std::vector<SiteOutcome> sites;
   std::optional<Speed> speed;
+  std::vector<SweptSize> sizes;  // Of the submission and the hand-out rung.
+  std::optional<Picture> picture;
   std::optional<Counts> counts;
   std::set<Stage> withheld;  // The simulator lacks something that these need.
   std::vector<Finding> findings;

@@ -30,9 +30,11 @@ trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::
                                      const course::Case& timed) {
   // A mark that is provisional anyway does not need to be as exact.
   const bool rough = exam.rig.platform().device_rules().provisional;
-  const trial::StoppingRule rule =
-      rough ? trial::StoppingRule{.least_rounds = 5, .most_seconds = 3, .tight = 0.05}
-            : trial::StoppingRule{};
+  trial::StoppingRule rule;
+  if (exam.options.timing == Timing::brief) {
+    rule = {.least_rounds = 9, .most_seconds = 4, .tight = 0.03};
+  }
+  if (rough) rule = {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
   trial::Series first = trial::time_programs(exam.rig, programs, timed, rule);
   const bool in_doubt =
       first.failure ? first.failure->program != 0 || exam.may_be_the_machine(first.failure->attempt)
@@ -97,7 +99,8 @@ void measure_performance(Exam& exam) {
       .shape = timed.shape.text(),
       .rounds = series.seconds[0].size(),
       .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
-      .noisy = noise_of(series) > noise_limit};
+      .noisy = noise_of(series) > noise_limit,
+      .work = timed_work(rig)};
   if (!series.alone) speed.doubt = "another job would not leave the machine";
   if (rig.platform().device_rules().provisional) {
     speed.doubt = fmt::format("{} was timed on a {}", rig.backend().title,
@@ -110,6 +113,11 @@ void measure_performance(Exam& exam) {
                                  device_times[i]});
   }
   exam.observed.speed = std::move(speed);
+}
+
+void time_sizes(Exam& exam) {
+  exam.observed.sizes =
+      sweep(exam.rig, {exam.program, exam.rig.reference("handout")}, {"submission", "handout"});
 }
 
 }  // namespace gpulab::grading

@@ -20,6 +20,9 @@ void check_correctness(Exam& exam);
 // Whether the kernels matter to the answer, and whether a forbidden library is linked.
 void check_technique(Exam& exam);
 
+// Whether the kernels work in the way that the manifest requires, by the simulator's counts.
+void check_requirements(Exam& exam);
+
 // Whether the kernels that an attempt launched belong to a forbidden library.
 void check_kernels(Exam& exam, const trial::Attempt& attempt);
 
@@ -27,7 +30,7 @@ void check_kernels(Exam& exam, const trial::Attempt& attempt);
 struct Survey {
   struct Visit {
     course::Case of;
-    std::size_t size_bytes = 0;
+    std::size_t weight = 0;
     trial::Attempt attempt;
   };
   std::vector<Visit> visits;
@@ -52,5 +55,9 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
 
 // The last of the technique checks, since it needs the timing's kernel times.
 void check_device_work(Exam& exam);
+
+// Not stages, since they earn no marks: the times over a range of sizes, and the picture's data.
+void time_sizes(Exam& exam);
+void take_picture(Exam& exam);
 
 }  // namespace gpulab::grading

@@ -27,7 +27,7 @@ Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use us
   Survey survey{.plan = plan};
   for (const course::Case& of : cases) {
     const auto problem = exam.rig.problems().make(of, trial::public_seed);
-    survey.visits.push_back({of, problem->total_bytes(), runner.attempt(*problem, of.size)});
+    survey.visits.push_back({of, problem->weight(), runner.attempt(*problem, of.size)});
   }
   // A failure ends the process, and there must be one left to see exit.
   const auto passed = std::ranges::find_if(

@@ -64,8 +64,7 @@ std::vector<course::Case> largest_passed(const Exam& exam) {
   std::map<std::string, std::pair<std::size_t, course::Case>> by_group;
   for (const CaseOutcome& outcome : exam.observed.cases) {
     if (outcome.failure || outcome.of.trivial) continue;
-    const std::size_t size =
-        exam.rig.problems().make(outcome.of, trial::public_seed)->total_bytes();
+    const std::size_t size = exam.rig.problems().make(outcome.of, trial::public_seed)->weight();
     if (auto& largest = by_group[outcome.of.group]; size >= largest.first) {
       largest = {size, outcome.of};
     }

@@ -64,7 +64,8 @@ std::vector<std::string> faults_of_rung(const Result& result, const std::string&
 }
 
 Verdict check_ladder(const trial::Rig& rig) try {
-  const Benchmark measured = run_benchmark(rig, {"handout", "naive"});
+  const Benchmark measured = run_benchmark(
+      rig, {"handout", "naive"}, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
   const Benchmark::Row handout = measured.row("handout");
   Verdict verdict{
       .subject = rig.backend().name + " ladder",
@@ -101,7 +102,7 @@ class Verifier {
         options_(std::move(options)),
         report_(std::move(report)) {}
 
-  void verify_backend(const course::Backend& backend) {
+  void verify_backend(const course::Backend& backend, std::optional<std::size_t> seeds) {
     std::optional<trial::Rig> rig;
     try {
       rig.emplace(*workshop_, *assignment_, backend, options_.device);
@@ -111,11 +112,16 @@ class Verifier {
     }
     options_.backend = backend.name;
     has_device_ = rig->platform().has_device();
+    if (seeds) {
+      report_(has_device_ ? try_seeds(*rig, *seeds)
+                          : Verdict{.subject = backend.name, .skipped = "there is no device"});
+      return;
+    }
     if (has_device_ && assignment_->rubric.performance_marks > 0) report_(check_ladder(*rig));
 
     for (const course::Reference& reference : rig->ladder().references) {
       if (reference.baseline) continue;
-      judge(backend.name + "/" + reference.name, read(reference.folder), false,
+      judge(backend.name + "/" + reference.name, read(reference.folder), {},
             [&](const Result& result) {
               return faults_of_rung(result, reference.name, assignment_->rubric);
             });
@@ -123,7 +129,7 @@ class Verifier {
     judge(backend.name + " template",
           submission::clean_submission("template", course_->starter(*assignment_, backend),
                                        assignment_->student_files),
-          false, [](const Result& result) {
+          {}, [](const Result& result) {
             const bool as_it_should =
                 result.marks.status == Status::graded && result.marks.score == 0;
             return as_it_should
@@ -132,8 +138,13 @@ class Verifier {
           });
     for (const Expectation& expected : course_->mistakes(*assignment_)) {
       if (expected.backend != backend.name) continue;
-      judge("mistakes/" + expected.folder.filename().string(), read(expected.folder),
-            expected.status == "not_built",
+      const std::string subject = "mistakes/" + expected.folder.filename().string();
+      if (expected.only_on && has_device_ && expected.only_on != rig->platform().device().kind) {
+        report_(
+            {.subject = subject, .skipped = "it shows only on a " + name_of(*expected.only_on)});
+        continue;
+      }
+      judge(subject, read(expected.folder), expected,
             [&](const Result& result) { return differences(result, expected); });
     }
   }
@@ -144,10 +155,12 @@ class Verifier {
   }
 
   // With no device, all that can be told is whether it builds.
-  void judge(const std::string& subject, submission::Submission submission, bool should_not_build,
+  void judge(const std::string& subject, submission::Submission submission,
+             const Expectation& expected,
              const std::function<std::vector<std::string>(const Result&)>& complaints_about) const {
     Options options = options_;
-    const bool build_only = !has_device_ && !should_not_build;
+    options.timing = expected.timed ? Timing::brief : Timing::none;
+    const bool build_only = !has_device_ && expected.status != "not_built";
     if (build_only) options.only = Stage::build;
     const Result result = grade(*workshop_, *course_, *assignment_, std::move(submission), options);
     if (result.observed.grader_error) {
@@ -210,7 +223,7 @@ std::vector<std::string> differences(const Result& result, const Expectation& ex
 
 void verify(const trial::Workshop& workshop, const course::Course& course,
             const course::Assignment& assignment, const Options& options,
-            const std::function<void(const Verdict&)>& report) {
+            std::optional<std::size_t> seeds, const std::function<void(const Verdict&)>& report) {
   for (const Expectation& expected : course.mistakes(assignment)) {
     if (assignment.ladder(expected.backend) != nullptr) continue;
     report({.subject = "mistakes/" + expected.folder.filename().string(),
@@ -218,7 +231,7 @@ void verify(const trial::Workshop& workshop, const course::Course& course,
   }
   Verifier verifier(workshop, course, assignment, options, report);
   for (const course::Backend* backend : backends_to_run(course, assignment, options)) {
-    verifier.verify_backend(*backend);
+    verifier.verify_backend(*backend, seeds);
   }
 }
 

@@ -14,9 +14,14 @@ struct Verdict {
 };
 
 // Reports each verdict as it is reached. `options` may narrow it to a back end or a device.
+// Given `seeds`, it only tries that many.
 void verify(const trial::Workshop& workshop, const course::Course& course,
             const course::Assignment& assignment, const Options& options,
-            const std::function<void(const Verdict&)>& report);
+            std::optional<std::size_t> seeds, const std::function<void(const Verdict&)>& report);
+
+// Runs the hand-out rung on so many random inputs of each case, the timed one too. The simulator
+// gets the small cases only.
+Verdict try_seeds(const trial::Rig& rig, std::size_t count);
 
 // Every way in which a result differs from what was expected of it.
 std::vector<std::string> differences(const Result& result, const course::Expectation& expected);

@@ -15,6 +15,7 @@
 #include <string>
 
 #include "protocol/arrays.hpp"
+#include "protocol/profile.hpp"
 
 namespace gpulab::plugin {
 
@@ -79,6 +80,20 @@ struct Diagnosis {
   std::string advice;
 };
 
+// Why the way in which an answer was reached is not the way that the lab asks for.
+struct Objection {
+  protocol::Line line;  // Number 0 for none.
+  std::string message;
+  std::string advice;
+};
+
+// What a call gets done, for the rates in reports.
+struct Work {
+  double count = 0;
+  std::string unit;  // In the plural: "steps".
+  double flops = 0;  // In single precision; 0 if they are not the point.
+};
+
 class Problem;
 
 // Runs the submission on another problem. Nothing if it crashes or reports a failure.
@@ -98,7 +113,19 @@ class Problem {
   // Called with outputs that check() rejected, and only for public seeds.
   virtual Diagnosis diagnose(const Arrays& /*outputs*/, const Rerun& /*rerun*/) { return {}; }
 
-  // How large a problem it is, where the grader must pick among cases.
+  // For a <require> in the manifest: judges what the simulator counted in a call on this problem.
+  virtual std::optional<Objection> review(const std::string& /*code*/,
+                                          const protocol::Profile& /*counted*/) {
+    return std::nullopt;
+  }
+
+  // For `gpulab view`: the arrays that the manifest's <picture> draws. The outputs may be wrong.
+  virtual Arrays picture(const Arrays& outputs, const Rerun& /*rerun*/) { return outputs; }
+
+  // How large a problem it is, where the grader must pick among cases. Where the arrays say little
+  // of the work, give the bytes of arrays that would take as long to sort.
+  [[nodiscard]] virtual std::size_t weight() const { return total_bytes(); }
+
   [[nodiscard]] std::size_t total_bytes() const {
     std::size_t total = 0;
     for (const auto& [name, array] : inputs) total += array.bytes().size();
@@ -108,6 +135,7 @@ class Problem {
 
   Arrays inputs;
   std::map<std::string, std::size_t> output_bytes;
+  Work work;
 };
 
 using MakeProblem = void(Parameters&, Seed, std::unique_ptr<Problem>&);

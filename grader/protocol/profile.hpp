@@ -21,12 +21,13 @@ struct Counts {
   std::uint64_t colliding_atomics = 0;  // In global memory, on an address just used by another.
   std::uint64_t global_writes = 0;      // By thread.
   std::uint64_t barriers = 0;           // By warp.
+  std::uint64_t warp_exchanges = 0;     // Shuffles, votes and __syncwarp, by warp.
 
   static auto fields(auto& self) {
     return std::tie(self.instructions, self.active_lanes, self.branches, self.divergent_branches,
                     self.global_requests, self.sectors, self.least_sectors, self.shared_requests,
                     self.bank_conflicts, self.atomics, self.shared_atomics, self.colliding_atomics,
-                    self.global_writes, self.barriers);
+                    self.global_writes, self.barriers, self.warp_exchanges);
   }
 
   Counts& operator+=(const Counts& more) {
@@ -54,9 +55,14 @@ struct KernelProfile {
   std::uint64_t threads = 0;
   Counts counts;                   // Libraries' lines included.
   std::vector<LineProfile> lines;  // The student's own.
+  // The most words of shared memory that one warp read one after another, and the line that read
+  // most of them. A loop that one thread runs for its whole block shows here.
+  std::uint64_t longest_shared_walk = 0;
+  Line walking_line;
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.launches, self.blocks, self.threads, self.counts, self.lines);
+    return std::tie(self.name, self.launches, self.blocks, self.threads, self.counts, self.lines,
+                    self.longest_shared_walk, self.walking_line);
   }
 };
 

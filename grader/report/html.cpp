@@ -15,9 +15,13 @@ using kainjow::mustache::data;
 using kainjow::mustache::list;
 using kainjow::mustache::object;
 
-// The template escapes every value; it has no triple braces.
+// The template escapes every value but the style.
 constexpr const char* page =
 #include "report/page.html.inc"
+    ;
+
+constexpr const char* style =
+#include "report/style.css.inc"
     ;
 
 // A Mustache section is shown for an empty string, but not for false.
@@ -139,6 +143,43 @@ data chart_of(const grading::Speed& speed) {
                 {"split_up", data(split_up)}};
 }
 
+data sizes_of(const grading::Observations& observed) {
+  if (observed.sizes.empty() || !observed.speed) return {false};
+  list rows;
+  bool has_kernels = false;
+  const grading::SweptSize* above = nullptr;
+  for (const grading::SweptSize& size : observed.sizes) {
+    object row{{"label", printable(size.label)},
+               {"shape", printable(shell_quote(size.shape))},
+               {"failed", data(size.times.empty())}};
+    if (!size.times.empty()) {
+      const auto& [name, seconds, kernel_seconds] = size.times.front();
+      has_kernels |= kernel_seconds.has_value();
+      const bool grows = above != nullptr && std::max(size.work.count, size.work.flops) >=
+                                                 std::max(above->work.count, above->work.flops);
+      row.insert(
+          {{"time", in_milliseconds(seconds)},
+           {"growth", grows ? fmt::format("{:.2f}", seconds / above->times.front().seconds) : ""},
+           {"kernel_time", kernel_seconds ? in_milliseconds(*kernel_seconds) : ""},
+           {"rate", in_three_digits(size.work.count / seconds)},
+           {"gigaflops", in_gigaflops(size.work.flops / seconds)},
+           {"handout_time", in_milliseconds(size.times.back().seconds)}});
+    }
+    above = size.times.empty() ? nullptr : &size;
+    rows.emplace_back(row);
+  }
+  const plugin::Work& work = observed.sizes.front().work;
+  return object{
+      {"method",
+       observed.speed->scale
+           ? "These are the simulator's estimates for a large GPU, not times."
+           : "Each time is the median of 3 to 9 calls, and the rates are those of the whole call."},
+      {"has_kernels", data(has_kernels)},
+      {"unit", unless_empty(printable(work.unit))},
+      {"has_flops", data(work.flops > 0)},
+      {"rows", rows}};
+}
+
 list tips_of(const grading::Result& result) {
   list rows;
   if (!result.observed.counts) return rows;
@@ -207,6 +248,9 @@ std::string to_html(const grading::Result& result) {
                         {"finding_count", count_of(findings.size())},
                         {"findings", findings},
                         {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
+                        {"rates", unless_empty(rates_of(result))},
+                        {"sizes", sizes_of(observed)},
+                        {"style", style},
                         {"tip_count", count_of(tips.size())},
                         {"tips", tips},
                         {"case_count", count_of(observed.cases.size() + observed.skipped.size())},

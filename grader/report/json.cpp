@@ -30,7 +30,9 @@ Json json_of_line(const grading::SourceLine& line) {
 }
 
 Json json_of_device(const trial::Device& device) {
-  return {{"kind", name_of(device.kind)}, {"name", device.name}};
+  Json json = {{"kind", name_of(device.kind)}, {"name", device.name}};
+  if (device.peak_flops > 0) json["peak_flops"] = device.peak_flops;
+  return json;
 }
 
 Json json_of_estimate(const trial::Estimate& estimate) {
@@ -43,6 +45,22 @@ Json json_of_time(const std::string& name, const trial::Estimate& seconds,
           {"seconds", json_of_estimate(seconds)},
           {"kernel_seconds", device ? Json(device->kernel_seconds) : Json()},
           {"copy_seconds", device ? Json(device->copy_seconds) : Json()}};
+}
+
+Json json_of_work(const plugin::Work& work) {
+  if (work.count == 0) return {};
+  return {{"count", work.count}, {"unit", work.unit}, {"flops", work.flops}};
+}
+
+Json json_of_size(const grading::SweptSize& size) {
+  const auto json_of_program = [](const grading::SweptSize::Time& time) {
+    return Json{{"name", time.name},
+                {"seconds", time.seconds},
+                {"kernel_seconds", or_null(time.kernel_seconds)}};
+  };
+  return {{"shape", size.shape},
+          {"work", json_of_work(size.work)},
+          {"programs", array_of(size.times, json_of_program)}};
 }
 
 Json json_of_finding(const grading::Finding& finding) {
@@ -108,6 +126,7 @@ Json json_of_speed(const grading::Speed& speed) {
           {"estimated", speed.scale.has_value()},
           {"scale", speed.scale.value_or(1)},
           {"naive_over_handout", speed.naive_over_handout},
+          {"work", json_of_work(speed.work)},
           {"programs", array_of(speed.contestants, json_of_contestant)}};
 }
 
@@ -132,7 +151,8 @@ Json with_counts(Json json, const protocol::Counts& counts) {
                {"global_atomics", counts.atomics},
                {"colliding_atomics", counts.colliding_atomics},
                {"shared_atomics", counts.shared_atomics},
-               {"barriers", counts.barriers}});
+               {"barriers", counts.barriers},
+               {"warp_exchanges", counts.warp_exchanges}});
   return json;
 }
 
@@ -204,6 +224,7 @@ std::string to_json(const grading::Result& result) {
       {"skipped", array_of(observed.skipped, json_of_skipped)},
       {"faults", array_of(observed.sites, json_of_site)},
       {"timing", observed.speed ? json_of_speed(*observed.speed) : Json()},
+      {"sizes", array_of(observed.sizes, json_of_size)},
       {"counters", json_of_counts(observed.counts)},
       {"submission",
        {{"path", result.submission.path.string()},
@@ -228,7 +249,9 @@ std::string to_json(const std::vector<grading::Benchmark>& benchmarks) {
                 {"compiler", benchmark.compiler},
                 {"shape", benchmark.shape},
                 {"rounds", benchmark.rounds},
-                {"programs", array_of(benchmark.rows, json_of_row)}};
+                {"work", json_of_work(benchmark.work)},
+                {"programs", array_of(benchmark.rows, json_of_row)},
+                {"sizes", array_of(benchmark.sizes, json_of_size)}};
   };
   return dump({{"format", format}, {"benchmarks", array_of(benchmarks, json_of_benchmark)}});
 }

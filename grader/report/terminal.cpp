@@ -92,7 +92,7 @@ std::string section_text(const grading::Section& section, const Style& style) {
   return text;
 }
 
-std::string speed_text(const grading::Speed& speed, const Style& style) {
+std::string speed_text(const grading::Speed& speed, const std::string& rates, const Style& style) {
   std::string text =
       wrapped(style.strong("Time") + " ", 5,
               method_of(speed) + " (ratio: this solution's time over the rung's)", style);
@@ -112,7 +112,7 @@ std::string speed_text(const grading::Speed& speed, const Style& style) {
     }
     text += "\n";
   }
-  return text + "\n";
+  return text + (rates.empty() ? "" : wrapped("  ", 2, rates, style)) + "\n";
 }
 
 std::string kernels_text(const protocol::Profile& profile, const Style& style) {
@@ -216,7 +216,7 @@ std::string to_terminal(const grading::Result& result, const Style& style) {
   if (const auto& counts = result.observed.counts) {
     text += counts_text(*counts, result.submission.files, style);
   }
-  if (result.observed.speed) text += speed_text(*result.observed.speed, style);
+  if (result.observed.speed) text += speed_text(*result.observed.speed, rates_of(result), style);
 
   std::string sheet = result.replay ? replay_text(result.observed, style) : "";
   if (!result.replay && result.marks.status != grading::Status::not_built) {
@@ -244,26 +244,9 @@ std::string to_terminal(const grading::Audit& audit, const Style& style) {
          "\n";
 }
 
-std::string to_terminal(const grading::Benchmark& benchmark, const Style& style) {
-  std::string text = fmt::format(
-      "{} on {}\n{}; {}; {}\n", style.strong(benchmark.assignment + ", " + benchmark.backend),
-      benchmark.device.name, benchmark.shape,
-      benchmark.rounds > 0 ? fmt::format("medians of {} calls", benchmark.rounds)
-                           : "estimates for a large GPU and its larger case, not times",
-      benchmark.compiler);
-  const auto naive = benchmark.row("naive").device_time;
-  text += fmt::format("  {:<10} {:>9} {:>6} {:>9}", "", "call", "±", "speed-up");
-  if (naive) text += fmt::format(" {:>10} {:>9} {:>10}", "kernels", "speed-up", "copies");
-  for (const grading::Benchmark::Row& row : benchmark.rows) {
-    text += fmt::format("\n  {:<10} {:>9} {:>5.1f}% {:>9.2f}", row.name,
-                        in_milliseconds(row.seconds.median),
-                        100 * row.seconds.relative_half_width(), row.speed_up);
-    if (!naive || !row.device_time) continue;
-    text += fmt::format(" {:>10} {:>9.2f} {:>10}", in_milliseconds(row.device_time->kernel_seconds),
-                        naive->kernel_seconds / row.device_time->kernel_seconds,
-                        in_milliseconds(row.device_time->copy_seconds));
-  }
-  return text + "\n\n";
+std::string to_terminal(const std::vector<Finding>& findings, const FileSet& sources,
+                        const Style& style) {
+  return findings_text(findings, sources, style);
 }
 
 std::string to_terminal(const grading::Verdict& verdict, const Style& style) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "grading/audit.hpp"
-#include "grading/bench.hpp"
 #include "grading/verify.hpp"
 
 namespace gpulab::report {
@@ -27,7 +26,8 @@ std::string indented(std::string_view text, std::size_t spaces);
 
 std::string to_terminal(const grading::Result& result, const Style& style);
 std::string to_terminal(const grading::Audit& audit, const Style& style);
-std::string to_terminal(const grading::Benchmark& benchmark, const Style& style);
+std::string to_terminal(const std::vector<grading::Finding>& findings, const FileSet& sources,
+                        const Style& style);
 std::string to_terminal(const grading::Verdict& verdict, const Style& style);
 
 }  // namespace gpulab::report

@@ -106,6 +106,39 @@ std::string method_of(const grading::Speed& speed) {
                      *speed.scale > 1 ? fmt::format(" for {:g} times the work", *speed.scale) : "");
 }
 
+std::string rates_of(const grading::Result& result) {
+  const auto& speed = result.observed.speed;
+  if (!speed || speed->work.count == 0) return {};
+  const plugin::Work& work = speed->work;
+  const grading::Contestant& own = speed->contestants.front();
+  std::string text = fmt::format("This solution {} {} {} a second",
+                                 speed->scale ? "would do an estimated" : "does",
+                                 in_three_digits(work.count / own.seconds.median), work.unit);
+  if (work.flops == 0) return text + ".";
+  double rate = work.flops / own.seconds.median;
+  text += fmt::format(" and {} GFLOP/s", in_gigaflops(rate));
+  if (own.device_time && own.device_time->kernel_seconds > 0) {
+    rate = work.flops / own.device_time->kernel_seconds;
+    text += fmt::format(", or {} in its kernels alone", in_gigaflops(rate));
+  }
+  const double peak = result.device ? result.device->peak_flops : 0;
+  if (peak == 0) return text + ".";
+  return fmt::format("{}. That is {:.0f}% of {} theoretical peak, {} GFLOP/s.", text,
+                     100 * rate / peak, speed->scale ? "an H100's" : "the device's",
+                     in_gigaflops(peak));
+}
+
+std::string in_three_digits(double value) {
+  std::size_t thousands = 0;
+  for (; value >= 999.5 && thousands < 4; ++thousands) value /= 1000;
+  return fmt::format("{:.3g}{}", value, std::array{"", " k", " M", " G", " T"}.at(thousands));
+}
+
+std::string in_gigaflops(double flops_per_second) {
+  const double value = flops_per_second / 1e9;
+  return fmt::format("{:.{}f}", value, value < 100 ? 1 : 0);
+}
+
 std::string in_milliseconds(double seconds) {
   const double value = seconds * 1e3;
   return fmt::format("{:.{}f} ms", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);

@@ -27,6 +27,11 @@ std::string plain_text_of(const grading::Finding& finding);
 // "on n=1024, the median of 21 calls", or that it is an estimate.
 std::string method_of(const grading::Speed& speed);
 
+// What the timed call gets done in a second, as sentences. Empty if the lab does not say.
+std::string rates_of(const grading::Result& result);
+
 std::string in_milliseconds(double seconds);
+std::string in_three_digits(double value);  // "58.3", "1.25 M"
+std::string in_gigaflops(double flops_per_second);
 
 }  // namespace gpulab::report

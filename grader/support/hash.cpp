@@ -45,4 +45,12 @@ std::uint64_t random_number() {
   return number;
 }
 
+std::string to_base64(std::span<const std::byte> bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
+  sodium_bin2base64(text.data(), text.size(), reinterpret_cast<const unsigned char*>(bytes.data()),
+                    bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+  text.pop_back();  // The terminator.
+  return text;
+}
+
 }  // namespace gpulab

@@ -1,7 +1,8 @@
-// Content hashes and unguessable numbers.
+// Content hashes, base 64, and unguessable numbers.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,5 +15,7 @@ std::string digest(std::string_view bytes);
 std::uint64_t derive_number(std::string_view secret, std::string_view purpose);
 
 std::uint64_t random_number();
+
+std::string to_base64(std::span<const std::byte> bytes);
 
 }  // namespace gpulab

@@ -25,15 +25,15 @@ constexpr double copy_seconds = 10e-6;
 constexpr double allocation_seconds = 0.8e-3;  // With its release.
 constexpr double call_seconds = 0.5e-3;
 
-double kernel_seconds(const protocol::KernelProfile& kernel, double scale) {
+double kernel_seconds(const protocol::KernelProfile& kernel, double scale, double growth) {
   const auto real = [](std::uint64_t count) { return static_cast<double>(count); };
   const protocol::Counts& counts = kernel.counts;
   const double launches = std::max(real(kernel.launches), 1.0);
   // A grid of a few blocks is taken to stay so, however large the problem.
-  const double growth = real(kernel.blocks) / launches > 4 ? scale : 1;
+  const double widening = real(kernel.blocks) / launches > 4 ? growth : 1;
   const double busy =
       std::clamp(std::min(real(kernel.blocks), real(kernel.threads) / 32 / warps_to_fill_one) *
-                     growth / launches,
+                     widening / launches,
                  1 / warps_to_fill_one, multiprocessors);
   const double cycles =
       std::max(real(counts.instructions) / instructions_per_cycle,
@@ -46,16 +46,16 @@ double kernel_seconds(const protocol::KernelProfile& kernel, double scale) {
 
 }  // namespace
 
-Forecast forecast(const protocol::Profile& profile, double scale) {
+Forecast forecast(const protocol::Profile& profile, double scale, double growth) {
   Forecast made;
   for (const protocol::KernelProfile& kernel : profile.kernels) {
-    made.device.kernel_seconds += kernel_seconds(kernel, scale);
+    made.device.kernel_seconds += kernel_seconds(kernel, scale, growth);
   }
   made.device.copy_seconds =
       (static_cast<double>(profile.copies) * copy_seconds) +
-      (scale * static_cast<double>(profile.bytes_to_device + profile.bytes_to_host) /
+      (growth * static_cast<double>(profile.bytes_to_device + profile.bytes_to_host) /
        bus_bytes_per_second) +
-      (scale * 2 * static_cast<double>(profile.bytes_within_device) / memory_bytes_per_second);
+      (growth * 2 * static_cast<double>(profile.bytes_within_device) / memory_bytes_per_second);
   made.seconds = call_seconds + (static_cast<double>(profile.allocations) * allocation_seconds) +
                  made.device.kernel_seconds + made.device.copy_seconds;
   return made;
@@ -87,7 +87,7 @@ Forecast forecast_reference(const Rig& rig, const std::string& name) {
   });
   return forecast(
       protocol::decode<protocol::Profile>(kept.at("profile")).value_or(protocol::Profile{}),
-      timed.scale);
+      timed.scale, timed.growth);
 }
 
 }  // namespace gpulab::trial

@@ -10,13 +10,17 @@
 
 namespace gpulab::trial {
 
+// An H100's: 132 multiprocessors of 128 lanes, each a multiply and an add a cycle, at 1.98 GHz.
+constexpr double modelled_peak_flops = 132 * 128 * 2 * 1.98e9;
+
 struct Forecast {
   double seconds = 0;
   DeviceTime device;
 };
 
-// For a problem `scale` times as large, on which there are as many launches and copies.
-Forecast forecast(const protocol::Profile& profile, double scale);
+// For a problem of `scale` times the work and `growth` times the data and threads, on which there
+// are as many launches and copies.
+Forecast forecast(const protocol::Profile& profile, double scale, double growth);
 
 // Of a reference on the timed case's public input; cached. Call it without the machine lock.
 Forecast forecast_reference(const Rig& rig, const std::string& name);

@@ -8,6 +8,7 @@
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "trial/estimate.hpp"
 #include "trial/instruments.hpp"
 
 namespace gpulab::trial {
@@ -33,13 +34,15 @@ Platform::Platform(const Workshop& workshop, Backend backend,
   const sandbox::Outcome probed = only_simulator ? sandbox::Outcome{} : run_probe({});
   for (const Backend::Device& candidate : acceptable) {
     if (candidate.kind == course::DeviceKind::simulator) {
-      device_ = Device{candidate.kind, "gpulab's simulator"};
+      device_ = Device{
+          .kind = candidate.kind, .name = "gpulab's simulator", .peak_flops = modelled_peak_flops};
       return;
     }
     for (const std::string& line : lines_of(probed.output)) {
       const std::vector<std::string> fields = split(line, "\t");
       if (fields.size() < 2 || fields[0] != name_of(candidate.kind)) continue;
-      device_ = Device{candidate.kind, printable(fields[1]), fields.size() > 2 ? fields[2] : ""};
+      device_ = Device{candidate.kind, printable(fields[1]), fields.size() > 2 ? fields[2] : "",
+                       fields.size() > 3 ? 1e9 * std::strtod(fields[3].c_str(), nullptr) : 0};
       return;
     }
   }

@@ -10,6 +10,7 @@ struct Device {
   course::DeviceKind kind = course::DeviceKind::cpu;
   std::string name;
   std::string architecture;  // What {arch} stands for.
+  double peak_flops = 0;     // A second, in single precision and in theory; 0 if it is not known.
 };
 
 enum class Timed : bool { no, yes };

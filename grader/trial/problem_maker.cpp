@@ -14,7 +14,7 @@ FileSet assignment_files(const course::Assignment& assignment) {
   // So that a change of rubric or wording compiles nothing again.
   std::erase_if(files, [](const auto& file) {
     return file.first.ends_with(".xml") || file.first.ends_with(".md") ||
-           file.first.ends_with("_test.cpp");
+           file.first.ends_with(".html") || file.first.ends_with("_test.cpp");
   });
   return files;
 }

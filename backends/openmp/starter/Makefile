@@ -2,7 +2,7 @@
 # make run    runs it on the example data
 # make check  runs the public part of the grading (this alone needs gpulab)
 
-CXXFLAGS ?= -O3 -g -Wall -march=native
+CXXFLAGS ?= -O3 -g -Wall -march=native -fno-math-errno
 SOURCES := $(wildcard *.cpp)
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 

@@ -91,6 +91,21 @@ void Counters::on_launch(const Launch& launch) {
   tally_->profile.threads += launch.grid.count() * launch.block.count();
 }
 
+void Counters::on_block_start(const Block& block) {
+  if (block.seat >= walks_.size()) walks_.resize(block.seat + 1);
+  walks_[block.seat].assign(block.warps.size(), {});
+}
+
+void Counters::extend_walk(const Access& access, U32 own_line) {
+  Walk& walk = walks_[access.context.block.seat][access.context.warp.index];
+  walk.words += (access.size_bytes + bank_bytes - 1) / bank_bytes;
+  if (walk.lead == 0) walk.line = own_line;
+  walk.lead = walk.line == own_line ? walk.lead + 1 : walk.lead - 1;
+  if (walk.words <= tally_->profile.longest_shared_walk) return;
+  tally_->profile.longest_shared_walk = walk.words;
+  tally_->walking_line = walk.line;
+}
+
 void Counters::on_run(const Context& context, const Run& run, Mask taken) {
   if (run.id >= tally_->runs.size()) tally_->runs.resize(run.id + 1);
   RunCount& count = tally_->runs[run.id];
@@ -104,13 +119,15 @@ void Counters::on_run(const Context& context, const Run& run, Mask taken) {
 void Counters::on_access(const Access& access) {
   const Space space = access.region.about.space;
   if (space == Space::constant) return;
-  protocol::Counts& counts = tally_->at(access.context.place_of(access.instruction).own_line);
+  const U32 own_line = access.context.place_of(access.instruction).own_line;
+  protocol::Counts& counts = tally_->at(own_line);
 
   const U32 lanes = lane_count(access.lanes);
   if (space == Space::shared) {
     ++counts.shared_requests;
     if (!access.uniform) counts.bank_conflicts += Offsets(access).extra_passes(access.size_bytes);
     if (access.act == Act::update) counts.shared_atomics += lanes;
+    if (access.act == Act::read) extend_walk(access, own_line);
     return;
   }
   ++counts.global_requests;
@@ -138,6 +155,7 @@ void Counters::add_to_lines(const RunCount& count, Tally& tally) {
   for (const Instruction& step : run.steps) add(step);
   protocol::Counts& counts = add(run.last);
   if (run.exit == Exit::barrier) counts.barriers += count.times;
+  if (run.exit == Exit::collective) counts.warp_exchanges += count.times;
   if (run.exit != Exit::branch || run.last.cost == 0) return;
   counts.branches += count.times;
   counts.divergent_branches += count.divergent;
@@ -157,6 +175,7 @@ std::vector<protocol::KernelProfile> Counters::take() {
         profile.lines.push_back({sources_->own_line(line), counts});
       }
     }
+    if (tally.walking_line != 0) profile.walking_line = sources_->own_line(tally.walking_line);
     std::ranges::sort(profile.lines, {}, &protocol::LineProfile::line);
   }
   return profiles;

@@ -28,19 +28,31 @@ class Counters : public Observer {
     std::vector<RunCount> runs;           // By id.
     std::vector<protocol::Counts> lines;  // By own line.
 
+    U32 walking_line = 0;
+
     protocol::Counts& at(U32 own_line);
+  };
+
+  // One warp's reads of shared memory. A running vote finds the line that has the majority.
+  struct Walk {
+    U64 words = 0;
+    U32 line = 0;
+    U64 lead = 0;
   };
 
   [[nodiscard]] Pace pace() const override { return Pace::every_run; }
   void on_launch(const Launch& launch) override;
+  void on_block_start(const Block& block) override;
   void on_run(const Context& context, const Run& run, Mask taken) override;
   void on_access(const Access& access) override;
+  void extend_walk(const Access& access, U32 own_line);
   static void add_to_lines(const RunCount& count, Tally& tally);
 
   const Sources* sources_;
   std::vector<Tally> tallies_;
   Tally* tally_ = nullptr;
   U64 last_atomic_ = 0;
+  std::vector<std::vector<Walk>> walks_;  // By seat, then warp.
 };
 
 }  // namespace gpulab::checkers

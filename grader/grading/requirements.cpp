@@ -1,0 +1,54 @@
+// The part of the technique stage in which the lab's plug-in judges the simulator's counts.
+#include <fmt/format.h>
+
+#include "grading/defects.hpp"
+#include "grading/stages.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+void check_requirement(Exam& exam, const course::Requirement& required) {
+  const trial::Attempt attempt = exam.attempt_afresh(required.judged, trial::public_seed,
+                                                     {.simulation = {.on = true, .counts = true}});
+  const std::string replay = exam.replay("--only technique");
+  if (const auto lacking = attempt.record.sighting(protocol::DefectKind::unsupported)) {
+    Finding finding = describe_defect(exam.rig.workshop(), exam.program, *lacking);
+    finding.replay = replay;
+    exam.withhold(Stage::correctness, std::move(finding));
+    return;
+  }
+  // What stopped half way has counts that prove nothing.
+  if (!attempt.step.succeeded()) {
+    exam.observed.notes.push_back(fmt::format("The call fails on {}, so {} was not looked for.",
+                                              printable(required.judged.shape.text()),
+                                              required.code));
+    return;
+  }
+  const auto objection = exam.rig.problems()
+                             .make(required.judged, trial::public_seed)
+                             ->review(required.code, attempt.record.profile());
+  if (!objection) return;
+  exam.observed.findings.push_back(
+      {.code = required.code,
+       .stage = Stage::technique,
+       .lines = trial::lines_of_actor(exam.program, {objection->line}),
+       .message =
+           printable(fmt::format("On {}, {}", required.judged.shape.text(), objection->message)),
+       .advice = printable(objection->advice),
+       .replay = replay});
+}
+
+}  // namespace
+
+void check_requirements(Exam& exam) {
+  if (!exam.rig.backend().runs_on(course::DeviceKind::simulator) ||
+      !exam.observed.did_real_work()) {
+    return;
+  }
+  for (const course::Requirement& required : exam.rig.assignment().requirements) {
+    check_requirement(exam, required);
+  }
+}
+
+}  // namespace gpulab::grading

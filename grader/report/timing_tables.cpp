@@ -1,0 +1,129 @@
+#include "report/timing_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/wording.hpp"
+
+namespace gpulab::report {
+namespace {
+
+using grading::Benchmark;
+using grading::SweptSize;
+using Table = std::vector<std::vector<std::string>>;
+
+// The first column is set left, and the others right.
+std::string aligned(const Table& table) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : table) {
+    std::string line = fmt::format("  {:<{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i) line += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::vector<std::string> cells_of(const Benchmark& benchmark, const Benchmark::Row& row) {
+  std::vector<std::string> cells{row.name, in_milliseconds(row.seconds.median),
+                                 fmt::format("{:.1f}%", 100 * row.seconds.relative_half_width()),
+                                 fmt::format("{:.2f}", row.speed_up)};
+  const auto& device = row.device_time;
+  if (const auto naive = benchmark.row("naive").device_time) {
+    if (!device) return cells;
+    cells.insert(cells.end(),
+                 {in_milliseconds(device->kernel_seconds),
+                  fmt::format("{:.2f}", naive->kernel_seconds / device->kernel_seconds),
+                  in_milliseconds(device->copy_seconds)});
+  }
+  if (benchmark.work.count > 0) {
+    cells.push_back(in_three_digits(benchmark.work.count / row.seconds.median));
+  }
+  if (benchmark.work.flops == 0) return cells;
+  const double rate = benchmark.work.flops / (device ? device->kernel_seconds : row.seconds.median);
+  cells.push_back(in_gigaflops(rate));
+  if (benchmark.device.peak_flops > 0) {
+    cells.push_back(fmt::format("{:.0f}%", 100 * rate / benchmark.device.peak_flops));
+  }
+  return cells;
+}
+
+// A row for each size, and a column for each rung of each back end.
+template <typename Describe>
+Table size_table(std::span<const Benchmark> benchmarks, const Describe& describe) {
+  Table table{{""}, {""}};
+  for (const Benchmark& benchmark : benchmarks) {
+    if (benchmark.sizes.empty()) continue;
+    const std::size_t first = table[0].size();
+    for (const SweptSize::Time& time : benchmark.sizes[0].times) {
+      table[0].push_back(benchmark.backend + " " + name_of(benchmark.device.kind));
+      table[1].push_back(time.name);
+    }
+    auto row = table.begin() + 1;
+    for (const SweptSize& size : benchmark.sizes) {
+      const auto known =
+          std::ranges::find(table, size.label, [](const auto& cells) { return cells[0]; });
+      row = known != table.end() ? known : table.insert(row + 1, {size.label});
+      row->resize(first);
+      for (const SweptSize::Time& time : size.times) row->push_back(describe(size, time));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string to_terminal(const Benchmark& benchmark, const Style& style) {
+  Table table{{"", "call", "+-", "speed-up"}};
+  const bool has_kernels = benchmark.row("naive").device_time.has_value();
+  const bool has_peak = benchmark.work.flops > 0 && benchmark.device.peak_flops > 0;
+  if (has_kernels) table[0].insert(table[0].end(), {"kernels", "speed-up", "copies"});
+  if (benchmark.work.count > 0) table[0].push_back(benchmark.work.unit + "/s");
+  if (benchmark.work.flops > 0) table[0].emplace_back("GFLOP/s");
+  if (has_peak) table[0].emplace_back("of peak");
+  for (const Benchmark::Row& row : benchmark.rows) table.push_back(cells_of(benchmark, row));
+
+  return fmt::format(
+      "{} on {}\n{}; {}; {}\n{}{}\n", style.strong(benchmark.assignment + ", " + benchmark.backend),
+      benchmark.device.name, benchmark.shape,
+      benchmark.rounds > 0 ? fmt::format("medians of {} calls", benchmark.rounds)
+                           : "estimates for a large GPU and its larger case, not times",
+      benchmark.compiler, aligned(table),
+      has_peak
+          ? fmt::format("  GFLOP/s are over the time of the {}. The theoretical peak is {}.\n",
+                        has_kernels ? "kernels" : "call", in_gigaflops(benchmark.device.peak_flops))
+          : "");
+}
+
+std::string sizes_to_terminal(std::span<const Benchmark> benchmarks, const Style& style) {
+  const auto swept =
+      std::ranges::find_if(benchmarks, [](const Benchmark& one) { return !one.sizes.empty(); });
+  if (swept == benchmarks.end()) return {};
+  const bool estimated = std::ranges::count(benchmarks, 0U, &Benchmark::rounds) > 0;
+  std::string text =
+      fmt::format("{}{}\n{}\n", style.strong(swept->assignment + ": time for one call"),
+                  estimated ? " (the simulator's are estimates)" : "",
+                  aligned(size_table(benchmarks, [](const SweptSize&, const SweptSize::Time& time) {
+                    return in_milliseconds(time.seconds);
+                  })));
+  if (swept->work.flops == 0) return text;
+
+  Table rates = size_table(benchmarks, [](const SweptSize& size, const SweptSize::Time& time) {
+    return in_gigaflops(size.work.flops / time.kernel_seconds.value_or(time.seconds));
+  });
+  rates.push_back({"theoretical peak"});
+  for (const Benchmark& one : benchmarks) {
+    if (one.sizes.empty()) continue;
+    rates.back().insert(rates.back().end(), one.sizes[0].times.size(),
+                        one.device.peak_flops > 0 ? in_gigaflops(one.device.peak_flops) : "");
+  }
+  return text + fmt::format("{}, over the time of the kernels, or on a CPU of the call\n{}\n",
+                            style.strong(swept->assignment + ": GFLOP/s"), aligned(rates));
+}
+
+}  // namespace gpulab::report

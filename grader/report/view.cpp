@@ -1,0 +1,46 @@
+#include "report/view.hpp"
+
+#include <kainjow/mustache.hpp>
+
+#include "report/wording.hpp"
+#include "support/display.hpp"
+#include "support/hash.hpp"
+
+namespace gpulab::report {
+
+std::string to_view(const grading::Result& result, const grading::Picture& picture,
+                    const std::string& body) {
+  namespace mustache = kainjow::mustache;
+  constexpr const char* frame =
+#include "report/view.html.inc"
+      ;
+  constexpr const char* looks =
+#include "report/style.css.inc"
+      ;
+  constexpr const char* helpers =
+#include "report/view.js.inc"
+      ;
+
+  mustache::list arrays;
+  for (const auto& [name, array] : picture.arrays) {
+    arrays.emplace_back(mustache::object{{"name", name}, {"base64", to_base64(array.bytes())}});
+  }
+  mustache::list findings;
+  for (const grading::Finding& finding : result.observed.findings) {
+    findings.emplace_back(mustache::object{
+        {"code", finding.code}, {"message", finding.message}, {"advice", finding.advice}});
+  }
+  return mustache::mustache(frame).render(
+      mustache::object{{"lab", result.title},
+                       {"path", printable(result.submission.path.string())},
+                       {"platform", platform_of(result)},
+                       {"shape", printable(picture.shape)},
+                       {"findings", findings},
+                       {"arrays", arrays},
+                       {"style", looks},
+                       {"helpers", helpers},
+                       {"body", body},
+                       {"version", GPULAB_VERSION}});
+}
+
+}  // namespace gpulab::report

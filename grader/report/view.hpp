@@ -1,0 +1,14 @@
+// The page of `gpulab view`: one file that loads nothing.
+//
+// The submission's output reaches its script only as arrays of numbers, and its text only escaped.
+#pragma once
+
+#include "grading/grade.hpp"
+
+namespace gpulab::report {
+
+// `body` is the lab's own markup and script.
+std::string to_view(const grading::Result& result, const grading::Picture& picture,
+                    const std::string& body);
+
+}  // namespace gpulab::report

@@ -1,0 +1,5 @@
+<expect backend="cuda" timed="false">
+  <finding code="leak" at="cudaMalloc(&amp;keys"/>
+  <score of="safety" min="6" max="6"/>
+  <score min="76" max="76"/>
+</expect>

@@ -1,0 +1,4 @@
+<expect backend="opencl" timed="false">
+  <finding code="wrong-answer" says="each point must be there once"/>
+  <score min="0" max="0"/>
+</expect>

@@ -1,0 +1,5 @@
+<expect backend="cuda" timed="false">
+  <finding code="no-block-reduction" at="atomicAdd" says="every thread adds"/>
+  <score of="correctness" min="35" max="35"/>
+  <score min="65" max="65"/>
+</expect>

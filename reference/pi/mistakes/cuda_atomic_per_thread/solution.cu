@@ -1,0 +1,45 @@
+// Half finished on purpose: every thread adds its count to global memory.
+#include <cstdio>
+#include <cstdlib>
+
+#include "pi.hpp"
+
+static void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  std::fprintf(stderr, "CUDA error: %s\n", cudaGetErrorString(status));
+  std::exit(1);
+}
+
+__global__ void count(std::uint64_t seed, unsigned points, unsigned* sums) {
+  const unsigned t = threadIdx.x;
+  const unsigned thread = blockIdx.x * blockDim.x + t;
+  unsigned hits = 0;
+  for (unsigned j = 0; j < points; ++j) {
+    const lab::Counter c = lab::philox({j / 2, 0, thread, 0}, seed);
+    hits += j % 2 == 0 ? lab::is_hit(c.c0, c.c1) : lab::is_hit(c.c2, c.c3);
+  }
+  atomicAdd(&sums[blockIdx.x], hits);
+}
+
+int setup() {
+  int devices = 0;
+  check(cudaGetDeviceCount(&devices));
+  return 0;
+}
+
+void teardown() {}
+
+int monte_carlo_pi(std::uint64_t seed, std::uint32_t blocks, std::uint32_t threads,
+                   std::uint32_t points, std::uint32_t* block_hits, std::uint64_t* total_hits) {
+  unsigned* sums = nullptr;
+  check(cudaMalloc(&sums, blocks * sizeof(unsigned)));
+  check(cudaMemset(sums, 0, blocks * sizeof(unsigned)));
+  count<<<blocks, threads>>>(seed, points, sums);
+  check(cudaGetLastError());
+  check(cudaMemcpy(block_hits, sums, blocks * sizeof(unsigned), cudaMemcpyDeviceToHost));
+  cudaFree(sums);
+  std::uint64_t total = 0;
+  for (unsigned block = 0; block < blocks; ++block) total += block_hits[block];
+  *total_hits = total;
+  return 0;
+}

@@ -1,0 +1,6 @@
+<expect backend="cuda" timed="false">
+  <finding code="race" says="`tile`"/>
+  <finding code="wrong-answer" optional="true"/>
+  <score of="safety" min="4" max="4"/>
+  <score min="24" max="74"/>
+</expect>

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <assignment format="1" title="Bitonic sort">
-  <code header="bitonic.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp network.cpp"
+  <code header="bitonic.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp network.cpp film.cpp"
         student-files="README.md network.svg main.cpp"/>
 
   <limits small-seconds="2" medium-seconds="5" large-seconds="15" memory-mib="2048" cores="4"/>
@@ -87,7 +87,11 @@
     <timed device="gpu" backend="opencl" shape="n=16777216"/>
     <timed device="cpu" shape="n=1048576"/>
     <timed device="simulator" shape="n=262144" scale="32"/>
+    <sweep device="gpu" shape="n=32768|131072|524288|2097152|8388608"/>
+    <sweep device="cpu simulator" shape="n=4096|16384|65536|262144"/>
   </performance>
+
+  <picture page="picture.html" shape="n=32"/>
 
   <backend name="cuda">
     <rung name="naive"/>

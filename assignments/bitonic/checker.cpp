@@ -51,6 +51,7 @@ SortProblem::SortProblem(const Keys& keys, int steps) : steps_(steps) {
   inputs = {{"steps", Array::scalar(steps)}};
   inputs["input"] = Array::of(keys);
   output_bytes["output"] = keys.size() * sizeof(std::int32_t);
+  work = {static_cast<double>(keys.size()), "keys"};
 }
 
 const std::vector<Keys>& SortProblem::right_answers() {

@@ -21,6 +21,9 @@ class SortProblem : public gpulab::plugin::Problem {
   gpulab::plugin::Diagnosis diagnose(const gpulab::plugin::Arrays& outputs,
                                      const gpulab::plugin::Rerun& rerun) override;
 
+  gpulab::plugin::Arrays picture(const gpulab::plugin::Arrays& outputs,
+                                 const gpulab::plugin::Rerun& rerun) override;
+
  private:
   [[nodiscard]] std::span<const std::int32_t> keys() const {
     return inputs.at("input").as<std::int32_t>();

@@ -1,5 +1,4 @@
 // The checker against values worked out independently, and the students' program on real files.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
@@ -7,7 +6,7 @@
 #include "bitonic.hpp"
 #include "checker.hpp"
 #include "testing/catch.hpp"
-#include "testing/harness.hpp"
+#include "testing/labs.hpp"
 
 namespace bitonic {
 namespace {
@@ -90,13 +89,8 @@ TEST_CASE("The first wrong step is found in either form, at any size", "[bitonic
 }
 
 TEST_CASE("A started folder, once solved, sorts text files as people save them", "[bitonic]") {
-  const gpulab::TemporaryFolder folder;
-  const auto solved =
-      gpulab::Kit::beside_this_program().course() / "reference/bitonic/openmp/naive/solution.cpp";
-  REQUIRE(shell(fmt::format("gpulab start bitonic . --backend openmp && cp {} . && make",
-                            gpulab::shell_quote(solved)),
-                folder.path())
-              .status == 0);
+  const gpulab::testing::StudentFolder folder("bitonic", "openmp/naive");
+  REQUIRE(folder.run("make").status == 0);
   CHECK(shell("for f in data/*.sorted.txt; do ./bitonic ${f%.sorted.txt}.txt out.txt && cmp "
               "out.txt $f || exit; done",
               folder.path())
@@ -123,6 +117,23 @@ TEST_CASE("A started folder, once solved, sorts text files as people save them",
                                    "1\0\n\0",
                                    6)),
              says("UTF-16"));
+}
+
+TEST_CASE("The picture steps through the network, and opens at the first wrong step",
+          "[bitonic][slow]") {
+  using gpulab::testing::StudentFolder;
+  if (gpulab::testing::skips_without("chromium")) return;
+  CHECK(StudentFolder("bitonic", "openmp/naive")
+            .in_browser(R"(
+    $('#player button').click();
+    await sleep(4500);
+    const heights = all('#bars rect').map(bar => +bar.getAttribute('height'));
+    return [$('output').textContent, all('#network path').length, all('.wrong').length, heights.every((height, i) => i === 0 || height > heights[i - 1])];
+  )",
+                        "--case n=8") == "step 6 of 6: k = 8, j = 1,24,0,true");
+  CHECK_THAT(StudentFolder("bitonic", "mistakes/openmp_ignores_steps")
+                 .in_browser("return [$('output').textContent, $('#about').textContent]"),
+             says("the input,") && says("keys are not where the network puts them"));
 }
 
 }  // namespace bitonic

@@ -71,7 +71,7 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <rung name="host_recursion"/>
+    <style name="host_recursion"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>
@@ -81,6 +81,6 @@
     <rung name="serial" folder="serial"/>
     <rung name="naive"/>
     <rung name="handout"/>
-    <rung name="by_levels"/>
+    <style name="by_levels"/>
   </backend>
 </assignment>

@@ -70,8 +70,8 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <rung name="curand_states"/>
-    <rung name="shuffles"/>
+    <style name="curand_states"/>
+    <style name="shuffles"/>
     <baseline name="curand4"/>
   </backend>
   <backend name="opencl">

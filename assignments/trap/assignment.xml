@@ -71,7 +71,7 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <rung name="host_steps"/>
+    <style name="host_steps"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>
@@ -81,6 +81,6 @@
     <rung name="serial" folder="serial"/>
     <rung name="naive"/>
     <rung name="handout"/>
-    <rung name="each_pair_once"/>
+    <style name="each_pair_once"/>
   </backend>
 </assignment>

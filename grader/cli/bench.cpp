@@ -53,6 +53,7 @@ Exit bench(const Invocation& invocation) {
       for (const trial::Rig& rig : rigs_to_time(invocation, workshop, assignment, *backend)) {
         invocation.print(report::to_terminal(
             benchmarks.emplace_back(grading::run_whole_benchmark(rig)), invocation.style()));
+        benchmarks.back().sizes = grading::sweep_best_rungs(rig);
       }
     }
     invocation.print(

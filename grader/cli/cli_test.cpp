@@ -176,6 +176,28 @@ TEST_CASE("Verify fails a mistake that is caught for another reason", "[cli]") {
                                says("has 60 for total") && says("untouched template"));
 }
 
+TEST_CASE("Trying many seeds shows a hand-out rung that fails on some inputs", "[cli]") {
+  const Desk desk;
+  const std::string command = "gpulab verify --course course --backend openmp --seeds 40";
+  CHECK_THAT(desk.run(command).output, says("0 failures on 6 cases with 40 seeds each"));
+  desk.write(
+      "course/reference/double/openmp/solution.cpp",
+      solution(do_the_work + std::string("if (n == 5001 && input[0] < input[1]) output[0] += 1;")));
+  const Shell unlucky = desk.run(command);
+  CHECK(unlucky.status == 1);
+  CHECK_THAT(unlucky.output, says("on n=5001 with the seed") && !says("40 failures"));
+}
+
+TEST_CASE("A case for another device is listed as skipped, and costs nothing", "[cli]") {
+  const Desk desk;
+  desk.edit("course/assignments/double/assignment.xml", R"("n=7001" secret="true")",
+            R"("n=7001" only-on="gpu")");
+  desk.write("work/solution.cpp", solution(do_the_work + std::string("if (n == 7001) return 1;")));
+  const Shell checked = desk.run("gpulab check work --course course --only correctness");
+  CHECK(checked.status == 0);
+  CHECK_THAT(checked.output, says("Skipped, as meant for a gpu: n=7001"));
+}
+
 TEST_CASE("List names each lab and its back ends", "[cli]") {
   const Desk desk;
   CHECK_THAT(desk.run("gpulab list --course course --json r.json").output,

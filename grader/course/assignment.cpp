@@ -205,15 +205,17 @@ Ladder read_ladder(const Element& element, const Backend& backend, const fs::pat
     element.reject(backend.name + " is listed twice", "merge the two");
   }
   Ladder ladder{.backend = backend.name, .link_flags = element.text("link", "")};
-  for (const bool baseline : {false, true}) {
-    for (const Element& rung : element.all(baseline ? "baseline" : "rung")) {
-      const std::string name = rung.allow("name folder").identifier("name");
+  using enum Reference::Role;
+  for (const auto& [role, tag] :
+       {std::pair{rung, "rung"}, {baseline, "baseline"}, {style, "style"}}) {
+    for (const Element& listed : element.all(tag)) {
+      const std::string name = listed.allow("name folder").identifier("name");
       if (ladder.find(name) != nullptr) {
-        rung.reject(name + " is listed twice", "remove or rename one");
+        listed.reject(name + " is listed twice", "remove or rename one");
       }
       ladder.references.push_back(
-          {name, rung.existing(references, rung.text("folder", backend.name + "/" + name)),
-           baseline});
+          {name, listed.existing(references, listed.text("folder", backend.name + "/" + name)),
+           role});
     }
   }
   for (const std::string name : {"naive", "handout"}) {
@@ -330,8 +332,8 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   }
 
   for (const Element& element : root.all("backend")) {
-    const Backend& backend =
-        backends.at(element.allow("name link", "rung baseline").choice("name", backend_names));
+    const Backend& backend = backends.at(
+        element.allow("name link", "rung baseline style").choice("name", backend_names));
     assignment.ladders.push_back(
         read_ladder(element, backend, course / "reference" / id, assignment));
   }

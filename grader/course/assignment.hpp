@@ -89,9 +89,12 @@ struct Requirement {
 };
 
 struct Reference {
+  // A baseline is only timed, by `bench`. Another style of solution is only graded, by `verify`.
+  enum class Role : std::uint8_t { rung, baseline, style };
+
   std::string name;
   fs::path folder;
-  bool baseline = false;  // A yardstick for `bench` rather than a solution.
+  Role role = Role::rung;
 };
 
 // What the assignment offers for one back end.

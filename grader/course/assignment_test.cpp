@@ -41,6 +41,21 @@ TEST_CASE("A manifest reads the same however an editor saved it", "[course]") {
   CHECK(assignment.limits.call_seconds[0] == 1);
 }
 
+TEST_CASE("A sweep has a case for each combination, on each device", "[course]") {
+  const auto with_sweep = [](const std::string& shape) {
+    return load(
+        replace_all(manifest(), "</performance>",
+                    fmt::format(R"(<sweep device="cpu GPU" shape="{}"/></performance>)", shape)));
+  };
+  const std::vector<SweptCase> swept = with_sweep("way=a|b, k=1, n=2|4|8").swept_cases;
+  REQUIRE(swept.size() == 12);
+  CHECK(swept[3].timed.shape.text() == "way=b,k=1,n=2");
+  CHECK(swept[3].label == "way=b n=2");
+  CHECK(swept[6].device == DeviceKind::gpu);
+  CHECK_THROWS_WITH(with_sweep("a=1|2|3|4|5,b=1|2|3|4|5,c=1|2|3"), says("from 1 to 64 shapes"));
+  CHECK_THROWS_WITH(with_sweep("n=|"), says("from 1 to 64 shapes"));
+}
+
 TEST_CASE("A mistake in a manifest names the file, the line and the fix", "[course]") {
   const auto [from, to, line, fix] = GENERATE(table<const char*, const char*, int, const char*>({
       {R"(marks="30")", R"(mark="30")", 6, "use one of these: name, title, marks"},

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -90,7 +91,10 @@ void enter(Phase phase) {
 
 int serve(const protocol::Request& request, SharedMemory& memory) {
   enter(Phase::driver);
-  if (request.phase == Phase::call && memory.resize(request.memory_bytes) && request.timed &&
+  // What has been prepared for timing serves for smaller cases too.
+  const std::size_t size_bytes =
+      std::max<std::size_t>(request.memory_bytes, request.timed ? memory.bytes().size() : 0);
+  if (request.phase == Phase::call && memory.resize(size_bytes) && request.timed &&
       prepare_for_timing != nullptr) {
     prepare_for_timing(memory.bytes());
   }

@@ -65,20 +65,23 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
 Benchmark run_whole_benchmark(const trial::Rig& rig) {
   std::vector<std::string> names;
   for (const course::Reference& reference : rig.ladder().references) {
-    names.push_back(reference.name);
+    if (reference.role != course::Reference::Role::style) names.push_back(reference.name);
   }
   Benchmark benchmark = run_benchmark(rig, names);
   benchmark.work = timed_work(rig);
+  return benchmark;
+}
 
-  std::erase_if(names,
-                [](const std::string& name) { return name != "handout" && name != "tuned"; });
-  benchmark.sizes = sweep(rig, rig.references(names), names);
-  for (const SweptSize& size : benchmark.sizes) {
+std::vector<SweptSize> sweep_best_rungs(const trial::Rig& rig) {
+  std::vector<std::string> names{"handout"};
+  if (rig.ladder().find("tuned") != nullptr) names.emplace_back("tuned");
+  std::vector<SweptSize> sizes = sweep(rig, rig.references(names), names);
+  for (const SweptSize& size : sizes) {
     if (size.times.empty()) {
       throw GraderError(fmt::format("A {} rung fails {}.", rig.backend().title, size.shape));
     }
   }
-  return benchmark;
+  return sizes;
 }
 
 }  // namespace gpulab::grading

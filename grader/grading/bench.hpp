@@ -31,7 +31,10 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
                         const trial::StoppingRule& rule = {
                             .least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
 
-// Every rung and baseline on the timed case, and the best rungs over the lab's range of sizes.
+// Of every rung and baseline.
 Benchmark run_whole_benchmark(const trial::Rig& rig);
+
+// For Benchmark::sizes: the hand-out and tuned rungs.
+std::vector<SweptSize> sweep_best_rungs(const trial::Rig& rig);
 
 }  // namespace gpulab::grading

@@ -12,7 +12,7 @@ void forecast_performance(Exam& exam) {
   const trial::Rig& rig = exam.rig;
   const course::TimedCase& timed =
       *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
-  const std::vector<std::string> names = contestant_names(rig);
+  const std::vector<std::string> names = contestant_names(exam);
   exam.progress("Counting on " + timed.timed.shape.text());
   std::vector<trial::Forecast> forecasts(names.size());
   trial::Attempt attempt;

@@ -7,7 +7,7 @@
 
 namespace gpulab::grading {
 
-// How long the performance stage measures.
+// How much the performance stage measures. A brief one leaves out what no mark depends on.
 enum class Timing : std::uint8_t { none, brief, full };
 
 // What is wanted beyond marks.

@@ -29,12 +29,12 @@ void check_verify(const std::string& options) {
 
 TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
   const course::Assignment lab = each_lab();
-  const auto graded = [&](const fs::path& folder) {
+  const auto graded = [&](const fs::path& folder, Timing timing) {
     return grade(testing::workshop(), kit_course(), lab,
                  submission::read_submission(folder, lab.student_files),
-                 {.secret = "the tests' own secret"});
+                 {.secret = "the tests' own secret", .timing = timing});
   };
-  const Result good = graded(lab.ladder("openmp")->find("handout")->folder);
+  const Result good = graded(lab.ladder("openmp")->find("handout")->folder, Timing::brief);
   CHECK(testing::codes_of(good).empty());
   for (const Section& section : good.marks.sections) {
     if (section.stage != Stage::performance) CHECK(section.score == section.max_score);
@@ -43,10 +43,11 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
   // One whose expected score is the same however fast the machine is.
   std::vector<course::Expectation> mistakes = kit_course().mistakes(lab);
   std::erase_if(mistakes, [](const course::Expectation& one) {
-    return one.backend != "openmp" || !one.scores.contains("performance");
+    return one.backend != "openmp" || one.timed;
   });
   REQUIRE_FALSE(mistakes.empty());
-  const std::vector<std::string> complaints = differences(graded(mistakes[0].folder), mistakes[0]);
+  const std::vector<std::string> complaints =
+      differences(graded(mistakes[0].folder, Timing::none), mistakes[0]);
   CAPTURE(complaints);
   CHECK(complaints.empty());
 }
@@ -70,6 +71,10 @@ TEST_CASE("Each template builds alone with make and with CMake", "[labs][slow]")
 
 TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow]") {
   check_verify("");
+}
+
+TEST_CASE("No lab fails its hand-out rung by chance", "[labs][slow]") {
+  check_verify("--backend openmp --seeds 5");
 }
 
 TEST_CASE("Verify passes for every lab's CUDA back end", "[labs][gpu]") {

@@ -45,6 +45,17 @@ TEST_CASE("A failed case costs its share of its group", "[marks]") {
   CHECK(total(observed) == 85);
 }
 
+TEST_CASE("A broken requirement costs its marks, but only from correctness", "[marks]") {
+  course::Rubric strict = rubric();
+  strict.penalties["no-block-reduction"] = 25;
+  Observations observed = flawless();
+  CHECK(mark(observed, strict).score == 100);
+  observed.findings = {{.code = "no-block-reduction", .stage = Stage::technique}};
+  CHECK(mark(observed, strict).score == 75);
+  observed.cases[1].failure = observed.cases[2].failure = "wrong-answer";
+  CHECK(mark(observed, strict).score == 50);
+}
+
 TEST_CASE("Trivial cases alone earn nothing", "[marks]") {
   Observations observed = flawless();
   observed.cases[0].failure = observed.cases[2].failure = "wrong-answer";

@@ -68,9 +68,11 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
   exam.observed.findings.push_back(std::move(finding));
 }
 
-std::vector<std::string> contestant_names(const trial::Rig& rig) {
+std::vector<std::string> contestant_names(const Exam& exam) {
   std::vector<std::string> names{"submission", "handout", "naive"};
-  if (rig.ladder().find("tuned") != nullptr) names.emplace_back("tuned");
+  if (exam.options.timing == Timing::full && exam.rig.ladder().find("tuned") != nullptr) {
+    names.emplace_back("tuned");
+  }
   return names;
 }
 
@@ -78,7 +80,7 @@ void measure_performance(Exam& exam) {
   const trial::Rig& rig = exam.rig;
   const course::DeviceKind device = rig.platform().device().kind;
   const course::Case& timed = *rig.assignment().timed_case(rig.backend().name, device);
-  const std::vector<std::string> names = contestant_names(rig);
+  const std::vector<std::string> names = contestant_names(exam);
   std::vector<trial::Program> programs = rig.references({names.begin() + 1, names.end()});
   programs.insert(programs.begin(), exam.program);
 
@@ -106,8 +108,11 @@ void measure_performance(Exam& exam) {
     speed.doubt = fmt::format("{} was timed on a {}", rig.backend().title,
                               device == course::DeviceKind::cpu ? "CPU" : "GPU");
   }
-  const auto device_times = trial::measure_device_times(rig, programs, timed, 3);
-  for (std::size_t i = 0; i < programs.size(); ++i) {
+  // The floor on device work needs only the first two.
+  if (exam.options.timing == Timing::brief) programs.resize(2);
+  trial::DeviceTimes device_times = trial::measure_device_times(rig, programs, timed, 3);
+  device_times.resize(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
     speed.contestants.push_back({names[i], trial::estimate_median(series.seconds[i]),
                                  trial::estimate_ratio(series.seconds[0], series.seconds[i]),
                                  device_times[i]});

@@ -50,7 +50,7 @@ void measure_performance(Exam& exam);
 void forecast_performance(Exam& exam);
 
 // What those two share. The names are in the order of Speed::contestants.
-std::vector<std::string> contestant_names(const trial::Rig& rig);
+std::vector<std::string> contestant_names(const Exam& exam);
 void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed);
 
 // The last of the technique checks, since it needs the timing's kernel times.

@@ -1,56 +1,88 @@
 #include "grading/sweep.hpp"
 
+#include <algorithm>
+
 #include "trial/estimate.hpp"
 
 namespace gpulab::grading {
 namespace {
 
-using Times = std::vector<SweptSize::Time>;
+using Programs = std::vector<trial::Program>;
 
-Times estimated_times(const trial::Rig& rig, const std::vector<trial::Program>& programs,
-                      const course::Case& timed) {
-  rig.workshop().progress("Counting on " + timed.shape.text());
-  Times times;
+struct Step {
+  const course::Case* timed;
+  std::size_t size_bytes;
+  std::size_t row;
+};
+
+void estimate_times(const trial::Rig& rig, const Programs& programs, const course::Case& timed,
+                    SweptSize& size) {
+  rig.workshop().progress("Counting on " + size.shape);
   for (const trial::Program& program : programs) {
     const trial::Attempt attempt =
         trial::count_second_call(rig, program, timed, trial::public_seed);
-    if (!attempt.passed()) return {};
+    if (!attempt.passed()) {
+      size.times.clear();
+      return;
+    }
     const trial::Forecast forecast = trial::forecast(attempt.record.profile(), 1, 1);
-    times.push_back(
+    size.times.push_back(
         {.seconds = forecast.seconds, .kernel_seconds = forecast.device.kernel_seconds});
   }
-  return times;
 }
 
-Times measured_times(const trial::Rig& rig, const std::vector<trial::Program>& programs,
-                     const course::Case& timed) {
-  const trial::Series series = trial::time_programs(
-      rig, programs, timed, {.least_rounds = 9, .most_rounds = 9, .most_seconds = 1});
-  if (series.failure) return {};
-  Times times;
-  for (const std::vector<double>& seconds : series.seconds) {
-    times.push_back({.seconds = trial::estimate_median(seconds).median});
+void measure_calls(const trial::Rig& rig, const Programs& programs, const std::vector<Step>& steps,
+                   std::vector<SweptSize>& sizes) {
+  trial::Relay relay(rig, programs, protocol::Watch::nothing);
+  for (const Step& step : steps) {
+    const trial::Series series =
+        relay.time(*step.timed, {.least_rounds = 9, .most_rounds = 9, .most_seconds = 1});
+    if (series.failure) continue;
+    for (const std::vector<double>& seconds : series.seconds) {
+      sizes[step.row].times.push_back({.seconds = trial::estimate_median(seconds).median});
+    }
   }
-  if (rig.platform().device().kind != course::DeviceKind::gpu) return times;
-  const auto device_times = trial::measure_device_times(rig, programs, timed, 5);
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    if (const auto& device = device_times[i]) times[i].kernel_seconds = device->kernel_seconds;
+}
+
+void measure_kernels(const trial::Rig& rig, const Programs& programs,
+                     const std::vector<Step>& steps, std::vector<SweptSize>& sizes) {
+  trial::Relay relay(rig, programs, protocol::Watch::device_time);
+  for (const Step& step : steps) {
+    std::vector<SweptSize::Time>& times = sizes[step.row].times;
+    if (times.empty()) continue;
+    const trial::DeviceTimes device_times = relay.time_device(*step.timed, 5);
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (const auto& device = device_times[i]) times[i].kernel_seconds = device->kernel_seconds;
+    }
   }
-  return times;
 }
 
 }  // namespace
 
-std::vector<SweptSize> sweep(const trial::Rig& rig, const std::vector<trial::Program>& programs,
+std::vector<SweptSize> sweep(const trial::Rig& rig, const Programs& programs,
                              const std::vector<std::string>& names) {
+  const course::DeviceKind kind = rig.platform().device().kind;
   std::vector<SweptSize> sizes;
+  std::vector<Step> steps;
   for (const auto& [timed, device, label] : rig.assignment().swept_cases) {
-    if (device != rig.platform().device().kind) continue;
-    Times times =
-        (rig.platform().is_simulated() ? estimated_times : measured_times)(rig, programs, timed);
-    for (std::size_t i = 0; i < times.size(); ++i) times[i].name = names[i];
-    sizes.push_back({timed.shape.text(), label,
-                     rig.problems().make(timed, trial::public_seed)->work, std::move(times)});
+    if (device != kind) continue;
+    const auto problem = rig.problems().make(timed, trial::public_seed);
+    steps.push_back({&timed, problem->total_bytes(), sizes.size()});
+    sizes.push_back({timed.shape.text(), label, problem->work});
+  }
+  if (sizes.empty()) return sizes;
+
+  std::ranges::stable_sort(steps, std::greater{}, &Step::size_bytes);
+  if (kind == course::DeviceKind::simulator) {
+    for (const Step& step : steps) estimate_times(rig, programs, *step.timed, sizes[step.row]);
+  } else {
+    measure_calls(rig, programs, steps, sizes);
+  }
+  if (kind == course::DeviceKind::gpu && rig.backend().offloads) {
+    measure_kernels(rig, programs, steps, sizes);
+  }
+  for (SweptSize& size : sizes) {
+    for (std::size_t i = 0; i < size.times.size(); ++i) size.times[i].name = names[i];
   }
   return sizes;
 }

@@ -120,7 +120,7 @@ class Verifier {
     if (has_device_ && assignment_->rubric.performance_marks > 0) report_(check_ladder(*rig));
 
     for (const course::Reference& reference : rig->ladder().references) {
-      if (reference.baseline) continue;
+      if (reference.role == course::Reference::Role::baseline) continue;
       judge(backend.name + "/" + reference.name, read(reference.folder), {},
             [&](const Result& result) {
               return faults_of_rung(result, reference.name, assignment_->rubric);

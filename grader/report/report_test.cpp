@@ -6,7 +6,7 @@
 #include "report/junit.hpp"
 #include "report/terminal.hpp"
 #include "testing/catch.hpp"
-#include "testing/harness.hpp"
+#include "testing/labs.hpp"
 
 namespace gpulab::report {
 namespace {
@@ -73,13 +73,7 @@ TEST_CASE("Chromium opens the page with its findings in the source", "[report][s
   if (testing::skips_without("chromium")) return;
   const TemporaryFolder folder;
   write_file(folder.path() / "page.html", to_html(unruly_result()));
-  const testing::Shell browser = testing::shell(
-      "chromium --headless --disable-gpu --disable-background-networking "
-      "--disable-component-update --disable-sync --no-first-run "
-      "--user-data-dir=profile $(test $(id -u) = 0 && echo --no-sandbox) --dump-dom page.html "
-      "2>/dev/null",
-      folder.path());
-  CHECK_THAT(browser.output,
+  CHECK_THAT(testing::dom_of(folder.path() / "page.html"),
              says(R"(<p class="note"><a href="#finding-1">1. crash</a>)") && !says("<script"));
 }
 

@@ -3,7 +3,7 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(testing STATIC main.cpp harness.cpp scenarios.cpp)
+add_library(testing STATIC main.cpp harness.cpp labs.cpp scenarios.cpp)
 target_link_libraries(testing PUBLIC report Catch2::Catch2)
 target_compile_definitions(testing PUBLIC GPULAB_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   PRIVATE GPULAB_TESTING_DIR="${CMAKE_CURRENT_SOURCE_DIR}" GPULAB_CMAKE="${CMAKE_COMMAND}")
@@ -17,7 +17,7 @@ function(add_tests name)
     PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
   foreach(label slow gpu)
     catch_discover_tests(${name} TEST_SPEC "[${label}]" TEST_LIST ${name}_${label}
-      PROPERTIES LABELS ${label} TIMEOUT 3600 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
+      PROPERTIES LABELS ${label} TIMEOUT 7200 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
   endforeach()
 endfunction()
 

@@ -1,54 +1,13 @@
 #include "trial/timing.hpp"
 
 #include <chrono>
-#include <deque>
 
-#include "sandbox/machine_lock.hpp"
 #include "support/hash.hpp"
 
 namespace gpulab::trial {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// Programs that take turns on the same inputs.
-class Relay {
- public:
-  Relay(const Rig& rig, const std::vector<Program>& programs, const course::Case& timed,
-        protocol::Watch watch)
-      : rig_(&rig), timed_(&timed) {
-    for (const Program& program : programs) {
-      runners_.emplace_back(rig, program, protocol::Plan{watch});
-    }
-  }
-
-  [[nodiscard]] bool alone() const { return lock_.held(); }
-  [[nodiscard]] const std::optional<Series::Failure>& failure() const { return failure_; }
-
-  // Every program's attempt at a new input; none once a program has failed.
-  std::vector<Attempt> round() {
-    if (failure_) return {};
-    const auto problem = rig_->problems().make(*timed_, plugin::Seed{random_number()});
-    std::vector<Attempt> attempts(runners_.size());
-    ++first_;  // Nobody always goes first.
-    for (std::size_t turn = 0; turn < runners_.size(); ++turn) {
-      const std::size_t i = (first_ + turn) % runners_.size();
-      attempts[i] = runners_[i].attempt(*problem, timed_->size);
-      if (attempts[i].passed()) continue;
-      failure_ = {i, std::move(attempts[i])};
-      return {};
-    }
-    return attempts;
-  }
-
- private:
-  sandbox::MachineLock lock_{sandbox::Use::alone};
-  const Rig* rig_;
-  const course::Case* timed_;
-  std::deque<Runner> runners_;
-  std::size_t first_ = 0;
-  std::optional<Series::Failure> failure_;
-};
 
 bool is_enough(const Series& series, const StoppingRule& rule, Clock::duration spent) {
   const std::size_t rounds = series.seconds[0].size();
@@ -61,50 +20,78 @@ bool is_enough(const Series& series, const StoppingRule& rule, Clock::duration s
 
 }  // namespace
 
-Series time_programs(const Rig& rig, const std::vector<Program>& programs,
-                     const course::Case& timed, const StoppingRule& rule) {
-  rig.workshop().progress("Timing " + timed.shape.text());
-  Relay relay(rig, programs, timed, protocol::Watch::nothing);
-  Series series{.seconds = std::vector<std::vector<double>>(programs.size()),
-                .alone = relay.alone()};
-  relay.round();
-  relay.round();
+Relay::Relay(const Rig& rig, const std::vector<Program>& programs, protocol::Watch watch)
+    : rig_(&rig) {
+  for (const Program& program : programs) {
+    runners_.emplace_back(rig, program, protocol::Plan{watch});
+  }
+}
+
+std::vector<Attempt> Relay::round(const course::Case& timed) {
+  if (failure_) return {};
+  const auto problem = rig_->problems().make(timed, plugin::Seed{random_number()});
+  std::vector<Attempt> attempts(runners_.size());
+  ++first_;  // Nobody always goes first.
+  for (std::size_t turn = 0; turn < runners_.size(); ++turn) {
+    const std::size_t i = (first_ + turn) % runners_.size();
+    attempts[i] = runners_[i].attempt(*problem, timed.size);
+    if (attempts[i].passed()) continue;
+    failure_ = {i, std::move(attempts[i])};
+    return {};
+  }
+  return attempts;
+}
+
+Series Relay::time(const course::Case& timed, const StoppingRule& rule) {
+  rig_->workshop().progress("Timing " + timed.shape.text());
+  failure_.reset();
+  Series series{.seconds = std::vector<std::vector<double>>(runners_.size()),
+                .alone = lock_.held()};
+  round(timed);
+  round(timed);
   for (const auto start = Clock::now();
-       !relay.failure() && !is_enough(series, rule, Clock::now() - start);) {
-    const std::vector<Attempt> attempts = relay.round();
+       !failure_ && !is_enough(series, rule, Clock::now() - start);) {
+    const std::vector<Attempt> attempts = round(timed);
     for (std::size_t i = 0; i < attempts.size(); ++i) {
       series.seconds[i].push_back(attempts[i].step.seconds);
     }
   }
-  series.failure = relay.failure();
+  series.failure = failure_;
   return series;
 }
 
-std::vector<std::optional<DeviceTime>> measure_device_times(const Rig& rig,
-                                                            const std::vector<Program>& programs,
-                                                            const course::Case& timed,
-                                                            std::size_t rounds) {
-  std::vector<std::optional<DeviceTime>> times(programs.size());
-  if (!rig.backend().offloads) return times;
-  rig.workshop().progress("Timing kernels and copies");
-  Relay relay(rig, programs, timed, protocol::Watch::device_time);
-  relay.round();  // It warms up, and includes what setup() ran.
+DeviceTimes Relay::time_device(const course::Case& timed, std::size_t rounds) {
+  rig_->workshop().progress("Timing kernels and copies");
+  failure_.reset();
+  round(timed);  // It warms up, and includes what setup() ran.
 
-  std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(programs.size());
+  std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(runners_.size());
   for (; rounds > 0; --rounds) {
-    const std::vector<Attempt> attempts = relay.round();
+    const std::vector<Attempt> attempts = round(timed);
     for (std::size_t i = 0; i < attempts.size(); ++i) {
       for (const protocol::Event& event : attempts[i].record.trace) {
         seconds[i][event.kind].push_back(static_cast<double>(event.value) / 1e9);
       }
     }
   }
-  for (std::size_t i = 0; i < programs.size() && !relay.failure(); ++i) {
+  DeviceTimes times(runners_.size());
+  for (std::size_t i = 0; i < times.size() && !failure_; ++i) {
     if (!seconds[i].contains(protocol::EventKind::kernel_time)) continue;
     times[i] = {estimate_median(seconds[i][protocol::EventKind::kernel_time]).median,
                 estimate_median(seconds[i][protocol::EventKind::copy_time]).median};
   }
   return times;
+}
+
+Series time_programs(const Rig& rig, const std::vector<Program>& programs,
+                     const course::Case& timed, const StoppingRule& rule) {
+  return Relay(rig, programs, protocol::Watch::nothing).time(timed, rule);
+}
+
+DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& programs,
+                                 const course::Case& timed, std::size_t rounds) {
+  if (!rig.backend().offloads) return DeviceTimes(programs.size());
+  return Relay(rig, programs, protocol::Watch::device_time).time_device(timed, rounds);
 }
 
 }  // namespace gpulab::trial

@@ -4,6 +4,9 @@
 // stopped. Every answer is checked. The first rounds warm up and are not counted.
 #pragma once
 
+#include <deque>
+
+#include "sandbox/machine_lock.hpp"
 #include "trial/runner.hpp"
 #include "trial/statistics.hpp"
 
@@ -35,11 +38,32 @@ struct DeviceTime {
   double copy_seconds = 0;
 };
 
+using DeviceTimes = std::vector<std::optional<DeviceTime>>;
+
 // Medians for each program, from a series of their own, because tracing slows a call a little.
 // Nothing for a program whose device reports no times, and nothing for any if one of them fails.
-std::vector<std::optional<DeviceTime>> measure_device_times(const Rig& rig,
-                                                            const std::vector<Program>& programs,
-                                                            const course::Case& timed,
-                                                            std::size_t rounds);
+DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& programs,
+                                 const course::Case& timed, std::size_t rounds);
+
+// What those two use. Starting a device is slow, so one may serve for several cases: the largest
+// first, since its arrays are the ones that get pinned. It holds the machine lock.
+class Relay {
+ public:
+  Relay(const Rig& rig, const std::vector<Program>& programs, protocol::Watch watch);
+
+  Series time(const course::Case& timed, const StoppingRule& rule);
+  DeviceTimes time_device(const course::Case& timed,
+                          std::size_t rounds);  // With Watch::device_time.
+
+ private:
+  // Every program's attempt at a new input; none once a program has failed.
+  std::vector<Attempt> round(const course::Case& timed);
+
+  sandbox::MachineLock lock_{sandbox::Use::alone};
+  const Rig* rig_;
+  std::deque<Runner> runners_;
+  std::size_t first_ = 0;
+  std::optional<Series::Failure> failure_;
+};
 
 }  // namespace gpulab::trial

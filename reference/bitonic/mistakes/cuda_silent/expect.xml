@@ -1,7 +1,7 @@
-<expect backend="cuda">
+<expect backend="cuda" timed="false">
   <finding code="silent-failure" says="without saying why"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="10" max="10"/>
   <score of="safety" min="10" max="10"/>
-  <score min="77" max="83"/>
+  <score min="70" max="70"/>
 </expect>

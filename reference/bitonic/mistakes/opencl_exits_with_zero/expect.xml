@@ -1,7 +1,7 @@
-<expect backend="opencl">
+<expect backend="opencl" timed="false">
   <finding code="silent-failure" says="status 0"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="10" max="10"/>
   <score of="safety" min="10" max="10"/>
-  <score min="74" max="84"/>
+  <score min="70" max="70"/>
 </expect>

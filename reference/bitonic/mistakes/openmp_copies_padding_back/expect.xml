@@ -1,8 +1,8 @@
-<expect backend="openmp">
+<expect backend="openmp" timed="false">
   <finding code="crash" at="size, output"/>
   <finding code="out-of-bounds"/>
   <score of="correctness" min="40" max="46"/>
   <score of="error_handling" min="20" max="20"/>
   <score of="safety" min="4" max="4"/>
-  <score min="68" max="84"/>
+  <score min="64" max="70"/>
 </expect>

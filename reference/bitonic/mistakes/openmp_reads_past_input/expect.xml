@@ -1,7 +1,7 @@
-<expect backend="openmp">
+<expect backend="openmp" timed="false">
   <finding code="out-of-bounds" at="input[i]" says="reads outside"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="20" max="20"/>
   <score of="safety" min="4" max="4"/>
-  <score min="80" max="88"/>
+  <score min="74" max="74"/>
 </expect>

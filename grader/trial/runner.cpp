@@ -16,9 +16,18 @@ Attempt Runner::attempt(plugin::Problem& problem, course::SizeClass size) {
   return attempt;
 }
 
+void Runner::start() {
+  if (!session_) session_.emplace(*rig_, program_, plan_);
+}
+
+void Runner::await_setup() {
+  start();
+  if (!setup_) setup_ = session_->await_setup();
+}
+
 Attempt Runner::run(const plugin::Problem& problem, course::SizeClass size) {
-  Attempt attempt{.phase = protocol::Phase::setup};
-  if (!session_) attempt.step = session_.emplace(*rig_, program_, plan_).setup();
+  await_setup();
+  Attempt attempt{.phase = protocol::Phase::setup, .step = setup_.value_or(Step{})};
   if (attempt.step.succeeded()) attempt = {.step = session_->call(problem, size)};
   attempt.record = session_->take_record();
   if (attempt.step.succeeded()) {
@@ -46,6 +55,7 @@ void Runner::end_session() {
   if (!session_) return;
   FileSet kernels = session_->take_kernel_cache();
   session_.reset();
+  setup_.reset();
   // Only a back end that needs it may carry files from one process to the next.
   if (!rig_->backend().keeps_cache) return;
   std::erase_if(program_.files,

@@ -35,6 +35,10 @@ class Runner {
   Attempt attempt(const course::Case& of, plugin::Seed seed);
   Attempt attempt(plugin::Problem& problem, course::SizeClass size);
 
+  // The first attempt does both of these. Apart, they let several processes start side by side.
+  void start();
+  void await_setup();
+
   // Does not check the answer, and hands it over.
   Attempt run(const plugin::Problem& problem, course::SizeClass size);
 
@@ -52,6 +56,7 @@ class Runner {
   Program program_;
   protocol::Plan plan_;
   std::optional<Session> session_;
+  std::optional<Step> setup_;  // The session's, once it has been awaited.
 };
 
 }  // namespace gpulab::trial

@@ -35,7 +35,7 @@ Session::Session(const Rig& rig, const Program& program, protocol::Plan plan)
   if (timed_ == Timed::no) plan_.host_allocation_bytes = rig.backend().host_allocation_bytes;
   sandbox::Command command = instrumented_command(rig.platform(), program, plan_, timed_);
   const course::Limits& limits = rig.assignment().limits;
-  allow(limits.setup_seconds, course::SizeClass::medium);
+  setup_budget_ = allow(limits.setup_seconds, course::SizeClass::medium);
   auto [ours, theirs] = socket_pair();
   requests_ = std::move(ours);
 
@@ -52,13 +52,11 @@ Session::Session(const Rig& rig, const Program& program, protocol::Plan plan)
                          {protocol::plan_descriptor, plan_file_.get()},
                          {protocol::trace_descriptor, trace_.get()}};
   process_ = std::make_unique<sandbox::Process>(rig.workshop().sandbox, command);
+  protocol::send_message(requests_.get(), protocol::Request{protocol::Phase::setup});
 }
 
-Step Session::setup() {
-  const Step step{.budget =
-                      allow(rig_->assignment().limits.setup_seconds, course::SizeClass::medium)};
-  protocol::send_message(requests_.get(), protocol::Request{protocol::Phase::setup});
-  return await_reply(step);
+Step Session::await_setup() {
+  return await_reply({.budget = setup_budget_});
 }
 
 Step Session::call(const plugin::Problem& problem, course::SizeClass size) {

@@ -23,10 +23,10 @@ struct Step {
 
 class Session {
  public:
-  // Any plan but Watch::calls makes this a timing run.
+  // Starts the process, and its setup(). Any plan but Watch::calls makes this a timing run.
   Session(const Rig& rig, const Program& program, protocol::Plan plan);
 
-  Step setup();
+  Step await_setup();
   Step call(const plugin::Problem& problem, course::SizeClass size);
   Step teardown();  // Runs until the process has ended.
 
@@ -47,6 +47,7 @@ class Session {
   Flavour flavour_;
   Timed timed_;
   Descriptor plan_file_;
+  protocol::Budget setup_budget_;
   protocol::Budget backstop_;  // What the supervisor enforces.
   Exchange exchange_;
   Descriptor requests_;

@@ -1,6 +1,7 @@
 #include "trial/timing.hpp"
 
 #include <chrono>
+#include <ranges>
 
 #include "support/hash.hpp"
 
@@ -23,8 +24,10 @@ bool is_enough(const Series& series, const StoppingRule& rule, Clock::duration s
 Relay::Relay(const Rig& rig, const std::vector<Program>& programs, protocol::Watch watch)
     : rig_(&rig) {
   for (const Program& program : programs) {
-    runners_.emplace_back(rig, program, protocol::Plan{watch});
+    runners_.emplace_back(rig, program, protocol::Plan{watch}).start();
   }
+  // The first may be a student's, and slow to start: the others must not run out of time meanwhile.
+  for (Runner& runner : runners_ | std::views::reverse) runner.await_setup();
 }
 
 std::vector<Attempt> Relay::round(const course::Case& timed) {

@@ -16,24 +16,27 @@ function(add_module name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_module(support protocol fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sodium Threads::Threads)
+add_module(support protocol fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sodium
+           PkgConfig::archive Threads::Threads)
 add_module(course support PkgConfig::tinyxml2)
 add_module(sandbox support)
 add_module(submission course)
 add_module(trial submission sandbox ${CMAKE_DL_LIBS})
 add_module(grading trial)
 add_module(report grading)
+add_module(classroom report date::date-tz ${CSV_LIBRARY})
 
-target_include_directories(report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
-foreach(name page.html view.html view.js style.css)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${name})
-  file(READ report/${name} page)
-  file(CONFIGURE OUTPUT report/${name}.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+target_include_directories(report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
+foreach(name report/page.html report/view.html report/view.js report/style.css
+             classroom/class.html classroom/similar.html)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
+  file(READ ${name} page)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 endforeach()
 
 sources_of(cli sources)
 add_executable(gpulab ${sources})
-target_link_libraries(gpulab PRIVATE report cxxopts::cxxopts)
+target_link_libraries(gpulab PRIVATE classroom cxxopts::cxxopts)
 
 # The rest is copied into every sandbox, where only the system's C and C++ libraries are certain.
 sources_of(supervisor sources)

@@ -28,7 +28,7 @@
   </build>
 
   <run probe="probe.cu">
-    <device kind="gpu" flags="-gencode arch=compute_{arch},code=sm_{arch}"
+    <device kind="gpu" select="CUDA_VISIBLE_DEVICES" flags="-gencode arch=compute_{arch},code=sm_{arch}"
             fix="CUDA needs an NVIDIA GPU (Turing or later) and a driver that nvidia-smi shows."/>
     <device kind="simulator" provisional="true"/>
     <device-nodes pattern="/dev/nvidia*"/>
@@ -37,6 +37,8 @@
     <variable name="LD_LIBRARY_PATH" value="{toolkit}/lib64:{toolkit}/lib:{toolkit}/extras/CUPTI/lib64"/>
     <variable name="CUDA_VISIBLE_DEVICES"/>
     <variable name="CUDA_DEVICE_ORDER"/>
+    <!-- A context with one queue to the GPU starts in half the time. -->
+    <variable name="CUDA_DEVICE_MAX_CONNECTIONS" value="1" when="untimed"/>
   </run>
 
   <faults classes="device allocation transfer launch"/>

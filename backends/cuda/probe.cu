@@ -1,5 +1,5 @@
-// Prints the device that CUDA would use, and its peak in GFLOP/s. Given an argument, it also runs a
-// kernel there.
+// Prints the devices that CUDA can use, with their peaks in GFLOP/s. Given an argument, it also
+// runs a kernel on the first.
 #include <cuda_runtime.h>
 
 #include <cstdio>
@@ -11,9 +11,9 @@ __device__ int answer;
 __global__ void compute() { answer = 42; }
 
 // Every lane can multiply and add in each cycle.
-double peak_gigaflops(const cudaDeviceProp& device) {
+double peak_gigaflops(const cudaDeviceProp& device, int number) {
   int kilohertz = 0;
-  cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, 0);
+  cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, number);
   const int lanes = (10 * device.major) + device.minor <= 80 ? 64 : 128;
   return 2e-6 * device.multiProcessorCount * lanes * kilohertz;
 }
@@ -34,6 +34,14 @@ int main(int argc, char** /*argv*/) {
                                               : "a kernel gave a wrong result");
     return 1;
   }
-  std::printf("gpu\t%s\t%d%d\t%.0f\n", device.name, device.major, device.minor,
-              peak_gigaflops(device));
+  for (int number = 0; cudaGetDeviceProperties(&device, number) == cudaSuccess; ++number) {
+    std::printf("gpu\t%s\t%d%d\t%.0f\tGPU", device.name, device.major, device.minor,
+                peak_gigaflops(device, number));
+    // As nvidia-smi writes it.
+    for (int i = 0; i < 16; ++i) {
+      const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+      std::printf("%s%02x", starts_group ? "-" : "", device.uuid.bytes[i] & 0xFF);
+    }
+    std::printf("\n");
+  }
 }

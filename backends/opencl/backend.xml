@@ -18,7 +18,7 @@
   </build>
 
   <run probe="probe.cpp" warm-up-seconds="5" oclgrind="true">
-    <device kind="gpu" fix="Install your GPU maker's OpenCL driver."/>
+    <device kind="gpu" select="CUDA_VISIBLE_DEVICES" fix="Install your GPU maker's OpenCL driver."/>
     <device kind="cpu" provisional="true" fix="sudo apt-get install pocl-opencl-icd"/>
     <device-nodes pattern="/dev/nvidia*"/>
     <device-nodes pattern="/dev/dri"/>
@@ -31,6 +31,7 @@
     <variable name="OCL_ICD_FILENAMES"/>
     <variable name="OCL_ICD_VENDORS"/>
     <variable name="CUDA_VISIBLE_DEVICES"/>
+    <variable name="CUDA_DEVICE_MAX_CONNECTIONS" value="1" when="untimed"/>
     <variable name="CUDA_CACHE_PATH" value="{cache}/nvidia"/>
     <variable name="POCL_CACHE_DIR" value="{cache}/pocl"/>
     <variable name="POCL_MAX_PTHREAD_COUNT" value="{cores}"/>

@@ -7,10 +7,13 @@
 namespace gpulab::cli {
 
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder) {
+  return assignment_of(course, submission::read_submission(folder, {}).files);
+}
+
+std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files) {
   const std::vector<std::string> ids = course.assignment_ids();
   if (ids.size() == 1) return ids[0];
-  const std::vector<std::string> included =
-      submission::included_names(submission::read_submission(folder, {}).files);
+  const std::vector<std::string> included = submission::included_names(files);
   std::vector<std::string> fitting;
   for (const std::string& id : ids) {
     if (std::ranges::count(included, course.assignment(id).header.filename().string()) > 0) {

@@ -182,7 +182,7 @@ TEST_CASE("Trying many seeds shows a hand-out rung that fails on some inputs", "
   CHECK_THAT(desk.run(command).output, says("0 failures on 6 cases with 40 seeds each"));
   desk.write(
       "course/reference/double/openmp/solution.cpp",
-      solution(do_the_work + std::string("if (n == 5001 && input[0] < input[1]) output[0] += 1;")));
+      solution(do_the_work + std::string("if (n == 5001 && input[1] < input[2]) output[0] += 1;")));
   const Shell unlucky = desk.run(command);
   CHECK(unlucky.status == 1);
   CHECK_THAT(unlucky.output, says("on n=5001 with the seed") && !says("40 failures"));

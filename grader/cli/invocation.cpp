@@ -31,6 +31,7 @@ constexpr std::array known_options{
     Option{"backend", "B", "cuda, opencl or openmp"},
     Option{"device", "KIND", "auto, gpu, simulator or cpu (default: auto)"},
     Option{"case", "SHAPE", "Run only this case, such as n=1024,keys=uniform"},
+    Option{"seed", "N", "Run that case on this seed, which staff have revealed"},
     Option{"fault", "FILE:LINE", "Make only the calls on this line fail"},
     Option{"only", "STAGE", "build, correctness, technique, error_handling, safety or performance"},
     Option{"faults", nullptr, "Also make each CUDA call fail in turn"},
@@ -39,6 +40,21 @@ constexpr std::array known_options{
     Option{"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
     Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
     Option{"seeds", "N", "Only run the hand-out rungs, on every case with N random seeds"},
+    Option{"to", "DROP_BOX", "Also deliver it to the course's folder on this machine"},
+    Option{"with", "FILE", "Put this document in too"},
+    Option{"out", "PATH", "Where to write"},
+    Option{"staff", "DIR", "The folder of the roster and other sheets (default: staff, in --out)"},
+    Option{"regrade", "STUDENT",
+           "Grade this student's work again, or all, though nothing has changed"},
+    Option{"slurm", nullptr, "Grade as a Slurm job array"},
+    Option{"sbatch", "OPTION", "Pass this on to sbatch, as in --sbatch=--partition=gpu"},
+    Option{"reveal", nullptr, "Show the secret cases that fail, once the deadline has passed"},
+    Option{"format", "F", "canvas or moodle"},
+    Option{"sheet", "FILE", "The platform's own sheet, to fill in (default: the roster)"},
+    Option{"column", "HEADING", "The lab's column in it (default: told from the sheet)"},
+    Option{"provisional", nullptr, "Count provisional speed marks"},
+    Option{"earlier", "SOURCE", "Compare with an earlier term's work too"},
+    Option{"pairs", "N", "How many pairs to keep (default: 100)"},
     Option{"json", "FILE", "Write the result as JSON too"},
     Option{"html", "FILE", "Write the result as a web page too"},
     Option{"junit", "FILE", "Write the result as JUnit XML too"},
@@ -175,8 +191,18 @@ std::optional<std::uint64_t> Invocation::count(const std::string& name) const {
   return static_cast<std::uint64_t>(value);
 }
 
-course::Course Invocation::course() const {
-  return {option("course").value_or(kit_.course()), kit_};
+std::string Invocation::required(const std::string& name, std::string_view value) const {
+  if (const auto given = option(name); given && !given->empty()) return *given;
+  throw UsageError(fmt::format("Add --{} {}.", name, value));
+}
+
+std::size_t Invocation::choice(const std::string& name, course::Names choices) const {
+  return place_among(name, required(name, replace_all(std::string(choices), " ", " or ")),
+                     std::string(choices));
+}
+
+course::Course Invocation::course(const std::string& recorded) const {
+  return {option("course").value_or(recorded.empty() ? kit_.course().string() : recorded), kit_};
 }
 
 std::vector<course::Assignment> Invocation::assignments(const course::Course& course) const {
@@ -191,7 +217,7 @@ trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) co
   const fs::path root = course().root();
   trial::Workshop workshop =
       trial::open_workshop(kit_, root, sandbox::Isolation::bubblewrap, std::move(hidden));
-  if (const auto problem = workshop.sandbox.problem()) {
+  if (const auto problem = code != Code::none ? workshop.sandbox.problem() : std::nullopt) {
     if (code == Code::others) {
       throw GraderError("gpulab does not run other people's code without its sandbox.\n" +
                         *problem);
@@ -219,6 +245,15 @@ grading::Options Invocation::grading_options() const {
     if (const auto shape = option("case")) options.shape.emplace(*shape);
   } catch (const std::invalid_argument& error) {
     throw UsageError(fmt::format("--case: {}. Write it like n=1024,keys=uniform.", error.what()));
+  }
+  if (const auto text = option("seed")) {
+    std::uint64_t seed = 0;
+    const char* end = text->data() + text->size();
+    if (const auto read = std::from_chars(text->data(), end, seed);
+        read.ec != std::errc{} || read.ptr != end || !options.shape) {
+      throw UsageError("--seed needs a whole number, and --case.");
+    }
+    options.seed = plugin::Seed{seed};
   }
   return options;
 }

@@ -17,12 +17,12 @@ struct Command {
   std::string_view name;
   std::string_view arguments;  // "ID [DIR]", "[ID...]"
   std::string_view options;    // Their names.
-  std::string_view summary;
+  std::string_view summary;    // Empty for one that only gpulab itself runs.
   Exit (*run)(const Invocation&);
 };
 
 // Whose code a command runs. Another's is never run without the sandbox.
-enum class Code : bool { own, others };
+enum class Code : std::uint8_t { none, own, others };
 
 class Invocation {
  public:
@@ -33,6 +33,10 @@ class Invocation {
   [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
   [[nodiscard]] std::optional<std::string> option(const std::string& name) const;
 
+  // `value` is what the message calls it, if it is not given.
+  [[nodiscard]] std::string required(const std::string& name, std::string_view value) const;
+  // The place among `choices` of a required option's value.
+  [[nodiscard]] std::size_t choice(const std::string& name, course::Names choices) const;
   // Of an option that may be given several times.
   [[nodiscard]] std::vector<std::string> values_of(const std::string& name) const;
   [[nodiscard]] std::optional<std::uint64_t> count(const std::string& name) const;  // From 1 up.
@@ -40,7 +44,8 @@ class Invocation {
   [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
 
   [[nodiscard]] const Kit& kit() const { return kit_; }
-  [[nodiscard]] course::Course course() const;
+  // That of --course, else `recorded` if it is not empty, else the kit's.
+  [[nodiscard]] course::Course course(const std::string& recorded = {}) const;
   // The arguments, or every assignment if there are none.
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
   [[nodiscard]] trial::Workshop workshop(Code code, std::vector<fs::path> hidden = {}) const;
@@ -73,10 +78,17 @@ Exit start(const Invocation& invocation);
 Exit check(const Invocation& invocation);
 Exit view(const Invocation& invocation);
 Exit grade(const Invocation& invocation);
+Exit submit(const Invocation& invocation);
+Exit batch(const Invocation& invocation);
+Exit task(const Invocation& invocation);
+Exit replay(const Invocation& invocation);
+Exit export_marks(const Invocation& invocation);
+Exit similar(const Invocation& invocation);
 Exit verify(const Invocation& invocation);
 Exit bench(const Invocation& invocation);
 
-// The course's one assignment whose header the folder's files include.
+// The course's one assignment whose header the files include.
+std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files);
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder);
 
 // The student's folder that a command is given, and the lab that it is for.

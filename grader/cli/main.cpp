@@ -22,12 +22,23 @@ constexpr std::array commands{
             "Run a CUDA program with no GPU, and find its bugs and slow lines", run},
     Command{"start", "ID [DIR]", "course backend", "Write a folder in which to do a lab", start},
     Command{"check", "[DIR]",
-            "course assignment backend device case fault only json html junit jobs",
+            "course assignment backend device case seed fault only json html junit jobs",
             "Run the public part of the grading on your work", check},
     Command{"view", "[DIR]", "course assignment backend device case html jobs",
             "Draw your solution's output on a web page", view},
+    Command{"submit", "[DIR]", "course assignment backend device to with out json html jobs",
+            "Pack your work, or deliver it, and run the public checks", submit},
     Command{"grade", "ID SUBMISSION", "course backend device json html junit jobs",
             "Grade a submission, secret cases included", grade},
+    Command{"batch", "ID SOURCE", "course backend device out staff regrade slurm sbatch jobs",
+            "Grade a class into the folder of --out", batch},
+    Command{"task", "PLAN NUMBER", "", "", task},
+    Command{"replay", "DIR STUDENT", "course device reveal json html junit jobs",
+            "Grade one student of a class again, on the recorded seeds", replay},
+    Command{"export", "DIR", "format sheet column provisional out",
+            "Fill a class's marks into Canvas's or Moodle's sheet", export_marks},
+    Command{"similar", "DIR", "course assignment earlier pairs json html",
+            "Rank the pairs of a class's work that are most alike", similar},
     Command{"verify", "[ID...]", "course backend device seeds json jobs",
             "Prove that references earn their marks and mistakes are caught", verify},
     Command{"bench", "[ID...]", "course backend device json jobs",
@@ -37,6 +48,7 @@ constexpr std::array commands{
 std::string overview() {
   std::string text = "gpulab: a lab kit and grader for GPU courses.\n\n";
   for (const Command& command : commands) {
+    if (command.summary.empty()) continue;
     text += fmt::format("  gpulab {:<28} {}\n",
                         fmt::format("{} {}", command.name, command.arguments), command.summary);
   }

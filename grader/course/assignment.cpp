@@ -340,6 +340,11 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   if (assignment.ladders.empty()) {
     root.reject("no back end is accepted", R"(add <backend name="cuda"> with its rungs)");
   }
+  assignment.essence =
+      root.essence(
+          "title marks silent-share default-deduction deduct naive-share handout-slack "
+          "zero-at-naive advice sweep picture baseline style") +
+      (assignment.rubric.performance_marks > 0 ? "timed" : "");
   return assignment;
 }
 

@@ -148,6 +148,7 @@ struct Assignment {
   std::optional<Picture> picture;
   std::vector<Ladder> ladders;
   Rubric rubric;
+  std::string essence;  // All of the manifest that can change what a grading observes.
 
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;

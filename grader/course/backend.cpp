@@ -46,10 +46,10 @@ void read_run(const Element& run, Backend& backend) {
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
   backend.uses_oclgrind = run.flag("oclgrind");
   for (const Element& device : run.all("device")) {
-    device.allow("kind provisional flags fix");
+    device.allow("kind provisional flags fix select");
     backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", device_kind_names)),
                                device.flag("provisional"), device.text("flags", ""),
-                               device.text("fix", "")});
+                               device.text("fix", ""), device.text("select", "")});
   }
   if (backend.devices.empty()) {
     run.reject("<run> has no <device>", R"(add <device kind="cpu"/> or <device kind="gpu"/>)");

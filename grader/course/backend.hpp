@@ -42,6 +42,7 @@ struct Backend {
     bool provisional = false;  // A time taken there says little about the lab's real target.
     std::string flags;         // Added to the compiler's; may hold {arch}.
     std::string fix;           // How to get such a device.
+    std::string select;        // The variable that picks one of several, by the probe's id for it.
   };
 
   struct Variable {

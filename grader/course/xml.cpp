@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -183,6 +184,22 @@ fs::path Element::existing(const fs::path& folder, const std::string& relative) 
 std::string Element::content() const {
   const char* text = element_->GetText();
   return fmt::format("{}", fmt::join(split(text != nullptr ? text : ""), " "));
+}
+
+std::string Element::essence(Names left_out) const {
+  const auto counts = [names = split(left_out)](const char* name) {
+    return std::ranges::count(names, name) == 0;
+  };
+  std::set<std::string> attributes;
+  for (const auto* one = element_->FirstAttribute(); one != nullptr; one = one->Next()) {
+    if (counts(one->Name())) attributes.insert(fmt::format("{}={}", one->Name(), one->Value()));
+  }
+  std::string text =
+      fmt::format("<{} {}>{}", element_->Name(), fmt::join(attributes, " "), content());
+  for (const Element& child : all(nullptr)) {
+    if (counts(child.element_->Name())) text += child.essence(left_out);
+  }
+  return text + "</>";
 }
 
 std::string Element::origin() const {

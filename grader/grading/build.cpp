@@ -103,6 +103,19 @@ bool build(Exam& exam, const FileSet& sources) {
   auto [optimised, debug] =
       trial::build_both(exam.rig.workshop(), with_debug,
                         [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
+  if (const auto rivals =
+          submission::rival_solutions(sources, exam.rig.backend().source_extensions);
+      !optimised.program && !rivals.empty()) {
+    exam.observed.findings.push_back(
+        {.code = "several-solutions",
+         .effect = Effect::needs_review,
+         .message = printable(fmt::format(
+             "These files each define setup(), so it is not clear which is to be graded: {}.",
+             fmt::join(rivals, ", "))),
+         .advice = "Keep one, and move the others out of the folder.",
+         .replay = exam.replay("--only build")});
+    return false;
+  }
   if (!optimised.program) {
     exam.observed.findings.push_back(describe_compile_error(optimised, sources, exam.rig.backend(),
                                                             exam.options.is_replay() ? 500 : 12));

@@ -126,12 +126,14 @@ class Reporter {
     // Cases that fail in one way in one group are taken to share a cause, and only one is
     // explained.
     const std::string way = code_of(failed) + (of.secret ? "" : crash_site(failed));
-    if (join(by_group_, of.group + way, of)) return;
+    const bool revealed = of.secret && exam_->options.reveal;  // Each is shown with its seed.
+    if (!revealed && join(by_group_, of.group + way, of)) return;
 
     auto [finding, cause] = explain(of, failed);
     const std::size_t count = findings().size();
-    const std::size_t index =
-        cause.empty() ? count : by_cause_.emplace(finding.code + cause, count).first->second;
+    const std::size_t index = cause.empty() || revealed
+                                  ? count
+                                  : by_cause_.emplace(finding.code + cause, count).first->second;
     by_group_.emplace(of.group + way, index);
     by_group_.emplace(of.group + code_of(failed), index);
     if (index == count) {
@@ -167,14 +169,16 @@ class Reporter {
   [[nodiscard]] std::pair<Finding, std::string> explain(const Case& of,
                                                         const Attempt& failed) const {
     exam_->progress("Looking into " + of.shape.text());
-    const Attempt shown = of.secret ? exam_->attempt_afresh(of, trial::public_seed) : failed;
+    const Attempt shown = of.secret && !exam_->options.reveal
+                              ? exam_->attempt_afresh(of, trial::public_seed)
+                              : failed;
     const protocol::Event* log = shown.event(protocol::EventKind::build_log);
 
     Finding finding = shown.passed()   ? describe_secret_failure(failed, Stage::correctness, of)
                       : log != nullptr ? kernel_build_failure(*exam_, *log)
                                        : describe_failure(*exam_, shown, Stage::correctness,
                                                           "On " + of.shape.text());
-    finding.replay = exam_->replay("--case " + shell_quote(of.shape.text()));
+    finding.replay = exam_->replay_case(of);
     finding.shape = of.shape.text();
     if (shown.passed()) return {finding, "only on secret input"};
     if (log != nullptr && !exam_->observed.did_real_work()) finding.effect = Effect::not_built;

@@ -13,10 +13,44 @@ namespace gpulab::grading {
 
 using protocol::Cause;
 
+namespace {
+
+std::string purpose_of(const course::Assignment& assignment, const course::Case& of) {
+  return fmt::format("{}/{}/{}", assignment.id, of.group, of.shape.text());
+}
+
+}  // namespace
+
+Seeds secret_seeds(const course::Assignment& assignment, const std::string& secret) {
+  std::vector<course::Case> cases = assignment.cases;
+  for (const course::TimedCase& timed : assignment.timed_cases) cases.push_back(timed.timed);
+  Seeds seeds;
+  for (const course::Case& of : cases) {
+    const std::string purpose = purpose_of(assignment, of);
+    if (of.secret) seeds[purpose] = derive_number(secret, purpose);
+  }
+  return seeds;
+}
+
 plugin::Seed Exam::seed_for(const course::Case& of) const {
-  if (!of.secret || !options.secret) return trial::public_seed;
-  return plugin::Seed{derive_number(
-      *options.secret, fmt::format("{}/{}/{}", rig.assignment().id, of.group, of.shape.text()))};
+  if (!of.secret || !options.secret) return options.seed.value_or(trial::public_seed);
+  if (of.group.empty() && options.timed_seed) return *options.timed_seed;
+  const std::string purpose = purpose_of(rig.assignment(), of);
+  const auto recorded = options.seeds.find(purpose);
+  return plugin::Seed{recorded != options.seeds.end() ? recorded->second
+                                                      : derive_number(*options.secret, purpose)};
+}
+
+plugin::Seed Exam::shown_seed(const course::Case& of) const {
+  return options.reveal || !of.secret ? seed_for(of) : trial::public_seed;
+}
+
+std::string Exam::replay_case(const course::Case& of) const {
+  const plugin::Seed seed = shown_seed(of);
+  return replay("--case " + shell_quote(of.shape.text()) +
+                (seed == trial::public_seed
+                     ? ""
+                     : fmt::format(" --seed {}", static_cast<std::uint64_t>(seed))));
 }
 
 std::string Exam::replay(const std::string& arguments) const {

@@ -17,6 +17,9 @@ struct Exam {
   std::set<std::pair<protocol::Cause, course::SizeClass>> confirmed;
 
   [[nodiscard]] plugin::Seed seed_for(const course::Case& of) const;
+  // The seed on which a failure of this case is shown, and the command that replays that.
+  [[nodiscard]] plugin::Seed shown_seed(const course::Case& of) const;
+  [[nodiscard]] std::string replay_case(const course::Case& of) const;
   [[nodiscard]] Lines lines_of(const protocol::Event* event) const {
     return lines_of_event(rig.workshop(), program, event);
   }

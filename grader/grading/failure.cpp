@@ -193,7 +193,7 @@ std::string add_diagnosis(const Exam& exam, const course::Case& of, Finding& fin
     return attempt.step.succeeded() ? std::optional(std::move(attempt.outputs.arrays))
                                     : std::nullopt;
   };
-  const auto problem = exam.rig.problems().make(of, trial::public_seed);
+  const auto problem = exam.rig.problems().make(of, exam.shown_seed(of));
   const auto outputs = rerun(*problem);
   if (!outputs) return {};
   if (!problem->check(*outputs)) {

@@ -13,16 +13,28 @@ enum class Timing : std::uint8_t { none, brief, full };
 // What is wanted beyond marks.
 enum class Extra : std::uint8_t { nothing, sizes, picture };
 
+// How many submissions of a class are timed in one series.
+constexpr std::size_t most_heat_entrants = 8;
+
+using Seeds = std::map<std::string, std::uint64_t>;  // By case.
+
+// Of the secret cases, which are the same for every student.
+Seeds secret_seeds(const course::Assignment& assignment, const std::string& secret);
+
 struct Options {
   std::optional<std::string> backend;  // Else detected.
   std::optional<course::DeviceKind> device;
-  std::optional<std::string> secret;  // Without it, only the public cases are run.
+  std::optional<std::string> secret;       // Without it, only the public cases are run.
+  Seeds seeds;                             // Recorded ones, which take the place of the secret's.
+  std::optional<plugin::Seed> timed_seed;  // The same, for an input on which the timing failed.
+  bool reveal = false;                     // Findings show the secret runs themselves.
 
   Timing timing = Timing::full;
   Extra extra = Extra::nothing;
 
   // These narrow a run to replay a finding.
   std::optional<course::Shape> shape;
+  std::optional<plugin::Seed> seed;  // For that shape, in place of the public one.
   std::optional<Stage> only;
   std::optional<std::string> fault_line;  // "solution.cu:31"
 

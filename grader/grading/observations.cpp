@@ -8,8 +8,17 @@ namespace gpulab::grading {
 
 std::string name_of(Stage stage) { return split(stage_names).at(static_cast<std::size_t>(stage)); }
 
+std::set<Stage> all_stages() {
+  using enum Stage;
+  return {build, correctness, technique, error_handling, safety, performance};
+}
+
+std::string name_of(Effect effect) {
+  return split(effect_names).at(static_cast<std::size_t>(effect));
+}
+
 std::string name_of(Handling handling) {
-  return split("recovered reported silent unchecked").at(static_cast<std::size_t>(handling));
+  return split(handling_names).at(static_cast<std::size_t>(handling));
 }
 
 const Contestant* Speed::find(std::string_view name) const {

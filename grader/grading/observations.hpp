@@ -27,9 +27,12 @@ enum class Stage : std::uint8_t {
 constexpr course::Names stage_names =
     "build correctness technique error_handling safety performance";
 std::string name_of(Stage stage);
+std::set<Stage> all_stages();
 
 // What a finding does beyond its own section.
 enum class Effect : std::uint8_t { none, not_built, voids_marks, needs_review };
+constexpr course::Names effect_names = "none not_built voids_marks needs_review";
+std::string name_of(Effect effect);
 
 struct DeviceThread {
   std::string kernel;
@@ -66,6 +69,7 @@ struct SkippedCase {
 };
 
 enum class Handling : std::uint8_t { recovered, reported, silent, unchecked };
+constexpr course::Names handling_names = "recovered reported silent unchecked";
 std::string name_of(Handling handling);
 
 struct SiteOutcome {
@@ -116,6 +120,7 @@ struct Observations {
   std::vector<std::string> notes;  // What was left unchecked, and why.
   bool checked_in_full = true;     // The debug build was built, and ran every case to its end.
   std::optional<std::string> grader_error;
+  std::optional<plugin::Seed> timed_seed;  // On which the timing failed. It is for staff alone.
 
   [[nodiscard]] bool has(Effect effect) const;
   [[nodiscard]] bool did_real_work() const;  // A case that is not trivial passed.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "grading/candidate.hpp"
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
 #include "support/display.hpp"
@@ -26,19 +27,65 @@ bool noise_matters(const trial::Series& series, const course::Rubric& rubric) {
          speed_share(ratio.low, naive, rubric) != speed_share(ratio.high, naive, rubric);
 }
 
+// A mark that is provisional anyway does not need to be as exact.
+bool is_rough(const Exam& exam) { return exam.rig.platform().device_rules().provisional; }
+
+trial::StoppingRule rule_for(const Exam& exam) {
+  if (is_rough(exam)) return {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
+  if (exam.options.timing != Timing::brief) return {};
+  return {.least_rounds = 9, .most_seconds = 4, .enough_seconds = 2, .tight = 0.03};
+}
+
+const course::Case& timed_case_of(const trial::Rig& rig) {
+  return *rig.assignment().timed_case(rig.backend().name, rig.platform().device().kind);
+}
+
+std::vector<trial::Program> rungs_for(const Exam& exam) {
+  const std::vector<std::string> names = contestant_names(exam);
+  return exam.rig.references({names.begin() + 1, names.end()});
+}
+
+// Both are in the order of the contestants' names.
+Speed speed_of(const Exam& exam, const trial::Series& series, trial::DeviceTimes device_times,
+               const plugin::Work& work) {
+  Speed speed{
+      .shape = timed_case_of(exam.rig).shape.text(),
+      .rounds = series.seconds[0].size(),
+      .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
+      .noisy = noise_of(series) > noise_limit,
+      .work = work};
+  if (!series.alone) speed.doubt = "another job would not leave the machine";
+  if (is_rough(exam)) {
+    const bool on_cpu = exam.rig.platform().device().kind == course::DeviceKind::cpu;
+    speed.doubt =
+        fmt::format("{} was timed on a {}", exam.rig.backend().title, on_cpu ? "CPU" : "GPU");
+  }
+  const std::vector<std::string> names = contestant_names(exam);
+  device_times.resize(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    speed.contestants.push_back({names[i], trial::estimate_median(series.seconds[i]),
+                                 trial::estimate_ratio(series.seconds[0], series.seconds[i]),
+                                 device_times[i]});
+  }
+  return speed;
+}
+
+// One entrant's entry, then the rungs'.
+template <typename Entry>
+std::vector<Entry> part_of(const std::vector<Entry>& all, std::size_t entrant,
+                           std::size_t entrants) {
+  std::vector<Entry> part{all[entrant]};
+  part.insert(part.end(), all.begin() + static_cast<std::ptrdiff_t>(entrants), all.end());
+  return part;
+}
+
 trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::Program>& programs,
                                      const course::Case& timed) {
-  // A mark that is provisional anyway does not need to be as exact.
-  const bool rough = exam.rig.platform().device_rules().provisional;
-  trial::StoppingRule rule;
-  if (exam.options.timing == Timing::brief) {
-    rule = {.least_rounds = 9, .most_seconds = 4, .tight = 0.03};
-  }
-  if (rough) rule = {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
+  const trial::StoppingRule rule = rule_for(exam);
   trial::Series first = trial::time_programs(exam.rig, programs, timed, rule);
   const bool in_doubt =
       first.failure ? first.failure->program != 0 || exam.may_be_the_machine(first.failure->attempt)
-                    : !rough && noise_matters(first, exam.rig.assignment().rubric);
+                    : !is_rough(exam) && noise_matters(first, exam.rig.assignment().rubric);
   if (!in_doubt) return first;
   trial::Series second = trial::time_programs(exam.rig, programs, timed, rule);
   return first.failure || second.failure || noise_of(second) < noise_of(first) ? second : first;
@@ -57,11 +104,12 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
     return;
   }
   const trial::Attempt shown =
-      exam.attempt_afresh(timed, trial::public_seed, {.watch = protocol::Watch::nothing});
+      exam.attempt_afresh(timed, exam.shown_seed(timed), {.watch = protocol::Watch::nothing});
   Finding finding = shown.passed() ? describe_secret_failure(failed, Stage::performance, timed)
                                    : describe_failure(exam, shown, Stage::performance,
                                                       "On the timed case, " + timed.shape.text());
-  finding.replay = exam.replay("--only performance");
+  finding.replay =
+      exam.options.reveal ? exam.replay_case(timed) : exam.replay("--only performance");
   if (shown.mismatch && !shown.outputs.changed_late && finding.lines.empty()) {
     (void)add_diagnosis(exam, timed, finding);
   }
@@ -76,48 +124,81 @@ std::vector<std::string> contestant_names(const Exam& exam) {
   return names;
 }
 
+bool fails_timed_case(Exam& exam) {
+  const bool in_doubt = exam.options.timed_seed ||
+                        std::ranges::any_of(exam.observed.cases, [](const CaseOutcome& outcome) {
+                          return outcome.failure.has_value();
+                        });
+  if (!in_doubt) return false;
+  const course::Case& timed = timed_case_of(exam.rig);
+  const trial::Attempt attempt =
+      exam.attempt_afresh(timed, exam.seed_for(timed), {.watch = protocol::Watch::nothing});
+  // Threads that spin use more CPU time on a busy machine, so a time-out is judged only alone.
+  if (attempt.passed() || exam.may_be_the_machine(attempt) || code_of(attempt) == "timeout") {
+    return false;
+  }
+  exam.require_working_machine(timed);
+  report_timed_failure(exam, timed, attempt);
+  return true;
+}
+
+Heat::Heat(std::vector<Exam*> entrants)
+    : entrants_(std::move(entrants)), rungs_(rungs_for(*entrants_.front())) {}
+
+void Heat::run(const sandbox::MachineLock& lock) const {
+  const Exam& first = *entrants_.front();
+  const trial::Rig& rig = first.rig;
+  const course::Case& timed = timed_case_of(rig);
+  const std::size_t count = entrants_.size();
+  std::vector<trial::Program> programs(count);
+  std::ranges::transform(entrants_, programs.begin(), &Exam::program);
+  programs.insert(programs.end(), rungs_.begin(), rungs_.end());
+
+  trial::StoppingRule rule = rule_for(first);
+  rule.enough_seconds = 4;
+  const trial::Series all =
+      trial::Relay(rig, lock, programs, protocol::Watch::nothing, count).time(timed, rule);
+  if (all.failure) return;
+  trial::DeviceTimes device_times(programs.size());
+  if (rig.backend().offloads) {
+    device_times = trial::Relay(rig, lock, programs, protocol::Watch::device_time, count)
+                       .time_device(timed, 3);
+  }
+  const plugin::Work work = timed_work(rig);
+  for (std::size_t i = 0; i < count; ++i) {
+    const trial::Series own{.seconds = part_of(all.seconds, i, count), .alone = all.alone};
+    if (own.seconds[0].empty() || (rig.backend().offloads && !device_times[i]) ||
+        (!is_rough(first) && noise_matters(own, rig.assignment().rubric))) {
+      continue;
+    }
+    entrants_[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);
+  }
+}
+
 void measure_performance(Exam& exam) {
   const trial::Rig& rig = exam.rig;
-  const course::DeviceKind device = rig.platform().device().kind;
-  const course::Case& timed = *rig.assignment().timed_case(rig.backend().name, device);
-  const std::vector<std::string> names = contestant_names(exam);
-  std::vector<trial::Program> programs = rig.references({names.begin() + 1, names.end()});
+  const course::Case& timed = timed_case_of(rig);
+  std::vector<trial::Program> programs = rungs_for(exam);
   programs.insert(programs.begin(), exam.program);
 
   const trial::Series series = time_twice_if_in_doubt(exam, programs, timed);
   if (const auto& failure = series.failure) {
     if (failure->program != 0) {
       throw GraderError(fmt::format("The {} rung fails the timed case: {}\n{}",
-                                    names[failure->program],
+                                    contestant_names(exam)[failure->program],
                                     what_happened(failure->attempt, rig.assignment().limits),
                                     excerpt(failure->attempt.record.output, 8)));
     }
     exam.require_working_machine(timed);
+    exam.observed.timed_seed = failure->seed;
     report_timed_failure(exam, timed, failure->attempt);
     return;
   }
 
-  Speed speed{
-      .shape = timed.shape.text(),
-      .rounds = series.seconds[0].size(),
-      .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
-      .noisy = noise_of(series) > noise_limit,
-      .work = timed_work(rig)};
-  if (!series.alone) speed.doubt = "another job would not leave the machine";
-  if (rig.platform().device_rules().provisional) {
-    speed.doubt = fmt::format("{} was timed on a {}", rig.backend().title,
-                              device == course::DeviceKind::cpu ? "CPU" : "GPU");
-  }
   // The floor on device work needs only the first two.
   if (exam.options.timing == Timing::brief) programs.resize(2);
-  trial::DeviceTimes device_times = trial::measure_device_times(rig, programs, timed, 3);
-  device_times.resize(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    speed.contestants.push_back({names[i], trial::estimate_median(series.seconds[i]),
-                                 trial::estimate_ratio(series.seconds[0], series.seconds[i]),
-                                 device_times[i]});
-  }
-  exam.observed.speed = std::move(speed);
+  exam.observed.speed =
+      speed_of(exam, series, trial::measure_device_times(rig, programs, timed, 3), timed_work(rig));
 }
 
 void time_sizes(Exam& exam) {

@@ -45,6 +45,9 @@ void check_error_handling(Exam& exam, const Survey& survey);
 void inspect(Exam& exam);
 void check_safety(Exam& exam, const Survey& survey);
 
+// Spares the timing a program that has failed cases and fails the timed one too. It reports that.
+bool fails_timed_case(Exam& exam);
+
 // On a real device, and on the simulator.
 void measure_performance(Exam& exam);
 void forecast_performance(Exam& exam);

@@ -33,7 +33,8 @@ void estimate_times(const trial::Rig& rig, const Programs& programs, const cours
 
 void measure_calls(const trial::Rig& rig, const Programs& programs, const std::vector<Step>& steps,
                    std::vector<SweptSize>& sizes) {
-  trial::Relay relay(rig, programs, protocol::Watch::nothing);
+  const sandbox::MachineLock lock(sandbox::Use::alone);
+  trial::Relay relay(rig, lock, programs, protocol::Watch::nothing);
   for (const Step& step : steps) {
     const trial::Series series =
         relay.time(*step.timed, {.least_rounds = 9, .most_rounds = 9, .most_seconds = 1});
@@ -46,7 +47,8 @@ void measure_calls(const trial::Rig& rig, const Programs& programs, const std::v
 
 void measure_kernels(const trial::Rig& rig, const Programs& programs,
                      const std::vector<Step>& steps, std::vector<SweptSize>& sizes) {
-  trial::Relay relay(rig, programs, protocol::Watch::device_time);
+  const sandbox::MachineLock lock(sandbox::Use::alone);
+  trial::Relay relay(rig, lock, programs, protocol::Watch::device_time);
   for (const Step& step : steps) {
     std::vector<SweptSize::Time>& times = sizes[step.row].times;
     if (times.empty()) continue;

@@ -20,10 +20,6 @@ constexpr const char* page =
 #include "report/page.html.inc"
     ;
 
-constexpr const char* style =
-#include "report/style.css.inc"
-    ;
-
 // A Mustache section is shown for an empty string, but not for false.
 data unless_empty(const std::string& text) { return text.empty() ? data(false) : data(text); }
 
@@ -226,7 +222,13 @@ list faults_of(const grading::Result& result) {
 
 }  // namespace
 
-std::string to_html(const grading::Result& result) {
+const char* page_style() {
+  return
+#include "report/style.css.inc"
+      ;
+}
+
+std::string to_html(const grading::Result& result, const std::optional<Cover>& cover) {
   const grading::Observations& observed = result.observed;
   list findings;
   for (std::size_t i = 0; i < observed.findings.size(); ++i) {
@@ -234,6 +236,13 @@ std::string to_html(const grading::Result& result) {
   }
   const list tips = tips_of(result);
   list caveats;
+  list adjustments;
+  if (cover) {
+    caveats.assign(cover->caveats.begin(), cover->caveats.end());
+    for (const auto& [title, marks, reason] : cover->lines) {
+      adjustments.emplace_back(object{{"title", title}, {"marks", marks}, {"reason", reason}});
+    }
+  }
   for (const std::string& caveat : caveats_of(result)) caveats.emplace_back(caveat);
   const auto count_of = [](std::size_t count) {
     return unless_empty(count > 0 ? std::to_string(count) : "");
@@ -242,7 +251,7 @@ std::string to_html(const grading::Result& result) {
   const data all(object{{"lab", result.title},
                         {"platform", unless_empty(platform_of(result))},
                         {"path", printable(result.submission.path.string())},
-                        {"headline", headline_of(result)},
+                        {"headline", cover ? cover->headline : headline_of(result)},
                         {"caveats", caveats},
                         {"sections", sections_of(result)},
                         {"finding_count", count_of(findings.size())},
@@ -250,7 +259,8 @@ std::string to_html(const grading::Result& result) {
                         {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
                         {"rates", unless_empty(rates_of(result))},
                         {"sizes", sizes_of(observed)},
-                        {"style", style},
+                        {"style", page_style()},
+                        {"adjustments", adjustments},
                         {"tip_count", count_of(tips.size())},
                         {"tips", tips},
                         {"case_count", count_of(observed.cases.size() + observed.skipped.size())},

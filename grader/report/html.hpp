@@ -5,6 +5,21 @@
 
 namespace gpulab::report {
 
-std::string to_html(const grading::Result& result);
+// What a class's gradebook adds to a result.
+struct Cover {
+  struct Line {
+    std::string title;
+    std::string marks;
+    std::string reason;
+  };
+  std::string headline;     // It replaces the result's.
+  std::vector<Line> lines;  // From the grader's marks to that headline.
+  std::vector<std::string> caveats;
+};
+
+std::string to_html(const grading::Result& result, const std::optional<Cover>& cover = {});
+
+// The style sheet of all gpulab's pages.
+const char* page_style();
 
 }  // namespace gpulab::report

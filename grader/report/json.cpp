@@ -1,11 +1,9 @@
 #include "report/json.hpp"
 
-#include <nlohmann/json.hpp>
+#include "report/json_tree.hpp"
 
 namespace gpulab::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int format = 1;
 
@@ -21,8 +19,9 @@ Json array_of(const Items& items, Convert convert) {
   return array;
 }
 
-std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+template <typename Items>
+Json names_of(const Items& items) {
+  return array_of(items, [](auto item) { return name_of(item); });
 }
 
 Json json_of_line(const grading::SourceLine& line) {
@@ -78,6 +77,7 @@ Json json_of_finding(const grading::Finding& finding) {
   if (!finding.allocation.empty()) json["allocation"] = finding.allocation;
   json.update({{"message", finding.message},
                {"stage", name_of(finding.stage)},
+               {"effect", name_of(finding.effect)},
                {"advice", finding.advice},
                {"replay", finding.replay},
                {"output", finding.output},
@@ -123,6 +123,7 @@ Json json_of_speed(const grading::Speed& speed) {
   return {{"shape", speed.shape},
           {"rounds", speed.rounds},
           {"noisy", speed.noisy},
+          {"doubt", or_null(speed.doubt)},
           {"estimated", speed.scale.has_value()},
           {"scale", speed.scale.value_or(1)},
           {"naive_over_handout", speed.naive_over_handout},
@@ -201,25 +202,38 @@ std::string to_json(const grading::Audit& audit) {
                {"gpulab", GPULAB_VERSION}});
 }
 
-std::string to_json(const grading::Result& result) {
-  const grading::Observations& observed = result.observed;
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json json_of(const grading::Marks& marks) {
   Json sections = Json::object();
-  for (const grading::Section& section : result.marks.sections) {
+  for (const grading::Section& section : marks.sections) {
     sections[name_of(section.stage)] = json_of_section(section);
   }
-  return dump({
-      {"format", format},
-      {"assignment", result.assignment},
-      {"backend", result.backend.empty() ? Json() : Json(result.backend)},
-      {"device", result.device ? json_of_device(*result.device) : Json()},
-      {"status", name_of(result.marks.status)},
-      {"score", or_null(result.marks.score)},
-      {"max_score", result.marks.max_score},
-      {"sections", sections},
+  return {{"status", name_of(marks.status)},
+          {"score", or_null(marks.score)},
+          {"max_score", marks.max_score},
+          {"sections", sections}};
+}
+
+std::string to_json(const grading::Result& result) { return dump(json_of(result)); }
+
+Json json_of(const grading::Result& result) {
+  const grading::Observations& observed = result.observed;
+  Json json = {{"format", format},
+               {"assignment", result.assignment},
+               {"backend", result.backend.empty() ? Json() : Json(result.backend)},
+               {"device", result.device ? json_of_device(*result.device) : Json()}};
+  json.update(json_of(result.marks));
+  json.update({
       {"findings", array_of(observed.findings, json_of_finding)},
       {"error", or_null(observed.grader_error)},
       {"notes", observed.notes},
       {"scope", result.replay ? "replay" : (result.secret_cases ? "all" : "public")},
+      {"stages", names_of(observed.stages)},
+      {"withheld", names_of(observed.withheld)},
+      {"fault_classes", names_of(observed.fault_classes)},
       {"cases", array_of(observed.cases, json_of_case)},
       {"skipped", array_of(observed.skipped, json_of_skipped)},
       {"faults", array_of(observed.sites, json_of_site)},
@@ -230,10 +244,12 @@ std::string to_json(const grading::Result& result) {
        {{"path", result.submission.path.string()},
         {"sha256", result.submission.hash()},
         {"files", array_of(result.submission.files, [](const auto& file) { return file.first; })}}},
+      {"backend_title", result.backend_title},
       {"compiler", result.compiler},
       {"isolation", name_of(result.isolation)},
       {"gpulab", GPULAB_VERSION},
   });
+  return json;
 }
 
 std::string to_json(const std::vector<grading::Benchmark>& benchmarks) {

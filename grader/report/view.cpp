@@ -2,6 +2,7 @@
 
 #include <kainjow/mustache.hpp>
 
+#include "report/html.hpp"
 #include "report/wording.hpp"
 #include "support/display.hpp"
 #include "support/hash.hpp"
@@ -13,9 +14,6 @@ std::string to_view(const grading::Result& result, const grading::Picture& pictu
   namespace mustache = kainjow::mustache;
   constexpr const char* frame =
 #include "report/view.html.inc"
-      ;
-  constexpr const char* looks =
-#include "report/style.css.inc"
       ;
   constexpr const char* helpers =
 #include "report/view.js.inc"
@@ -37,7 +35,7 @@ std::string to_view(const grading::Result& result, const grading::Picture& pictu
                        {"shape", printable(picture.shape)},
                        {"findings", findings},
                        {"arrays", arrays},
-                       {"style", looks},
+                       {"style", page_style()},
                        {"helpers", helpers},
                        {"body", body},
                        {"version", GPULAB_VERSION}});

@@ -6,94 +6,30 @@
 #include <set>
 
 #include "protocol/wire.hpp"
+#include "submission/gatherer.hpp"
+#include "submission/names.hpp"
+#include "submission/tokens.hpp"
 #include "support/display.hpp"
-#include "support/errors.hpp"
 #include "support/hash.hpp"
 
 namespace gpulab::submission {
 namespace {
 
-constexpr std::string_view program_extensions = ".cu .cpp .cc .cxx .c";
-constexpr std::string_view other_extensions = ".cl .clh .cuh .h .hh .hpp .hxx .inc .inl .ipp .tpp";
-constexpr std::string_view archive_extensions = ".zip .tar .gz .tgz .bz2 .xz .7z .rar .zst";
-
-std::string extension_of(const fs::path& file) { return lower_case(file.extension()); }
-
-bool has_extension(const fs::path& file, const std::vector<std::string>& extensions) {
-  return std::ranges::count(extensions, extension_of(file)) > 0;
-}
-
-bool is_program(const fs::path& file) { return has_extension(file, split(program_extensions)); }
-bool is_source(const fs::path& file) {
-  return is_program(file) || has_extension(file, split(other_extensions));
-}
-
 bool is_among(const fs::path& file, const std::vector<std::string>& names) {
   return std::ranges::count(names, file.filename().string()) > 0;
 }
 
-bool is_litter(const fs::path& path) {
-  const std::string name = path.filename();
-  return name.starts_with('.') || name == "__MACOSX" || name == "CMakeFiles";
+// A notebook, a platform's text or link entry, a link, or a name such as solution.cu.txt.
+bool may_hold_code(const std::string& name) {
+  return has_extension(name, {".ipynb", ".html"}) || name.ends_with("(a link)") ||
+         (has_extension(name, {".txt", ".rtf", ".docx", ".pdf"}) &&
+          is_program(fs::path(name).stem()));
 }
 
-// The student's doing: it becomes the submission's problem.
-class Refused : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-class Gatherer {
- public:
-  explicit Gatherer(fs::path root) : root_(std::move(root)) {}
-
-  void take(const fs::path& file) {
-    bytes_ += fs::file_size(file);
-    if (bytes_ > most_source_bytes) {
-      throw Refused(fmt::format("The source files are larger than {} together.",
-                                in_bytes(most_source_bytes)));
-    }
-    if (files.size() == most_source_files) {
-      throw Refused(fmt::format("There are more than {} source files.", most_source_files));
-    }
-    files[file.lexically_relative(root_)] = read_file(file);
-  }
-
-  void take_all() {
-    std::size_t entries = 0;
-    for (fs::recursive_directory_iterator entry(root_), end; entry != end; ++entry) {
-      if (++entries > most_entries) {
-        throw Refused(fmt::format("The folder holds more than {} files.", most_entries));
-      }
-      const fs::path& path = entry->path();
-      if (is_litter(path) || entry.depth() == deepest_folder) {
-        entry.disable_recursion_pending();
-      } else if (is_source(path) && fs::is_regular_file(entry->symlink_status())) {
-        take(path);
-      } else if (!fs::is_directory(entry->symlink_status()) && passed_over.size() < 5) {
-        passed_over.push_back(path.filename().string() + (entry->is_symlink() ? " (a link)" : ""));
-      }
-    }
-  }
-
-  FileSet files;
-  std::vector<std::string> passed_over;
-
- private:
-  fs::path root_;
-  std::uintmax_t bytes_ = 0;
-};
-
-FileSet without_wrapping_folders(FileSet files) {
-  while (!files.empty()) {
-    const std::string& first = files.begin()->first;
-    const std::string folder = first.substr(0, first.find('/') + 1);
-    if (folder.empty() || !files.rbegin()->first.starts_with(folder)) break;
-    FileSet inner;
-    for (auto& [name, content] : files) inner[name.substr(folder.size())] = std::move(content);
-    files = std::move(inner);
-  }
-  return files;
+bool defines_setup(const std::string& source) {
+  std::string code;
+  for (const Token& token : tokens_of(source)) code += fmt::format(" {}", token.spelling);
+  return contains(code, " int setup ( ) {") || contains(code, " int setup ( void ) {");
 }
 
 }  // namespace
@@ -102,20 +38,17 @@ std::string Submission::hash() const { return digest(protocol::encode(files)); }
 
 Submission clean_submission(const fs::path& path, FileSet files,
                             const std::vector<fs::path>& provided) {
-  const auto is_provided = [&](const fs::path& file) {
-    return std::ranges::any_of(provided, [&](const fs::path& ours) {
-      return lower_case(ours.filename()) == lower_case(file.filename());
-    });
-  };
+  std::erase_if(files, [](const auto& file) { return !is_source(file.first); });
+  files = with_names_restored(files, provided);
   // A lone main.cpp is the student's work under the name of our program.
-  const bool has_own_program = std::ranges::any_of(
-      files, [&](const auto& file) { return is_program(file.first) && !is_provided(file.first); });
+  const bool has_own_program = std::ranges::any_of(files, [&](const auto& file) {
+    return is_program(file.first) && !is_provided(file.first, provided);
+  });
   std::erase_if(files, [&](const auto& file) {
-    return !is_source(file.first) ||
-           (is_provided(file.first) && (has_own_program || !is_program(file.first)));
+    return is_provided(file.first, provided) && (has_own_program || !is_program(file.first));
   });
 
-  Submission submission{path, without_wrapping_folders(std::move(files))};
+  Submission submission{path, without_wrapping_folders(without_copies(std::move(files)))};
   if (std::ranges::none_of(submission.files,
                            [](const auto& file) { return is_program(file.first); })) {
     submission.problem = "There is no .cu or .cpp file to build.";
@@ -132,25 +65,23 @@ Submission read_submission(const fs::path& path, const std::vector<fs::path>& pr
   const std::string shown = printable(path.string());
   if (!fs::exists(path)) return {path, {}, shown + " does not exist."};
   const bool is_folder = fs::is_directory(path);
-  if (!is_folder && has_extension(path, split(archive_extensions))) {
-    throw UsageError(shown + " is an archive. Unpack it, and give the folder.");
-  }
   if (is_folder && fs::is_empty(path)) return {path, {}, "The folder " + shown + " is empty."};
+  return read_parts(path, {{is_folder ? "" : path.filename(), path}}, provided);
+}
 
-  Gatherer gatherer(is_folder ? path : path.parent_path());
-  try {
-    if (is_folder) {
-      gatherer.take_all();
-    } else if (is_source(path) && fs::is_regular_file(path)) {
-      gatherer.take(path);
-    }
-  } catch (const Refused& refusal) {
-    return {path, {}, refusal.what()};
-  }
-  Submission submission = clean_submission(path, std::move(gatherer.files), provided);
-  if (submission.problem && submission.files.empty() && !gatherer.passed_over.empty()) {
-    *submission.problem += printable(
-        fmt::format(" These are not source files: {}.", fmt::join(gatherer.passed_over, ", ")));
+Submission read_parts(const fs::path& path, const Parts& parts,
+                      const std::vector<fs::path>& provided) {
+  Gathered gathered = gather(parts, provided);
+  if (gathered.refusal) return {path, {}, gathered.refusal, gathered.in_archive};
+  Submission submission = clean_submission(path, std::move(gathered.files), provided);
+  if (std::vector<std::string>& others = gathered.passed_over;
+      submission.problem && submission.files.empty() && !others.empty()) {
+    std::ranges::sort(others, {},
+                      [](const std::string& one) { return std::pair(!may_hold_code(one), one); });
+    others.resize(std::min<std::size_t>(others.size(), 5));
+    submission.unreadable = may_hold_code(others.front());
+    *submission.problem +=
+        printable(fmt::format(" These are not source files: {}.", fmt::join(others, ", ")));
   }
   return submission;
 }
@@ -165,7 +96,7 @@ std::vector<const course::Backend*> detect_backends(const FileSet& files,
   std::set<std::string> solution_extensions;
   for (const auto& [name, content] : used) {
     if (is_program(name) && lower_case(fs::path(name).stem()) == "solution") {
-      solution_extensions.insert(extension_of(name));
+      solution_extensions.insert(lower_case(fs::path(name).extension()));
     }
   }
 
@@ -213,6 +144,13 @@ std::vector<std::string> translation_units(const FileSet& files,
     if (has_extension(name, extensions) && !is_among(name, included)) units.push_back(name);
   }
   return units;
+}
+
+std::vector<std::string> rival_solutions(const FileSet& files,
+                                         const std::vector<std::string>& extensions) {
+  std::vector<std::string> units = translation_units(files, extensions);
+  std::erase_if(units, [&](const std::string& unit) { return !defines_setup(files.at(unit)); });
+  return units.size() > 1 ? units : std::vector<std::string>{};
 }
 
 }  // namespace gpulab::submission

@@ -1,4 +1,4 @@
-// A student's folder, or one file, as a clean set of source files.
+// A student's folder, archive or file, as a clean set of source files.
 //
 // Only source is taken: no build products, data, hidden files or links. The course's own files are
 // dropped, because the grader builds with its copies. Folders that only wrap the work are skipped.
@@ -16,17 +16,27 @@ constexpr std::size_t most_entries = 20000;  // Of any kind, looked at.
 constexpr std::size_t most_source_files = 200;
 constexpr std::uintmax_t most_source_bytes = 4U << 20U;
 constexpr int deepest_folder = 8;
+// Each of these two is for all of a submission's archives together.
+constexpr std::uint64_t most_archive_bytes = 64U << 20U;
+constexpr std::uint64_t most_unpacked_bytes = 512U << 20U;
+constexpr int deepest_archive = 3;
 
 struct Submission {
   fs::path path;
   FileSet files;
   std::optional<std::string> problem;  // Why there is nothing to build.
+  bool unreadable = false;  // The work may well be there all the same, so a person should look.
 
   [[nodiscard]] std::string hash() const;
 };
 
 // `provided` are the course's files; only their names matter.
 Submission read_submission(const fs::path& path, const std::vector<fs::path>& provided);
+// Files and folders that make one submission, each with its name there. A folder's may be empty.
+using Parts = std::vector<std::pair<fs::path, fs::path>>;
+Submission read_parts(const fs::path& path, const Parts& parts,
+                      const std::vector<fs::path>& provided);
+
 Submission clean_submission(const fs::path& path, FileSet files,
                             const std::vector<fs::path>& provided);
 
@@ -43,5 +53,9 @@ std::vector<std::string> included_names(const FileSet& files);
 // What to hand to the compiler: files of these extensions that no other file includes.
 std::vector<std::string> translation_units(const FileSet& files,
                                            const std::vector<std::string>& extensions);
+
+// Those of them that define setup(), if more than one does.
+std::vector<std::string> rival_solutions(const FileSet& files,
+                                         const std::vector<std::string>& extensions);
 
 }  // namespace gpulab::submission

@@ -1,13 +1,17 @@
 #include "support/files.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "protocol/channel.hpp"
-#include "support/descriptor.hpp"
 #include "support/errors.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace gpulab {
@@ -27,16 +31,24 @@ void write_file(const fs::path& path, std::string_view content) {
   checked(file ? 0 : -1, ("writing " + path.string()).c_str());
 }
 
-void replace_private_file(const fs::path& path, std::string_view content) {
-  fs::create_directories(path.parent_path());
+void replace_file(const fs::path& path, std::string_view content,
+                  std::optional<fs::perms> permissions) {
+  std::error_code missing;
+  if (fs::file_size(path, missing) == content.size() && read_file(path) == content) return;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
   const std::string doing = "writing " + path.string();
-  std::string draft = path.string() + ".XXXXXX";
-  const Descriptor file(checked(::mkstemp(draft.data()), doing.c_str()));
-  if (!protocol::write_all(file.get(), content)) {
+  const fs::path draft = path.parent_path() / (".draft-" + std::to_string(random_number()));
+  const Descriptor file(checked(
+      ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions ? 0600 : 0666),
+      doing.c_str()));
+  if (!protocol::write_all(file.get(), content) ||
+      (permissions && ::fchmod(file.get(), static_cast<mode_t>(*permissions)) != 0) ||
+      ::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
     ::unlink(draft.c_str());
+    errno = cause;
     checked(-1, doing.c_str());
   }
-  fs::rename(draft, path);
 }
 
 FileSet read_folder(const fs::path& folder, const std::string& prefix) {
@@ -92,8 +104,18 @@ fs::path user_folder(const std::string& variable, const std::string& below_home)
   return home / below_home / "gpulab";
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "gpulab-XXXXXX";
+FileLock::FileLock(const fs::path& path, const std::function<void()>& before_waiting)
+    : file_(checked(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666),
+                    ("opening " + path.string()).c_str())) {
+  // Some network file systems have no locks. Every write is atomic, so that only wastes work.
+  if (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  before_waiting();
+  while (::flock(file_.get(), LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::string name = parent / "gpulab-XXXXXX";
   checked(::mkdtemp(name.data()) != nullptr ? 0 : -1, "creating a temporary folder");
   path_ = name;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "protocol/supervision.hpp"
+#include "support/descriptor.hpp"
 
 namespace gpulab {
 
@@ -19,8 +21,16 @@ std::string read_file(const fs::path& path);
 // Creates the folders above it.
 void write_file(const fs::path& path, std::string_view content);
 
-// Readers see the old content or the new, never a part. Only the owner can read it.
-void replace_private_file(const fs::path& path, std::string_view content);
+// Readers see the old content or the new, never a part, even after a crash. The draft is a hidden
+// file beside it. A file that has this content already is left alone. The permissions are by
+// default the umask's.
+void replace_file(const fs::path& path, std::string_view content,
+                  std::optional<fs::perms> permissions = {});
+
+// The same, for a file that only its owner can read.
+inline void replace_private_file(const fs::path& path, std::string_view content) {
+  replace_file(path, content, fs::perms::owner_read | fs::perms::owner_write);
+}
 
 // Every file below a folder that staff wrote, named `prefix` plus its path there.
 FileSet read_folder(const fs::path& folder, const std::string& prefix = {});
@@ -39,9 +49,18 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<std::s
 // gpulab's folder under an XDG base: user_folder("XDG_CACHE_HOME", ".cache").
 fs::path user_folder(const std::string& variable, const std::string& below_home);
 
+// Waits until no other thread or process holds it. It is let go however the process ends.
+class FileLock {
+ public:
+  explicit FileLock(const fs::path& path, const std::function<void()>& before_waiting = [] {});
+
+ private:
+  Descriptor file_;
+};
+
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

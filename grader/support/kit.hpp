@@ -15,6 +15,7 @@ class Kit {
   [[nodiscard]] fs::path course() const { return prefix_ / "share/gpulab"; }
   // Source that is compiled with assignments and submissions.
   [[nodiscard]] fs::path sdk() const { return prefix_ / "share/gpulab/sdk"; }
+  [[nodiscard]] fs::path program() const { return prefix_ / "bin/gpulab"; }
   [[nodiscard]] fs::path supervisor() const { return prefix_ / "lib/gpulab/supervisor"; }
   [[nodiscard]] fs::path interposer() const { return prefix_ / "lib/gpulab/interposer.so"; }
 

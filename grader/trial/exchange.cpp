@@ -111,6 +111,19 @@ Outputs Exchange::unload() const {
   return outputs;
 }
 
+bool Exchange::holds(const protocol::Arrays& outputs) const {
+  const auto was_sampled = [&](const Sample& sample) {
+    return std::memcmp(&outputs.at(sample.array).bytes()[sample.offset], sample.bytes.data(),
+                       sample.size_bytes) == 0;
+  };
+  const auto is_there = [&](const auto& output) {
+    const std::span<const std::byte> bytes = outputs.at(output.first).bytes();
+    return bytes.empty() ||
+           std::memcmp(&memory_[output.second.offset], bytes.data(), bytes.size()) == 0;
+  };
+  return std::ranges::all_of(samples_, was_sampled) && std::ranges::all_of(outputs_, is_there);
+}
+
 bool Exchange::is_poison(std::size_t start, std::size_t size_bytes) const {
   const auto pattern = std::as_bytes(std::span(&protocol::poison_word, 1));
   for (std::size_t at = start; at < start + size_bytes; ++at) {

@@ -33,6 +33,9 @@ class Exchange {
 
   [[nodiscard]] Outputs unload() const;
 
+  // Whether the outputs are just these, and were so when they were sampled. It copies nothing.
+  [[nodiscard]] bool holds(const protocol::Arrays& outputs) const;
+
  private:
   struct Sample {
     std::string array;

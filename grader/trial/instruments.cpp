@@ -20,9 +20,11 @@ void add_sanitizers(sandbox::Command& command) {
   // Leaks and crashes are the interposer's to report, and lines the grader's to find.
   const std::string shared =
       fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
-  command.job.environment["ASAN_OPTIONS"] = shared +
-                                            ":detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_"
-                                            "sigfpe=0:allocator_may_return_null=1:print_legend=0";
+  // NVIDIA's OpenCL maps memory in the gap between ASan's shadows.
+  command.job.environment["ASAN_OPTIONS"] =
+      shared +
+      ":detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
+      ":allocator_may_return_null=1:print_legend=0:protect_shadow_gap=0";
   command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
 }
 
@@ -33,7 +35,6 @@ void add_oclgrind(sandbox::Command& command, const fs::path& library) {
   command.view.mounts.insert(command.view.mounts.end(),
                              {prefix / "lib", prefix / "include/oclgrind"});
   command.job.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
-
                                   {"OCLGRIND_NUM_THREADS", "1"},
                                   {"OCLGRIND_LOCAL_MEM_SIZE", "65536"},
                                   {"OCLGRIND_MAX_ERRORS", "1000"}});

@@ -15,6 +15,26 @@ namespace gpulab::trial {
 
 using course::Backend;
 
+namespace {
+
+std::vector<Device> devices_in(const std::string& probed, const Backend::Device& wanted) {
+  if (wanted.kind == course::DeviceKind::simulator) {
+    return {{.kind = wanted.kind, .name = "gpulab's simulator", .peak_flops = modelled_peak_flops}};
+  }
+  std::vector<Device> devices;
+  for (const std::string& line : lines_of(probed)) {
+    std::vector<std::string> fields = split(line, "\t");
+    if (fields.size() < 2 || fields[0] != name_of(wanted.kind)) continue;
+    fields.resize(5);
+    if (!devices.empty() && (wanted.select.empty() || fields[4].empty())) break;
+    devices.push_back({wanted.kind, printable(fields[1]), fields[2],
+                       1e9 * std::strtod(fields[3].c_str(), nullptr), fields[4]});
+  }
+  return devices;
+}
+
+}  // namespace
+
 Platform::Platform(const Workshop& workshop, Backend backend,
                    std::optional<course::DeviceKind> wanted, unsigned cores)
     : workshop_(&workshop),
@@ -33,18 +53,10 @@ Platform::Platform(const Workshop& workshop, Backend backend,
   const bool only_simulator = acceptable.front().kind == course::DeviceKind::simulator;
   const sandbox::Outcome probed = only_simulator ? sandbox::Outcome{} : run_probe({});
   for (const Backend::Device& candidate : acceptable) {
-    if (candidate.kind == course::DeviceKind::simulator) {
-      device_ = Device{
-          .kind = candidate.kind, .name = "gpulab's simulator", .peak_flops = modelled_peak_flops};
-      return;
-    }
-    for (const std::string& line : lines_of(probed.output)) {
-      const std::vector<std::string> fields = split(line, "\t");
-      if (fields.size() < 2 || fields[0] != name_of(candidate.kind)) continue;
-      device_ = Device{candidate.kind, printable(fields[1]), fields.size() > 2 ? fields[2] : "",
-                       fields.size() > 3 ? 1e9 * std::strtod(fields[3].c_str(), nullptr) : 0};
-      return;
-    }
+    devices_ = devices_in(probed.output, candidate);
+    if (devices_.empty()) continue;
+    device_ = devices_[workshop.device_number % devices_.size()];
+    return;
   }
   why_no_device_ =
       fmt::format("{} finds no {} on this machine{}.\n  To fix it: {}", backend_.title,
@@ -86,6 +98,7 @@ sandbox::Command Platform::command(FileSet files, Timed timed) const {
       command.job.environment[variable.name] = variable.value ? expand(*variable.value) : inherited;
     }
   }
+  if (devices_.size() > 1) command.job.environment[device_rules().select] = device().id;
   if (timed == Timed::yes) command.job.limits.pinned_cores = cores_;
   return command;
 }

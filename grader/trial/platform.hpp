@@ -11,6 +11,7 @@ struct Device {
   std::string name;
   std::string architecture;  // What {arch} stands for.
   double peak_flops = 0;     // A second, in single precision and in theory; 0 if it is not known.
+  std::string id;
 };
 
 enum class Timed : bool { no, yes };
@@ -31,6 +32,8 @@ class Platform {
   [[nodiscard]] const Compiler& compiler() const { return compiler_; }
   [[nodiscard]] bool has_device() const { return device_.has_value(); }
   [[nodiscard]] const Device& device() const;  // Throws a GraderError that says how to get one.
+  // Those of its kind that a workshop's device_number chooses from.
+  [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
   [[nodiscard]] const course::Backend::Device& device_rules() const;
   [[nodiscard]] bool is_simulated() const {
     return device_ && device_->kind == course::DeviceKind::simulator;
@@ -54,6 +57,7 @@ class Platform {
   course::Backend backend_;
   Compiler compiler_;
   unsigned cores_;
+  std::vector<Device> devices_;
   std::optional<Device> device_;
   std::string why_no_device_;
 };

@@ -7,12 +7,18 @@ Attempt Runner::attempt(const course::Case& of, plugin::Seed seed) {
 }
 
 Attempt Runner::attempt(plugin::Problem& problem, course::SizeClass size) {
-  Attempt attempt = run(problem, size);
-  if (attempt.step.succeeded()) attempt.mismatch = problem.check(attempt.outputs.arrays);
-  attempt.outputs.arrays.clear();
-  // The simulator does queued work only when it is waited for.
-  if (attempt.mismatch) attempt.outputs.changed_late |= attempt.record.profile().work_left;
-  if (attempt.mismatch) end_session();
+  await_setup();
+  load(problem);
+  Attempt attempt = call(size);
+  judge(attempt, problem);
+  return attempt;
+}
+
+Attempt Runner::run(const plugin::Problem& problem, course::SizeClass size) {
+  await_setup();
+  load(problem);
+  Attempt attempt = call(size);
+  if (session_) attempt.outputs = session_->exchange().unload();
   return attempt;
 }
 
@@ -22,20 +28,37 @@ void Runner::start() {
 
 void Runner::await_setup() {
   start();
-  if (!setup_) setup_ = session_->await_setup();
+  if (session_ && !setup_) setup_ = session_->await_setup();
 }
 
-Attempt Runner::run(const plugin::Problem& problem, course::SizeClass size) {
-  await_setup();
-  Attempt attempt{.phase = protocol::Phase::setup, .step = setup_.value_or(Step{})};
-  if (attempt.step.succeeded()) attempt = {.step = session_->call(problem, size)};
+void Runner::load(const plugin::Problem& problem) {
+  if (session_) session_->load(problem);
+}
+
+Attempt Runner::call(course::SizeClass size) {
+  if (!session_ || !setup_) throw std::logic_error("a call came before its setup");
+  Attempt attempt{.phase = protocol::Phase::setup, .step = *setup_};
+  if (attempt.step.succeeded()) attempt = {.step = session_->call(size)};
   attempt.record = session_->take_record();
-  if (attempt.step.succeeded()) {
-    attempt.outputs = session_->outputs();
-  } else {
+  if (!attempt.step.succeeded()) end_session();
+  return attempt;
+}
+
+bool Runner::has_output(const plugin::Arrays& outputs) const {
+  return session_ && session_->exchange().holds(outputs);
+}
+
+plugin::Arrays Runner::judge(Attempt& called, plugin::Problem& problem) {
+  if (!session_) return {};
+  called.outputs = session_->exchange().unload();
+  plugin::Arrays arrays = std::exchange(called.outputs.arrays, {});
+  called.mismatch = problem.check(arrays);
+  if (called.mismatch) {
+    // The simulator does queued work only when it is waited for.
+    called.outputs.changed_late |= called.record.profile().work_left;
     end_session();
   }
-  return attempt;
+  return arrays;
 }
 
 std::optional<Attempt> Runner::finish() {

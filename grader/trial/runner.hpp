@@ -35,12 +35,17 @@ class Runner {
   Attempt attempt(const course::Case& of, plugin::Seed seed);
   Attempt attempt(plugin::Problem& problem, course::SizeClass size);
 
-  // The first attempt does both of these. Apart, they let several processes start side by side.
-  void start();
-  void await_setup();
-
   // Does not check the answer, and hands it over.
   Attempt run(const plugin::Problem& problem, course::SizeClass size);
+
+  // The steps of an attempt, for those who take several programs through them side by side. Other
+  // threads may call load and has_output.
+  void start();
+  void await_setup();
+  void load(const plugin::Problem& problem);
+  Attempt call(course::SizeClass size);
+  [[nodiscard]] bool has_output(const plugin::Arrays& outputs) const;
+  plugin::Arrays judge(Attempt& called, plugin::Problem& problem);  // Returns the outputs.
 
   // Has the process run teardown() and exit. Nothing if no process is running.
   std::optional<Attempt> finish();

@@ -55,14 +55,11 @@ Session::Session(const Rig& rig, const Program& program, protocol::Plan plan)
   protocol::send_message(requests_.get(), protocol::Request{protocol::Phase::setup});
 }
 
-Step Session::await_setup() {
-  return await_reply({.budget = setup_budget_});
-}
+Step Session::await_setup() { return await_reply({.budget = setup_budget_}); }
 
-Step Session::call(const plugin::Problem& problem, course::SizeClass size) {
-  protocol::Request request = exchange_.load(problem);
-  request.timed = timed_ == Timed::yes;
-  protocol::send_message(requests_.get(), request);
+Step Session::call(course::SizeClass size) {
+  request_.timed = timed_ == Timed::yes;
+  protocol::send_message(requests_.get(), request_);
   Step step{.budget = allow(
                 rig_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)), size)};
 

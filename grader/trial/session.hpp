@@ -27,10 +27,11 @@ class Session {
   Session(const Rig& rig, const Program& program, protocol::Plan plan);
 
   Step await_setup();
-  Step call(const plugin::Problem& problem, course::SizeClass size);
-  Step teardown();  // Runs until the process has ended.
+  void load(const plugin::Problem& problem) { request_ = exchange_.load(problem); }
+  Step call(course::SizeClass size);  // On what was loaded.
+  Step teardown();                    // Runs until the process has ended.
 
-  [[nodiscard]] Outputs outputs() const { return exchange_.unload(); }
+  [[nodiscard]] const Exchange& exchange() const { return exchange_; }
   Record take_record();  // Since the last one.
 
   // Ends the process, and returns the kernels that it has compiled.
@@ -50,6 +51,7 @@ class Session {
   protocol::Budget setup_budget_;
   protocol::Budget backstop_;  // What the supervisor enforces.
   Exchange exchange_;
+  protocol::Request request_;
   Descriptor requests_;
   Descriptor trace_ = memory_log();
   std::unique_ptr<sandbox::Process> process_;

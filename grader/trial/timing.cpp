@@ -1,82 +1,148 @@
 #include "trial/timing.hpp"
 
 #include <chrono>
+#include <numeric>
 #include <ranges>
 
 #include "support/hash.hpp"
+#include "support/parallel.hpp"
 
 namespace gpulab::trial {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-bool is_enough(const Series& series, const StoppingRule& rule, Clock::duration spent) {
-  const std::size_t rounds = series.seconds[0].size();
-  const bool out_of_time = rounds >= 3 && spent > std::chrono::duration<double>(rule.most_seconds);
-  if (rounds >= rule.most_rounds || out_of_time) return true;
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+bool is_enough(const std::vector<double>& entrant, const std::vector<double>& pace,
+               const StoppingRule& rule, double own_seconds, double all_seconds) {
+  const std::size_t rounds = entrant.size();
+  if (rounds >= rule.most_rounds || (rounds >= 3 && own_seconds > rule.most_seconds)) return true;
   return rounds >= rule.least_rounds &&
-         estimate_ratio(series.seconds[0], series.seconds.at(1)).relative_half_width() <=
-             rule.tight;
+         (all_seconds > rule.enough_seconds ||
+          estimate_ratio(entrant, pace).relative_half_width() <= rule.tight);
 }
 
 }  // namespace
 
-Relay::Relay(const Rig& rig, const std::vector<Program>& programs, protocol::Watch watch)
-    : rig_(&rig) {
-  for (const Program& program : programs) {
-    runners_.emplace_back(rig, program, protocol::Plan{watch}).start();
-  }
-  // The first may be a student's, and slow to start: the others must not run out of time meanwhile.
-  for (Runner& runner : runners_ | std::views::reverse) runner.await_setup();
+Relay::Relay(const Rig& rig, const sandbox::MachineLock& lock, const std::vector<Program>& programs,
+             protocol::Watch watch, std::size_t entrants)
+    : rig_(&rig), alone_(lock.held()), entrants_(entrants) {
+  for (const Program& program : programs)
+    runners_.emplace_back(rig, program, protocol::Plan{watch});
 }
 
-std::vector<Attempt> Relay::round(const course::Case& timed) {
-  if (failure_) return {};
-  const auto problem = rig_->problems().make(timed, plugin::Seed{random_number()});
-  std::vector<Attempt> attempts(runners_.size());
+void Relay::line_up(const course::Case& timed) {
+  failure_.reset();
+  dropped_.clear();
+  running_.resize(runners_.size());
+  std::iota(running_.begin(), running_.end(), 0);
+  for (Runner& runner : runners_) runner.start();
+  // The pace-setters first: a wait for a slow entrant would count against their time limits.
+  for (Runner& runner : runners_ | std::views::reverse) runner.await_setup();
+  next_ = new_input(timed);
+}
+
+Relay::Input Relay::new_input(const course::Case& timed) const {
+  const plugin::Seed seed{random_number()};
+  return {seed, rig_->problems().make(timed, seed)};
+}
+
+bool Relay::goes_on() const {
+  return !failure_ && !running_.empty() && running_.front() < entrants_;
+}
+
+// Copying and checking take far longer than a GPU does. So they are done on all cores, but never
+// while a call is on the clock.
+Relay::Attempts Relay::round(const course::Case& timed) {
+  if (!goes_on()) return {};
+  const Input input = std::move(next_);
+  parallel_for(running_.size(), available_cores(),
+               [&](std::size_t i) { runners_[running_[i]].load(*input.problem); });
+  Attempts attempts;
   ++first_;  // Nobody always goes first.
-  for (std::size_t turn = 0; turn < runners_.size(); ++turn) {
-    const std::size_t i = (first_ + turn) % runners_.size();
-    attempts[i] = runners_[i].attempt(*problem, timed.size);
-    if (attempts[i].passed()) continue;
-    failure_ = {i, std::move(attempts[i])};
-    return {};
+  for (std::size_t turn = 0; turn < running_.size(); ++turn) {
+    const std::size_t i = running_[(first_ + turn) % running_.size()];
+    attempts[i] = runners_[i].call(timed.size);
   }
+  auto making = std::async(std::launch::async, [&] { return new_input(timed); });
+  check_answers(*input.problem, attempts);
+  next_ = making.get();
+
+  for (auto& [i, attempt] : attempts) {
+    if (attempt.passed()) continue;
+    if (entrants_ == 1 || i >= entrants_) {
+      failure_ = {i, std::move(attempt), input.seed};
+      return {};
+    }
+    std::erase(running_, i);
+    dropped_.push_back(i);
+  }
+  for (const std::size_t i : dropped_) attempts.erase(i);
   return attempts;
+}
+
+// An answer that is the same, byte for byte, as one that is right needs no check of its own.
+void Relay::check_answers(plugin::Problem& problem, Attempts& attempts) {
+  const std::size_t last = running_.back();
+  const plugin::Arrays right = runners_[last].judge(attempts[last], problem);
+  std::vector<std::atomic<bool>> same(running_.size() - 1);
+  if (attempts[last].passed()) {
+    parallel_for(same.size(), available_cores(),
+                 [&](std::size_t i) { same[i] = runners_[running_[i]].has_output(right); });
+  }
+  for (std::size_t i = 0; i < same.size(); ++i) {
+    if (!same[i]) runners_[running_[i]].judge(attempts[running_[i]], problem);
+  }
 }
 
 Series Relay::time(const course::Case& timed, const StoppingRule& rule) {
   rig_->workshop().progress("Timing " + timed.shape.text());
-  failure_.reset();
-  Series series{.seconds = std::vector<std::vector<double>>(runners_.size()),
-                .alone = lock_.held()};
+  line_up(timed);
   round(timed);
   round(timed);
-  for (const auto start = Clock::now();
-       !failure_ && !is_enough(series, rule, Clock::now() - start);) {
-    const std::vector<Attempt> attempts = round(timed);
-    for (std::size_t i = 0; i < attempts.size(); ++i) {
-      series.seconds[i].push_back(attempts[i].step.seconds);
+  Series series{.seconds = std::vector<std::vector<double>>(runners_.size()), .alone = alone_};
+  const std::vector<double>& pace = series.seconds[std::min(entrants_, runners_.size() - 1)];
+  std::vector<double> own_calls(entrants_);
+  double overhead = 0;  // Each entrant's share of all but the entrants' calls.
+  for (const auto start = Clock::now(); goes_on();) {
+    const auto round_start = Clock::now();
+    double in_calls = 0;
+    double present = 0;
+    for (const auto& [i, attempt] : round(timed)) {
+      series.seconds[i].push_back(attempt.step.seconds);
+      if (i >= entrants_) continue;
+      own_calls[i] += attempt.step.seconds;
+      in_calls += attempt.step.seconds;
+      ++present;
     }
+    overhead += (seconds_since(round_start) - in_calls) / std::max(present, 1.0);
+    std::erase_if(running_, [&](std::size_t i) {
+      return i < entrants_ && is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
+                                        seconds_since(start));
+    });
   }
+  for (const std::size_t i : dropped_) series.seconds[i].clear();
   series.failure = failure_;
   return series;
 }
 
 DeviceTimes Relay::time_device(const course::Case& timed, std::size_t rounds) {
   rig_->workshop().progress("Timing kernels and copies");
-  failure_.reset();
+  line_up(timed);
   round(timed);  // It warms up, and includes what setup() ran.
 
   std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(runners_.size());
   for (; rounds > 0; --rounds) {
-    const std::vector<Attempt> attempts = round(timed);
-    for (std::size_t i = 0; i < attempts.size(); ++i) {
-      for (const protocol::Event& event : attempts[i].record.trace) {
+    for (const auto& [i, attempt] : round(timed)) {
+      for (const protocol::Event& event : attempt.record.trace) {
         seconds[i][event.kind].push_back(static_cast<double>(event.value) / 1e9);
       }
     }
   }
+  for (const std::size_t i : dropped_) seconds[i].clear();
   DeviceTimes times(runners_.size());
   for (std::size_t i = 0; i < times.size() && !failure_; ++i) {
     if (!seconds[i].contains(protocol::EventKind::kernel_time)) continue;
@@ -88,13 +154,15 @@ DeviceTimes Relay::time_device(const course::Case& timed, std::size_t rounds) {
 
 Series time_programs(const Rig& rig, const std::vector<Program>& programs,
                      const course::Case& timed, const StoppingRule& rule) {
-  return Relay(rig, programs, protocol::Watch::nothing).time(timed, rule);
+  const sandbox::MachineLock lock(sandbox::Use::alone);
+  return Relay(rig, lock, programs, protocol::Watch::nothing).time(timed, rule);
 }
 
 DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& programs,
                                  const course::Case& timed, std::size_t rounds) {
   if (!rig.backend().offloads) return DeviceTimes(programs.size());
-  return Relay(rig, programs, protocol::Watch::device_time).time_device(timed, rounds);
+  const sandbox::MachineLock lock(sandbox::Use::alone);
+  return Relay(rig, lock, programs, protocol::Watch::device_time).time_device(timed, rounds);
 }
 
 }  // namespace gpulab::trial

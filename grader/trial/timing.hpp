@@ -1,4 +1,4 @@
-// Times programs against one another, alone on the machine.
+// Times programs against one another, alone on their device.
 //
 // Each round makes a new secret input and gives it to every program in turn, while the others are
 // stopped. Every answer is checked. The first rounds warm up and are not counted.
@@ -15,14 +15,16 @@ namespace gpulab::trial {
 struct StoppingRule {
   std::size_t least_rounds = 21;
   std::size_t most_rounds = 201;
-  double most_seconds = 12;  // Then three rounds are enough.
-  double tight = 0.01;  // Half the width of the interval for the first program over the second.
+  double most_seconds = 12;    // Of one entrant's share of the time. Then three rounds are enough.
+  double enough_seconds = 12;  // Of the whole series. Then `least_rounds` are.
+  double tight = 0.01;  // Half the width of the interval for an entrant over the first pace-setter.
 };
 
 struct Series {
   struct Failure {
     std::size_t program;
     Attempt attempt;
+    plugin::Seed seed;
   };
 
   std::vector<std::vector<double>> seconds;  // By program, then round.
@@ -30,6 +32,7 @@ struct Series {
   bool alone = true;                         // False if the machine lock could not be had.
 };
 
+// The first program is the entrant.
 Series time_programs(const Rig& rig, const std::vector<Program>& programs,
                      const course::Case& timed, const StoppingRule& rule);
 
@@ -46,22 +49,40 @@ DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& pro
                                  const course::Case& timed, std::size_t rounds);
 
 // What those two use. Starting a device is slow, so one may serve for several cases: the largest
-// first, since its arrays are the ones that get pinned. It holds the machine lock.
+// first, since its arrays are the ones that get pinned.
+//
+// The first programs are the entrants, and the rest set the pace. An entrant leaves when it has
+// been timed enough. If there are several, one that fails only drops out, and has no times.
 class Relay {
  public:
-  Relay(const Rig& rig, const std::vector<Program>& programs, protocol::Watch watch);
+  Relay(const Rig& rig, const sandbox::MachineLock& lock, const std::vector<Program>& programs,
+        protocol::Watch watch, std::size_t entrants = 1);
 
   Series time(const course::Case& timed, const StoppingRule& rule);
   DeviceTimes time_device(const course::Case& timed,
                           std::size_t rounds);  // With Watch::device_time.
 
  private:
-  // Every program's attempt at a new input; none once a program has failed.
-  std::vector<Attempt> round(const course::Case& timed);
+  struct Input {
+    plugin::Seed seed{};
+    std::unique_ptr<plugin::Problem> problem;
+  };
+  using Attempts = std::map<std::size_t, Attempt>;  // By program.
 
-  sandbox::MachineLock lock_{sandbox::Use::alone};
+  void line_up(const course::Case& timed);
+  [[nodiscard]] Input new_input(const course::Case& timed) const;
+  [[nodiscard]] bool goes_on() const;
+  // The running programs' attempts at a new input, less those that failed.
+  Attempts round(const course::Case& timed);
+  void check_answers(plugin::Problem& problem, Attempts& attempts);
+
   const Rig* rig_;
+  bool alone_;
+  std::size_t entrants_;
   std::deque<Runner> runners_;
+  std::vector<std::size_t> running_;
+  std::vector<std::size_t> dropped_;
+  Input next_;
   std::size_t first_ = 0;
   std::optional<Series::Failure> failure_;
 };

@@ -19,7 +19,9 @@ std::string processor_features() {
 }  // namespace
 
 FileSet Workshop::cached(std::string_view key, const std::function<FileSet()>& make) const {
-  const fs::path entry = cache / digest(digest(key) + processor_features());
+  static const std::string features = processor_features();
+  const fs::path entry = cache / digest(digest(key) + features);
+  const FileLock making(entry.string() + ".lock");
   if (fs::exists(entry)) {
     if (auto files = protocol::decode<FileSet>(read_file(entry))) return *std::move(files);
   }

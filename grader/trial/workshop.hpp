@@ -14,9 +14,11 @@ struct Workshop {
   sandbox::Sandbox sandbox;
   fs::path cache;  // Holds only the course's own code, compiled. It can be deleted at any time.
   unsigned jobs = 1;
+  std::size_t device_number = 0;  // Which to use, where the host has several of a kind.
   std::function<void(std::string_view doing)> progress = [](std::string_view) {};
 
-  // The files that `make` gave for this key, now or earlier. If it throws, nothing is kept.
+  // The files that `make` gave for this key, now or earlier. If it throws, nothing is kept. Whoever
+  // wants them meanwhile waits, so call it without the machine lock.
   FileSet cached(std::string_view key, const std::function<FileSet()>& make) const;
 };
 

@@ -1,4 +1,4 @@
 <expect backend="cuda" timed="false">
   <finding code="wrong-answer" says="does not halve its points"/>
-  <score min="0" max="80"/>
+  <score min="66" max="74"/>
 </expect>

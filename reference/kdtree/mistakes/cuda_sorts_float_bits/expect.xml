@@ -1,4 +1,4 @@
 <expect backend="cuda" timed="false">
   <finding code="wrong-answer" says="in the order of their bits"/>
-  <score min="0" max="80"/>
+  <score min="73" max="77"/>
 </expect>

@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="smallest positive float"/>
-  <score min="0" max="80"/>
+  <score min="75" max="78"/>
 </expect>

@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="the larger half"/>
-  <score min="0" max="80"/>
+  <score min="64" max="68"/>
 </expect>

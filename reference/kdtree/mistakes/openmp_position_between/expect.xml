@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="between the two halves"/>
-  <score min="0" max="0"/>
+  <score min="35" max="42"/>
 </expect>

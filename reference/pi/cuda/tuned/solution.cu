@@ -1,10 +1,10 @@
-// Monte-Carlo pi with CUDA, rung 3: test the points in floats, and fall back on integers.
+// Monte-Carlo pi with CUDA, rung 3: move work from the integer multiplier to the idle float units.
 //
-// Before: the unit that multiplies integers was always busy, and the float units were idle.
+// Before: the unit that multiplies integers was always busy.
 // Changes: a point is tested in floats, from its leading 23 bits. That is sure to be right unless
-// the
-//   point is very near the circle, so a batch that has such a point is counted again exactly. And
-//   each warp adds its counts by shuffles, which need no barrier.
+//   it is very near the circle, so a batch that has such a point is counted again exactly. Where
+//   doubles are fast, they give the high halves of the generator's products. And each warp adds
+//   its counts by shuffles, which need no barrier.
 // Launch: the grid that the caller asks for. The last warp of a block may be part empty.
 // Barrier: one, between the warps' writing their sums and thread 0's reading them.
 // Remaining cost: the generator's own multiplications.
@@ -18,7 +18,7 @@
 namespace {
 
 constexpr unsigned warp_threads = 32;
-constexpr unsigned batch_points = 32;
+constexpr unsigned batch_points = 8;
 
 // Dropping 9 bits of each word moves x * x + y * y by under 2^-21, and rounding by under 2^-23.
 constexpr float too_near = 0x1p-20F;
@@ -34,6 +34,43 @@ __device__ unsigned count_exactly(std::uint64_t seed, unsigned thread, unsigned 
     hits += (2 * pair) + 1 < end && lab::is_hit(words.c2, words.c3);
   }
   return hits;
+}
+
+// Of a 32-bit word's product. A double whose high word is 0 counts in units of the smallest double,
+// so multiplying it by factor / 2^32, and rounding down, leaves just the high half in its low word.
+// That pays only on the data-centre GPUs, whose doubles run at half the rate of floats.
+__device__ std::uint64_t high_half(std::uint64_t word, unsigned factor,
+                                   [[maybe_unused]] bool by_double) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
+  if (by_double)
+    return __double_as_longlong(__dmul_rz(__longlong_as_double(word), factor * 0x1p-32));
+#endif
+  return (std::uint64_t{static_cast<unsigned>(word)} * factor) >> 32U;
+}
+
+// lab::philox of {pair, 0, thread, 0}. Each product of the first two rounds depends on only one of
+// those numbers, and the compiler shares such work best if it is left in integers.
+__device__ lab::Counter draw(unsigned pair, unsigned thread, std::uint64_t seed) {
+  constexpr unsigned m0 = 0xD2511F53;
+  constexpr unsigned m1 = 0xCD9E8D57;
+  auto k0 = static_cast<unsigned>(seed);
+  auto k1 = static_cast<unsigned>(seed >> 32U);
+  std::uint64_t c0 = pair;
+  std::uint64_t c2 = thread;
+  unsigned c1 = 0;
+  unsigned c3 = 0;
+#pragma unroll
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t next0 = high_half(c2, m1, round >= 2) ^ (c1 ^ k0);
+    const std::uint64_t next2 = high_half(c0, m0, round >= 2) ^ (c3 ^ k1);
+    c1 = static_cast<unsigned>(c2) * m1;
+    c3 = static_cast<unsigned>(c0) * m0;
+    c0 = next0;
+    c2 = next2;
+    k0 += 0x9E3779B9;
+    k1 += 0xBB67AE85;
+  }
+  return {static_cast<unsigned>(c0), c1, static_cast<unsigned>(c2), c3};
 }
 
 // Shifting the exponent of 1.0 in ahead of a word makes a float in [1, 2), with no conversion.
@@ -53,7 +90,7 @@ __device__ unsigned count_batch(std::uint64_t seed, unsigned thread, unsigned fi
   float nearest = 1;
 #pragma unroll
   for (unsigned pair = 0; pair < batch_points / 2; ++pair) {
-    const lab::Counter words = lab::philox({(first / 2) + pair, 0, thread, 0}, seed);
+    const lab::Counter words = draw((first / 2) + pair, thread, seed);
     const float even = beyond_circle(words.c0, words.c1);
     const float odd = beyond_circle(words.c2, words.c3);
     hits += (__float_as_uint(even) >> 31U) + (__float_as_uint(odd) >> 31U);  // The sign bits.

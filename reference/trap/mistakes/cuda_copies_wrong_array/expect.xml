@@ -1,4 +1,4 @@
 <expect backend="cuda" timed="false">
   <finding code="wrong-answer" says="one step too few"/>
-  <score min="0" max="80"/>
+  <score min="62" max="72"/>
 </expect>

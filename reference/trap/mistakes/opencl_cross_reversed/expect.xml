@@ -1,4 +1,4 @@
 <expect backend="opencl" timed="false">
   <finding code="wrong-answer" says="sign of the Lorentz force"/>
-  <score min="0" max="80"/>
+  <score min="35" max="36"/>
 </expect>

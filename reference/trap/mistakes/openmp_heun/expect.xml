@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="Heun's method"/>
-  <score min="0" max="80"/>
+  <score min="58" max="59"/>
 </expect>

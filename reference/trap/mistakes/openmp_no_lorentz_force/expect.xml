@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="with no Lorentz force"/>
-  <score min="0" max="80"/>
+  <score min="35" max="36"/>
 </expect>

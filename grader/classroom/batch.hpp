@@ -1,0 +1,28 @@
+// From a class's submissions to its gradebook. Running it again does only what is left to do.
+#pragma once
+
+#include "classroom/changes.hpp"
+
+namespace gpulab::classroom {
+
+struct BatchOptions {
+  fs::path source;
+  fs::path out;
+  std::optional<fs::path> sheets;                  // Else the last run's, or `staff` in `out`.
+  std::vector<std::string> regrade;                // Students, or "all".
+  std::optional<std::vector<std::string>> sbatch;  // With this, it runs on Slurm.
+};
+
+struct BatchOutcome {
+  Ledger ledger;
+  std::string source;  // What kind of thing it was.
+  std::size_t graded_now = 0;
+  std::size_t graded_before = 0;
+  std::vector<Change> changes;
+  std::optional<fs::path> history;  // Where the gradebook before them is.
+};
+
+// `options` must have the course's secret.
+BatchOutcome run_batch(trial::Rigs& rigs, grading::Options options, const BatchOptions& batch);
+
+}  // namespace gpulab::classroom

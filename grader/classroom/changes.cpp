@@ -1,0 +1,87 @@
+#include "classroom/changes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "classroom/roster.hpp"
+#include "support/text.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+std::string standing_of(const Row& row) {
+  return row.score ? fmt::format("{:g} / {:g}", *row.score, row.max_score) : row.status;
+}
+
+std::vector<std::string> causes_between(const Row& before, const Row& after) {
+  if (before.attempts == 0 && after.attempts > 0) return {"work was handed in"};
+  std::vector<std::string> causes;
+  const auto note = [&](bool changed, const char* cause) {
+    if (changed) causes.emplace_back(cause);
+  };
+  const bool same_work = before.key.submission == after.key.submission;
+  note(!same_work, "another submission counts");
+  note(same_work && before.key.assignment != after.key.assignment, "the lab changed");
+  note(same_work && before.key.assignment == after.key.assignment &&
+           before.key.secret != after.key.secret,
+       "the secret changed");
+  note(same_work && before.key.grader != after.key.grader, "gpulab changed");
+  note(same_work && before.key.device != after.key.device, "the device or the compiler changed");
+  note(before.rubric != after.rubric, "the rubric changed");
+  note(before.override_score != after.override_score ||
+           before.override_reason != after.override_reason ||
+           !std::ranges::equal(before.sections, after.sections, {}, &SectionMark::override_score,
+                               &SectionMark::override_score),
+       "an override changed");
+  note(before.days_late != after.days_late || before.submitted != after.submitted ||
+           (before.late_penalty != after.late_penalty && before.raw_score == after.raw_score),
+       "its time or the late policy changed");
+  return causes;
+}
+
+std::string why_moved(const Row& before, const Row& after) {
+  std::vector<std::string> parts = causes_between(before, after);
+  const bool has_cause = !parts.empty();
+  for (const SectionMark& section : after.sections) {
+    const auto was = std::ranges::find(before.sections, section.title, &SectionMark::title);
+    const std::optional<double> old = was != before.sections.end() ? was->score : std::nullopt;
+    if (old == section.score || before.attempts == 0) continue;
+    parts.push_back(fmt::format("{} from {} to {}", lower_case(section.title),
+                                old ? marks_text(old) : "no mark",
+                                section.score ? marks_text(section.score) : "no mark"));
+  }
+  if (!has_cause) parts.insert(parts.begin(), "it was graded again, or staff's sheets changed");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace
+
+std::vector<Change> changes_between(const Ledger& before, const Ledger& after) {
+  // A roster that is added later may know a student by another of their ids.
+  std::map<std::string, const Row*> now;
+  for (const Row& row : after.rows) {
+    for (const std::string& alias : row.aliases) now.emplace(alias, &row);
+  }
+  for (const Row& row : after.rows) now[as_alias(row.student)] = &row;
+  std::vector<Change> changes;
+  for (const Row& was : before.rows) {
+    const auto found = now.find(as_alias(was.student));
+    if (found == now.end()) {
+      changes.push_back({was.student, standing_of(was), "no row",
+                         "neither the source nor the roster has them now"});
+    } else if (const Row& row = *found->second; standing_of(row) != standing_of(was)) {
+      changes.push_back({row.student, standing_of(was), standing_of(row), why_moved(was, row)});
+    }
+  }
+  return changes;
+}
+
+std::string to_csv(const std::vector<Change>& changes) {
+  std::string text = "student,before,after,why\n";
+  for (const auto& [student, before, after, why] : changes)
+    text += csv_line({student, before, after, why});
+  return text;
+}
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,190 @@
+#include "classroom/class_page.hpp"
+
+#include <fmt/format.h>
+#include <kainjow/mustache.hpp>
+
+#include <algorithm>
+
+#include "report/html.hpp"
+#include "report/wording.hpp"
+#include "support/display.hpp"
+#include "trial/statistics.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+std::string percent_of(std::size_t part, std::size_t whole) {
+  return fmt::format(
+      "{:.0f}", whole > 0 ? 100.0 * static_cast<double>(part) / static_cast<double>(whole) : 0);
+}
+
+mustache::list texts_of(const std::vector<std::string>& texts) {
+  mustache::list all;
+  for (const std::string& text : texts) all.emplace_back(printable(text));
+  return all;
+}
+
+// A part of the page that is left out if it has no rows.
+mustache::data part_with(const mustache::list& rows) {
+  if (rows.empty()) return {false};
+  return mustache::object{{"count", std::to_string(rows.size())}, {"rows", rows}};
+}
+
+mustache::object student_of(const Row& row) {
+  return {{"student", row.student},
+          {"name", row.name},
+          {"page", row.feedback.empty() ? mustache::data(false) : mustache::data(row.feedback)},
+          {"status", replace_all(row.status, "_", " ")},
+          {"tone", row.score ? "" : (row.status == missing_status ? "faint" : "bad")},
+          {"score", marks_text(row.score)},
+          {"raw", marks_text(row.raw_score)},
+          {"penalty", row.late_penalty > 0 ? marks_text(row.late_penalty) : ""},
+          {"override", marks_text(row.override_score)},
+          {"backend", row.backend},
+          {"team", printable(row.team)}};
+}
+
+mustache::list queue_of(const Ledger& ledger) {
+  mustache::list queue;
+  // Those who have no score come first.
+  for (const bool blocked : {true, false}) {
+    for (const Row& row : ledger.rows) {
+      if (blocked ? row.review.empty() : !row.review.empty() || row.remarks.empty()) continue;
+      mustache::object entry = student_of(row);
+      entry.insert({{"review", texts_of(row.review)}, {"remarks", texts_of(row.remarks)}});
+      queue.emplace_back(entry);
+    }
+  }
+  return queue;
+}
+
+mustache::data distribution_of(const Ledger& ledger) {
+  std::array<std::size_t, 10> bins{};
+  std::vector<double> scores;
+  double sum = 0;
+  for (const Row& row : ledger.rows) {
+    if (!row.score || row.max_score == 0) continue;
+    ++bins.at(std::min(static_cast<std::size_t>(10 * *row.score / row.max_score), bins.size() - 1));
+    sum += scores.emplace_back(*row.score);
+  }
+  if (scores.empty()) return {false};
+  mustache::list bars;
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    bars.emplace_back(mustache::object{{"from", std::to_string(10 * i)},
+                                       {"to", std::to_string(10 * (i + 1))},
+                                       {"count", std::to_string(bins.at(i))},
+                                       {"height", percent_of(bins.at(i), std::ranges::max(bins))}});
+  }
+  return mustache::object{
+      {"bars", bars},
+      {"summary",
+       fmt::format("{}: median {:.4g}, mean {:.4g}, from {:g} to {:g}.",
+                   counted(scores.size(), "score"), trial::estimate_median(scores).median,
+                   sum / static_cast<double>(scores.size()), std::ranges::min(scores),
+                   std::ranges::max(scores))}};
+}
+
+mustache::list commonest_of(const Overview& overview, std::size_t students) {
+  std::vector<std::pair<std::string, std::size_t>> all(overview.findings.begin(),
+                                                       overview.findings.end());
+  std::ranges::stable_sort(all, std::greater{}, [](const auto& one) { return one.second; });
+  mustache::list rows;
+  for (const auto& [code, count] : all) {
+    rows.emplace_back(mustache::object{{"code", code},
+                                       {"students", std::to_string(count)},
+                                       {"percent", percent_of(count, students)}});
+  }
+  return rows;
+}
+
+mustache::list pass_rates_of(const Overview& overview) {
+  mustache::list rows;
+  for (const auto& [of, passed, run] : overview.cases) {
+    rows.emplace_back(mustache::object{{"group", of.group},
+                                       {"shape", printable(of.shape.text())},
+                                       {"seed", of.secret ? "secret" : "public"},
+                                       {"passed", fmt::format("{} of {}", passed, run)},
+                                       {"percent", percent_of(passed, run)}});
+  }
+  return rows;
+}
+
+mustache::list rankings_of(const Ledger& ledger, const Overview& overview) {
+  mustache::list rankings;
+  for (auto [platform, paces] : overview.paces) {
+    std::ranges::stable_sort(paces, {}, &Overview::Pace::over_handout);
+    mustache::list rows;
+    for (const auto& [row, seconds, over_handout] : paces) {
+      mustache::object entry = student_of(ledger.rows.at(row));
+      entry.insert({{"rank", std::to_string(rows.size() + 1)},
+                    {"time", report::in_milliseconds(seconds)},
+                    {"ratio", fmt::format("{:.2f}", over_handout)}});
+      rows.emplace_back(entry);
+    }
+    rankings.emplace_back(mustache::object{{"platform", platform},
+                                           {"count", std::to_string(rows.size())},
+                                           {"short", mustache::data(rows.size() <= 12)},
+                                           {"ranks", rows}});
+  }
+  return rankings;
+}
+
+}  // namespace
+
+void Overview::add(std::size_t row, const grading::Result& result) {
+  std::set<std::string> codes;
+  for (const grading::Finding& finding : result.observed.findings) codes.insert(finding.code);
+  for (const std::string& code : codes) ++findings[code];
+  for (const grading::CaseOutcome& outcome : result.observed.cases) {
+    auto rate = std::ranges::find_if(cases, [&](const Rate& one) {
+      return one.of.secret == outcome.of.secret && one.of.group == outcome.of.group &&
+             one.of.shape == outcome.of.shape;
+    });
+    if (rate == cases.end()) rate = cases.insert(rate, {outcome.of});
+    ++rate->run;
+    if (!outcome.failure) ++rate->passed;
+  }
+  // What is under review may be fast because it is not the work that was asked for.
+  if (const auto& speed = result.observed.speed; speed && result.marks.score) {
+    paces[report::platform_of(result) + (speed->scale ? ", estimated" : "")].push_back(
+        {row, speed->contestants.front().seconds.median, speed->find("handout")->ratio.median});
+  }
+}
+
+std::string to_class_page(const Ledger& ledger, const Overview& overview,
+                          const std::vector<Change>& changes) {
+  constexpr const char* frame =
+#include "classroom/class.html.inc"
+      ;
+  mustache::list students;
+  mustache::list missing;
+  for (const Row& row : ledger.rows) {
+    students.emplace_back(student_of(row));
+    if (row.status == missing_status) missing.emplace_back(student_of(row));
+  }
+  mustache::list moved;
+  for (const auto& [student, before, after, why] : changes) {
+    moved.emplace_back(mustache::object{
+        {"student", student}, {"before", before}, {"after", after}, {"why", printable(why)}});
+  }
+  return mustache::mustache(frame).render(mustache::object{
+      {"lab", ledger.title},
+      {"style", report::page_style()},
+      {"summary", summary_of(ledger)},
+      {"notices", texts_of(ledger.notices)},
+      {"queue", part_with(queue_of(ledger))},
+      {"missing", part_with(missing)},
+      {"unknown", part_with(texts_of(ledger.unknown))},
+      {"changes", part_with(moved)},
+      {"distribution", distribution_of(ledger)},
+      {"findings", part_with(commonest_of(overview, students.size() - missing.size()))},
+      {"cases", part_with(pass_rates_of(overview))},
+      {"has_rankings", mustache::data(!overview.paces.empty())},
+      {"rankings", rankings_of(ledger, overview)},
+      {"students", students},
+      {"version", GPULAB_VERSION}});
+}
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,31 @@
+// The instructor's page: the review queue, and how the class did.
+#pragma once
+
+#include "classroom/changes.hpp"
+
+namespace gpulab::classroom {
+
+// What the page needs of the results, so that they need not all be in memory.
+struct Overview {
+  struct Rate {
+    course::Case of;
+    std::size_t passed = 0;
+    std::size_t run = 0;
+  };
+  struct Pace {
+    std::size_t row = 0;
+    double seconds = 0;
+    double over_handout = 0;
+  };
+
+  std::map<std::string, std::size_t> findings;  // How many students have each code.
+  std::vector<Rate> cases;
+  std::map<std::string, std::vector<Pace>> paces;  // By back end and device.
+
+  void add(std::size_t row, const grading::Result& result);
+};
+
+std::string to_class_page(const Ledger& ledger, const Overview& overview,
+                          const std::vector<Change>& changes);
+
+}  // namespace gpulab::classroom

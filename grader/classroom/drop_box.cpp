@@ -1,0 +1,160 @@
+#include "classroom/drop_box.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "protocol/channel.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+using Status = struct stat;
+
+std::string login_of(uid_t user) {
+  passwd record{};
+  passwd* found = nullptr;
+  std::array<char, 16384> texts{};
+  ::getpwuid_r(user, &record, texts.data(), texts.size(), &found);
+  return found != nullptr ? record.pw_name : std::to_string(user);
+}
+
+Time changed_at(const Status& status) { return Time(std::chrono::seconds(status.st_ctim.tv_sec)); }
+
+// Staff must be able to read a delivery, and other students must not.
+mode_t mode_for(const fs::path& box) {
+  Status status{};
+  if (::stat(box.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
+      ::access(box.c_str(), W_OK | X_OK) != 0) {
+    throw UsageError(box.string() + " is not a folder that you can write to. Check its name.");
+  }
+  const bool in_its_group = status.st_gid == ::getegid() || ::group_member(status.st_gid) != 0;
+  if ((status.st_mode & S_ISGID) != 0 && !in_its_group) return 0440;
+  if (status.st_uid == 0 || status.st_uid == ::geteuid()) return 0400;
+  // Nobody can guess its name.
+  if (::access(box.c_str(), R_OK) != 0) return 0444;
+  throw UsageError(fmt::format(
+      "Other students could read what you put in {0}, so nothing was delivered. Its owner can put "
+      "that right with: chmod 1733 {0}",
+      shell_quote(box)));
+}
+
+struct DeliveryName {
+  std::string assignment;
+  std::string login;
+};
+
+std::optional<DeliveryName> read_delivery_name(const std::string& name) {
+  static const std::regex pattern(R"((.+?)\+(.+)\+[0-9a-f]{32}\.tar\.gz)");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return std::nullopt;
+  return DeliveryName{match[1], match[2]};
+}
+
+// Says why, if it cannot. The record is written last, so a copy with no record does not count.
+std::optional<std::string> keep(const fs::path& file, const std::string& claimed,
+                                const fs::path& kept) {
+  const Descriptor opened(::open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  Status status{};
+  if (::fstat(opened.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return "is not a file that can be read";
+  }
+  const std::string bytes =
+      protocol::read_from(opened.get(), 0, submission::most_archive_bytes + 1);
+  ::fstat(opened.get(), &status);  // Again, so that the time covers all that was read.
+
+  const std::string owner = login_of(status.st_uid);
+  const fs::path record =
+      kept / (digest(file.filename().string() + owner + digest(bytes)) + ".json");
+  if (fs::exists(record)) return std::nullopt;
+  replace_file(fs::path(record).replace_extension(".tar.gz"), bytes);
+  replace_file(record, nlohmann::json{{"format", 1},
+                                      {"file", printable(file.filename().string())},
+                                      {"owner", printable(owner)},
+                                      {"claimed", printable(claimed)},
+                                      {"time", changed_at(status).time_since_epoch().count()},
+                                      {"nanoseconds", status.st_ctim.tv_nsec},
+                                      {"sha256", digest(bytes)}}
+                           .dump(2));
+  return std::nullopt;
+}
+
+// In the order of their delivery.
+std::vector<Entry> entries_in(const fs::path& kept) {
+  std::multimap<std::pair<Time, long>, Entry> by_time;
+  for (const fs::path& file : fs::directory_iterator(kept)) {
+    if (file.extension() != ".json") continue;
+    const auto record = nlohmann::json::parse(read_file(file));
+    const Time time{std::chrono::seconds(record.at("time").get<std::int64_t>())};
+    Entry entry{.origin = Entry::Origin::drop_box,
+                .id = record.at("owner"),
+                .source = record.at("file"),
+                .parts = {{"delivery.tar.gz", fs::path(file).replace_extension(".tar.gz")}},
+                .time = time};
+    if (const std::string claimed = record.at("claimed"); claimed != entry.id) {
+      entry.doubts.push_back(
+          fmt::format("The file belongs to {}, but is named for {}. A copy of a drop box loses its "
+                      "owners and times.",
+                      entry.id, claimed));
+    }
+    by_time.emplace(std::pair(time, record.at("nanoseconds").get<long>()), std::move(entry));
+  }
+  std::vector<Entry> entries;
+  for (auto& [time, entry] : by_time) entries.push_back(std::move(entry));
+  return entries;
+}
+
+}  // namespace
+
+std::string own_login() { return login_of(::geteuid()); }
+
+Receipt deliver(const fs::path& box, const std::string& assignment, std::string_view archive) {
+  const mode_t mode = mode_for(box);
+  const fs::path file = box / fmt::format("{}+{}+{:016x}{:016x}.tar.gz", assignment, own_login(),
+                                          random_number(), random_number());
+  replace_file(file, archive, static_cast<fs::perms>(mode));
+  Status status{};
+  checked(::stat(file.c_str(), &status), "looking for the delivery");
+  return {file, changed_at(status)};
+}
+
+bool is_drop_box(const fs::path& folder) {
+  // Where anyone can write, no name is to be believed.
+  constexpr fs::perms open_to_all = fs::perms::sticky_bit | fs::perms::others_write;
+  return (fs::status(folder).permissions() & open_to_all) == open_to_all ||
+         std::ranges::any_of(fs::directory_iterator(folder), [](const fs::path& file) {
+           return read_delivery_name(file.filename()).has_value();
+         });
+}
+
+Intake collect(const fs::path& box, const fs::path& kept, const std::string& assignment) {
+  Intake intake{.description = "a drop box"};
+  fs::create_directories(kept);
+  for (const fs::path& file : fs::directory_iterator(box)) {
+    const auto name = read_delivery_name(file.filename());
+    if (file.filename().string().starts_with('.') || (name && name->assignment != assignment))
+      continue;
+    if (const auto problem =
+            name ? keep(file, name->login, kept) : "was not delivered by `gpulab submit`") {
+      intake.strays.push_back(fmt::format("{} {}.", file.filename().string(), *problem));
+    }
+  }
+  std::ranges::sort(intake.strays);
+  intake.entries = entries_in(kept);
+  if (intake.entries.empty()) {
+    throw UsageError(fmt::format("Nothing has been delivered for {} to the drop box {}.",
+                                 assignment, box.string()));
+  }
+  return intake;
+}
+
+}  // namespace gpulab::classroom

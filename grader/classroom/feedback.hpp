@@ -1,0 +1,14 @@
+// The page that a student gets back.
+#pragma once
+
+#include "classroom/ledger.hpp"
+
+namespace gpulab::classroom {
+
+// A name for it that is safe on any file system, and is no other student's.
+std::string feedback_file_of(const std::string& student);
+
+// Of the secret cases it names only the shapes of those that failed, as a finding does.
+std::string to_feedback(const Row& row, grading::Result result, const std::string& comment);
+
+}  // namespace gpulab::classroom

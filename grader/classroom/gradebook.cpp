@@ -1,0 +1,235 @@
+#include "classroom/gradebook.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/wording.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+using grading::Status;
+
+double rounded(double marks) { return std::round(marks * 100) / 100; }
+
+int days_late(const Entry& entry, const Decisions& decided, const Policy& policy) {
+  if (!entry.time || !policy.deadline) return 0;
+  return policy.days_late(*entry.time, decided.extension.value_or(*policy.deadline));
+}
+
+std::vector<const Entry*> in_order(std::vector<const Entry*> attempts) {
+  std::ranges::stable_sort(attempts, {}, &Entry::time);
+  return attempts;
+}
+
+// Which is the last cannot be told if two differ, and one has no time or both have the same.
+std::optional<std::string> doubt_about_order(const std::vector<const Entry*>& attempts,
+                                             const Entry& last) {
+  for (const Entry* other : attempts) {
+    const bool is_ordered =
+        other->time && (other->time != last.time || last.origin == Entry::Origin::drop_box);
+    if (other->submission == last.submission || is_ordered) continue;
+    return fmt::format(
+        "{} and {} differ, and nothing says which is the later. Give their times in times.csv.",
+        other->source, last.source);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> doubts_about(const Entry& entry, const Decisions& decided,
+                                      const Policy& policy) {
+  std::vector<std::string> doubts = entry.doubts;
+  if (entry.flagged_late && policy.percent_per_day != 0.0 && (!entry.time || !policy.deadline)) {
+    doubts.emplace_back(entry.time ? "It is marked LATE, and policy.csv has no deadline."
+                                   : "It is marked LATE, with no time. Give that in times.csv.");
+  }
+  if (auto doubt =
+          policy.best_attempt ? std::nullopt : doubt_about_order(decided.attempts, entry)) {
+    doubts.push_back(*std::move(doubt));
+  }
+  return doubts;
+}
+
+std::vector<SectionMark> sections_of(const grading::Marks& marks, bool rough_device,
+                                     const Staff& staff, const Decisions& decided) {
+  std::vector<SectionMark> sections;
+  for (const grading::Section& section : marks.sections) {
+    const bool is_rough = rough_device && section.stage == grading::Stage::performance;
+    sections.push_back({report::title_of(section.stage), section.score, section.max_score,
+                        section.provisional || is_rough});
+  }
+  for (const auto& [title, max_score] : staff.sections()) {
+    const auto given = decided.marks.find(as_label(title));
+    sections.push_back({title,
+                        given != decided.marks.end() ? std::optional(given->second) : std::nullopt,
+                        max_score});
+  }
+  for (SectionMark& section : sections) {
+    const auto found = decided.overrides.find(as_label(section.title));
+    if (found == decided.overrides.end()) continue;
+    section.override_score = found->second.score;
+    section.override_reason = found->second.reason;
+    section.provisional = false;
+  }
+  return sections;
+}
+
+struct Sum {
+  std::optional<double> score = 0;  // None if a part has none.
+  double max_score = 0;
+
+  void add(std::optional<double> part, double most) {
+    score = score && part ? std::optional(rounded(*score + *part)) : std::nullopt;
+    max_score = rounded(max_score + most);
+  }
+};
+
+void add_up(Row& row, const Policy& policy) {
+  Sum raw;
+  Sum amended;
+  Sum firm;
+  for (const SectionMark& section : row.sections) {
+    const auto score = section.override_score ? section.override_score : section.score;
+    raw.add(section.score, section.max_score);
+    amended.add(score, section.max_score);
+    if (!section.provisional) firm.add(score, section.max_score);
+  }
+  const auto penalty_on = [&](const Sum& sum) {
+    return rounded(policy.penalty(row.days_late, sum.score.value_or(0), sum.max_score));
+  };
+  row.raw_score = raw.score;
+  row.max_score = raw.max_score;
+  row.late_penalty = penalty_on(amended);
+  row.firm_max_score = firm.max_score;
+  if (!amended.score) return;
+  row.score = rounded(*amended.score - row.late_penalty);
+  row.firm_score = rounded(firm.score.value_or(0) - penalty_on(firm));
+}
+
+// An override of every section that the grader could not mark settles what it could not simulate.
+std::vector<std::string> doubts_of_grader(const grading::Result& result, const Row& row) {
+  const auto overridden = [&](grading::Stage stage) {
+    return std::ranges::any_of(row.sections, [&](const SectionMark& section) {
+      return section.title == report::title_of(stage) && section.override_score;
+    });
+  };
+  if (std::ranges::all_of(result.marks.sections, overridden, &grading::Section::stage)) return {};
+  if (const auto& error = result.observed.grader_error) return {*error};
+  std::vector<std::string> doubts;
+  for (const grading::Finding& finding : result.observed.findings) {
+    if (result.marks.status != Status::needs_review ||
+        finding.effect != grading::Effect::needs_review ||
+        (finding.code == "unsupported" &&
+         std::ranges::all_of(result.observed.withheld, [&](grading::Stage stage) {
+           return overridden(stage) || result.marks.find(stage) == nullptr;
+         }))) {
+      continue;
+    }
+    doubts.push_back(fmt::format("{}: {}", finding.code, finding.message));
+  }
+  return doubts;
+}
+
+Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) {
+  const Entry& entry = *graded.entry;
+  const grading::Result& result = graded.result;
+  const Policy& policy = staff.policy();
+  const std::vector<const Entry*> all = in_order(decided.attempts);
+  Row row{.sections = sections_of(result.marks, graded.rough_device, staff, decided),
+          .backend = result.backend,
+          .device = result.device ? result.device->name : "",
+          .submitted = entry.time ? policy.calendar.write(*entry.time) : "",
+          .days_late = days_late(entry, decided, policy),
+          .attempt = static_cast<std::size_t>(std::ranges::find(all, &entry) - all.begin()) + 1,
+          .attempts = all.size(),
+          .source = entry.source,
+          .feedback_prefix = entry.feedback_prefix,
+          .key = graded.key};
+  add_up(row, policy);
+
+  const std::vector<std::string> of_grader = doubts_of_grader(result, row);
+  row.review = doubts_about(entry, decided, policy);
+  row.review.insert(row.review.end(), of_grader.begin(), of_grader.end());
+  if (decided.overrides.contains(total_section) && row.score) row.review.clear();
+  for (const SectionMark& section : std::span(row.sections).last(staff.sections().size())) {
+    if (!section.score && !section.override_score) {
+      row.review.push_back(fmt::format("{} has no mark in marks.csv.", section.title));
+    }
+  }
+  if (result.marks.status == Status::not_built && result.submission.problem) {
+    row.remarks.push_back(*result.submission.problem);
+  }
+
+  const bool failed = result.marks.status == Status::grader_error && !of_grader.empty();
+  const bool unbuilt = result.marks.status == Status::not_built && row.score == 0.0;
+  row.status = name_of(failed                ? Status::grader_error
+                       : !row.review.empty() ? Status::needs_review
+                       : unbuilt             ? Status::not_built
+                                             : Status::graded);
+  if (!row.review.empty()) row.score = row.firm_score = std::nullopt;
+  return row;
+}
+
+// One that has no score yet might be the best, so it is the one to look at. Of equals, the later.
+std::size_t best_of(const std::vector<Row>& rows) {
+  const auto rank = [](const Row& row) {
+    return std::pair(row.score.value_or(row.max_score), row.score.has_value());
+  };
+  return static_cast<std::size_t>(rows.rend() -
+                                  std::ranges::max_element(rows.rbegin(), rows.rend(), {}, rank)) -
+         1;
+}
+
+}  // namespace
+
+std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, const Policy& policy) {
+  std::vector<const Entry*> attempts = in_order(decided.attempts);
+  // One that comes too late to earn anything does not displace one that came in time.
+  while (attempts.size() > 1 && policy.is_too_late(days_late(*attempts.back(), decided, policy))) {
+    attempts.pop_back();
+  }
+  return policy.best_attempt || attempts.empty() ? attempts : std::vector{attempts.back()};
+}
+
+std::pair<Row, const Graded*> make_row(const Person& person, const Staff& staff,
+                                       const std::vector<Graded>& graded,
+                                       const grading::Marks& nominal) {
+  const Decisions& decided = staff.about(person);
+  std::vector<Row> rows;
+  rows.reserve(graded.size());
+  for (const Graded& one : graded) rows.push_back(row_for(one, staff, decided));
+
+  Row row{.status = missing_status};
+  const Graded* counted = nullptr;
+  if (rows.empty()) {
+    row.sections = sections_of(nominal, false, staff, decided);
+    add_up(row, staff.policy());
+    if (row.score) row.status = name_of(Status::graded);
+  } else {
+    const std::size_t best = best_of(rows);
+    row = std::move(rows[best]);
+    counted = &graded[best];
+  }
+  if (const auto total = decided.overrides.find(total_section); total != decided.overrides.end()) {
+    row.override_reason = total->second.reason;
+    if (total->second.score) {
+      row.score = row.firm_score = row.override_score = total->second.score;
+      row.firm_max_score = row.max_score;
+      row.status = name_of(Status::graded);
+      row.review.clear();
+    } else if (!row.score && counted != nullptr) {
+      row.review.emplace_back("It cannot be accepted while a section has no mark.");
+    }
+  }
+  row.student = printable(person.id);
+  row.name = printable(person.name);
+  row.email = person.email;
+  row.team = person.team;
+  row.aliases = person.aliases;
+  return {std::move(row), counted};
+}
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,49 @@
+// Finds the attempts in what an instructor has: a folder or archive of folders, archives or
+// repositories, a platform's download, or a drop box.
+#pragma once
+
+#include "classroom/calendar.hpp"
+#include "submission/submission.hpp"
+
+namespace gpulab::classroom {
+
+// One attempt of one student or team.
+struct Entry {
+  enum class Origin : std::uint8_t { folder, platform, drop_box };
+
+  Origin origin = Origin::folder;
+  std::string id;      // A platform's id, a login, or the name of a folder.
+  std::string name;    // The person's, where the platform gives it.
+  std::string source;  // The name of its file or folder.
+  submission::Parts parts;
+  std::optional<Time> time;
+  bool flagged_late = false;
+  std::string feedback_prefix;      // By which the platform knows a file that is handed back.
+  std::vector<std::string> doubts;  // Why a person should decide.
+
+  std::string submission;  // Its key in the class's folder, once it has been read.
+};
+
+struct Intake {
+  std::string description;  // "a Canvas download"
+  std::vector<Entry> entries;
+  std::vector<std::string> strays;  // What belongs to nobody, and why.
+};
+
+constexpr std::size_t most_download_entries = 500000;
+constexpr std::uint64_t most_download_bytes = 16ULL << 30U;
+
+struct IntakePlaces {
+  fs::path source;
+  fs::path scratch;    // An archive is unpacked there, so it must outlast the entries.
+  fs::path collected;  // Keeps all that a drop box has held.
+  fs::path ignored;    // The class's own folder, should it lie inside the source.
+};
+
+// A file that cannot be read is that submission's problem, and no other's.
+submission::Submission read_entry(const Entry& entry, const course::Assignment& assignment);
+
+// Throws UsageError if the source cannot be read, or has no submission.
+Intake take_in(const IntakePlaces& places, const std::string& assignment, const Calendar& calendar);
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,188 @@
+#include "classroom/marker.hpp"
+
+#include <fmt/format.h>
+
+#include "grading/candidate.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+struct Waiting {
+  const Key* key;
+  std::unique_ptr<grading::Candidate> candidate;
+};
+using Entrants = std::vector<Waiting>;
+
+// The processes that this thread starts inherit it.
+void keep_to_share_of_cores(std::size_t share, std::size_t shares) {
+  cpu_set_t cores;
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  const auto count = static_cast<std::size_t>(CPU_COUNT(&cores));
+  for (std::size_t core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &cores) && seen++ * shares / count != share) CPU_CLR(core, &cores);
+  }
+  ::sched_setaffinity(0, sizeof cores, &cores);
+}
+
+class Marker {
+ public:
+  Marker(const trial::Rigs& rigs, const Store& store, const std::vector<Key>& keys,
+         const grading::Options& options)
+      : rigs_(&rigs),
+        store_(&store),
+        keys_(&keys),
+        options_(&options),
+        jobs_(rigs.workshop().jobs),
+        tally_(keys.size(), rigs.workshop().progress) {}
+
+  void run() {
+    tally_.set(0);
+    while (next_ < keys_->size()) {
+      parallel_for(jobs_, jobs_, [&](std::size_t) { check_until_wave_is_full(); });
+      while (!waiting_.empty()) time_heats(next_heats());
+    }
+  }
+
+ private:
+  // The rigs for one of the host's devices. Each job has one core, unless there are few.
+  trial::Rigs& station(std::size_t number) {
+    const std::scoped_lock lock(mutex_);
+    trial::Workshop workshop = rigs_->workshop();
+    workshop.jobs = std::max(jobs_ / static_cast<unsigned>(keys_->size()), 1U);
+    workshop.progress = [](std::string_view) {};
+    workshop.device_number = number;
+    return stations_.try_emplace(number, workshop, rigs_->course(), rigs_->assignment())
+        .first->second;
+  }
+
+  std::size_t device_count(const course::Backend* backend, const grading::Options& options) try {
+    if (backend == nullptr) return 1;
+    return std::max<std::size_t>(
+        station(0).of(*backend, options.device).platform().devices().size(), 1);
+  } catch (const GraderError&) {
+    return 1;  // The grading will say why.
+  }
+
+  const Key* take_next() {
+    const std::scoped_lock lock(mutex_);
+    std::size_t waiting = 0;
+    for (const auto& [rig, entrants] : waiting_) waiting += entrants.size();
+    const std::size_t wave = std::max<std::size_t>(2UL * jobs_, stations_.size() * heat_size());
+    return next_ < keys_->size() && waiting < wave ? &(*keys_)[next_++] : nullptr;
+  }
+
+  void check_until_wave_is_full() try {
+    while (const Key* key = take_next()) {
+      submission::Submission submission = store_->submission(key->submission);
+      const course::Backend* backend = backend_for(*rigs_, submission, *options_);
+      const grading::Options options = options_for(backend, *options_);
+      trial::Rigs& rigs = station(turns_++ % device_count(backend, options));
+      Waiting one{key, std::make_unique<grading::Candidate>(rigs, std::move(submission), options)};
+      if (const grading::Exam* exam = one.candidate->waiting()) {
+        const std::scoped_lock lock(mutex_);
+        waiting_[&exam->rig].push_back(std::move(one));
+      } else {
+        finish(one);
+      }
+    }
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    next_ = keys_->size();
+    throw;
+  }
+
+  void finish(const Waiting& one) {
+    store_->save(*one.key, one.candidate->finish(), options_->seeds);
+    const std::scoped_lock lock(mutex_);
+    tally_.set(++done_);
+  }
+
+  // Every entrant is a process with the timed case's arrays, so a small host gets fewer.
+  [[nodiscard]] std::size_t heat_size() const {
+    return std::min<std::size_t>(grading::most_heat_entrants, 2UL * jobs_);
+  }
+
+  // Those that can be run at once: each on a GPU of its own, with cores of its own.
+  std::vector<Entrants> next_heats() {
+    const trial::Rig& first = *waiting_.begin()->first;
+    const std::size_t room = std::max(available_cores() / first.platform().cores(), 1U);
+    std::vector<Entrants> heats;
+    for (auto& [rig, entrants] : waiting_) {
+      const bool on_gpu = rig->platform().device().kind == course::DeviceKind::gpu;
+      if (heats.size() == room || rig->backend().name != first.backend().name ||
+          (!on_gpu && rig != &first)) {
+        continue;
+      }
+      const std::size_t count = (entrants.size() + heat_size() - 1) / heat_size();
+      const std::size_t size = entrants.size() / count;
+      for (Entrants& heat = heats.emplace_back(); heat.size() < size; entrants.pop_back()) {
+        heat.push_back(std::move(entrants.back()));
+      }
+    }
+    std::erase_if(waiting_, [](const auto& one) { return one.second.empty(); });
+    return heats;
+  }
+
+  // Whoever a heat does not settle is timed alone in finish(), which also reports any failure.
+  void time_heats(const std::vector<Entrants>& all) {
+    try {
+      std::vector<grading::Heat> heats;
+      for (const Entrants& entrants : all) {
+        std::vector<grading::Exam*> exams(entrants.size());
+        std::ranges::transform(entrants, exams.begin(),
+                               [](const Waiting& one) { return one.candidate->waiting(); });
+        heats.emplace_back(std::move(exams));
+      }
+      const sandbox::MachineLock lock(sandbox::Use::alone);
+      std::vector<std::future<void>> running(heats.size());
+      for (std::size_t i = 0; i < heats.size(); ++i) {
+        running[i] = std::async(std::launch::async, [&, i] {
+          keep_to_share_of_cores(i, heats.size());
+          heats[i].run(lock);
+        });
+      }
+      for (std::future<void>& one : running) one.get();
+    } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): see above.
+    }
+    for (const Entrants& entrants : all) {
+      for (const Waiting& one : entrants) finish(one);
+    }
+  }
+
+  const trial::Rigs* rigs_;
+  const Store* store_;
+  const std::vector<Key>* keys_;
+  const grading::Options* options_;
+  unsigned jobs_;
+  Tally tally_;
+  std::atomic<std::size_t> turns_ = 0;
+
+  std::mutex mutex_;  // For all below.
+  std::map<std::size_t, trial::Rigs> stations_;
+  std::map<const trial::Rig*, Entrants> waiting_;
+  std::size_t next_ = 0;
+  std::size_t done_ = 0;
+};
+
+}  // namespace
+
+void Tally::set(std::size_t done) const {
+  std::string text = fmt::format("Graded {} of {}", done, total_);
+  if (done > 0 && done < total_) {
+    const double left =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() *
+        static_cast<double>(total_ - done) / static_cast<double>(done);
+    text += left < 90 ? fmt::format(", about {:.0f} s left", left)
+                      : fmt::format(", about {:.0f} min left", left / 60);
+  }
+  show_(text);
+}
+
+void grade_all(const trial::Rigs& rigs, const Store& store, const std::vector<Key>& keys,
+               const grading::Options& options) {
+  if (!keys.empty()) Marker(rigs, store, keys, options).run();
+}
+
+}  // namespace gpulab::classroom

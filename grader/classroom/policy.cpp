@@ -1,0 +1,134 @@
+#include "classroom/policy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "support/text.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+struct Setting {
+  const char* name;
+  const char* note;
+};
+
+constexpr std::array settings{
+    Setting{"deadline", "like 2027-03-01 17:00"},
+    Setting{"time zone", "like Europe/Paris"},
+    Setting{"grace minutes", "work that is no later than this is on time"},
+    Setting{"late percent per day", "of the maximum and for each day that has begun"},
+    Setting{"most days late", "later work earns nothing"},
+    Setting{"attempt", "last or best"},
+    Setting{"date order", "day first or month first: for dates like 3/1/2027"},
+};
+
+// Those that have a value, by name.
+std::map<std::string, Sheet::Row> settings_in(const Sheet& sheet, std::size_t value) {
+  const std::size_t name_column = sheet.required("setting");
+  std::map<std::string, Sheet::Row> given;
+  for (const Sheet::Row& row : sheet.rows()) {
+    const std::string name =
+        replace_all(as_label(Sheet::cell(row, name_column)), "timez", "time z");
+    if (std::ranges::count(settings, name, &Setting::name) == 0) {
+      std::vector<std::string> names(settings.size());
+      std::ranges::transform(settings, names.begin(), &Setting::name);
+      sheet.reject(row, fmt::format("there is no setting \"{}\". There are: {}", name,
+                                    fmt::join(names, ", ")));
+    }
+    if (!Sheet::cell(row, value).empty() && !given.emplace(name, row).second) {
+      sheet.reject(row, name + " is set twice");
+    }
+  }
+  return given;
+}
+
+bool is_second_choice(const Sheet& sheet, const Sheet::Row& row, std::size_t value,
+                      const std::string& first, const std::string& second) {
+  const std::string given = as_label(Sheet::cell(row, value));
+  if (given != first && given != second) {
+    sheet.reject(row, fmt::format(R"("{}" must be "{}" or "{}")", given, first, second));
+  }
+  return given == second;
+}
+
+double percentage_in(const Sheet& sheet, const Sheet::Row& row, std::size_t value) {
+  const std::string text = Sheet::cell(row, value);
+  const double percent =
+      text.ends_with('%') ? to_number(text).value_or(-1) : sheet.number(row, value, 100);
+  if (percent < 0 || percent > 100) sheet.reject(row, text + " is not from 0 to 100%");
+  if (!text.ends_with('%') && percent > 0 && percent < 1) {
+    sheet.reject(
+        row, fmt::format("{0} could mean {0}% or {1:g}%: write the % sign", text, 100 * percent));
+  }
+  return percent;
+}
+
+}  // namespace
+
+int Policy::days_late(Time submitted, Time due) const {
+  if (submitted <= due + grace) return 0;
+  return static_cast<int>(std::chrono::ceil<std::chrono::days>(submitted - due).count());
+}
+
+double Policy::penalty(int days, double score, double max_score) const {
+  if (is_too_late(days)) return score;
+  return std::min(score, max_score * percent_per_day.value_or(0) * days / 100);
+}
+
+Time Policy::time_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column,
+                     Calendar::Meaning meaning) const {
+  const std::string text = Sheet::cell(row, column);
+  try {
+    return calendar.read(text, meaning);
+  } catch (const std::invalid_argument& error) {
+    sheet.reject(row, fmt::format("\"{}\" cannot be read: {}", text, error.what()));
+  }
+}
+
+Policy read_policy(const fs::path& file) {
+  Policy policy;
+  if (!fs::exists(file)) return policy;
+  const Sheet sheet(file, "setting");
+  const std::size_t value = sheet.required("value");
+  const std::map<std::string, Sheet::Row> given = settings_in(sheet, value);
+  for (const auto& [name, row] : given) {
+    if (name == "grace minutes") {
+      policy.grace = std::chrono::minutes(static_cast<int>(sheet.number(row, value, 1e5)));
+    } else if (name == "late percent per day") {
+      policy.percent_per_day = percentage_in(sheet, row, value);
+    } else if (name == "most days late") {
+      policy.most_days = sheet.number(row, value, 1000);
+    } else if (name == "attempt") {
+      policy.best_attempt = is_second_choice(sheet, row, value, "last", "best");
+    } else if (name == "date order") {
+      policy.calendar.set_order(is_second_choice(sheet, row, value, "day first", "month first")
+                                    ? Calendar::Order::month_first
+                                    : Calendar::Order::day_first);
+    } else if (name == "time zone") {
+      try {
+        policy.calendar.set_zone(Sheet::cell(row, value));
+      } catch (const std::invalid_argument& error) {
+        sheet.reject(row, fmt::format("\"{}\": {}", Sheet::cell(row, value), error.what()));
+      }
+    }
+  }
+  if (const auto deadline = given.find("deadline"); deadline != given.end()) {
+    // Even a deadline with an offset needs it, since the platforms' times have none.
+    if (!policy.calendar.has_zone())
+      sheet.reject(deadline->second, "a deadline needs a `time zone`");
+    policy.deadline = policy.time_in(sheet, deadline->second, value, Calendar::Meaning::limit);
+  }
+  return policy;
+}
+
+std::string blank_policy() {
+  std::string text = "setting,value,note\n";
+  for (const auto& [name, note] : settings) text += csv_line({name, "", note});
+  return text;
+}
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,31 @@
+// A class's deadline, and what lateness costs: policy.csv. See docs/classes.md.
+#pragma once
+
+#include "classroom/calendar.hpp"
+#include "classroom/sheet.hpp"
+
+namespace gpulab::classroom {
+
+struct Policy {
+  Calendar calendar;
+  std::optional<Time> deadline;
+  std::chrono::minutes grace{0};
+  std::optional<double> percent_per_day;  // Of the maximum, for each day that has begun.
+  std::optional<double> most_days;        // Anything later earns nothing.
+  bool best_attempt = false;              // Else the last counts.
+
+  [[nodiscard]] int days_late(Time submitted, Time due) const;
+  [[nodiscard]] bool is_too_late(int days) const { return most_days && days > *most_days; }
+  [[nodiscard]] double penalty(int days, double score, double max_score) const;
+
+  // Rejects the row if the cell is not a time.
+  [[nodiscard]] Time time_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column,
+                             Calendar::Meaning meaning) const;
+};
+
+// With no such file, nothing is late.
+Policy read_policy(const fs::path& file);
+
+std::string blank_policy();
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,121 @@
+#include "classroom/roster.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "support/text.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+constexpr Headings other_id_headings = "sis user id|sis login id|id number|github|github username";
+
+// As Canvas writes a name in a file's.
+std::string squeezed(std::string_view name) {
+  std::string letters = lower_case(std::string(name));
+  std::erase_if(letters, [](unsigned char one) { return one < 0x80 && std::isalnum(one) == 0; });
+  return letters;
+}
+
+// As it is, and with the family name at the other end.
+std::set<std::string> spellings_of(const std::string& name) {
+  const std::size_t cut = contains(name, ",") ? name.find(',') : name.rfind(' ');
+  if (cut == std::string::npos) return {squeezed(name)};
+  return {squeezed(name), squeezed(name.substr(cut) + name.substr(0, cut))};
+}
+
+std::vector<Person*> found_in(const std::map<std::string, std::vector<Person*>>& index,
+                              const std::string& key) {
+  const auto found = index.find(key);
+  return found != index.end() && !key.empty() ? found->second : std::vector<Person*>{};
+}
+
+}  // namespace
+
+std::string as_alias(std::string_view id) {
+  std::string alias = lower_case(std::string(trim(id)));
+  if (alias.starts_with("participant ")) alias.erase(0, alias.find(' ') + 1);
+  if (alias.size() > 1 && alias.find_first_not_of("0123456789") == std::string::npos) {
+    alias.erase(0, std::min(alias.find_first_not_of('0'), alias.size() - 1));
+  }
+  return alias;
+}
+
+Roster::Roster(const fs::path& file, const Policy& policy) {
+  if (fs::exists(file)) read(Sheet(file, student_headings), policy);
+  given_ = !people_.empty();
+}
+
+void Roster::read(const Sheet& sheet, const Policy& policy) {
+  // Canvas has names under "Student", and rows with no ID that are not people.
+  const bool is_canvas = sheet.column("student") && sheet.column("id") && sheet.column("section");
+  const std::size_t id_column = sheet.required(
+      is_canvas ? "id" : (sheet.column("identifier") ? "identifier" : student_headings));
+  const Sheet::Column name_column = sheet.column(is_canvas ? "student" : "name|full name");
+  const Sheet::Column first_name = sheet.column("first name|given name");
+  const Sheet::Column last_name = sheet.column("last name|surname|family name");
+  const Sheet::Column email = sheet.column("email|e mail|email address");
+  const Sheet::Column team = sheet.column("team");
+  const Sheet::Column submitted = sheet.column("submitted|last modified (submission)");
+  std::vector<Sheet::Column> id_columns;
+  for (const std::string& heading :
+       split(fmt::format("{}|{}", student_headings, other_id_headings), "|")) {
+    if (sheet.column(heading) != name_column) id_columns.push_back(sheet.column(heading));
+  }
+
+  for (const Sheet::Row& row : sheet.rows()) {
+    std::string id = Sheet::cell(row, id_column);
+    if (id.empty() && is_canvas) continue;
+    if (id.empty()) sheet.reject(row, "it names no student");
+    if (lower_case(id).starts_with("participant ")) id = as_alias(id);
+    if (by_id_.contains(as_alias(id))) sheet.reject(row, id + " is listed twice");
+
+    Person& person = add(id, name_column ? Sheet::cell(row, name_column)
+                                         : std::string(trim(Sheet::cell(row, first_name) + " " +
+                                                            Sheet::cell(row, last_name))));
+    person.listed = true;
+    person.email = Sheet::cell(row, email);
+    person.team = Sheet::cell(row, team);
+    for (const Sheet::Column column : id_columns) add_alias(person, Sheet::cell(row, column));
+    add_alias(person, person.email.substr(0, person.email.find('@')));
+    if (const std::string time = Sheet::cell(row, submitted);
+        submitted && !time.empty() && time != "-") {
+      person.submitted = policy.time_in(sheet, row, *submitted, Calendar::Meaning::moment);
+    }
+  }
+}
+
+std::vector<Person*> Roster::with_id(std::string_view id) const {
+  const std::vector<Person*> own = found_in(by_id_, as_alias(id));
+  return own.empty() ? found_in(by_other_id_, as_alias(id)) : own;
+}
+
+std::vector<Person*> Roster::with_name(std::string_view name) const {
+  return found_in(by_name_, squeezed(name));
+}
+
+std::vector<Person*> Roster::in_team(std::string_view team) {
+  std::vector<Person*> members;
+  const std::string label = as_label(team);
+  for (Person& person : people_) {
+    if (!person.team.empty() && as_label(person.team) == label) members.push_back(&person);
+  }
+  return members;
+}
+
+Person& Roster::add(const std::string& id, const std::string& name) {
+  Person& person = people_.emplace_back(Person{.id = id, .name = name, .aliases = {as_alias(id)}});
+  by_id_[as_alias(id)].push_back(&person);
+  for (const std::string& spelling : spellings_of(name)) by_name_[spelling].push_back(&person);
+  return person;
+}
+
+void Roster::add_alias(Person& person, std::string_view id) {
+  if (!id.empty() && person.aliases.insert(as_alias(id)).second) {
+    by_other_id_[as_alias(id)].push_back(&person);
+  }
+}
+
+}  // namespace gpulab::classroom

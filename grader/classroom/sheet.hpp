@@ -1,0 +1,68 @@
+// A CSV file as a spreadsheet saves it: with any usual separator, a BOM, a title above the header,
+// empty rows and decimal commas. Every error is a UsageError that names the file, the row and the
+// fix.
+#pragma once
+
+#include <span>
+
+#include "support/files.hpp"
+
+namespace gpulab::classroom {
+
+// Headings that mean the same, the preferred first: "student|login". They are matched as labels.
+using Headings = std::string_view;
+
+// In small letters, with one space between words, and '_' and '-' taken for spaces.
+std::string as_label(std::string_view text);
+
+// "7.5", "7,5" or "7.5 %". Nothing for anything else.
+std::optional<double> to_number(std::string_view text);
+
+class Sheet {
+ public:
+  static constexpr std::uintmax_t most_bytes = 16U << 20U;
+
+  struct Row {
+    std::size_t number = 0;  // As a spreadsheet shows it.
+    std::vector<std::string> cells;
+  };
+  using Column = std::optional<std::size_t>;
+
+  // Of a platform's sheet, whose headings may be in any language, every cell is kept as it is.
+  enum class Origin : bool { staff, platform };
+
+  // The header is the first row that has one of these headings.
+  Sheet(fs::path path, Headings marks_header, Origin origin = Origin::staff);
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] const Row& header() const { return rows_[header_]; }
+  [[nodiscard]] std::vector<Row> rows() const;  // Below the header, less the empty ones.
+
+  [[nodiscard]] Column column(Headings headings) const;
+  [[nodiscard]] std::size_t required(Headings headings) const;
+
+  // Trimmed, and empty if there is no such column.
+  [[nodiscard]] static std::string cell(const Row& row, Column column);
+  [[nodiscard]] double number(const Row& row, std::size_t column, double most) const;
+  [[nodiscard]] std::string place(const Row& row) const;  // "roster.csv, row 7"
+  [[noreturn]] void reject(const Row& row, const std::string& problem) const;
+
+  void set(const Row& row, std::size_t column, std::string text);
+  void set(const Row& row, std::size_t column, double value);
+  [[nodiscard]] std::string text() const;  // With the separator, line ends and BOM that it had.
+
+ private:
+  void check_rows() const;
+
+  fs::path path_;
+  std::vector<Row> rows_;
+  std::size_t header_ = 0;
+  char separator_ = ',';
+  bool has_bom_ = false;
+  bool has_crlf_ = false;
+};
+
+// A line of a sheet of gpulab's own. No cell in it can be taken for a formula.
+std::string csv_line(std::vector<std::string> cells);
+
+}  // namespace gpulab::classroom

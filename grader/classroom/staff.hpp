@@ -1,0 +1,76 @@
+// What staff have decided about a class, from the sheets in one folder. See docs/classes.md.
+#pragma once
+
+#include "classroom/intake.hpp"
+#include "classroom/roster.hpp"
+#include "grading/marks.hpp"
+
+namespace gpulab::classroom {
+
+constexpr const char* total_section = "total";
+
+struct Override {
+  std::optional<double> score;  // None, for the total, accepts the marks as they stand.
+  std::string reason;
+};
+
+struct StaffSection {
+  std::string title;
+  double max_score = 0;
+};
+
+// About one person.
+struct Decisions {
+  std::vector<const Entry*> attempts;  // With their team's.
+  std::optional<Time> extension;
+  std::map<std::string, Override> overrides;  // By a section's label, or total_section.
+  std::map<std::string, double> marks;        // For the staff's sections, by label.
+  std::string comment;
+};
+
+// Writes the sheets that are not there yet, with only their headers.
+void write_blank_sheets(const fs::path& folder);
+// It changes when any sheet does.
+std::string digest_of_sheets(const fs::path& folder);
+
+// Its functions throw UsageError.
+class Staff {
+ public:
+  explicit Staff(fs::path folder);
+
+  // Says whose each entry is, gives it its time, and reads the other sheets. `nominal` are the
+  // sections that the grader marks. The entries must stay where they are.
+  void enrol(std::vector<Entry>& entries, const grading::Marks& nominal);
+
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  [[nodiscard]] const Roster& roster() const { return roster_; }
+  [[nodiscard]] const std::vector<StaffSection>& sections() const { return sections_; }
+  [[nodiscard]] const Decisions& about(const Person& person) const {
+    return decisions_.at(&person);
+  }
+  [[nodiscard]] const std::vector<std::string>& unmatched_rows() const { return unmatched_; }
+
+ private:
+  using People = std::vector<Person*>;
+  using RowReader = std::function<void(const Sheet::Row&, Decisions&)>;
+
+  [[nodiscard]] std::optional<Sheet> sheet(const char* name) const;
+  People owners_of(Entry& entry, bool names_count);
+  void read_teams();
+  void read_times(std::vector<Entry>& entries);
+  void read_extensions();
+  void read_marks();
+  void read_overrides(const grading::Marks& nominal);
+  [[nodiscard]] People named_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column);
+  // Rows for teams come first, so that one for a member can amend them.
+  void for_each_row(const Sheet& sheet, Sheet::Column topic, const RowReader& read);
+
+  fs::path folder_;
+  Policy policy_;
+  Roster roster_;
+  std::vector<StaffSection> sections_;
+  std::map<const Person*, Decisions> decisions_;
+  std::vector<std::string> unmatched_;
+};
+
+}  // namespace gpulab::classroom

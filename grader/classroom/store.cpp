@@ -1,0 +1,211 @@
+#include "classroom/store.hpp"
+
+#include <fmt/format.h>
+
+#include "classroom/serial.hpp"
+#include "protocol/wire.hpp"
+#include "report/json_tree.hpp"
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+std::string short_digest(std::string_view bytes) { return digest(bytes).substr(0, 24); }
+
+std::string key_of(const submission::Submission& submission) {
+  return submission.problem ? short_digest(submission.hash() + *submission.problem)
+                            : submission.hash().substr(0, 24);
+}
+
+std::string grader_digest(const Kit& kit) {
+  std::string parts = protocol::encode(trial::sdk_files(kit));
+  for (const fs::path& file :
+       {kit.program(), kit.supervisor(), kit.interposer(), kit.simulator()}) {
+    parts += digest(read_file(file));
+  }
+  return short_digest(parts);
+}
+
+std::string backend_digest(const course::Assignment& assignment, const course::Backend& backend) {
+  std::string parts = backend.name + read_file(backend.folder / "backend.xml");
+  if (backend.hooks) parts += read_file(*backend.hooks);
+  for (const char* name : {"naive", "handout", "tuned"}) {
+    if (const course::Reference* rung = assignment.ladder(backend.name)->find(name)) {
+      parts += submission::read_submission(rung->folder, assignment.student_files).hash();
+    }
+  }
+  return parts;
+}
+
+// Nothing if it is not there, or is damaged.
+std::optional<report::Json> read_result(const fs::path& file) {
+  if (!fs::exists(file)) return std::nullopt;
+  const std::string text = read_file(file);
+  try {
+    report::Json json = report::Json::parse(text);
+    (void)report::result_from(json);
+    return json.contains("seeds") ? std::optional(std::move(json)) : std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string Key::name() const {
+  return submission + "-" + digest(assignment + secret + grader + device).substr(0, 16);
+}
+
+const course::Backend* backend_for(const trial::Rigs& rigs,
+                                   const submission::Submission& submission,
+                                   const grading::Options& options) {
+  if (submission.problem) return nullptr;
+  const std::vector<const course::Backend*> fitting =
+      options.backend ? std::vector{&rigs.course().backend(*options.backend)}
+                      : submission::detect_backends(submission.files, rigs.course().backends());
+  return fitting.size() == 1 && rigs.assignment().ladder(fitting[0]->name) != nullptr ? fitting[0]
+                                                                                      : nullptr;
+}
+
+grading::Options options_for(const course::Backend* backend, grading::Options options) {
+  if (backend != nullptr && options.device && !backend->runs_on(*options.device))
+    options.device.reset();
+  return options;
+}
+
+Keys::Keys(trial::Rigs& rigs, grading::Options options, Place place)
+    : rigs_(&rigs), options_(std::move(options)), place_(place) {
+  const course::Assignment& assignment = rigs.assignment();
+  FileSet code = trial::assignment_files(assignment);
+  std::erase_if(code, [](const auto& file) { return file.first.ends_with(".svg"); });
+  known_[nullptr] = {.assignment = short_digest(assignment.essence + protocol::encode(code) +
+                                                options_.backend.value_or("")),
+                     .secret = short_digest(protocol::encode(options_.seeds)),
+                     .grader = grader_digest(rigs.workshop().kit)};
+}
+
+std::string Keys::device_of(const course::Backend& backend) const {
+  const auto wanted = options_for(&backend, options_).device;
+  if (place_ == Place::cluster) return "cluster " + (wanted ? name_of(*wanted) : "");
+  try {
+    const trial::Platform& platform = rigs_->of(backend, wanted).platform();
+    std::set<std::string> names;
+    for (const trial::Device& device : platform.devices())
+      names.insert(name_of(device.kind) + device.name);
+    // A CPU's times depend on how many of its cores there are.
+    const bool on_cpu = platform.device().kind == course::DeviceKind::cpu;
+    return fmt::format("{} {} {}", fmt::join(names, " "), on_cpu ? platform.cores() : 0,
+                       platform.compiler().version());
+  } catch (const GraderError&) {
+    return "none";  // Each of its gradings will say why.
+  }
+}
+
+Key Keys::of(const std::string& submission, const course::Backend* backend) {
+  if (!known_.contains(backend)) {
+    Key key = known_.at(nullptr);
+    key.assignment = short_digest(key.assignment + backend_digest(rigs_->assignment(), *backend));
+    key.device = short_digest(device_of(*backend));
+    known_[backend] = key;
+  }
+  Key key = known_.at(backend);
+  key.submission = submission;
+  return key;
+}
+
+// The files lie in a folder, for staff to read.
+std::string Store::keep(const submission::Submission& submission) const {
+  std::string key = key_of(submission);
+  const fs::path place = folder_ / "submissions" / key;
+  if (!fs::is_directory(place) || read_folder(place) != submission.files) {
+    fs::remove_all(place);
+    fs::create_directories(place);
+    for (const auto& [name, content] : submission.files) write_file(place / name, content);
+  }
+  if (submission.problem) {
+    replace_file(place.string() + ".json", nlohmann::json{{"problem", *submission.problem},
+                                                          {"unreadable", submission.unreadable}}
+                                               .dump(2));
+  }
+  return key;
+}
+
+submission::Submission Store::submission(const std::string& key) const {
+  const fs::path place = folder_ / "submissions" / key;
+  submission::Submission kept{place, fs::is_directory(place) ? read_folder(place) : FileSet{}};
+  if (const fs::path note = place.string() + ".json"; fs::exists(note)) {
+    const auto json = nlohmann::json::parse(read_file(note));
+    kept.problem = json.at("problem");
+    kept.unreadable = json.at("unreadable");
+  }
+  if (key_of(kept) != key) {
+    throw GraderError(place.string() + " has been changed. `gpulab batch` will put it back.");
+  }
+  return kept;
+}
+
+fs::path Store::result_file(const Key& key) const {
+  return folder_ / "results" / (key.name() + ".json");
+}
+
+fs::path Store::error_file(const Key& key) const {
+  return folder_ / "errors" / (key.name() + ".json");
+}
+
+fs::path Store::file_of(const Key& key) const {
+  return (fs::exists(result_file(key)) ? result_file(key) : error_file(key))
+      .lexically_relative(folder_);
+}
+
+void Store::save(const Key& key, const grading::Result& result, const grading::Seeds& seeds) const {
+  report::Json json = report::json_of(result);
+  const auto& timed_seed = result.observed.timed_seed;
+  json["key"] = nlohmann::json(key);
+  // As text, since many readers of JSON keep only 53 bits of a number.
+  json["seeds"] = report::Json::object();
+  for (const auto& [purpose, seed] : seeds) json["seeds"][purpose] = std::to_string(seed);
+  if (timed_seed) json["timed_seed"] = std::to_string(static_cast<std::uint64_t>(*timed_seed));
+  replace_file(result.observed.grader_error ? error_file(key) : result_file(key),
+               report::dump(json));
+}
+
+bool Store::has_result(const Key& key) const { return read_result(result_file(key)).has_value(); }
+
+void Store::forget_error(const Key& key) const { fs::remove(error_file(key)); }
+
+void Store::retire(const Key& key, const fs::path& to) const {
+  const fs::path file = result_file(key);
+  if (!fs::exists(file) || fs::exists(to / file.filename())) return;
+  fs::create_directories(to);
+  fs::rename(file, to / file.filename());
+}
+
+Record Store::load(const Key& key, const course::Assignment& assignment) const {
+  const fs::path file = folder_ / file_of(key);
+  Record record;
+  grading::Result& result = record.result;
+  std::optional<report::Json> json = read_result(file);
+  if (json) {
+    result = report::result_from(*json);
+    for (const auto& [purpose, seed] : json->at("seeds").items()) {
+      record.seeds[purpose] = std::stoull(seed.get<std::string>());
+    }
+    if (json->contains("timed_seed")) {
+      result.observed.timed_seed = plugin::Seed{std::stoull(json->value("timed_seed", ""))};
+    }
+  } else {
+    result.observed = {grading::all_stages(), assignment.fault_classes};
+    result.observed.grader_error = "Its grading never finished.";
+  }
+  result.title = assignment.title;
+  result.submission = submission(key.submission);
+  result.marks = grading::mark(result.observed, assignment.rubric);
+  if (json) {
+    json->update(report::json_of(result.marks));
+    replace_file(file, report::dump(*json));
+  }
+  return record;
+}
+
+}  // namespace gpulab::classroom

@@ -1,0 +1,87 @@
+// A class's folder: the submissions as they were read, and one result file for each grading.
+//
+// Every file is written whole or not at all, and named by what it rests on. So the folder is its
+// own record of progress, any number of processes may add to it, and nothing in it goes stale.
+#pragma once
+
+#include "grading/grade.hpp"
+#include "trial/rigs.hpp"
+
+namespace gpulab::classroom {
+
+// Digests of all that a result rests on. The rubric is not among them.
+struct Key {
+  std::string submission;
+  std::string assignment;  // The manifest, the lab's code, the rungs and the back end.
+  std::string secret;
+  std::string grader;
+  std::string device;  // With the compiler.
+
+  [[nodiscard]] std::string name() const;
+  auto operator<=>(const Key&) const = default;
+};
+
+// Null if the files fit no back end that the assignment accepts, or several.
+const course::Backend* backend_for(const trial::Rigs& rigs,
+                                   const submission::Submission& submission,
+                                   const grading::Options& options);
+
+// The device that is asked for applies to the back ends that can run on one.
+grading::Options options_for(const course::Backend* backend, grading::Options options);
+
+// Works out keys, each part of them once.
+class Keys {
+ public:
+  // A cluster's devices cannot be seen from here, so there the kind that is asked for stands in.
+  enum class Place : bool { here, cluster };
+
+  Keys(trial::Rigs& rigs, grading::Options options, Place place);
+
+  // `submission` is its key in the store, and `backend` may be null.
+  Key of(const std::string& submission, const course::Backend* backend);
+
+ private:
+  [[nodiscard]] std::string device_of(const course::Backend& backend) const;
+
+  trial::Rigs* rigs_;
+  grading::Options options_;
+  Place place_;
+  std::map<const course::Backend*, Key> known_;
+};
+
+struct Record {
+  grading::Result result;
+  grading::Seeds seeds;
+};
+
+class Store {
+ public:
+  explicit Store(fs::path folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
+
+  // Returns its key.
+  [[nodiscard]] std::string keep(const submission::Submission& submission) const;
+  [[nodiscard]] submission::Submission submission(const std::string& key) const;
+
+  // A grader's error is kept apart, where it is shown but never taken for a result.
+  void save(const Key& key, const grading::Result& result, const grading::Seeds& seeds) const;
+  [[nodiscard]] bool has_result(const Key& key) const;
+  void forget_error(const Key& key) const;
+  // So that it is graded again.
+  void retire(const Key& key, const fs::path& to) const;
+
+  // Marked under this rubric, which the file is brought up to. With no file, it is a grader's
+  // error.
+  [[nodiscard]] Record load(const Key& key, const course::Assignment& assignment) const;
+  // Below the folder.
+  [[nodiscard]] fs::path file_of(const Key& key) const;
+
+ private:
+  [[nodiscard]] fs::path result_file(const Key& key) const;
+  [[nodiscard]] fs::path error_file(const Key& key) const;
+
+  fs::path folder_;
+};
+
+}  // namespace gpulab::classroom

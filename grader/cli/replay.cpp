@@ -1,0 +1,87 @@
+// gpulab replay DIR STUDENT
+#include <fmt/format.h>
+
+#include "classroom/ledger.hpp"
+#include "classroom/roster.hpp"
+#include "cli/invocation.hpp"
+#include "report/wording.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::cli {
+namespace {
+
+const classroom::Row& row_of(const classroom::Ledger& ledger, const std::string& student) {
+  auto row = std::ranges::find(ledger.rows, student, &classroom::Row::student);
+  if (row == ledger.rows.end()) {
+    const auto fits = [&](const classroom::Row& one) {
+      return one.aliases.contains(classroom::as_alias(student));
+    };
+    if (std::ranges::count_if(ledger.rows, fits) == 1)
+      row = std::ranges::find_if(ledger.rows, fits);
+  }
+  if (row == ledger.rows.end() || row->attempts == 0) {
+    throw UsageError(fmt::format(
+        "No work of \"{}\" is in the gradebook. Give an id from its `student` column.", student));
+  }
+  return *row;
+}
+
+void require_deadline_past(const classroom::Ledger& ledger) {
+  if (!ledger.last_deadline) {
+    throw UsageError(
+        "--reveal shows secret cases, so it waits for the deadline. Set one in policy.csv, and run "
+        "`gpulab batch` again.");
+  }
+  if (const classroom::Time last{std::chrono::seconds(*ledger.last_deadline)};
+      std::chrono::system_clock::now() <= last) {
+    throw UsageError(fmt::format("--reveal shows secret cases, and work is still due until {}.",
+                                 classroom::Calendar().write(last)));
+  }
+}
+
+std::string comparison(const grading::Marks& recorded, const grading::Marks& now) {
+  std::string text;
+  for (const grading::Section& section : now.sections) {
+    const grading::Section* before = recorded.find(section.stage);
+    if (before == nullptr || before->score == section.score) continue;
+    const auto shown = [](std::optional<double> score) {
+      return score ? classroom::marks_text(score) : "no mark";
+    };
+    text +=
+        fmt::format("{} was recorded as {}, and is {} in this replay.\n",
+                    report::title_of(section.stage), shown(before->score), shown(section.score));
+  }
+  return text.empty() ? "Every section has the mark that was recorded.\n"
+                      : text + "The gradebook has not been changed.\n";
+}
+
+}  // namespace
+
+Exit replay(const Invocation& invocation) {
+  const fs::path folder = invocation.arguments()[0];
+  const classroom::Ledger ledger = classroom::read_ledger(folder);
+  const classroom::Row& row = row_of(ledger, invocation.arguments()[1]);
+  const course::Course course = invocation.course(ledger.course);
+  const course::Assignment assignment = course.assignment(ledger.assignment);
+  const classroom::Record recorded = classroom::Store(folder).load(row.key, assignment);
+
+  grading::Options options = invocation.grading_options();
+  options.backend = ledger.backend;
+  options.secret = course.secret();
+  options.seeds = recorded.seeds;
+  options.timed_seed = recorded.result.observed.timed_seed;
+  options.reveal = invocation.option("reveal").has_value();
+  if (options.reveal) require_deadline_past(ledger);
+  if (const auto& device = recorded.result.device; device && !invocation.option("device"))
+    options.device = device->kind;
+
+  const grading::Result result =
+      grading::grade(invocation.workshop(Code::others, {course.root(), fs::absolute(folder)}),
+                     course, assignment, recorded.result.submission, options);
+  invocation.deliver(result);
+  invocation.print("\n" + comparison(recorded.result.marks, result.marks));
+  return result.marks.status == grading::Status::grader_error ? Exit::failed : Exit::done;
+}
+
+}  // namespace gpulab::cli

@@ -1,0 +1,156 @@
+#include "grading/candidate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grading/stages.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+std::set<Stage> stages_for(const Options& options) {
+  if (options.only == Stage::build || options.only == Stage::performance) {
+    return {Stage::build, *options.only};
+  }
+  if (!options.is_replay()) {
+    std::set<Stage> all = all_stages();
+    if (options.timing == Timing::none) all.erase(Stage::performance);
+    return all;
+  }
+  return {Stage::build, Stage::correctness,
+          options.fault_line ? Stage::error_handling : options.only.value_or(Stage::correctness)};
+}
+
+// Null, with a finding, if that is for a person to decide.
+const course::Backend* choose_backend(const course::Course& course,
+                                      const course::Assignment& assignment, const Options& options,
+                                      Result& result) {
+  const std::vector<const course::Backend*> candidates =
+      options.backend ? std::vector{&course.backend(*options.backend)}
+                      : submission::detect_backends(result.submission.files, course.backends());
+  const auto review = [&](std::string code, std::string message, std::string advice) {
+    result.observed.findings.push_back({.code = std::move(code),
+                                        .effect = Effect::needs_review,
+                                        .message = std::move(message),
+                                        .advice = std::move(advice)});
+    return nullptr;
+  };
+  if (candidates.size() != 1) {
+    std::vector<std::string> titles(candidates.size());
+    std::ranges::transform(candidates, titles.begin(), &course::Backend::title);
+    return review("ambiguous-backend",
+                  fmt::format("The files do not show which back end to grade: they fit {}.",
+                              fmt::join(titles, " and ")),
+                  "Submit the files of one back end only, or choose one with --backend.");
+  }
+  result.backend = candidates[0]->name;
+  result.backend_title = candidates[0]->title;
+  if (assignment.ladder(result.backend) != nullptr) return candidates[0];
+  return review(
+      "backend-not-accepted",
+      fmt::format("This is {}, which {} does not accept.", candidates[0]->title, assignment.id),
+      "`gpulab list` shows the back ends that it accepts.");
+}
+
+Finding nothing_to_build(const submission::Submission& submission, const Options& options) {
+  if (submission.unreadable) {
+    return {.code = "unreadable-submission",
+            .effect = Effect::needs_review,
+            .message = submission.problem.value_or(""),
+            .advice = "Hand in the archive that `gpulab submit` writes."};
+  }
+  return {
+      .code = "build-failed",
+      .effect = Effect::not_built,
+      .message = submission.problem.value_or(""),
+      .advice = "Give the folder that holds your solution.cu or solution.cpp, saved as plain text.",
+      .replay = options.check_command};
+}
+
+}  // namespace
+
+Candidate::Candidate(trial::Rigs& rigs, submission::Submission submission, Options options)
+    : options_(std::move(options)),
+      rubric_(&rigs.assignment().rubric),
+      result_{.assignment = rigs.assignment().id,
+              .title = rigs.assignment().title,
+              .backend = options_.backend ? rigs.course().backend(*options_.backend).name : "",
+              .isolation = rigs.workshop().sandbox.isolation(),
+              .secret_cases = options_.secret.has_value(),
+              .replay = options_.is_replay(),
+              .submission = std::move(submission),
+              .observed = {stages_for(options_), rigs.assignment().fault_classes}} {
+  guarded([&] {
+    if (result_.submission.problem) {
+      result_.observed.findings.push_back(nothing_to_build(result_.submission, options_));
+    } else if (const course::Backend* backend =
+                   choose_backend(rigs.course(), rigs.assignment(), options_, result_)) {
+      check(rigs.of(*backend, options_.device));
+    }
+  });
+}
+
+void Candidate::guarded(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    result_.observed.grader_error = printable(error.what());
+    exam_.reset();
+  }
+}
+
+void Candidate::check(const trial::Rig& rig) {
+  Observations& observed = result_.observed;
+  std::erase_if(observed.fault_classes, [&](course::FaultClass kind) {
+    return std::ranges::count(rig.backend().fault_classes, kind) == 0;
+  });
+  result_.compiler = rig.platform().compiler().version();
+  if (rig.platform().has_device()) result_.device = rig.platform().device();
+
+  Exam& exam = exam_.emplace(Exam{rig, options_, observed});
+  if (!build(exam, result_.submission.files)) {
+    exam_.reset();
+    return;
+  }
+  const auto wanted = [&](Stage stage) {
+    return observed.stages.contains(stage) && !observed.has(Effect::not_built) &&
+           !observed.has(Effect::voids_marks);
+  };
+  if (wanted(Stage::correctness)) check_correctness(exam);
+  if (wanted(Stage::technique)) check_technique(exam);
+  if (wanted(Stage::technique)) check_requirements(exam);
+  if (wanted(Stage::safety)) inspect(exam);
+  if (observed.did_real_work() && (wanted(Stage::error_handling) || wanted(Stage::safety))) {
+    const Survey survey = take_survey(exam);
+    if (wanted(Stage::error_handling)) check_error_handling(exam, survey);
+    if (wanted(Stage::safety)) check_safety(exam, survey);
+  }
+  exam.debug_program.reset();  // It is large, and many candidates may wait at once.
+  if (!wanted(Stage::performance) || rubric_->performance_marks == 0) return;
+  if (rig.platform().is_simulated()) {
+    forecast_performance(exam);
+  } else {
+    waits_ = !fails_timed_case(exam);
+  }
+}
+
+Result Candidate::finish() {
+  guarded([&] {
+    if (!exam_) return;
+    if (waits_ && !result_.observed.speed) measure_performance(*exam_);
+    check_device_work(*exam_);
+    if (options_.extra == Extra::sizes && result_.observed.speed) time_sizes(*exam_);
+    if (options_.extra == Extra::picture) take_picture(*exam_);
+  });
+  exam_.reset();
+  std::ranges::stable_sort(result_.observed.findings, {}, &Finding::stage);
+  result_.marks = mark(result_.observed, *rubric_);
+  return std::move(result_);
+}
+
+}  // namespace gpulab::grading

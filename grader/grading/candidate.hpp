@@ -1,0 +1,48 @@
+// A submission half way through its grading: checked, which may be done beside others, and not yet
+// timed, which may not.
+#pragma once
+
+#include "grading/exam.hpp"
+#include "sandbox/machine_lock.hpp"
+#include "trial/rigs.hpp"
+
+namespace gpulab::grading {
+
+class Candidate {
+ public:
+  // Runs every stage that needs no clock. Only a UsageError is thrown, here and below.
+  Candidate(trial::Rigs& rigs, submission::Submission submission, Options options);
+  Candidate(const Candidate&) = delete;
+  Candidate& operator=(const Candidate&) = delete;
+  ~Candidate() = default;
+
+  // Null unless it is waiting to be timed.
+  [[nodiscard]] Exam* waiting() { return waits_ && exam_ ? &*exam_ : nullptr; }
+
+  // Times it, unless a heat has, and marks it. Call it once, without the machine lock.
+  Result finish();
+
+ private:
+  void check(const trial::Rig& rig);
+  void guarded(const std::function<void()>& work);
+
+  Options options_;
+  const course::Rubric* rubric_;
+  Result result_;
+  std::optional<Exam> exam_;  // Once it has been built.
+  bool waits_ = false;
+};
+
+// Times waiting candidates of one rig in one series, with one set of reference rungs. It settles
+// only what is clear: one that fails, or is too noisy, is left for finish() to time by itself.
+class Heat {
+ public:
+  explicit Heat(std::vector<Exam*> entrants);  // Call it without the machine lock.
+  void run(const sandbox::MachineLock& lock) const;
+
+ private:
+  std::vector<Exam*> entrants_;
+  std::vector<trial::Program> rungs_;
+};
+
+}  // namespace gpulab::grading

@@ -1,0 +1,166 @@
+#include "submission/gatherer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "submission/names.hpp"
+#include "support/archive.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::submission {
+namespace {
+
+// The student's doing: it becomes the submission's problem.
+class Refused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Nothing if there are more bytes than it is asked for.
+using Reader = std::function<std::optional<std::string>(std::uint64_t most_bytes)>;
+
+class Gatherer {
+ public:
+  explicit Gatherer(Gathered& gathered) : gathered_(&gathered) {}
+
+  void take_part(const fs::path& name, const fs::path& place) {
+    if (!fs::is_directory(place)) {
+      take_from_disk(name, place, fs::status(place));
+      return;
+    }
+    for (fs::recursive_directory_iterator entry(place), end; entry != end; ++entry) {
+      count_entry();
+      if (is_litter(entry->path().filename()) || entry.depth() == deepest_folder) {
+        entry.disable_recursion_pending();
+      } else {
+        take_from_disk(name / entry->path().lexically_relative(place), entry->path(),
+                       entry->symlink_status());
+      }
+    }
+  }
+
+  void open_archives(const std::vector<fs::path>& provided) {
+    const auto is_own_program = [&](const auto& file) {
+      return is_program(file.first) &&
+             !is_provided(without_copy_mark(fs::path(file.first).filename()), provided);
+    };
+    for (int depth = 1; std::ranges::none_of(gathered_->files, is_own_program); ++depth) {
+      if (archives_.empty()) return;
+      gathered_->in_archive = true;
+      for (const auto& [name, bytes] : std::exchange(archives_, {})) {
+        try {
+          if (depth > deepest_archive) {
+            throw BadArchive(fmt::format("lies inside {} others", deepest_archive));
+          }
+          if (!bytes) throw BadArchive("is past the limit of " + in_bytes(most_archive_bytes));
+          take_archive(name, *bytes);
+        } catch (const BadArchive& error) {
+          throw Refused(fmt::format("The archive {} {}.", name.filename().string(), error.what()));
+        }
+      }
+    }
+  }
+
+ private:
+  void count_entry() {
+    if (++entries_ > most_entries) {
+      throw Refused(fmt::format("The submission holds more than {} files.", most_entries));
+    }
+  }
+
+  void pass_over(const fs::path& name, const char* remark = "") {
+    if (gathered_->passed_over.size() < 20) {
+      gathered_->passed_over.push_back(name.filename().string() + remark);
+    }
+  }
+
+  void take_from_disk(const fs::path& name, const fs::path& place, fs::file_status status) {
+    if (fs::is_regular_file(status)) {
+      take_file(name, [&](std::uint64_t most_bytes) {
+        return fs::file_size(place) <= most_bytes ? std::optional(read_file(place)) : std::nullopt;
+      });
+    } else if (!fs::is_directory(status)) {
+      pass_over(name, fs::is_symlink(status) ? " (a link)" : "");
+    }
+  }
+
+  void take_archive(const fs::path& name, std::string_view bytes) {
+    ArchiveReader reader = ArchiveReader::of_bytes(bytes);
+    while (const auto entry = reader.next()) {
+      count_entry();
+      unpacked_bytes_ += std::min(entry->size_bytes, most_unpacked_bytes + 1);
+      if (unpacked_bytes_ > most_unpacked_bytes) {
+        throw BadArchive("unpacks to more than " + in_bytes(most_unpacked_bytes));
+      }
+      const bool is_link = entry->kind == ArchiveReader::Entry::Kind::link;
+      // Tools leave links to the system in their hidden folders.
+      const bool hidden = is_litter(entry->path) && *entry->path.begin() != "..";
+      if (entry->escapes && !(is_link && hidden)) {
+        throw BadArchive(fmt::format("has a {} that leads out of it: {:.200}",
+                                     is_link ? "link" : "path", printable(entry->path.string())));
+      }
+      if (hidden || std::distance(entry->path.begin(), entry->path.end()) > deepest_folder)
+        continue;
+      if (is_link) pass_over(entry->path, " (a link)");
+      if (entry->kind != ArchiveReader::Entry::Kind::file) continue;
+      if (entry->path.native().size() > longest_path) {
+        throw BadArchive(fmt::format("has a path of more than {} bytes", longest_path));
+      }
+      take_file(name / entry->path, [&](std::uint64_t most) { return reader.content(most); });
+    }
+  }
+
+  void take_file(const fs::path& name, const Reader& read) {
+    if (is_archive(name)) {
+      const auto& [_, bytes] = archives_.emplace_back(name, read(archive_bytes_left_));
+      archive_bytes_left_ -= bytes ? bytes->size() : archive_bytes_left_;
+      return;
+    }
+    if (!is_source(name)) {
+      pass_over(name);
+      return;
+    }
+    FileSet& files = gathered_->files;
+    std::optional<std::string> content = read(source_bytes_left_);
+    if (!content) {
+      throw Refused(fmt::format("The source files are larger than {} together.",
+                                in_bytes(most_source_bytes)));
+    }
+    if (files.size() == most_source_files) {
+      throw Refused(fmt::format("There are more than {} source files.", most_source_files));
+    }
+    for (const auto& [other, _] : files) {
+      if (!is_within(name, other) && !is_within(other, name)) continue;
+      throw Refused(fmt::format("Two files have the name {}.", name.filename().string()));
+    }
+    source_bytes_left_ -= content->size();
+    files[name] = *std::move(content);
+  }
+
+  static constexpr std::size_t longest_path = 255;
+
+  Gathered* gathered_;
+  std::vector<std::pair<fs::path, std::optional<std::string>>> archives_;
+  std::size_t entries_ = 0;
+  std::uint64_t unpacked_bytes_ = 0;
+  std::uint64_t source_bytes_left_ = most_source_bytes;
+  std::uint64_t archive_bytes_left_ = most_archive_bytes;
+};
+
+}  // namespace
+
+Gathered gather(const Parts& parts, const std::vector<fs::path>& provided) {
+  Gathered gathered;
+  try {
+    Gatherer gatherer(gathered);
+    for (const auto& [name, place] : parts) gatherer.take_part(name, place);
+    gatherer.open_archives(provided);
+  } catch (const Refused& refusal) {
+    gathered.files.clear();
+    gathered.refusal = printable(refusal.what());
+  }
+  return gathered;
+}
+
+}  // namespace gpulab::submission

@@ -1,0 +1,20 @@
+// Collects the source files in folders and archives, within the limits of submission.hpp.
+//
+// An archive among other files is opened only if those hold no program: beside one, it is most
+// likely an older copy. Archives are read in memory, so no name in one can reach the disk.
+#pragma once
+
+#include "submission/submission.hpp"
+
+namespace gpulab::submission {
+
+struct Gathered {
+  FileSet files;
+  std::vector<std::string> passed_over;  // The first few files that are not source.
+  std::optional<std::string> refusal;    // With this, there are no files.
+  bool in_archive = false;               // The refusal is of an archive.
+};
+
+Gathered gather(const Parts& parts, const std::vector<fs::path>& provided);
+
+}  // namespace gpulab::submission

@@ -1,0 +1,110 @@
+#include "submission/names.hpp"
+
+#include <algorithm>
+#include <regex>
+
+#include "support/text.hpp"
+
+namespace gpulab::submission {
+namespace {
+
+// In an #include, or as the name of a file to open.
+bool is_mentioned(const std::string& name, const FileSet& files) {
+  return std::ranges::any_of(files, [&](const auto& file) {
+    return contains(file.second, name + '"') || contains(file.second, name + '>');
+  });
+}
+
+}  // namespace
+
+bool has_extension(const fs::path& file, const std::vector<std::string>& extensions) {
+  return std::ranges::count(extensions, lower_case(file.extension())) > 0;
+}
+
+bool is_program(const fs::path& file) { return has_extension(file, split(".cu .cpp .cc .cxx .c")); }
+
+bool is_source(const fs::path& file) {
+  return is_program(file) ||
+         has_extension(file, split(".cl .clh .cuh .h .hh .hpp .hxx .inc .inl .ipp .tpp"));
+}
+
+bool is_litter(const fs::path& path) {
+  return std::ranges::any_of(path, [](const fs::path& part) {
+    const std::string& name = part.native();
+    const bool kept_by_nvcc =
+        contains(name, ".cudafe1.") || name.ends_with(".fatbin.c") || name.ends_with(".reg.c");
+    return name.starts_with('.') || name == "__MACOSX" || name == "CMakeFiles" || kept_by_nvcc;
+  });
+}
+
+bool is_provided(const fs::path& file, const std::vector<fs::path>& provided) {
+  return std::ranges::any_of(provided, [&](const fs::path& ours) {
+    return lower_case(ours.filename()) == lower_case(file.filename());
+  });
+}
+
+std::string without_copy_mark(const std::string& name) {
+  static const std::regex mark(
+      R"((-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\)){1,3}((\.tar)?\.\w+)?$)");
+  return std::regex_replace(name, mark, "$3");
+}
+
+FileSet with_names_restored(const FileSet& files, const std::vector<fs::path>& provided) {
+  FileSet restored;
+  for (const auto& [name, content] : files) {
+    const std::string own = fs::path(name).filename();
+    const std::string plain = without_copy_mark(own);
+    std::string chosen = name;
+    if (plain != own && !is_mentioned(own, files) &&
+        (is_provided(plain, provided) || is_mentioned(plain, files))) {
+      chosen = fs::path(name).replace_filename(plain);
+    }
+    std::ranges::replace_if(
+        chosen,
+        [](unsigned char letter) { return letter < ' ' || letter == '"' || letter == '\\'; }, '_');
+    const bool is_taken = files.contains(chosen) || restored.contains(chosen);
+    if (!is_provided(chosen, provided) || !is_taken || chosen == name) {
+      restored[is_taken ? name : chosen] = content;
+    }
+  }
+  return restored;
+}
+
+FileSet without_copies(FileSet files) {
+  std::vector<fs::path> programs;
+  for (const auto& [name, content] : files) {
+    if (is_program(name) && !is_mentioned(fs::path(name).filename(), files))
+      programs.emplace_back(name);
+  }
+  std::ranges::stable_sort(programs, {}, [](const fs::path& one) { return one.native().size(); });
+  std::map<std::string, fs::path> originals;  // By content.
+  for (const fs::path& program : programs) {
+    if (!files.contains(program)) continue;
+    const auto [original, is_new] = originals.emplace(files.at(program), program);
+    if (is_new || !files.contains(original->second)) continue;
+    files.erase(program);
+    const fs::path here = program.parent_path();
+    const fs::path there = original->second.parent_path();
+    if (here.empty() || here == there) continue;
+    std::erase_if(files, [&](const auto& file) {
+      if (!is_within(file.first, here)) return false;
+      const auto twin = files.find(there / fs::path(file.first).lexically_relative(here));
+      return twin != files.end() && twin->second == file.second;
+    });
+  }
+  return files;
+}
+
+FileSet without_wrapping_folders(FileSet files) {
+  while (!files.empty()) {
+    const std::string& first = files.begin()->first;
+    const std::string folder = first.substr(0, first.find('/') + 1);
+    if (folder.empty() || !files.rbegin()->first.starts_with(folder)) break;
+    FileSet inner;
+    for (auto& [name, content] : files) inner[name.substr(folder.size())] = std::move(content);
+    files = std::move(inner);
+  }
+  return files;
+}
+
+}  // namespace gpulab::submission

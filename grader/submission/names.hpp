@@ -1,0 +1,30 @@
+// What a file's name says of it, and undoing what uploading and copying do to names.
+#pragma once
+
+#include "support/files.hpp"
+
+namespace gpulab::submission {
+
+bool has_extension(const fs::path& file, const std::vector<std::string>& extensions);
+bool is_program(const fs::path& file);  // It is compiled, unless another file includes it.
+bool is_source(const fs::path& file);
+
+// Hidden files, and what tools leave behind. Nothing below such a folder counts either.
+bool is_litter(const fs::path& path);
+
+// `provided` are the course's files.
+bool is_provided(const fs::path& file, const std::vector<fs::path>& provided);
+
+// Less the "-1", "-UUID" or " (1)" that a platform or a browser adds to a name that is taken.
+std::string without_copy_mark(const std::string& name);
+
+// Takes those marks off where the plain name is the one that the code or the course uses, and
+// replaces the few characters that a compiler cannot be given.
+FileSet with_names_restored(const FileSet& files, const std::vector<fs::path>& provided);
+
+// Of two identical programs, drops one, with the files beside it that are copies too.
+FileSet without_copies(FileSet files);
+
+FileSet without_wrapping_folders(FileSet files);
+
+}  // namespace gpulab::submission

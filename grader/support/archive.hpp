@@ -1,0 +1,70 @@
+// Archives in and out, through libarchive. Nothing here writes an entry to a disk.
+#pragma once
+
+#include <clocale>
+#include <memory>
+#include <stdexcept>
+
+#include "support/files.hpp"
+
+struct archive;
+
+namespace gpulab {
+
+// The message completes "The archive …".
+class BadArchive : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// By its name: zip, tar with its compressions, 7z or rar.
+bool is_archive(const fs::path& path);
+
+// libarchive converts names through the thread's locale.
+class Utf8Locale {
+ public:
+  Utf8Locale();
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale();
+
+ private:
+  locale_t own_;
+  locale_t before_;
+};
+
+// Its functions throw BadArchive.
+class ArchiveReader {
+ public:
+  struct Entry {
+    enum class Kind : std::uint8_t { file, link, other };
+    fs::path path;  // Normalised.
+    Kind kind = Kind::other;
+    std::uint64_t size_bytes = 0;  // As the archive claims.
+    bool escapes = false;          // Its path, or where it links to, leads out of the archive.
+  };
+
+  static ArchiveReader of_file(const fs::path& path) { return {&path, {}}; }
+  // The bytes must outlive it.
+  static ArchiveReader of_bytes(std::string_view bytes) { return {nullptr, bytes}; }
+
+  std::optional<Entry> next();
+  // Of the last entry. Nothing if it is longer than that.
+  std::optional<std::string> content(std::uint64_t most_bytes);
+
+ private:
+  ArchiveReader(const fs::path* path, std::string_view bytes);
+  [[noreturn]] void fail() const;
+
+  Utf8Locale locale_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+};
+
+// The same files always give the same bytes.
+std::string to_tar_gz(const FileSet& files);
+
+// It asks for each file in turn, so they need not all be in memory.
+std::string to_zip(const std::vector<std::string>& names,
+                   const std::function<std::string(const std::string&)>& content_of);
+
+}  // namespace gpulab

@@ -15,17 +15,6 @@ struct Waiting {
 };
 using Entrants = std::vector<Waiting>;
 
-// The processes that this thread starts inherit it.
-void keep_to_share_of_cores(std::size_t share, std::size_t shares) {
-  cpu_set_t cores;
-  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
-  const auto count = static_cast<std::size_t>(CPU_COUNT(&cores));
-  for (std::size_t core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &cores) && seen++ * shares / count != share) CPU_CLR(core, &cores);
-  }
-  ::sched_setaffinity(0, sizeof cores, &cores);
-}
-
 class Marker {
  public:
   Marker(const trial::Rigs& rigs, const Store& store, const std::vector<Key>& keys,
@@ -46,12 +35,10 @@ class Marker {
   }
 
  private:
-  // The rigs for one of the host's devices. Each job has one core, unless there are few.
+  // The rigs for one of the host's devices.
   trial::Rigs& station(std::size_t number) {
     const std::scoped_lock lock(mutex_);
-    trial::Workshop workshop = rigs_->workshop();
-    workshop.jobs = std::max(jobs_ / static_cast<unsigned>(keys_->size()), 1U);
-    workshop.progress = [](std::string_view) {};
+    trial::Workshop workshop = rigs_->workshop().for_one_of(keys_->size());
     workshop.device_number = number;
     return stations_.try_emplace(number, workshop, rigs_->course(), rigs_->assignment())
         .first->second;
@@ -125,27 +112,13 @@ class Marker {
     return heats;
   }
 
-  // Whoever a heat does not settle is timed alone in finish(), which also reports any failure.
   void time_heats(const std::vector<Entrants>& all) {
-    try {
-      std::vector<grading::Heat> heats;
-      for (const Entrants& entrants : all) {
-        std::vector<grading::Exam*> exams(entrants.size());
-        std::ranges::transform(entrants, exams.begin(),
-                               [](const Waiting& one) { return one.candidate->waiting(); });
-        heats.emplace_back(std::move(exams));
-      }
-      const sandbox::MachineLock lock(sandbox::Use::alone);
-      std::vector<std::future<void>> running(heats.size());
-      for (std::size_t i = 0; i < heats.size(); ++i) {
-        running[i] = std::async(std::launch::async, [&, i] {
-          keep_to_share_of_cores(i, heats.size());
-          heats[i].run(lock);
-        });
-      }
-      for (std::future<void>& one : running) one.get();
-    } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): see above.
+    std::vector<std::vector<grading::Exam*>> heats;
+    for (const Entrants& entrants : all) {
+      heats.emplace_back();
+      for (const Waiting& one : entrants) heats.back().push_back(one.candidate->waiting());
     }
+    grading::run_heats(heats);
     for (const Entrants& entrants : all) {
       for (const Waiting& one : entrants) finish(one);
     }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "grading/exam.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "trial/rigs.hpp"
 
 namespace gpulab::grading {
@@ -33,16 +32,10 @@ class Candidate {
   bool waits_ = false;
 };
 
-// Times waiting candidates of one rig in one series, with one set of reference rungs. It settles
-// only what is clear: one that fails, or is too noisy, is left for finish() to time by itself.
-class Heat {
- public:
-  explicit Heat(std::vector<Exam*> entrants);  // Call it without the machine lock.
-  void run(const sandbox::MachineLock& lock) const;
-
- private:
-  std::vector<Exam*> entrants_;
-  std::vector<trial::Program> rungs_;
-};
+// A heat times waiting candidates of one rig in one series, with one set of reference rungs. It
+// settles only what is clear: one that fails, or is too noisy, is left for finish() to time by
+// itself. Several heats run at once, each with a share of the cores, so each must have a device of
+// its own.
+void run_heats(const std::vector<std::vector<Exam*>>& heats);
 
 }  // namespace gpulab::grading

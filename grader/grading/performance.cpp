@@ -8,6 +8,7 @@
 #include "grading/stages.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -91,6 +92,37 @@ trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::
   return first.failure || second.failure || noise_of(second) < noise_of(first) ? second : first;
 }
 
+void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Program>& rungs,
+              const sandbox::MachineLock& lock) {
+  const Exam& first = *entrants.front();
+  const trial::Rig& rig = first.rig;
+  const course::Case& timed = timed_case_of(rig);
+  const std::size_t count = entrants.size();
+  std::vector<trial::Program> programs(count);
+  std::ranges::transform(entrants, programs.begin(), &Exam::program);
+  programs.insert(programs.end(), rungs.begin(), rungs.end());
+
+  trial::StoppingRule rule = rule_for(first);
+  rule.enough_seconds = std::min(rule.enough_seconds, 4.0);
+  const trial::Series all =
+      trial::Relay(rig, lock, programs, protocol::Watch::nothing, count).time(timed, rule);
+  if (all.failure) return;
+  trial::DeviceTimes device_times(programs.size());
+  if (rig.backend().offloads) {
+    device_times = trial::Relay(rig, lock, programs, protocol::Watch::device_time, count)
+                       .time_device(timed, 3);
+  }
+  const plugin::Work work = timed_work(rig);
+  for (std::size_t i = 0; i < count; ++i) {
+    const trial::Series own{.seconds = part_of(all.seconds, i, count), .alone = all.alone};
+    if (own.seconds[0].empty() || (rig.backend().offloads && !device_times[i]) ||
+        (!is_rough(first) && noise_matters(own, rig.assignment().rubric))) {
+      continue;
+    }
+    entrants[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);
+  }
+}
+
 }  // namespace
 
 void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed) {
@@ -142,37 +174,20 @@ bool fails_timed_case(Exam& exam) {
   return true;
 }
 
-Heat::Heat(std::vector<Exam*> entrants)
-    : entrants_(std::move(entrants)), rungs_(rungs_for(*entrants_.front())) {}
-
-void Heat::run(const sandbox::MachineLock& lock) const {
-  const Exam& first = *entrants_.front();
-  const trial::Rig& rig = first.rig;
-  const course::Case& timed = timed_case_of(rig);
-  const std::size_t count = entrants_.size();
-  std::vector<trial::Program> programs(count);
-  std::ranges::transform(entrants_, programs.begin(), &Exam::program);
-  programs.insert(programs.end(), rungs_.begin(), rungs_.end());
-
-  trial::StoppingRule rule = rule_for(first);
-  rule.enough_seconds = 4;
-  const trial::Series all =
-      trial::Relay(rig, lock, programs, protocol::Watch::nothing, count).time(timed, rule);
-  if (all.failure) return;
-  trial::DeviceTimes device_times(programs.size());
-  if (rig.backend().offloads) {
-    device_times = trial::Relay(rig, lock, programs, protocol::Watch::device_time, count)
-                       .time_device(timed, 3);
+void run_heats(const std::vector<std::vector<Exam*>>& heats) try {
+  std::vector<std::vector<trial::Program>> rungs;
+  rungs.reserve(heats.size());
+  for (const std::vector<Exam*>& heat : heats) rungs.push_back(rungs_for(*heat.front()));
+  const sandbox::MachineLock lock(sandbox::Use::alone);
+  std::vector<std::future<void>> running(heats.size());
+  for (std::size_t i = 0; i < heats.size(); ++i) {
+    running[i] = std::async(std::launch::async, [&, i] {
+      keep_to_share_of_cores(i, heats.size());
+      run_heat(heats[i], rungs[i], lock);
+    });
   }
-  const plugin::Work work = timed_work(rig);
-  for (std::size_t i = 0; i < count; ++i) {
-    const trial::Series own{.seconds = part_of(all.seconds, i, count), .alone = all.alone};
-    if (own.seconds[0].empty() || (rig.backend().offloads && !device_times[i]) ||
-        (!is_rough(first) && noise_matters(own, rig.assignment().rubric))) {
-      continue;
-    }
-    entrants_[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);
-  }
+  for (std::future<void>& one : running) one.get();
+} catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): timing each alone reports it.
 }
 
 void measure_performance(Exam& exam) {

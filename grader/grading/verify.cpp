@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "grading/bench.hpp"
+#include "grading/candidate.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -91,99 +93,106 @@ Verdict check_ladder(const trial::Rig& rig) try {
   return {.subject = rig.backend().name + " ladder", .complaints = {error.what()}};
 }
 
-class Verifier {
- public:
-  Verifier(const trial::Workshop& workshop, const course::Course& course,
-           const course::Assignment& assignment, Options options,
-           std::function<void(const Verdict&)> report)
-      : workshop_(&workshop),
-        course_(&course),
-        assignment_(&assignment),
-        options_(std::move(options)),
-        report_(std::move(report)) {}
-
-  void verify_backend(const course::Backend& backend, std::optional<std::size_t> seeds) {
-    std::optional<trial::Rig> rig;
-    try {
-      rig.emplace(*workshop_, *assignment_, backend, options_.device);
-    } catch (const GraderError& error) {
-      report_({.subject = backend.name, .skipped = error.what()});
-      return;
-    }
-    options_.backend = backend.name;
-    has_device_ = rig->platform().has_device();
-    if (seeds) {
-      report_(has_device_ ? try_seeds(*rig, *seeds)
-                          : Verdict{.subject = backend.name, .skipped = "there is no device"});
-      return;
-    }
-    if (has_device_ && assignment_->rubric.performance_marks > 0) report_(check_ladder(*rig));
-
-    for (const course::Reference& reference : rig->ladder().references) {
-      if (reference.role == course::Reference::Role::baseline) continue;
-      judge(backend.name + "/" + reference.name, read(reference.folder), {},
-            [&](const Result& result) {
-              return faults_of_rung(result, reference.name, assignment_->rubric);
-            });
-    }
-    judge(backend.name + " template",
-          submission::clean_submission("template", course_->starter(*assignment_, backend),
-                                       assignment_->student_files),
-          {}, [](const Result& result) {
-            const bool as_it_should =
-                result.marks.status == Status::graded && result.marks.score == 0;
-            return as_it_should
-                       ? std::vector<std::string>{}
-                       : std::vector<std::string>{"an untouched template must build, and score 0"};
-          });
-    for (const Expectation& expected : course_->mistakes(*assignment_)) {
-      if (expected.backend != backend.name) continue;
-      const std::string subject = "mistakes/" + expected.folder.filename().string();
-      if (expected.only_on && has_device_ && expected.only_on != rig->platform().device().kind) {
-        report_(
-            {.subject = subject, .skipped = "it shows only on a " + name_of(*expected.only_on)});
-        continue;
-      }
-      judge(subject, read(expected.folder), expected,
-            [&](const Result& result) { return differences(result, expected); });
-    }
-  }
-
- private:
-  [[nodiscard]] submission::Submission read(const fs::path& folder) const {
-    return submission::read_submission(folder, assignment_->student_files);
-  }
-
-  // With no device, all that can be told is whether it builds.
-  void judge(const std::string& subject, submission::Submission submission,
-             const Expectation& expected,
-             const std::function<std::vector<std::string>(const Result&)>& complaints_about) const {
-    Options options = options_;
-    options.timing = expected.timed ? Timing::brief : Timing::none;
-    const bool build_only = !has_device_ && expected.status != "not_built";
-    if (build_only) options.only = Stage::build;
-    const Result result = grade(*workshop_, *course_, *assignment_, std::move(submission), options);
-    if (result.observed.grader_error) {
-      report_({.subject = subject, .complaints = {*result.observed.grader_error}});
-    } else if (!build_only) {
-      report_({.subject = subject,
-               .complaints = complaints_about(result),
-               .summary = summary_of(result)});
-    } else if (result.observed.findings.empty()) {
-      report_({.subject = subject, .skipped = "builds, but there is no device to run it on"});
-    } else {
-      report_({.subject = subject,
-               .complaints = {"does not build:\n" + result.observed.findings[0].output}});
-    }
-  }
-
-  const trial::Workshop* workshop_;
-  const course::Course* course_;
-  const course::Assignment* assignment_;
-  Options options_;
-  std::function<void(const Verdict&)> report_;
-  bool has_device_ = false;
+// A program to grade, and what must be true of its result.
+struct Subject {
+  std::string name;
+  submission::Submission submission;
+  Expectation expected;
+  std::function<std::vector<std::string>(const Result&)> complaints_about;
 };
+
+std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig& rig) {
+  const course::Assignment& assignment = rig.assignment();
+  const std::string& backend = rig.backend().name;
+  const auto read = [&](const fs::path& folder) {
+    return submission::read_submission(folder, assignment.student_files);
+  };
+  std::vector<Subject> subjects;
+  for (const course::Reference& reference : rig.ladder().references) {
+    if (reference.role == course::Reference::Role::baseline) continue;
+    subjects.push_back(
+        {backend + "/" + reference.name, read(reference.folder), {}, [&](const Result& result) {
+           return faults_of_rung(result, reference.name, assignment.rubric);
+         }});
+  }
+  subjects.push_back(
+      {backend + " template",
+       submission::clean_submission("template", course.starter(assignment, rig.backend()),
+                                    assignment.student_files),
+       {},
+       [](const Result& result) {
+         const bool as_it_should = result.marks.status == Status::graded && result.marks.score == 0;
+         return as_it_should
+                    ? std::vector<std::string>{}
+                    : std::vector<std::string>{"an untouched template must build, and score 0"};
+       }});
+  for (const Expectation& expected : course.mistakes(assignment)) {
+    if (expected.backend != backend) continue;
+    subjects.push_back(
+        {"mistakes/" + expected.folder.filename().string(), read(expected.folder), expected,
+         [expected](const Result& result) { return differences(result, expected); }});
+  }
+  return subjects;
+}
+
+// With no device, all that can be told is whether it builds.
+bool is_only_built(const Subject& subject, const trial::Rig& rig) {
+  return !rig.platform().has_device() && subject.expected.status != "not_built";
+}
+
+Verdict judge(const Subject& subject, const trial::Rig& rig, const Result& result) {
+  if (const auto& error = result.observed.grader_error)
+    return {.subject = subject.name, .complaints = {*error}};
+  if (!is_only_built(subject, rig)) {
+    return {.subject = subject.name,
+            .complaints = subject.complaints_about(result),
+            .summary = summary_of(result)};
+  }
+  if (result.observed.findings.empty()) {
+    return {.subject = subject.name, .skipped = "builds, but there is no device to run it on"};
+  }
+  return {.subject = subject.name,
+          .complaints = {"does not build:\n" + result.observed.findings[0].output}};
+}
+
+// They are graded as a class is: checked side by side, and then timed in heats.
+std::vector<Verdict> grade_subjects(const course::Course& course, const trial::Rig& rig,
+                                    const Options& options) {
+  const trial::Workshop& workshop = rig.workshop();
+  trial::Rigs rigs(workshop.for_one_of(workshop.jobs), course, rig.assignment());
+  const std::vector<Subject> subjects = subjects_of(course, rig);
+  std::vector<std::unique_ptr<Candidate>> candidates(subjects.size());
+  parallel_for(subjects.size(), workshop.jobs, [&](std::size_t i) {
+    const Expectation& expected = subjects[i].expected;
+    if (expected.only_on && rig.platform().has_device() &&
+        expected.only_on != rig.platform().device().kind)
+      return;
+    workshop.progress("Checking " + subjects[i].name);
+    Options own = options;
+    own.timing = expected.timed ? Timing::brief : Timing::none;
+    if (is_only_built(subjects[i], rig)) own.only = Stage::build;
+    candidates[i] = std::make_unique<Candidate>(rigs, subjects[i].submission, own);
+  });
+
+  workshop.progress("Timing");
+  std::vector<std::vector<Exam*>> heats;
+  for (const auto& candidate : candidates) {
+    if (!candidate || candidate->waiting() == nullptr) continue;
+    if (heats.empty() || heats.back().size() == most_heat_entrants) heats.emplace_back();
+    heats.back().push_back(candidate->waiting());
+  }
+  for (const std::vector<Exam*>& heat : heats) run_heats({heat});
+
+  std::vector<Verdict> verdicts;
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    const auto only_on = subjects[i].expected.only_on.value_or(course::DeviceKind::cpu);
+    verdicts.push_back(candidates[i]
+                           ? judge(subjects[i], rig, candidates[i]->finish())
+                           : Verdict{.subject = subjects[i].name,
+                                     .skipped = "it shows only on a " + name_of(only_on)});
+  }
+  return verdicts;
+}
 
 }  // namespace
 
@@ -229,9 +238,24 @@ void verify(const trial::Workshop& workshop, const course::Course& course,
     report({.subject = "mistakes/" + expected.folder.filename().string(),
             .complaints = {"is for a back end that the lab does not accept"}});
   }
-  Verifier verifier(workshop, course, assignment, options, report);
   for (const course::Backend* backend : backends_to_run(course, assignment, options)) {
-    verifier.verify_backend(*backend, seeds);
+    std::optional<trial::Rig> rig;
+    try {
+      rig.emplace(workshop, assignment, *backend, options.device);
+    } catch (const GraderError& error) {
+      report({.subject = backend->name, .skipped = error.what()});
+      continue;
+    }
+    const bool has_device = rig->platform().has_device();
+    if (seeds) {
+      report(has_device ? try_seeds(*rig, *seeds)
+                        : Verdict{.subject = backend->name, .skipped = "there is no device"});
+      continue;
+    }
+    if (has_device && assignment.rubric.performance_marks > 0) report(check_ladder(*rig));
+    Options own = options;
+    own.backend = backend->name;
+    for (const Verdict& verdict : grade_subjects(course, *rig, own)) report(verdict);
   }
 }
 

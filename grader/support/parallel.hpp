@@ -17,6 +17,17 @@ inline unsigned available_cores() {
   return static_cast<unsigned>(CPU_COUNT(&cores));
 }
 
+// The processes that this thread starts inherit it.
+inline void keep_to_share_of_cores(std::size_t share, std::size_t shares) {
+  cpu_set_t cores;
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  const auto count = static_cast<std::size_t>(CPU_COUNT(&cores));
+  for (std::size_t core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &cores) && seen++ * shares / count != share) CPU_CLR(core, &cores);
+  }
+  ::sched_setaffinity(0, sizeof cores, &cores);
+}
+
 // Calls work(i) for every i below `count`. An exception arrives once all threads have finished.
 template <typename Work>
 void parallel_for(std::size_t count, unsigned jobs, const Work& work) {

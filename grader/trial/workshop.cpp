@@ -18,6 +18,11 @@ std::string processor_features() {
 
 }  // namespace
 
+Workshop Workshop::for_one_of(std::size_t gradings) const {
+  return {kit, sandbox, cache, static_cast<unsigned>(std::max<std::size_t>(jobs / gradings, 1)),
+          device_number};
+}
+
 FileSet Workshop::cached(std::string_view key, const std::function<FileSet()>& make) const {
   static const std::string features = processor_features();
   const fs::path entry = cache / digest(digest(key) + features);

@@ -17,6 +17,10 @@ struct Workshop {
   std::size_t device_number = 0;  // Which to use, where the host has several of a kind.
   std::function<void(std::string_view doing)> progress = [](std::string_view) {};
 
+  // For one of so many gradings that run at once. It has its share of the jobs, and shows no
+  // progress.
+  [[nodiscard]] Workshop for_one_of(std::size_t gradings) const;
+
   // The files that `make` gave for this key, now or earlier. If it throws, nothing is kept. Whoever
   // wants them meanwhile waits, so call it without the machine lock.
   FileSet cached(std::string_view key, const std::function<FileSet()>& make) const;

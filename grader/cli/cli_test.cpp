@@ -4,40 +4,11 @@
 #include <unistd.h>
 
 #include "testing/catch.hpp"
-#include "testing/harness.hpp"
+#include "testing/desk.hpp"
 
 namespace gpulab::cli {
-namespace {
 
 using namespace testing;
-
-// A folder with a copy of the small course, and a correct submission called `work`.
-class Desk {
- public:
-  Desk() {
-    fs::copy(course_folder(), path() / "course", fs::copy_options::recursive);
-    write("work/solution.cpp", solution(do_the_work));
-  }
-
-  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
-  [[nodiscard]] Shell run(const std::string& command) const { return shell(command, path()); }
-  void write(const std::string& name, const std::string& content) const {
-    write_file(path() / name, content);
-  }
-  void edit(const std::string& name, const std::string& from, const std::string& to) const {
-    write(name, replace_all(read_file(path() / name), from, to));
-  }
-  [[nodiscard]] nlohmann::json result() const {
-    return nlohmann::json::parse(read_file(path() / "r.json"));
-  }
-
- private:
-  TemporaryFolder folder_;
-};
-
-constexpr const char* manifest = "course/assignments/double/assignment.xml";
-
-}  // namespace
 
 TEST_CASE("Bad usage exits with 2 and says what to do", "[cli]") {
   const auto [arguments, message] = GENERATE(table<const char*, const char*>({

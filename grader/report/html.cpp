@@ -192,8 +192,9 @@ list tips_of(const grading::Result& result) {
 list cases_of(const grading::Observations& observed) {
   list rows;
   for (const grading::CaseOutcome& outcome : observed.cases) {
+    const std::string shape = printable(outcome.of.shape.text());
     rows.emplace_back(object{{"group", outcome.of.group},
-                             {"shape", printable(outcome.of.shape.text())},
+                             {"shape", shape.empty() && outcome.of.secret ? "hidden" : shape},
                              {"seed", outcome.of.secret ? "secret" : "public"},
                              {"outcome", outcome.failure.value_or("right")},
                              {"tone", outcome.failure ? "bad" : "good"}});

@@ -3,6 +3,7 @@
 
 #include "report/html.hpp"
 #include "report/json.hpp"
+#include "report/json_tree.hpp"
 #include "report/junit.hpp"
 #include "report/terminal.hpp"
 #include "testing/catch.hpp"
@@ -44,6 +45,16 @@ TEST_CASE("The JSON result has the fields of its contract", "[report]") {
   CHECK(json["findings"][0]["code"] == "crash");
   CHECK(json["findings"][0]["file"] == "<b>\033[31m&.cpp");
   CHECK(json["findings"][0]["line"] == 9);
+}
+
+TEST_CASE("A result that is read back has the same marks and the same page", "[report]") {
+  const grading::Result& result = unruly_result();
+  grading::Result read = result_from(Json::parse(to_json(result)));
+  read.submission = result.submission;
+  read.title = result.title;
+  read.marks = grading::mark(read.observed, testing::small_course().assignment("double").rubric);
+  CHECK(json_of(read.marks) == json_of(result.marks));
+  CHECK(to_html(read) == to_html(result));
 }
 
 TEST_CASE("A student's text stays text in every report", "[report]") {

@@ -3,7 +3,7 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(testing STATIC main.cpp harness.cpp labs.cpp scenarios.cpp)
+add_library(testing STATIC main.cpp desk.cpp harness.cpp labs.cpp scenarios.cpp)
 target_link_libraries(testing PUBLIC classroom Catch2::Catch2)
 target_compile_definitions(testing PUBLIC GPULAB_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   PRIVATE GPULAB_TESTING_DIR="${CMAKE_CURRENT_SOURCE_DIR}" GPULAB_CMAKE="${CMAKE_COMMAND}")

@@ -9,14 +9,11 @@
 #include "support/errors.hpp"
 
 namespace gpulab::testing {
-namespace {
 
 bool skips(bool lacking, const std::string& what) {
   if (lacking) std::cout << "gpulab skips this test: there is no " << what << '\n';
   return lacking;
 }
-
-}  // namespace
 
 fs::path build_folder() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
 

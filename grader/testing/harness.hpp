@@ -35,6 +35,7 @@ double score_of(const grading::Result& result, grading::Stage stage);
 std::string line_of(const grading::Result& result, std::size_t finding = 0);
 
 // These are true, having said so to CTest, where the machine lacks what a test needs.
+bool skips(bool lacking, const std::string& what);
 bool skips_without_gpu(const std::string& backend);
 bool skips_without(const std::string& program);
 

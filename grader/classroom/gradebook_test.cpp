@@ -1,0 +1,194 @@
+// From results and the staff's sheets to a student's row.
+#include "classroom/gradebook.hpp"
+
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::classroom {
+namespace {
+
+using grading::Stage;
+using testing::says;
+
+constexpr const char* late_policy =
+    "setting,value\ndeadline,2027-03-01 17:00\ntime zone,UTC\nlate percent per day,10\n";
+
+// Out of 80, with 10 of 20 for speed.
+grading::Result result_with(double correctness) {
+  grading::Result result;
+  result.marks = {grading::Status::graded,
+                  correctness + 10,
+                  100,
+                  {{Stage::correctness, correctness, 80}, {Stage::performance, 10, 20}}};
+  return result;
+}
+
+// A class whose results are given, so that nothing has to run.
+class Term {
+ public:
+  explicit Term(const FileSet& sheets) {
+    for (const auto& [name, content] : sheets) write_file(folder_.path() / name, content);
+  }
+
+  Entry& hand_in(const std::string& id, const grading::Result& result, const char* time = nullptr) {
+    const std::string source = id + std::to_string(entries_.size());
+    results_[source] = result;
+    Entry& entry = entries_.emplace_back(Entry{.id = id, .source = source, .submission = source});
+    if (time != nullptr) entry.time = Calendar().read(time, Calendar::Meaning::moment);
+    return entry;
+  }
+
+  [[nodiscard]] Row row(const std::string& id) const {
+    Staff staff(folder_.path());
+    std::vector<Entry> entries = entries_;
+    const grading::Marks nominal{
+        .max_score = 100,
+        .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
+    staff.enrol(entries, nominal);
+    const Person& person = *staff.roster().with_id(id).at(0);
+    std::vector<Graded> graded;
+    for (const Entry* entry : attempts_that_may_count(staff.about(person), staff.policy())) {
+      graded.push_back({entry, {}, results_.at(entry->submission)});
+    }
+    return make_row(person, staff, graded, nominal).first;
+  }
+
+ private:
+  TemporaryFolder folder_;
+  std::vector<Entry> entries_;
+  std::map<std::string, grading::Result> results_;
+};
+
+}  // namespace
+
+TEST_CASE("Raw score, penalty and overrides are kept apart", "[classroom]") {
+  Term term({{"policy.csv", late_policy},
+             {"marks.csv", "student;Write-up / 10\nana;7,5\nbo;5\ncy;\n"},
+             {"overrides.csv",
+              "student,section,score,reason\nana,Performance,20,Timed again\nbo,,99,Appeal\n"}});
+  for (const char* id : {"ana", "bo", "cy"}) term.hand_in(id, result_with(60), "2027-03-02 17:01");
+
+  const Row ana = term.row("ana");
+  CHECK(ana.raw_score == 77.5);
+  CHECK(ana.days_late == 2);
+  CHECK(ana.late_penalty == 22);
+  CHECK(ana.score == 65.5);
+  CHECK(ana.max_score == 110);
+
+  const Row bo = term.row("bo");
+  CHECK(bo.raw_score == 75);
+  CHECK(bo.override_score == 99);
+  CHECK(bo.score == 99);
+
+  const Row cy = term.row("cy");
+  CHECK(cy.status == "needs_review");
+  CHECK_FALSE(cy.score);
+  CHECK_THAT(cy.review.at(0), says("Write-up has no mark"));
+}
+
+TEST_CASE("The last attempt counts, or the best if the course says so", "[classroom]") {
+  const auto [setting, attempt, score] = GENERATE(table<std::string, std::size_t, double>({
+      {"", 3, 40},
+      {"attempt,best", 1, 70},
+      {"most days late,3", 2, 65},
+  }));
+  Term term({{"policy.csv", late_policy + setting}});
+  term.hand_in("ana", result_with(80), "2027-03-06 12:00");
+  term.hand_in("ana", result_with(60), "2027-03-01 17:00:59");
+  term.hand_in("ana", result_with(65), "2027-03-02 12:00");
+  CHECK(term.row("ana").attempts == 3);
+  CHECK(term.row("ana").attempt == attempt);
+  CHECK(term.row("ana").score == score);
+}
+
+TEST_CASE("What has no time waits for one in times.csv", "[classroom]") {
+  const bool given = GENERATE(false, true);
+  Term term({{"policy.csv", late_policy},
+             {"times.csv", given ? "student,submitted,file\nana,2027-03-02 09:00,\n"
+                                   "bo,2027-03-01 09:00,bo1\nbo,2027-03-01 08:00,bo2\n"
+                                 : "student,submitted\n"}});
+  term.hand_in("ana", result_with(60)).flagged_late = true;
+  term.hand_in("bo", result_with(50));
+  term.hand_in("bo", result_with(40));
+  if (given) {
+    CHECK(term.row("ana").score == 60);
+    CHECK(term.row("bo").score == 60);
+  } else {
+    CHECK_FALSE(term.row("ana").score);
+    CHECK_THAT(term.row("ana").review.at(0), says("LATE, with no time"));
+    CHECK_THAT(term.row("bo").review.at(0), says("nothing says which is the later"));
+  }
+}
+
+TEST_CASE("A team shares its work, its extension and its marks", "[classroom]") {
+  Term term({{"policy.csv", late_policy},
+             {"roster.csv", "student,name\nana,Ana Ruiz\nbo,Bo Lin\ncy,Cy Oak\ndi,Di Elm\n"},
+             {"teams.csv", "student,team\nana,Owls\nBo Lin,owls\n"},
+             {"extensions.csv", "student,days\nbo,2\n"},
+             {"marks.csv", "student,Talk (10)\nana,9\nOwls,6\ncy,0\n"}});
+  term.hand_in("lab2-owls", result_with(60), "2027-03-03 17:00");
+  term.hand_in("Oak, Cy", result_with(60), "2027-03-03 17:00");
+  CHECK(term.row("ana").score == 79);
+  CHECK(term.row("bo").score == 76);
+  CHECK(term.row("cy").score == 48);
+  CHECK(term.row("di").status == "missing");
+  CHECK_FALSE(term.row("di").score);
+}
+
+TEST_CASE("Two students of one name are not taken for each other", "[classroom]") {
+  Term term({{"roster.csv", "student,name\nar1,Ana Ruiz\nar2,Ana Ruiz\n"}});
+  term.hand_in("Ana Ruiz", result_with(60));
+  CHECK(term.row("ar1").status == "missing");
+  CHECK_THAT(term.row("Ana Ruiz").review.at(0), says("ar1 or ar2"));
+}
+
+TEST_CASE("A doubt of the grader's gives no score until staff settle it", "[classroom]") {
+  grading::Result doubted = result_with(60);
+  doubted.marks.status = grading::Status::needs_review;
+  doubted.observed.findings.push_back(
+      {.code = "library-used", .effect = grading::Effect::needs_review, .message = "It sorts."});
+  grading::Result failed;
+  failed.marks = {.status = grading::Status::grader_error,
+                  .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
+  failed.observed.grader_error = "No compiler.";
+
+  Term term({{"overrides.csv", "student,score,reason\nbo,accept,Allowed\ndi,accept,Fine\n"}});
+  for (const char* id : {"ana", "bo"}) term.hand_in(id, doubted);
+  for (const char* id : {"cy", "di"}) term.hand_in(id, failed);
+  CHECK(term.row("ana").status == "needs_review");
+  CHECK(term.row("bo").score == 70);
+  CHECK(term.row("cy").status == "grader_error");
+  for (const char* id : {"ana", "cy", "di"}) {
+    CHECK_FALSE(term.row(id).score);
+    CHECK_FALSE(term.row(id).firm_score);
+  }
+}
+
+TEST_CASE("A provisional mark is in neither the firm score nor its maximum", "[classroom]") {
+  grading::Result estimated = result_with(60);
+  estimated.marks.sections[1].provisional = "It is an estimate.";
+  Term term({{"policy.csv", late_policy}});
+  term.hand_in("ana", estimated, "2027-03-02 09:00");
+  CHECK(term.row("ana").score == 60);
+  CHECK(term.row("ana").firm_score == 52);
+  CHECK(term.row("ana").firm_max_score == 80);
+}
+
+TEST_CASE("A decision that cannot be carried out stops the run", "[classroom]") {
+  const auto [name, text, message] = GENERATE(table<const char*, const char*, const char*>({
+      {"overrides.csv", "student,score,reason\nana,50,", "needs a reason"},
+      {"overrides.csv", "student,score,reason\nanna,50,x", "anna is not on the roster"},
+      {"overrides.csv", "student,score,reason\nana,101,x", "from 0 to 100"},
+      {"overrides.csv", "student,section,score,reason\nana,speed,5,x", "There are: correctness"},
+      {"overrides.csv", "student,score,reason\nana,50,x\nANA,60,y", "row 2 is about the same"},
+      {"marks.csv", "student,Write-up\nana,5", "\"Write-up / 10\""},
+      {"extensions.csv", "student,deadline\nana,2027-02-01", "ends before the deadline"},
+      {"teams.csv", "student,team\nana,a\nana,b", "in the team a already"},
+      {"Overrides.xlsx", "PK", "Save it as overrides.csv"},
+  }));
+  Term term({{"policy.csv", late_policy}, {"roster.csv", "student\nana\n"}, {name, text}});
+  term.hand_in("ana", result_with(60));
+  CHECK_THROWS_WITH(term.row("ana"), says(message));
+}
+
+}  // namespace gpulab::classroom

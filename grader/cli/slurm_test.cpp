@@ -1,0 +1,68 @@
+// `batch --slurm`, against a real Slurm of one node in a network of its own.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "testing/catch.hpp"
+#include "testing/desk.hpp"
+
+namespace gpulab::cli {
+namespace {
+
+using namespace testing;
+
+std::string on_cluster(const ClassDesk& desk, const std::string& script) {
+  desk.write("script", script);
+  return desk.must(fmt::format("unshare -n bash {} bash -e script",
+                               shell_quote(programs_folder() / "with_slurm")));
+}
+
+}  // namespace
+
+TEST_CASE("A class is graded on Slurm, though its tasks are cancelled", "[cli][slurm][slow]") {
+  if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
+  const ClassDesk desk;
+  desk.hand_in("ana");
+  desk.hand_in("bo", std::string("if (n == 5001) return 0;\n") + do_the_work);
+  desk.hand_in("cy");
+  desk.write("class/di/essay.pdf", "");
+
+  const std::string said = on_cluster(desk, fmt::format(R"sh(
+! {0} --slurm --sbatch=--partition=none
+scontrol update PartitionName=main State=DOWN
+{0} --slurm --sbatch=--comment='lab 2' --sbatch=--time=9 &
+until squeue -h | grep -q .; do sleep 0.1; done
+squeue -h -o 'asked for %b, %l, %k'
+scancel --me
+scontrol update PartitionName=main State=UP
+until squeue -h -t running | grep -q .; do sleep 0.1; done
+scancel "$(squeue -h -t running -o %i | head -1)"
+wait $!
+scontrol show jobs | grep -o 'JobState=[A-Z]*' | sort | uniq -c
+{0} --slurm
+)sh",
+                                                        ClassDesk::batch));
+  CHECK_THAT(said, says("Slurm did not take the job") && says("gpu:1, 9:00, lab 2") &&
+                       says("2 JobState=CANCELLED") && says("4 submissions graded now") &&
+                       says("0 submissions graded now, 4 before"));
+  CHECK(desk.cells("ana", "score") == "80");
+  CHECK(desk.cells("bo", "correctness") == "40");
+  CHECK(desk.cells("cy", "score") == "80");
+  CHECK(desk.cells("di", "status") == "not_built");
+}
+
+TEST_CASE("Tasks that never finish give no mark", "[cli][slurm][slow]") {
+  if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
+  const ClassDesk desk;
+  desk.hand_in("ana");
+  const std::string said = on_cluster(desk, fmt::format(R"sh(
+scontrol update PartitionName=main State=DOWN
+{0} --slurm &
+while kill -0 $!; do scancel --me; sleep 0.2; done
+wait $! || echo "ended with $?"
+)sh",
+                                                        ClassDesk::batch));
+  CHECK_THAT(said, says("ended with 3") && says("never finished"));
+  CHECK(desk.cells("ana", "status score") == "grader_error ");
+}
+
+}  // namespace gpulab::cli

@@ -41,11 +41,10 @@ TEST_CASE("Canvas's sheet gets the marks that there are, and keeps all else", "[
       "\"Elm, Di\",4414,delm,Lab A,6,\n"
       "\"Ash, Ed\",4415,eash,Lab A,5,EX\n"
       "\"Fir, Flo\",4416,ffir,Lab A,4,\n";
-  const Export done = exported(
-      {row_of("4411", "graded", 87.5), row_of("blin", "not_built", 0),
-       row_of("4413", "needs_review"), row_of("4414", "grader_error"), row_of("4415", "graded", 1),
-       row_of("gus", "graded", 1)},
-      fmt::format(fmt::runtime(sheet), "", "3"), {});
+  const Export done = exported({row_of("4411", "graded", 87.5), row_of("blin", "not_built", 0),
+                                row_of("4413", "needs_review"), row_of("4414", "grader_error"),
+                                row_of("4415", "graded", 1), row_of("gus", "graded", 1)},
+                               fmt::format(fmt::runtime(sheet), "", "3"), {});
   CHECK(done.sheet == fmt::format(fmt::runtime(sheet), "43.75", "0"));
   CHECK(done.filled == 2);
   CHECK(done.feedback.size() == 2);

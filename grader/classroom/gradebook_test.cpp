@@ -42,8 +42,7 @@ class Term {
     Staff staff(folder_.path());
     std::vector<Entry> entries = entries_;
     const grading::Marks nominal{
-        .max_score = 100,
-        .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
+        .max_score = 100, .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
     staff.enrol(entries, nominal);
     const Person& person = *staff.roster().with_id(id).at(0);
     std::vector<Graded> graded;
@@ -62,10 +61,11 @@ class Term {
 }  // namespace
 
 TEST_CASE("Raw score, penalty and overrides are kept apart", "[classroom]") {
-  Term term({{"policy.csv", late_policy},
-             {"marks.csv", "student;Write-up / 10\nana;7,5\nbo;5\ncy;\n"},
-             {"overrides.csv",
-              "student,section,score,reason\nana,Performance,20,Timed again\nbo,,99,Appeal\n"}});
+  Term term(
+      FileSet{{"policy.csv", late_policy},
+              {"marks.csv", "student;Write-up / 10\nana;7,5\nbo;5\ncy;\n"},
+              {"overrides.csv",
+               "student,section,score,reason\nana,Performance,20,Timed again\nbo,,99,Appeal\n"}});
   for (const char* id : {"ana", "bo", "cy"}) term.hand_in(id, result_with(60), "2027-03-02 17:01");
 
   const Row ana = term.row("ana");
@@ -92,7 +92,7 @@ TEST_CASE("The last attempt counts, or the best if the course says so", "[classr
       {"attempt,best", 1, 70},
       {"most days late,3", 2, 65},
   }));
-  Term term({{"policy.csv", late_policy + setting}});
+  Term term(FileSet{{"policy.csv", late_policy + setting}});
   term.hand_in("ana", result_with(80), "2027-03-06 12:00");
   term.hand_in("ana", result_with(60), "2027-03-01 17:00:59");
   term.hand_in("ana", result_with(65), "2027-03-02 12:00");
@@ -103,10 +103,10 @@ TEST_CASE("The last attempt counts, or the best if the course says so", "[classr
 
 TEST_CASE("What has no time waits for one in times.csv", "[classroom]") {
   const bool given = GENERATE(false, true);
-  Term term({{"policy.csv", late_policy},
-             {"times.csv", given ? "student,submitted,file\nana,2027-03-02 09:00,\n"
-                                   "bo,2027-03-01 09:00,bo1\nbo,2027-03-01 08:00,bo2\n"
-                                 : "student,submitted\n"}});
+  Term term(FileSet{{"policy.csv", late_policy},
+                    {"times.csv", given ? "student,submitted,file\nana,2027-03-02 09:00,\n"
+                                          "bo,2027-03-01 09:00,bo1\nbo,2027-03-01 08:00,bo2\n"
+                                        : "student,submitted\n"}});
   term.hand_in("ana", result_with(60)).flagged_late = true;
   term.hand_in("bo", result_with(50));
   term.hand_in("bo", result_with(40));
@@ -121,11 +121,11 @@ TEST_CASE("What has no time waits for one in times.csv", "[classroom]") {
 }
 
 TEST_CASE("A team shares its work, its extension and its marks", "[classroom]") {
-  Term term({{"policy.csv", late_policy},
-             {"roster.csv", "student,name\nana,Ana Ruiz\nbo,Bo Lin\ncy,Cy Oak\ndi,Di Elm\n"},
-             {"teams.csv", "student,team\nana,Owls\nBo Lin,owls\n"},
-             {"extensions.csv", "student,days\nbo,2\n"},
-             {"marks.csv", "student,Talk (10)\nana,9\nOwls,6\ncy,0\n"}});
+  Term term(FileSet{{"policy.csv", late_policy},
+                    {"roster.csv", "student,name\nana,Ana Ruiz\nbo,Bo Lin\ncy,Cy Oak\ndi,Di Elm\n"},
+                    {"teams.csv", "student,team\nana,Owls\nBo Lin,owls\n"},
+                    {"extensions.csv", "student,days\nbo,2\n"},
+                    {"marks.csv", "student,Talk (10)\nana,9\nOwls,6\ncy,0\n"}});
   term.hand_in("lab2-owls", result_with(60), "2027-03-03 17:00");
   term.hand_in("Oak, Cy", result_with(60), "2027-03-03 17:00");
   CHECK(term.row("ana").score == 79);
@@ -136,7 +136,7 @@ TEST_CASE("A team shares its work, its extension and its marks", "[classroom]") 
 }
 
 TEST_CASE("Two students of one name are not taken for each other", "[classroom]") {
-  Term term({{"roster.csv", "student,name\nar1,Ana Ruiz\nar2,Ana Ruiz\n"}});
+  Term term(FileSet{{"roster.csv", "student,name\nar1,Ana Ruiz\nar2,Ana Ruiz\n"}});
   term.hand_in("Ana Ruiz", result_with(60));
   CHECK(term.row("ar1").status == "missing");
   CHECK_THAT(term.row("Ana Ruiz").review.at(0), says("ar1 or ar2"));
@@ -152,7 +152,8 @@ TEST_CASE("A doubt of the grader's gives no score until staff settle it", "[clas
                   .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
   failed.observed.grader_error = "No compiler.";
 
-  Term term({{"overrides.csv", "student,score,reason\nbo,accept,Allowed\ndi,accept,Fine\n"}});
+  Term term(
+      FileSet{{"overrides.csv", "student,score,reason\nbo,accept,Allowed\ndi,accept,Fine\n"}});
   for (const char* id : {"ana", "bo"}) term.hand_in(id, doubted);
   for (const char* id : {"cy", "di"}) term.hand_in(id, failed);
   CHECK(term.row("ana").status == "needs_review");
@@ -167,7 +168,7 @@ TEST_CASE("A doubt of the grader's gives no score until staff settle it", "[clas
 TEST_CASE("A provisional mark is in neither the firm score nor its maximum", "[classroom]") {
   grading::Result estimated = result_with(60);
   estimated.marks.sections[1].provisional = "It is an estimate.";
-  Term term({{"policy.csv", late_policy}});
+  Term term(FileSet{{"policy.csv", late_policy}});
   term.hand_in("ana", estimated, "2027-03-02 09:00");
   CHECK(term.row("ana").score == 60);
   CHECK(term.row("ana").firm_score == 52);
@@ -186,7 +187,7 @@ TEST_CASE("A decision that cannot be carried out stops the run", "[classroom]") 
       {"teams.csv", "student,team\nana,a\nana,b", "in the team a already"},
       {"Overrides.xlsx", "PK", "Save it as overrides.csv"},
   }));
-  Term term({{"policy.csv", late_policy}, {"roster.csv", "student\nana\n"}, {name, text}});
+  Term term(FileSet{{"policy.csv", late_policy}, {"roster.csv", "student\nana\n"}, {name, text}});
   term.hand_in("ana", result_with(60));
   CHECK_THROWS_WITH(term.row("ana"), says(message));
 }

@@ -78,10 +78,10 @@ TEST_CASE("No cell that gpulab writes is a formula", "[classroom]") {
 }
 
 TEST_CASE("A time reads the same however it is spelt", "[classroom]") {
-  const char* text = GENERATE(
-      "2027-03-21 17:05", "2027-03-21T17:05:00", "2027/3/21 5:05 PM", "21.03.2027 17:05",
-      "21/03/27 17:05:00", "3/21/2027 5:05\u202FPM", "Sunday, 21 March 2027, 5:05 PM",
-      "Mar 21st, 2027 at 5:05pm", "2027-03-21T16:05:00Z", "2027-03-21 11:05:00 -05:00");
+  const char* text =
+      GENERATE("2027-03-21 17:05", "2027-03-21T17:05:00", "2027/3/21 5:05 PM", "21.03.2027 17:05",
+               "21/03/27 17:05:00", "3/21/2027 5:05\u202FPM", "Sunday, 21 March 2027, 5:05 PM",
+               "Mar 21st, 2027 at 5:05pm", "2027-03-21T16:05:00Z", "2027-03-21 11:05:00 -05:00");
   CHECK(in_paris().write(in_paris().read(text, Calendar::Meaning::moment)) ==
         "2027-03-21 17:05:00 +01:00");
 }

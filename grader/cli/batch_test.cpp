@@ -11,7 +11,9 @@ namespace {
 
 using namespace testing;
 
-std::string wrong_on(int size) { return fmt::format("if (n == {}) return 0;\n{}", size, do_the_work); }
+std::string wrong_on(int size) {
+  return fmt::format("if (n == {}) return 0;\n{}", size, do_the_work);
+}
 
 std::string with_options(const std::string& options) {
   return fmt::format("{} {}", ClassDesk::batch, options);
@@ -70,8 +72,9 @@ TEST_CASE("Only what has changed is graded again, and what moved is listed", "[c
   CHECK(desk.read("out/gradebook.csv") == first);
 
   desk.edit(manifest, R"("odd" marks="20")", R"("odd" marks="40")");
-  desk.write("out/staff/policy.csv",
-             "setting;value\r\ndeadline;01.03.2027\r\ntime zone;UTC\r\nlate percent per day;2,5\r\n");
+  desk.write(
+      "out/staff/policy.csv",
+      "setting;value\r\ndeadline;01.03.2027\r\ntime zone;UTC\r\nlate percent per day;2,5\r\n");
   desk.write("out/staff/times.csv", "student,submitted\nana,2027-03-03 00:00\n");
   CHECK_THAT(desk.must(ClassDesk::batch),
              says("0 submissions graded now") &&
@@ -138,9 +141,11 @@ TEST_CASE("A replay has the recorded seeds, and reveals them after the deadline"
   desk.hand_in("ana", wrong_on(7001));
   desk.write("out/staff/policy.csv", "setting,value\ndeadline,2999-01-01\ntime zone,UTC\n");
   desk.must(ClassDesk::batch);
-  const auto seeds = nlohmann::json::parse(desk.read("out/" + desk.cells("ana", "result")))["seeds"];
+  const auto seeds =
+      nlohmann::json::parse(desk.read("out/" + desk.cells("ana", "result")))["seeds"];
   const auto has_a_seed = [&](const std::string& text) {
-    return std::ranges::any_of(seeds, [&](const std::string& seed) { return contains(text, seed); });
+    return std::ranges::any_of(seeds,
+                               [&](const std::string& seed) { return contains(text, seed); });
   };
   CHECK_FALSE(has_a_seed(desk.read("out/feedback/ana.html") + desk.read("out/class.html")));
   CHECK_THAT(desk.run("gpulab replay out ana --reveal").output, says("still due until 2999"));

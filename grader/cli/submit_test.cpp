@@ -40,8 +40,8 @@ TEST_CASE("A drop box knows who and when, whatever a student says", "[cli][submi
       "&& chown 54320 class",
       cmake(), shell_quote(build_folder())));
   const auto submit = [&](unsigned user, const char* folder) {
-    return desk.run(
-        as_user(user) + fmt::format("kit/bin/gpulab submit {} --course course --to class", folder));
+    return desk.run(as_user(user) +
+                    fmt::format("kit/bin/gpulab submit {} --course course --to class", folder));
   };
 
   CHECK_THAT(submit(54321, "work").output, says("Delivered 1 file") && says("by 54321"));
@@ -55,8 +55,7 @@ TEST_CASE("A drop box knows who and when, whatever a student says", "[cli][submi
 
   // The second student dates their own back, and delivers in a third one's name.
   desk.must(as_user(54322) + "touch -d 2001-01-01 class/*+54322+*");
-  desk.must(as_user(54322) +
-            fmt::format("cp class/*+54322+* class/double+54323+{:032}.tar.gz", 0));
+  desk.must(as_user(54322) + fmt::format("cp class/*+54322+* class/double+54323+{:032}.tar.gz", 0));
   desk.write("out/staff/policy.csv", "setting,value\ndeadline,2002-01-01\ntime zone,UTC\n");
   CHECK_THAT(desk.must(ClassDesk::batch), says("a drop box"));
   CHECK(desk.cells("54321", "score attempt attempts") == "80 2 2");

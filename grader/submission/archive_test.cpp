@@ -23,12 +23,11 @@ Submission packed_by(const std::string& command) {
 }  // namespace
 
 TEST_CASE("An archive gives what its folder would", "[submission]") {
-  const char* command =
-      GENERATE("tar czf work.tgz lab", "tar cf work.tgz -C lab .",
-               "tar cJf a.tar.xz lab && tar czf b.tgz a.tar.xz && tar czf work.tgz b.tgz",
-               "mkdir lab/.venv && ln -s /usr/bin/env lab/.venv/python && tar czf work.tgz lab",
-               "echo damaged >lab/old.zip && tar czf work.tgz lab",
-               "mv lab 実験 && tar czf work.tgz 実験");
+  const char* command = GENERATE(
+      "tar czf work.tgz lab", "tar cf work.tgz -C lab .",
+      "tar cJf a.tar.xz lab && tar czf b.tgz a.tar.xz && tar czf work.tgz b.tgz",
+      "mkdir lab/.venv && ln -s /usr/bin/env lab/.venv/python && tar czf work.tgz lab",
+      "echo damaged >lab/old.zip && tar czf work.tgz lab", "mv lab 実験 && tar czf work.tgz 実験");
   CHECK(packed_by(command).files == FileSet{{"solution.cu", "// mine"}});
 }
 

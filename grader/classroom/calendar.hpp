@@ -6,7 +6,7 @@
 #include <string>
 
 namespace date {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming)
 }  // namespace date
 
 namespace gpulab::classroom {

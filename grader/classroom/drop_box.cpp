@@ -18,7 +18,7 @@
 namespace gpulab::classroom {
 namespace {
 
-using Status = struct stat;
+using FileStatus = struct stat;
 
 std::string login_of(uid_t user) {
   passwd record{};
@@ -28,11 +28,13 @@ std::string login_of(uid_t user) {
   return found != nullptr ? record.pw_name : std::to_string(user);
 }
 
-Time changed_at(const Status& status) { return Time(std::chrono::seconds(status.st_ctim.tv_sec)); }
+Time changed_at(const FileStatus& status) {
+  return Time(std::chrono::seconds(status.st_ctim.tv_sec));
+}
 
 // Staff must be able to read a delivery, and other students must not.
 mode_t mode_for(const fs::path& box) {
-  Status status{};
+  FileStatus status{};
   if (::stat(box.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
       ::access(box.c_str(), W_OK | X_OK) != 0) {
     throw UsageError(box.string() + " is not a folder that you can write to. Check its name.");
@@ -64,7 +66,7 @@ std::optional<DeliveryName> read_delivery_name(const std::string& name) {
 std::optional<std::string> keep(const fs::path& file, const std::string& claimed,
                                 const fs::path& kept) {
   const Descriptor opened(::open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  Status status{};
+  FileStatus status{};
   if (::fstat(opened.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
     return "is not a file that can be read";
   }
@@ -122,7 +124,7 @@ Receipt deliver(const fs::path& box, const std::string& assignment, std::string_
   const fs::path file = box / fmt::format("{}+{}+{:016x}{:016x}.tar.gz", assignment, own_login(),
                                           random_number(), random_number());
   replace_file(file, archive, static_cast<fs::perms>(mode));
-  Status status{};
+  FileStatus status{};
   checked(::stat(file.c_str(), &status), "looking for the delivery");
   return {file, changed_at(status)};
 }

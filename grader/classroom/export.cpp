@@ -148,81 +148,98 @@ std::string feedback_name(const Row& row, const Sheet::Row& line, const Layout& 
                                                        : fs::path(row.feedback).filename().string();
 }
 
-struct Remarks {
-  std::map<std::string, std::vector<std::string>> names;  // By what there is to say of them.
+class Filler {
+ public:
+  Filler(const Ledger& ledger, const ExportOptions& options)
+      : ledger_(&ledger),
+        options_(&options),
+        sheet_(options.sheet, options.platform == Platform::canvas ? "id" : "identifier",
+               Sheet::Origin::platform),
+        layout_(options.platform == Platform::canvas ? canvas_layout(sheet_, ledger, options)
+                                                     : moodle_layout(sheet_, options)),
+        done_{.column = Sheet::cell(sheet_.header(), layout_.mark)} {}
 
-  [[nodiscard]] std::vector<std::string> notes() const {
-    std::vector<std::string> all;
-    all.reserve(names.size());
-    for (const auto& [remark, who] : names)
-      all.push_back(fmt::format("{} ({}): {}", remark, who.size(), fmt::join(who, "; ")));
-    return all;
+  Export run() {
+    const Matcher matcher(*ledger_);
+    std::map<const Row*, std::size_t> matched;
+    for (const Sheet::Row& line : layout_.students) {
+      const Row* row = matcher.find(line, layout_);
+      if (row == nullptr) {
+        names_["Rows that match nobody in the class, left as they are"].push_back(
+            Sheet::cell(line, layout_.name));
+      } else if (const auto [first, is_new] = matched.emplace(row, line.number); is_new) {
+        fill(line, *row);
+      } else {
+        sheet_.reject(line, fmt::format("it and row {} both match the student {}", first->second,
+                                        row->student));
+      }
+    }
+    for (const Row& row : ledger_->rows) {
+      if (!matched.contains(&row) && row.status != missing_status)
+        names_["Students who have no row in the sheet"].push_back(row.student);
+    }
+    done_.sheet = sheet_.text();
+    add_notes();
+    return std::move(done_);
   }
+
+ private:
+  void leave(const Sheet::Row& line, const std::string& being) {
+    const std::string before = Sheet::cell(line, layout_.mark);
+    names_["Left as they are, being " + being].push_back(
+        Sheet::cell(line, layout_.name) +
+        (to_number(before) ? ", who has " + before + " there from before" : ""));
+  }
+
+  void fill(const Sheet::Row& line, const Row& row) {
+    const auto score = options_->provisional ? row.score : row.firm_score;
+    const double most = options_->provisional ? row.max_score : row.firm_max_score;
+    const bool excused = as_label(Sheet::cell(line, layout_.mark)) == "ex";
+    if (excused || !score || most == 0) {
+      leave(line, excused ? "excused" : (score ? "wholly provisional" : row.status));
+      return;
+    }
+    const double out_of = layout_.max_score.value_or(row.max_score);
+    sheet_.set(line, layout_.mark, std::round(100 * *score * out_of / most) / 100);
+    ++done_.filled;
+    if (most != out_of) ++scaled_[{most, out_of}];
+    if (row.feedback.empty()) return;
+    done_.feedback[feedback_name(row, line, layout_, options_->platform)] = row.feedback;
+    if (layout_.comment && Sheet::cell(line, layout_.comment).empty()) {
+      sheet_.set(line, *layout_.comment,
+                 fmt::format("Score: {:g} / {:g}. The feedback file explains it.", *score, most));
+    }
+  }
+
+  void add_notes() {
+    for (const auto& [remark, who] : names_)
+      done_.notes.push_back(fmt::format("{} ({}): {}", remark, who.size(), fmt::join(who, "; ")));
+    for (const auto& [maxima, count] : scaled_) {
+      done_.notes.push_back(fmt::format("{} scaled from a maximum of {:g} to the sheet's {:g}.",
+                                        counted(count, "mark"), maxima.first, maxima.second));
+    }
+    if (!options_->provisional && std::ranges::any_of(ledger_->rows, [](const Row& row) {
+          return row.score && row.firm_max_score < row.max_score;
+        })) {
+      done_.notes.emplace_back(
+          "Provisional speed marks are left out of both score and maximum. To count them, add "
+          "--provisional.");
+    }
+  }
+
+  const Ledger* ledger_;
+  const ExportOptions* options_;
+  Sheet sheet_;
+  Layout layout_;
+  Export done_;
+  std::map<std::string, std::vector<std::string>> names_;  // By what there is to say of them.
+  std::map<std::pair<double, double>, std::size_t> scaled_;
 };
 
 }  // namespace
 
 Export fill_in(const Ledger& ledger, const ExportOptions& options) {
-  Sheet sheet(options.sheet, options.platform == Platform::canvas ? "id" : "identifier",
-              Sheet::Origin::platform);
-  const Layout layout = options.platform == Platform::canvas ? canvas_layout(sheet, ledger, options)
-                                                             : moodle_layout(sheet, options);
-  const Matcher matcher(ledger);
-  Export done{.column = Sheet::cell(sheet.header(), layout.mark)};
-  Remarks remarks;
-  std::map<const Row*, std::size_t> matched;
-  std::map<std::pair<double, double>, std::size_t> scaled;
-  for (const Sheet::Row& line : layout.students) {
-    const Row* row = matcher.find(line, layout);
-    const std::string who = Sheet::cell(line, layout.name);
-    if (row == nullptr) {
-      remarks.names["Rows that match nobody in the class, left as they are"].push_back(who);
-      continue;
-    }
-    if (const auto [first, is_new] = matched.emplace(row, line.number); !is_new) {
-      sheet.reject(line, fmt::format("it and row {} both match the student {}", first->second,
-                                     row->student));
-    }
-    const std::string before = Sheet::cell(line, layout.mark);
-    const auto score = options.provisional ? row->score : row->firm_score;
-    const double most = options.provisional ? row->max_score : row->firm_max_score;
-    if (as_label(before) == "ex" || !score || most == 0) {
-      remarks
-          .names[fmt::format(
-              "Left as they are, being {}",
-              as_label(before) == "ex" ? "excused" : (score ? "wholly provisional" : row->status))]
-          .push_back(who + (to_number(before) ? ", who has " + before + " there from before" : ""));
-      continue;
-    }
-    const double out_of = layout.max_score.value_or(row->max_score);
-    sheet.set(line, layout.mark, std::round(100 * *score * out_of / most) / 100);
-    ++done.filled;
-    if (most != out_of) ++scaled[{most, out_of}];
-    if (row->feedback.empty()) continue;
-    done.feedback[feedback_name(*row, line, layout, options.platform)] = row->feedback;
-    if (layout.comment && Sheet::cell(line, layout.comment).empty()) {
-      sheet.set(line, *layout.comment,
-                fmt::format("Score: {:g} / {:g}. The feedback file explains it.", *score, most));
-    }
-  }
-  for (const Row& row : ledger.rows) {
-    if (!matched.contains(&row) && row.status != missing_status)
-      remarks.names["Students who have no row in the sheet"].push_back(row.student);
-  }
-  done.sheet = sheet.text();
-  done.notes = remarks.notes();
-  for (const auto& [maxima, count] : scaled) {
-    done.notes.push_back(fmt::format("{} scaled from a maximum of {:g} to the sheet's {:g}.",
-                                     counted(count, "mark"), maxima.first, maxima.second));
-  }
-  if (!options.provisional && std::ranges::any_of(ledger.rows, [](const Row& row) {
-        return row.score && row.firm_max_score < row.max_score;
-      })) {
-    done.notes.emplace_back(
-        "Provisional speed marks are left out of both score and maximum. To count them, add "
-        "--provisional.");
-  }
-  return done;
+  return Filler(ledger, options).run();
 }
 
 }  // namespace gpulab::classroom

@@ -78,10 +78,11 @@ LeftOut unpack(const fs::path& archive, const fs::path& folder) try {
 // An entry that lacks a file is in doubt. What was nobody's is a stray.
 void account_for(const LeftOut& left_out, const fs::path& folder, Intake& intake) {
   for (const auto& [path, reason] : left_out) {
-    const auto owner = std::ranges::find_if(intake.entries, [&, &path = path](const Entry& entry) {
-      return std::ranges::any_of(
-          entry.parts, [&](const auto& part) { return is_within(folder / path, part.second); });
-    });
+    const auto owner =
+        std::ranges::find_if(intake.entries, [whole = folder / path](const Entry& entry) {
+          return std::ranges::any_of(
+              entry.parts, [&](const auto& part) { return is_within(whole, part.second); });
+        });
     (owner != intake.entries.end() ? owner->doubts : intake.strays)
         .push_back(fmt::format("{:.200} was left out: it {}.", printable(path.string()), reason));
   }

@@ -83,8 +83,7 @@ std::string text_of(const fs::path& path) {
         fmt::format("{} is larger than {}.", path.string(), in_bytes(Sheet::most_bytes)));
   }
   std::string text = read_file(path);
-  if (contains(text, std::string_view("\0", 1)) ||
-      (contains(printable(text), "\uFFFD") && !contains(text, "\uFFFD"))) {
+  if (contains(text, std::string_view("\0", 1)) || as_utf8(text) != text) {
     throw UsageError(path.string() + " is not UTF-8 text. Save it as \"CSV UTF-8\".");
   }
   return text;

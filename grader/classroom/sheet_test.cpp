@@ -60,8 +60,8 @@ TEST_CASE("A sheet that could be misread is refused, with its cause", "[classroo
       {"student,mark\nana,7%\n", "is not a number"},
       {"student,mark\nana,nan\n", "is not a number"},
   }));
-  const auto read = [&, &text = text] {
-    const Sheet sheet = sheet_with(text);
+  const auto read = [&saved = text] {
+    const Sheet sheet = sheet_with(saved);
     return sheet.number(sheet.rows().at(0), sheet.required("mark"), 10);
   };
   CHECK_THROWS_AS(read(), UsageError);

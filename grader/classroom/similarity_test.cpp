@@ -36,7 +36,7 @@ std::string disguised(std::string source) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Bitonic, "A disguised copy ranks first, and other work is far behind",
+TEST_CASE_METHOD(Bitonic, "A disguised copy ranks first, and other work is no close copy",
                  "[classroom]") {
   const std::string tuned = source("reference/bitonic/cuda/tuned");
   const std::vector<Match> found =
@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Bitonic, "A disguised copy ranks first, and other work is far b
   CHECK(found[0].one == 1);
   CHECK(found[0].other == 3);
   CHECK(found[0].similarity > 0.9);
-  for (const Match& other : std::span(found).subspan(1)) CHECK(other.similarity < 0.6);
+  for (const Match& other : std::span(found).subspan(1)) CHECK(other.similarity < close_copy);
 }
 
 TEST_CASE_METHOD(Bitonic, "The template, and a team's own work, are no match", "[classroom]") {

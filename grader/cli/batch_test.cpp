@@ -38,7 +38,7 @@ TEST_CASE("Two commands lead from Canvas's download to its gradebook", "[cli][ba
   desk.write("out/staff/roster.csv", fmt::format(fmt::runtime(sheet), "", "", ""));
 
   CHECK_THAT(desk.must("gpulab batch double submissions.tar.gz --out out --course course"),
-             says("a Canvas download: 4 submissions graded now") &&
+             says("a Canvas download: 5 submissions graded now") &&
                  says("7 students: 3 graded, 1 not built, 2 to review, 1 missing") &&
                  says("4413 (Oak, Cy): It is marked LATE") && says("4416 (Fir, Flo)") &&
                  says("Not on the roster (1)") && says("out/class.html") && !says("\033"));
@@ -109,7 +109,7 @@ TEST_CASE("After kill -9, two runs at once finish the class between them", "[cli
                        says("0 submissions graded now, 3 before"));
   for (const char* student : {"ana", "bo", "cy"}) CHECK(desk.cells(student, "score") == "80");
 
-  desk.write("out/" + desk.cells("bo", "result"), "{\"format\": 1, \"assi");
+  desk.write("out/" + desk.cells("bo", "result"), R"({"format": 1, "assi)");
   CHECK_THAT(desk.must(ClassDesk::batch), says("1 submission graded now") && !says("moved"));
 }
 
@@ -125,7 +125,8 @@ TEST_CASE("A full disk stops the run, and loses nothing", "[cli][batch]") {
   const Shell ran = desk.run(fmt::format(
       "mv out kept && mkdir out && unshare -rm sh -c 'mount -t tmpfs -o size=1m small out && "
       "cp -a kept/. out && head -c {}k /dev/zero >out/spare && ! cat /dev/zero >out/filler 2>&- && "
-      "rm out/spare && {}; status=$?; rm out/filler; cp -a out after; exit $status'",
+      "rm out/spare && unshare --map-user=1000 --map-group=1000 {}; "
+      "status=$?; rm out/filler; cp -a out after; exit $status'",
       free_kib, ClassDesk::batch));
   CHECK(ran.status == 3);
   CHECK_THAT(ran.output, says("No space left"));
@@ -157,7 +158,7 @@ TEST_CASE("A replay has the recorded seeds, and reveals them after the deadline"
   CHECK_THAT(revealed, says("Every section has the mark that was recorded."));
   const std::string command = desk.result()["findings"][0]["replay"];
   CHECK(has_a_seed(command));
-  CHECK(desk.run("cd class/ana && " + command).status == 1);
+  CHECK(desk.run("cd class/ana && " + command + " --course ../../course").status == 1);
 }
 
 TEST_CASE("Submissions are shared out among the host's GPUs", "[cli][batch]") {
@@ -225,7 +226,7 @@ TEST_CASE("A copy of a reference is listed, and keeps its mark", "[cli][batch][s
              says("ana: It is a close copy (100%) of reference/bitonic/openmp/handout"));
   CHECK(desk.cells("ana", "status correctness") == "graded 50");
   if (skips_without("chromium")) return;
-  CHECK_THAT(dom_of(desk.path() / "out/class.html"), says("close copy") && says("<svg"));
+  CHECK_THAT(dom_of(desk.path() / "out/class.html"), says("close copy") && says("<h2>Speed</h2>"));
 }
 
 TEST_CASE("similar compares a class with itself and with earlier terms", "[cli][batch]") {

@@ -46,6 +46,7 @@ Exit export_marks(const Invocation& invocation) {
     throw UsageError(sheet.string() + " would be written over. Give --out another folder.");
   }
   std::vector<std::string> pages;
+  pages.reserve(done.feedback.size());
   for (const auto& [page, file] : done.feedback) pages.push_back(page);
   replace_file(archive, to_zip(pages, [&](const std::string& page) {
                  return read_file(folder / done.feedback.at(page));

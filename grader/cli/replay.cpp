@@ -34,7 +34,8 @@ void require_deadline_past(const classroom::Ledger& ledger) {
         "`gpulab batch` again.");
   }
   if (const classroom::Time last{std::chrono::seconds(*ledger.last_deadline)};
-      std::chrono::system_clock::now() <= last) {
+      // In the clock's own nanoseconds, a far deadline would overflow.
+      std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()) <= last) {
     throw UsageError(fmt::format("--reveal shows secret cases, and work is still due until {}.",
                                  classroom::Calendar().write(last)));
   }

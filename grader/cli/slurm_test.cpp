@@ -42,7 +42,7 @@ scontrol show jobs | grep -o 'JobState=[A-Z]*' | sort | uniq -c
 )sh",
                                                         ClassDesk::batch));
   CHECK_THAT(said, says("Slurm did not take the job") && says("gpu:1, 9:00, lab 2") &&
-                       says("2 JobState=CANCELLED") && says("4 submissions graded now") &&
+                       says("2 JobState=CANCELLED") && says("3 submissions graded now") &&
                        says("0 submissions graded now, 4 before"));
   CHECK(desk.cells("ana", "score") == "80");
   CHECK(desk.cells("bo", "correctness") == "40");

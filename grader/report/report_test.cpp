@@ -43,7 +43,7 @@ TEST_CASE("The JSON result has the fields of its contract", "[report]") {
   }
   CHECK(json["score"].get<double>() == Approx(sum));
   CHECK(json["findings"][0]["code"] == "crash");
-  CHECK(json["findings"][0]["file"] == "<b>\033[31m&.cpp");
+  CHECK(json["findings"][0]["file"] == "<b>_[31m&.cpp");
   CHECK(json["findings"][0]["line"] == 9);
 }
 

@@ -8,11 +8,14 @@
 
 namespace gpulab {
 
-std::string printable(std::string_view bytes) {
+std::string as_utf8(std::string_view bytes) {
   using nlohmann::json;
+  return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace));
+}
+
+std::string printable(std::string_view bytes) {
   constexpr std::string_view replacement = "\uFFFD";
-  const auto valid = json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace))
-                         .get<std::string>();
+  const std::string valid = as_utf8(bytes);
   std::string text;
   for (std::size_t i = 0; i < valid.size(); ++i) {
     const auto byte = static_cast<unsigned char>(valid[i]);

@@ -7,6 +7,9 @@
 
 namespace gpulab {
 
+// With U+FFFD in place of whatever is not UTF-8.
+std::string as_utf8(std::string_view bytes);
+
 // Valid UTF-8 in which no control character but tab and newline is left to act.
 std::string printable(std::string_view bytes);
 

@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Bitonic sort">
   <code header="bitonic.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp network.cpp film.cpp"
         student-files="README.md network.svg main.cpp"/>

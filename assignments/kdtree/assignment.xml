@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="k-d tree">
   <code header="kdtree.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp violations.cpp"
         student-files="README.md tree.svg main.cpp ../lab_files.hpp"/>

@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Monte-Carlo pi">
   <code header="pi.hpp" adapter="adapter.cpp"
         plugin="generator.cpp checker.cpp diagnosis.cpp reduction.cpp"

@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Particle trap">
   <code header="trap.hpp" adapter="adapter.cpp"
         plugin="generator.cpp checker.cpp physics.cpp diagnosis.cpp film.cpp"

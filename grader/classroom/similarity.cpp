@@ -173,7 +173,7 @@ std::vector<Work> references_of(const course::Course& course,
 
 Fingerprinter::Fingerprinter(const course::Course& course, const course::Assignment& assignment) {
   std::vector<std::string> texts;
-  for (const fs::path& file : assignment.student_files) texts.push_back(read_file(file));
+  for (auto& [name, content] : assignment.read_student_files()) texts.push_back(std::move(content));
   if (const fs::path templates = course.root() / "templates" / assignment.id;
       fs::is_directory(templates)) {
     for (auto& [name, content] : read_folder(templates)) texts.push_back(std::move(content));

@@ -39,6 +39,7 @@ constexpr std::array known_options{
     Option{"include", "DIR", "Look for headers there too"},
     Option{"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
     Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
+    Option{"from", "ID", "Copy this lab, the course's or gpulab's (default: a small example)"},
     Option{"seeds", "N", "Only run the hand-out rungs, on every case with N random seeds"},
     Option{"to", "DROP_BOX", "Also deliver it to the course's folder on this machine"},
     Option{"with", "FILE", "Put this document in too"},

@@ -84,6 +84,7 @@ Exit task(const Invocation& invocation);
 Exit replay(const Invocation& invocation);
 Exit export_marks(const Invocation& invocation);
 Exit similar(const Invocation& invocation);
+Exit new_lab(const Invocation& invocation);
 Exit verify(const Invocation& invocation);
 Exit bench(const Invocation& invocation);
 

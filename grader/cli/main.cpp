@@ -39,6 +39,7 @@ constexpr std::array commands{
             "Fill a class's marks into Canvas's or Moodle's sheet", export_marks},
     Command{"similar", "DIR", "course assignment earlier pairs json html",
             "Rank the pairs of a class's work that are most alike", similar},
+    Command{"new", "ID", "course from", "Write a working lab into the course of --course", new_lab},
     Command{"verify", "[ID...]", "course backend device seeds json jobs",
             "Prove that references earn their marks and mistakes are caught", verify},
     Command{"bench", "[ID...]", "course backend device json jobs",

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "course/generated.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::course {
@@ -14,20 +15,61 @@ constexpr Range marks_range{0, 1000};
 constexpr Range seconds_range{0.1, 3600};
 constexpr Range instructions_range{1e4, 1e11};
 
-void read_code(const Element& code, Assignment& assignment) {
-  code.allow("header adapter plugin student-files");
-  const auto listed = [&](const std::string& names) {
-    std::vector<fs::path> files;
-    for (const std::string& name : split(names)) {
-      files.push_back(code.existing(assignment.folder, name));
-    }
-    return files;
+std::vector<fs::path> listed_files(const Element& element, const fs::path& folder,
+                                   const std::string& names) {
+  std::vector<fs::path> files;
+  for (const std::string& name : split(names)) files.push_back(element.existing(folder, name));
+  return files;
+}
+
+// The plug-in and the adapter are compiled from a copy of the lab's folder, and of nothing else.
+std::vector<fs::path> listed_sources(const Element& element, const char* attribute,
+                                     const fs::path& folder) {
+  std::vector<fs::path> files = listed_files(element, folder, element.text(attribute));
+  const auto is_inside = [&](const fs::path& file) {
+    return is_within(file.lexically_normal(), folder.lexically_normal());
   };
+  if (files.empty() || !std::ranges::all_of(files, is_inside)) {
+    element.reject(fmt::format("{} must name source in {}", attribute, folder.string()),
+                   "put the source there, and name it here", attribute);
+  }
+  return files;
+}
+
+void generate_code(const Element& element, Assignment& assignment) {
+  const Function function = read_function(element, assignment.tolerances);
+  const auto generate = [&](const char* name, std::string source) {
+    return assignment.generated.emplace(assignment.folder / name, std::move(source)).first->first;
+  };
+  const std::string header = assignment.header.lexically_relative(assignment.folder);
+  assignment.adapter = generate("generated_adapter.cpp", adapter_source(function, header));
+  assignment.plugin_sources = listed_sources(element, "serial", assignment.folder);
+  assignment.plugin_sources.push_back(
+      generate("generated_plugin.cpp", plugin_source(function, header)));
+  if (std::ranges::count(assignment.student_files, "main.cpp", &fs::path::filename) > 0) return;
+  const Case& example = *std::ranges::find_if(
+      assignment.cases, [](const Case& of) { return !of.secret && !of.trivial; });
+  assignment.student_files.push_back(generate(
+      "main.cpp", main_source(function, assignment.header.filename(), example.shape.values())));
+}
+
+// After the cases.
+void read_code(const Element& root, Assignment& assignment) {
+  const Element code = root.one("code");
+  code.allow("header adapter plugin student-files");
   assignment.header = code.existing(assignment.folder, code.text("header"));
-  assignment.adapter = code.existing(assignment.folder, code.text("adapter"));
-  assignment.plugin_sources = listed(code.text("plugin"));
-  assignment.student_files = listed(code.text("student-files", ""));
+  assignment.student_files = listed_files(code, assignment.folder, code.text("student-files", ""));
   assignment.student_files.push_back(assignment.header);
+  const auto function = root.at_most_one("function");
+  if (!function) {
+    assignment.adapter = listed_sources(code, "adapter", assignment.folder).front();
+    assignment.plugin_sources = listed_sources(code, "plugin", assignment.folder);
+  } else if (code.has("adapter") || code.has("plugin")) {
+    code.reject("<function> takes the place of the adapter and the plug-in",
+                "remove either it or those two attributes");
+  } else {
+    generate_code(*function, assignment);
+  }
 }
 
 Limits read_limits(const Element& element) {
@@ -259,6 +301,14 @@ const Reference* Ladder::find(std::string_view name) const {
   return found != references.end() ? &*found : nullptr;
 }
 
+FileSet Assignment::read_student_files() const {
+  FileSet files;
+  for (const fs::path& file : student_files) {
+    files.emplace(file.filename(), generated.contains(file) ? generated.at(file) : read_file(file));
+  }
+  return files;
+}
+
 std::vector<std::string> Assignment::backend_names() const {
   std::vector<std::string> names(ladders.size());
   std::ranges::transform(ladders, names.begin(), &Ladder::backend);
@@ -289,15 +339,15 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
                            const std::vector<Backend>& backends) {
   Assignment assignment{.id = id, .folder = course / "assignments" / id};
   const Element root = Element::load(assignment.folder / "assignment.xml", "assignment");
-  root.allow("format title",
-             "code limits tolerance correctness technique error-handling safety performance "
-             "picture backend");
+  root.allow(
+      "format title xmlns:xsi xsi:noNamespaceSchemaLocation",
+      "code function limits tolerance correctness technique error-handling safety performance "
+      "picture backend");
   (void)root.choice("format", "1");
   assignment.title = root.text("title");
   std::string backend_names;
   for (const Backend& backend : backends) backend_names += backend.name + " ";
 
-  read_code(root.one("code"), assignment);
   if (const auto limits = root.at_most_one("limits")) assignment.limits = read_limits(*limits);
   for (const Element& tolerance : root.all("tolerance")) {
     assignment.tolerances[tolerance.allow("name value").identifier("name")] =
@@ -312,6 +362,7 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
     correctness.reject("there are no cases", "add a <group> with a <case> in it");
   }
 
+  read_code(root, assignment);
   if (const auto technique = root.at_most_one("technique")) read_technique(*technique, assignment);
   if (const auto errors = root.at_most_one("error-handling")) {
     assignment.fault_classes = read_fault_classes(errors->allow("marks classes silent-share"));
@@ -343,7 +394,8 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   assignment.essence =
       root.essence(
           "title marks silent-share default-deduction deduct naive-share handout-slack "
-          "zero-at-naive advice sweep picture baseline style") +
+          "zero-at-naive advice sweep picture baseline style xmlns:xsi "
+          "xsi:noNamespaceSchemaLocation") +
       (assignment.rubric.performance_marks > 0 ? "timed" : "");
   return assignment;
 }

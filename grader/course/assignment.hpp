@@ -135,6 +135,7 @@ struct Assignment {
   fs::path adapter;
   std::vector<fs::path> plugin_sources;
   std::vector<fs::path> student_files;  // Copied by `start`; a student's copies are not built.
+  std::map<fs::path, std::string> generated;  // Those of the above that a <function> stands for.
 
   Limits limits;
   std::map<std::string, double> tolerances;
@@ -150,6 +151,7 @@ struct Assignment {
   Rubric rubric;
   std::string essence;  // All of the manifest that can change what a grading observes.
 
+  [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
   [[nodiscard]] const TimedCase* timed_on(std::string_view backend, DeviceKind device) const;

@@ -78,9 +78,7 @@ FileSet Course::starter(const Assignment& assignment, const Backend& backend) co
 
   // The first to supply a file wins, so a template can bring its own Makefile.
   FileSet files = read_folder(folder);
-  for (const fs::path& file : assignment.student_files) {
-    files.emplace(file.filename(), read_file(file));
-  }
+  files.merge(assignment.read_student_files());
   if (const fs::path data = root_ / "datasets" / assignment.id; fs::is_directory(data)) {
     files.merge(read_folder(data, "data/"));
   }

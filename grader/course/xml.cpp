@@ -102,6 +102,8 @@ const Element& Element::allow(Names attributes, Names children) const {
   return *this;
 }
 
+std::string Element::name() const { return element_->Name(); }
+
 std::vector<Element> Element::all(const char* name) const {
   std::vector<Element> found;
   for (const auto* child = element_->FirstChildElement(name); child != nullptr;

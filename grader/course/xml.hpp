@@ -34,7 +34,8 @@ class Element {
   // NOLINTNEXTLINE(modernize-use-nodiscard): the result is only for chaining.
   const Element& allow(Names attributes, Names children = {}) const;
 
-  [[nodiscard]] std::vector<Element> all(const char* name) const;
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::vector<Element> all(const char* name) const;  // With null, every child.
   [[nodiscard]] std::optional<Element> at_most_one(const char* name) const;
   [[nodiscard]] Element one(const char* name) const;
 

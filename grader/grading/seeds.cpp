@@ -12,7 +12,6 @@
 #include "support/parallel.hpp"
 
 namespace gpulab::grading {
-namespace {
 
 std::vector<course::Case> cases_to_repeat(const trial::Rig& rig) {
   const course::DeviceKind device = rig.platform().device().kind;
@@ -27,8 +26,6 @@ std::vector<course::Case> cases_to_repeat(const trial::Rig& rig) {
   });
   return cases;
 }
-
-}  // namespace
 
 Verdict try_seeds(const trial::Rig& rig, std::size_t count) {
   constexpr std::size_t most_complaints = 5;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "grading/bench.hpp"
 #include "grading/candidate.hpp"
@@ -65,7 +66,7 @@ std::vector<std::string> faults_of_rung(const Result& result, const std::string&
   return complaints;
 }
 
-Verdict check_ladder(const trial::Rig& rig) try {
+Verdict check_ladder(const trial::Rig& rig) {
   const Benchmark measured = run_benchmark(
       rig, {"handout", "naive"}, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
   const Benchmark::Row handout = measured.row("handout");
@@ -89,8 +90,16 @@ Verdict check_ladder(const trial::Rig& rig) try {
         "kernels take under a quarter of the call, so the timed case mostly measures copies");
   }
   return verdict;
+}
+
+// A reference that does not work is graded afterwards too, which says more about it.
+void check_design(const trial::Rig& rig, bool with_shortcuts,
+                  const std::function<void(const Verdict&)>& report) try {
+  if (with_shortcuts) report(check_shortcuts(rig));
+  if (!rig.assignment().tolerances.empty()) report(check_margin(rig));
+  if (rig.assignment().rubric.performance_marks > 0) report(check_ladder(rig));
 } catch (const GraderError& error) {
-  return {.subject = rig.backend().name + " ladder", .complaints = {error.what()}};
+  report({.subject = rig.backend().name + " references", .complaints = {error.what()}});
 }
 
 // A program to grade, and what must be true of its result.
@@ -238,6 +247,7 @@ void verify(const trial::Workshop& workshop, const course::Course& course,
     report({.subject = "mistakes/" + expected.folder.filename().string(),
             .complaints = {"is for a back end that the lab does not accept"}});
   }
+  bool tried_shortcuts = false;
   for (const course::Backend* backend : backends_to_run(course, assignment, options)) {
     std::optional<trial::Rig> rig;
     try {
@@ -252,7 +262,7 @@ void verify(const trial::Workshop& workshop, const course::Course& course,
                         : Verdict{.subject = backend->name, .skipped = "there is no device"});
       continue;
     }
-    if (has_device && assignment.rubric.performance_marks > 0) report(check_ladder(*rig));
+    if (has_device) check_design(*rig, !std::exchange(tried_shortcuts, true), report);
     Options own = options;
     own.backend = backend->name;
     for (const Verdict& verdict : grade_subjects(course, *rig, own)) report(verdict);

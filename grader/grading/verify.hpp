@@ -19,9 +19,18 @@ void verify(const trial::Workshop& workshop, const course::Course& course,
             const course::Assignment& assignment, const Options& options,
             std::optional<std::size_t> seeds, const std::function<void(const Verdict&)>& report);
 
-// Runs the hand-out rung on so many random inputs of each case, the timed one too. The simulator
-// gets the small cases only.
+// The cases on which the next three run references: the timed one too, but on the simulator only
+// the small ones.
+std::vector<course::Case> cases_to_repeat(const trial::Rig& rig);
+
+// Runs the hand-out rung on so many random inputs of each case.
 Verdict try_seeds(const trial::Rig& rig, std::size_t count);
+
+// No case but a trivial one may be passed by zeros, a constant or a copy of an input.
+Verdict check_shortcuts(const trial::Rig& rig);
+
+// Every reference must still pass with the tolerances halved.
+Verdict check_margin(const trial::Rig& rig);
 
 // Every way in which a result differs from what was expected of it.
 std::vector<std::string> differences(const Result& result, const course::Expectation& expected);

@@ -16,6 +16,8 @@ FileSet assignment_files(const course::Assignment& assignment) {
     return file.first.ends_with(".xml") || file.first.ends_with(".md") ||
            file.first.ends_with(".html") || file.first.ends_with("_test.cpp");
   });
+  for (const auto& [file, source] : assignment.generated)
+    files[place_of(assignment, file)] = source;
   return files;
 }
 
@@ -57,9 +59,11 @@ ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& a
   }
 }
 
-std::unique_ptr<plugin::Problem> ProblemMaker::make(const course::Case& of,
-                                                    plugin::Seed seed) const {
-  plugin::Parameters parameters(of.shape.values(), tolerances_);
+std::unique_ptr<plugin::Problem> ProblemMaker::make(const course::Case& of, plugin::Seed seed,
+                                                    double tolerance_share) const {
+  std::map<std::string, double> tolerances = tolerances_;
+  for (auto& [name, value] : tolerances) value *= tolerance_share;
+  plugin::Parameters parameters(of.shape.values(), std::move(tolerances));
   std::unique_ptr<plugin::Problem> problem;
   try {
     make_(parameters, seed, problem);

@@ -19,8 +19,8 @@ class ProblemMaker {
   ProblemMaker(const Workshop& workshop, const course::Assignment& assignment);
 
   // A shape that the plug-in rejects is a UsageError. The problem must not outlive this.
-  [[nodiscard]] std::unique_ptr<plugin::Problem> make(const course::Case& of,
-                                                      plugin::Seed seed) const;
+  [[nodiscard]] std::unique_ptr<plugin::Problem> make(const course::Case& of, plugin::Seed seed,
+                                                      double tolerance_share = 1) const;
 
  private:
   struct Unload {

@@ -1,0 +1,13 @@
+// Copies a lab into a course, under a name of the course's own.
+#pragma once
+
+#include "course/course.hpp"
+
+namespace gpulab::course {
+
+// Its four folders, with its header renamed. Files that labs share are added if they are missing.
+// It writes over nothing, and returns the folders that it made.
+std::vector<fs::path> copy_lab(const Course& from, const Assignment& lab, const fs::path& to,
+                               const std::string& id, const Kit& kit);
+
+}  // namespace gpulab::course

@@ -1,0 +1,46 @@
+// A manifest's <function>: the arguments of a lab that is only numeric arrays in and out.
+#pragma once
+
+#include <map>
+
+#include "course/xml.hpp"
+
+namespace gpulab::course {
+
+// Of whole numbers and scalars, with + - * / and brackets: a word or sign at a time.
+using Formula = std::vector<std::string>;
+
+struct Argument {
+  enum class Kind : std::uint8_t { scalar, input, output };
+  enum class Compare : std::uint8_t { exact, close, ulp, norm, unordered };
+
+  Kind kind = Kind::scalar;
+  std::string name;
+  std::string type;       // In C++.
+  std::string otherwise;  // A scalar's value where the shape has none.
+  Formula count;
+  Formula from;  // For a floating-point input, these are one number each.
+  Formula to;
+  bool sorted = false;
+  Compare compare = Compare::exact;
+  std::size_t width = 1;
+
+  [[nodiscard]] bool is_real() const { return type == "float" || type == "double"; }
+  // Its name among the assignment's tolerances.
+  [[nodiscard]] std::string tolerance(std::string_view of) const {
+    return name + "-" + std::string(of);
+  }
+};
+
+struct Function {
+  std::string name;
+  std::vector<Argument> arguments;
+  Formula work;  // These two may be empty.
+  Formula flops;
+  std::string unit;
+};
+
+// Adds the outputs' tolerances to those given.
+Function read_function(const Element& element, std::map<std::string, double>& tolerances);
+
+}  // namespace gpulab::course

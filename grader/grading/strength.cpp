@@ -1,0 +1,166 @@
+// Whether a lab's cases tell right from wrong: none may pass without the work, and no right answer
+// may come close to failing.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "grading/verify.hpp"
+#include "sandbox/machine_lock.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+using plugin::Arrays;
+using plugin::Problem;
+using plugin::Seed;
+
+// A way to answer without doing the work.
+struct Shortcut {
+  std::string name;
+  std::function<Arrays(const Problem&)> answer;
+};
+
+// Each output is the pattern, over and over.
+Arrays filled_with(const Problem& problem, std::span<const std::byte> pattern) {
+  Arrays outputs;
+  for (const auto& [name, size_bytes] : problem.output_bytes) {
+    std::vector<std::byte> bytes(size_bytes);
+    for (std::size_t at = 0; at < size_bytes && !pattern.empty(); at += pattern.size()) {
+      std::memcpy(&bytes[at], pattern.data(), std::min(pattern.size(), size_bytes - at));
+    }
+    outputs[name] = plugin::Array(bytes);
+  }
+  return outputs;
+}
+
+// An array does not know its type, so it is read as words of each size in turn.
+template <typename Word>
+Shortcut typical_values(const Arrays& right) {
+  Arrays medians;
+  for (const auto& [name, array] : right) {
+    std::vector<Word> words(array.bytes().size() / sizeof(Word));
+    if (words.empty()) continue;
+    std::memcpy(words.data(), array.bytes().data(), words.size() * sizeof(Word));
+    const auto middle = words.begin() + (std::ssize(words) / 2);
+    std::ranges::nth_element(words, middle);
+    medians[name] = plugin::Array::scalar(*middle);
+  }
+  return {"a constant", [medians](const Problem& problem) {
+            Arrays outputs = filled_with(problem, {});
+            for (const auto& [name, median] : medians) {
+              outputs[name] = filled_with(problem, median.bytes())[name];
+            }
+            return outputs;
+          }};
+}
+
+bool has_same_inputs(const Problem& one, const Problem& other) {
+  return std::ranges::equal(one.inputs, other.inputs, [](const auto& a, const auto& b) {
+    return std::ranges::equal(a.second.bytes(), b.second.bytes());
+  });
+}
+
+// `right` is an answer to the public problem, if one could be had.
+std::vector<Shortcut> shortcuts_for(const Problem& known, const std::optional<Arrays>& right) {
+  std::vector<Shortcut> shortcuts{
+      {"zeros", [](const Problem& problem) { return filled_with(problem, {}); }}};
+  for (const auto& input : known.inputs) {
+    shortcuts.push_back(
+        {"a copy of `" + input.first + "`", [name = input.first](const Problem& problem) {
+           return filled_with(problem, problem.inputs.at(name).bytes());
+         }});
+  }
+  if (!right) return shortcuts;
+  shortcuts.insert(shortcuts.end(),
+                   {typical_values<std::uint8_t>(*right), typical_values<std::uint16_t>(*right),
+                    typical_values<std::uint32_t>(*right), typical_values<std::uint64_t>(*right)});
+  // Where the input never changes, the answer does not either, and that is no fault of the check.
+  shortcuts.push_back({"the answer to another input", [&known, right](const Problem& problem) {
+                         return problem.output_bytes == known.output_bytes &&
+                                        !has_same_inputs(problem, known)
+                                    ? *right
+                                    : filled_with(problem, {});
+                       }});
+  return shortcuts;
+}
+
+// One lucky pass on a tiny case is no weakness, so a shortcut must pass on each of a few seeds.
+std::optional<std::string> shortcut_through(const trial::Rig& rig, const course::Case& of,
+                                            std::vector<Shortcut> shortcuts) {
+  for (const Seed seed : {Seed{2}, Seed{3}, Seed{4}}) {
+    const auto problem = rig.problems().make(of, seed);
+    std::erase_if(shortcuts, [&](const Shortcut& shortcut) {
+      return problem->check(shortcut.answer(*problem)).has_value();
+    });
+    if (shortcuts.empty()) return std::nullopt;
+  }
+  return shortcuts.front().name;
+}
+
+}  // namespace
+
+Verdict check_shortcuts(const trial::Rig& rig) {
+  rig.workshop().progress("Looking for shortcuts");
+  const trial::Program program = rig.reference("handout");
+  const std::vector<course::Case> runnable = cases_to_repeat(rig);
+  const sandbox::MachineLock lock(sandbox::Use::shared);
+  trial::Runner runner(rig, program);
+  Verdict verdict{.subject = "shortcuts"};
+  std::size_t tried = 0;
+  for (const course::Case& of : rig.assignment().cases) {
+    if (of.trivial) continue;
+    ++tried;
+    const auto known = rig.problems().make(of, trial::public_seed);
+    std::optional<Arrays> right;
+    if (std::ranges::count(runnable, of.shape, &course::Case::shape) > 0) {
+      trial::Attempt ran = runner.run(*known, of.size);
+      if (ran.passed()) right = std::move(ran.outputs.arrays);
+    }
+    if (const auto shortcut = shortcut_through(rig, of, shortcuts_for(*known, right))) {
+      verdict.complaints.push_back(
+          fmt::format("{}: {} would pass {}", of.origin, *shortcut, of.shape.text()));
+    }
+  }
+  verdict.summary = fmt::format("{} of {} can be passed without the work",
+                                verdict.complaints.size(), counted(tried, "case"));
+  if (!verdict.complaints.empty()) {
+    verdict.complaints.emplace_back(
+        R"(Tighten the tolerance, change the inputs, or mark such a case trivial="true".)");
+  }
+  return verdict;
+}
+
+Verdict check_margin(const trial::Rig& rig) {
+  constexpr double share = 0.5;
+  rig.workshop().progress("Trying half the tolerance");
+  std::vector<std::string> names;
+  for (const course::Reference& reference : rig.ladder().references) {
+    if (reference.role != course::Reference::Role::baseline) names.push_back(reference.name);
+  }
+  const std::vector<trial::Program> programs = rig.references(names);
+  const sandbox::MachineLock lock(sandbox::Use::shared);
+  Verdict verdict{.subject = rig.backend().name + " margin"};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    trial::Runner runner(rig, programs[i]);
+    for (const course::Case& of : cases_to_repeat(rig)) {
+      const auto strict = rig.problems().make(of, trial::public_seed, share);
+      if (const auto mismatch = runner.attempt(*strict, of.size).mismatch) {
+        verdict.complaints.push_back(fmt::format("{} needs over half the tolerance on {}: {}",
+                                                 names[i], of.shape.text(), *mismatch));
+        break;
+      }
+    }
+  }
+  verdict.summary =
+      fmt::format("{} of {} within half the tolerance", names.size() - verdict.complaints.size(),
+                  counted(names.size(), "reference"));
+  if (!verdict.complaints.empty()) {
+    verdict.complaints.emplace_back(
+        "A right solution that rounds differently could fail. Loosen the tolerance.");
+  }
+  return verdict;
+}
+
+}  // namespace gpulab::grading

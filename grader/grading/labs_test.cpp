@@ -29,16 +29,14 @@ void check_verify(const std::string& options) {
 
 TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
   const course::Assignment lab = each_lab();
-  const auto graded = [&](const fs::path& folder, Timing timing) {
+  const auto graded = [&](const fs::path& folder) {
     return grade(testing::workshop(), kit_course(), lab,
                  submission::read_submission(folder, lab.student_files),
-                 {.secret = "the tests' own secret", .timing = timing});
+                 {.secret = "the tests' own secret", .timing = Timing::none});
   };
-  const Result good = graded(lab.ladder("openmp")->find("handout")->folder, Timing::brief);
+  const Result good = graded(lab.ladder("openmp")->find("handout")->folder);
   CHECK(testing::codes_of(good).empty());
-  for (const Section& section : good.marks.sections) {
-    if (section.stage != Stage::performance) CHECK(section.score == section.max_score);
-  }
+  CHECK(good.marks.score == 80);
 
   // One whose expected score is the same however fast the machine is.
   std::vector<course::Expectation> mistakes = kit_course().mistakes(lab);
@@ -46,8 +44,7 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
     return one.backend != "openmp" || one.timed;
   });
   REQUIRE_FALSE(mistakes.empty());
-  const std::vector<std::string> complaints =
-      differences(graded(mistakes[0].folder, Timing::none), mistakes[0]);
+  const std::vector<std::string> complaints = differences(graded(mistakes[0].folder), mistakes[0]);
   CAPTURE(complaints);
   CHECK(complaints.empty());
 }

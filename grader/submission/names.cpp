@@ -77,10 +77,12 @@ FileSet without_copies(FileSet files) {
       programs.emplace_back(name);
   }
   std::ranges::stable_sort(programs, {}, [](const fs::path& one) { return one.native().size(); });
-  std::map<std::string, fs::path> originals;  // By content.
+  // By extension and content: the same text as .cu and as .cpp leaves the back end in doubt.
+  std::map<std::pair<std::string, std::string>, fs::path> originals;
   for (const fs::path& program : programs) {
     if (!files.contains(program)) continue;
-    const auto [original, is_new] = originals.emplace(files.at(program), program);
+    const auto [original, is_new] =
+        originals.emplace(std::pair(lower_case(program.extension()), files.at(program)), program);
     if (is_new || !files.contains(original->second)) continue;
     files.erase(program);
     const fs::path here = program.parent_path();

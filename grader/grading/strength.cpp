@@ -36,16 +36,17 @@ Arrays filled_with(const Problem& problem, std::span<const std::byte> pattern) {
 }
 
 // An array does not know its type, so it is read as words of each size in turn.
-template <typename Word>
-Shortcut typical_values(const Arrays& right) {
+Shortcut typical_values(const Arrays& right, std::size_t word_bytes) {
   Arrays medians;
   for (const auto& [name, array] : right) {
-    std::vector<Word> words(array.bytes().size() / sizeof(Word));
+    std::vector<std::uint64_t> words(array.bytes().size() / word_bytes);
     if (words.empty()) continue;
-    std::memcpy(words.data(), array.bytes().data(), words.size() * sizeof(Word));
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      std::memcpy(&words[i], &array.bytes()[i * word_bytes], word_bytes);
+    }
     const auto middle = words.begin() + (std::ssize(words) / 2);
     std::ranges::nth_element(words, middle);
-    medians[name] = plugin::Array::scalar(*middle);
+    medians[name] = plugin::Array(std::as_bytes(std::span(middle, 1)).first(word_bytes));
   }
   return {"a constant", [medians](const Problem& problem) {
             Arrays outputs = filled_with(problem, {});
@@ -73,9 +74,9 @@ std::vector<Shortcut> shortcuts_for(const Problem& known, const std::optional<Ar
          }});
   }
   if (!right) return shortcuts;
-  shortcuts.insert(shortcuts.end(),
-                   {typical_values<std::uint8_t>(*right), typical_values<std::uint16_t>(*right),
-                    typical_values<std::uint32_t>(*right), typical_values<std::uint64_t>(*right)});
+  for (const std::size_t word_bytes : {1U, 2U, 4U, 8U}) {
+    shortcuts.push_back(typical_values(*right, word_bytes));
+  }
   // Where the input never changes, the answer does not either, and that is no fault of the check.
   shortcuts.push_back({"the answer to another input", [&known, right](const Problem& problem) {
                          return problem.output_bytes == known.output_bytes &&

@@ -32,10 +32,20 @@ std::vector<Person*> found_in(const std::map<std::string, std::vector<Person*>>&
   return found != index.end() && !key.empty() ? found->second : std::vector<Person*>{};
 }
 
+// A spreadsheet may take a numeric id for a quantity, and save it as 4,411 or 4411.0.
+std::string as_plain_digits(const std::string& id) {
+  std::vector<std::string> groups = split(id, "., ");
+  if (groups.empty() || id.find_first_not_of("0123456789., ") != std::string::npos) return id;
+  if (groups.size() > 1 && (groups.back() == "0" || groups.back() == "00")) groups.pop_back();
+  const bool in_thousands = std::all_of(groups.begin() + 1, groups.end(),
+                                        [](const std::string& group) { return group.size() == 3; });
+  return in_thousands ? fmt::format("{}", fmt::join(groups, "")) : id;
+}
+
 }  // namespace
 
 std::string as_alias(std::string_view id) {
-  std::string alias = lower_case(std::string(trim(id)));
+  std::string alias = as_plain_digits(lower_case(std::string(trim(id))));
   if (alias.starts_with("participant ")) alias.erase(0, alias.find(' ') + 1);
   if (alias.size() > 1 && alias.find_first_not_of("0123456789") == std::string::npos) {
     alias.erase(0, std::min(alias.find_first_not_of('0'), alias.size() - 1));
@@ -69,6 +79,10 @@ void Roster::read(const Sheet& sheet, const Policy& policy) {
     std::string id = Sheet::cell(row, id_column);
     if (id.empty() && is_canvas) continue;
     if (id.empty()) sheet.reject(row, "it names no student");
+    if (contains(lower_case(id), "e+") && to_number(id)) {
+      sheet.reject(
+          row, id + " may have lost digits. Format the column as text, and paste the ids again");
+    }
     if (lower_case(id).starts_with("participant ")) id = as_alias(id);
     if (by_id_.contains(as_alias(id))) sheet.reject(row, id + " is listed twice");
 

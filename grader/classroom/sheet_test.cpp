@@ -2,6 +2,7 @@
 #include "classroom/sheet.hpp"
 
 #include "classroom/policy.hpp"
+#include "classroom/roster.hpp"
 #include "support/errors.hpp"
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
@@ -66,6 +67,15 @@ TEST_CASE("A sheet that could be misread is refused, with its cause", "[classroo
   };
   CHECK_THROWS_AS(read(), UsageError);
   CHECK_THROWS_WITH(read(), says(message));
+}
+
+TEST_CASE("An id that a spreadsheet took for a number is still that id", "[classroom]") {
+  for (const char* id : {"4411.0", "4,411", "4.411,00", "4 411", "004411"})
+    CHECK(as_alias(id) == "4411");
+  for (const char* id : {"44.11", "4411.5", "a.411", "."}) CHECK(as_alias(id) == id);
+  const TemporaryFolder folder;
+  write_file(folder.path() / "roster.csv", "student\n1.23457E+11\n");
+  CHECK_THROWS_WITH(Roster(folder.path() / "roster.csv", {}), says("may have lost digits"));
 }
 
 TEST_CASE("A sheet past the limit is not read", "[classroom]") {

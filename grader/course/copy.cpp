@@ -29,8 +29,9 @@ void check_id(const std::string& id) {
 std::string with_new_name(const fs::path& file, std::string text, const std::string& old_id,
                           const std::string& id) {
   if (contains(text, std::string_view("\0", 1))) return text;
-  for (const char* before : {"\"", "<", "`", " "}) {
-    text = replace_all(text, before + old_id + ".hpp", before + id + ".hpp");
+  for (const char before : {'"', '<', '`', ' '}) {
+    text = replace_all(std::move(text), fmt::format("{}{}.hpp", before, old_id),
+                       fmt::format("{}{}.hpp", before, id));
   }
   if (file.extension() != ".md" && file.filename() != "main.cpp") return text;
   return replace_all(text, "./" + old_id + " ", "./" + id + " ");

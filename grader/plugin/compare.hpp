@@ -136,7 +136,7 @@ class Comparison {
   static std::uint64_t rank(T value) {
     using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
     constexpr std::uint64_t zero = std::uint64_t{1} << 63U;
-    const std::uint64_t size = std::bit_cast<Bits>(std::abs(value));
+    const auto size = std::bit_cast<Bits>(std::abs(value));
     return value < 0 ? zero - size : zero + size;
   }
 

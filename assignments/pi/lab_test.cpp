@@ -12,17 +12,17 @@ using gpulab::plugin::Array;
 using gpulab::protocol::Profile;
 using gpulab::testing::says;
 using gpulab::testing::StudentFolder;
-using Counts = std::vector<std::uint32_t>;
+using Hits = std::vector<std::uint32_t>;
 
-Arrays answer(const Counts& counts, std::optional<std::uint64_t> total = {}) {
+Arrays answer(const Hits& counts, std::optional<std::uint64_t> total = {}) {
   return {{"block_hits", Array::of(counts)},
           {"total_hits", Array::scalar(total.value_or(
                              std::accumulate(counts.begin(), counts.end(), std::uint64_t{0})))}};
 }
 
 // Of threads `first` to `end` of each block.
-Counts counts_of(const Draw& draw, std::uint32_t first, std::uint32_t end) {
-  Counts counts(draw.blocks);
+Hits counts_of(const Draw& draw, std::uint32_t first, std::uint32_t end) {
+  Hits counts(draw.blocks);
   for (std::uint32_t block = 0; block < draw.blocks; ++block) {
     counts[block] = draw.hits((block * draw.threads) + first, end - first);
   }
@@ -39,17 +39,17 @@ std::string feedback_on(const Draw& draw, const Arrays& outputs) {
 
 TEST_CASE("Philox gives its published words for a zero counter and key", "[pi]") {
   const lab::Counter words = lab::philox({}, 0);
-  CHECK(Counts{words.c0, words.c1, words.c2, words.c3} ==
-        Counts{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8});
+  CHECK(Hits{words.c0, words.c1, words.c2, words.c3} ==
+        Hits{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8});
 }
 
 TEST_CASE("Known counts pass, and fail if one is off by one", "[pi]") {
-  auto [shape, counts] = GENERATE(
-      table<const char*, Counts>({{"seed=0,blocks=1,threads=1,points=8", {7}},
-                                  {"seed=1,blocks=2,threads=4,points=5", {15, 19}},
-                                  {"seed=42,blocks=3,threads=100,points=7", {552, 519, 559}},
-                                  {"seed=81985529216486895,blocks=4,threads=256,points=1000",
-                                   {201435, 201048, 200828, 200790}}}));
+  auto [shape, counts] =
+      GENERATE(table<const char*, Hits>({{"seed=0,blocks=1,threads=1,points=8", {7}},
+                                         {"seed=1,blocks=2,threads=4,points=5", {15, 19}},
+                                         {"seed=42,blocks=3,threads=100,points=7", {552, 519, 559}},
+                                         {"seed=81985529216486895,blocks=4,threads=256,points=1000",
+                                          {201435, 201048, 200828, 200790}}}));
   const auto problem = gpulab::testing::problem_of(gpulab_make_problem, "pi", shape);
   CHECK_FALSE(problem->check(answer(counts)));
   CHECK_THAT(problem->check(answer(counts, 1)).value_or(""), says("total_hits is 1"));
@@ -59,10 +59,10 @@ TEST_CASE("Known counts pass, and fail if one is off by one", "[pi]") {
 
 TEST_CASE("Of a huge draw, a skipped block is caught wherever it is", "[pi]") {
   const Draw draw{2011, 1100, 128, 128};
-  const Counts right = counts_of(draw, 0, draw.threads);
+  const Hits right = counts_of(draw, 0, draw.threads);
   CHECK(feedback_on(draw, answer(right)) == "right");
   for (const std::uint32_t block : {0U, 1U, 537U, 1099U}) {
-    Counts counts = right;
+    Hits counts = right;
     counts[block] = 0;
     CHECK_THAT(feedback_on(draw, answer(counts)),
                says("block " + std::to_string(block) + " has 0 hits") && says("checked"));
@@ -80,8 +80,7 @@ TEST_CASE("A wrong count is traced to the threads that are missing", "[pi]") {
   CHECK_THAT(feedback_on(draw, answer(counts_of(draw, 10, 60))),
              says("some 50 of its 100") || says("some 49 of") || says("some 51 of"));
   CHECK_THAT(feedback_on(draw, answer({552, 519, 559}, 1071)), says("first 2 blocks only"));
-  CHECK_THAT(diagnose_total(Counts{0xF0000000, 0xF0000000}, 0xE0000000).message,
-             says("low 32 bits"));
+  CHECK_THAT(diagnose_total(Hits{0xF0000000, 0xF0000000}, 0xE0000000).message, says("low 32 bits"));
 }
 
 TEST_CASE("A kernel whose threads never meet has no reduction, whatever it writes", "[pi]") {

@@ -135,7 +135,7 @@ TEST_CASE("Verify fails a mistake that is caught for another reason", "[cli]") {
       R"(<expect backend="openmp"><finding code="wrong-answer"/><score min="60" max="60"/></expect>)");
   const Shell right = desk.run("gpulab verify --course course --backend openmp");
   CHECK(right.status == 0);
-  CHECK_THAT(right.output, says("4 passed, 0 failed"));
+  CHECK_THAT(right.output, says("6 passed, 0 failed"));
 
   desk.write(
       expect,

@@ -9,10 +9,10 @@
 namespace {
 
 struct Builder {
-  const Point* points;
-  std::uint32_t leaf_size;
-  KdNode* nodes;
-  std::uint32_t* order;
+  const Point* points = nullptr;
+  std::uint32_t leaf_size = 0;
+  KdNode* nodes = nullptr;
+  std::uint32_t* order = nullptr;
   std::uint32_t next_node = 0;
 
   void build(std::uint32_t start, std::uint32_t count, std::uint32_t axis) {

@@ -42,6 +42,15 @@ std::string as_plain_digits(const std::string& id) {
   return in_thousands ? fmt::format("{}", fmt::join(groups, "")) : id;
 }
 
+std::string id_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column) {
+  const std::string id = Sheet::cell(row, column);
+  if (contains(lower_case(id), "e+") && to_number(id)) {
+    sheet.reject(row,
+                 id + " may have lost digits. Format the column as text, and paste the ids again");
+  }
+  return lower_case(id).starts_with("participant ") ? as_alias(id) : id;
+}
+
 }  // namespace
 
 std::string as_alias(std::string_view id) {
@@ -76,14 +85,9 @@ void Roster::read(const Sheet& sheet, const Policy& policy) {
   }
 
   for (const Sheet::Row& row : sheet.rows()) {
-    std::string id = Sheet::cell(row, id_column);
+    const std::string id = id_in(sheet, row, id_column);
     if (id.empty() && is_canvas) continue;
     if (id.empty()) sheet.reject(row, "it names no student");
-    if (contains(lower_case(id), "e+") && to_number(id)) {
-      sheet.reject(
-          row, id + " may have lost digits. Format the column as text, and paste the ids again");
-    }
-    if (lower_case(id).starts_with("participant ")) id = as_alias(id);
     if (by_id_.contains(as_alias(id))) sheet.reject(row, id + " is listed twice");
 
     Person& person = add(id, name_column ? Sheet::cell(row, name_column)

@@ -12,6 +12,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPULAB_WARNINGS_AS_ERRORS})
+# Most of a file's compile time goes on the libraries' templates, so several are compiled as one.
+option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 # Designated initialisers leave out defaulted members on purpose, and g++ 12 sees overlaps in
 # std::string's own code that are not there.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
@@ -33,7 +36,7 @@ find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(share ${PROJECT_BINARY_DIR}/share/gpulab)
 file(MAKE_DIRECTORY ${share}/sdk)
-foreach(folder assignments backends datasets reference scaffold templates)
+foreach(folder assignments backends datasets hosts reference scaffold templates)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${share}/${folder} SYMBOLIC)
   install(DIRECTORY ${folder} DESTINATION share/gpulab PATTERN "*_test.cpp" EXCLUDE)
 endforeach()

@@ -11,6 +11,19 @@
   <hint match="OpenCL/opencl.h: No such file|OpenCL/cl.h: No such file">
     That is the header's name on macOS. On Linux it is CL/cl.h.
   </hint>
+  <hint match="missing separator">
+    In a Makefile, the commands under a target must start with a tab, not with spaces.
+  </hint>
+  <hint match="No rule to make target">
+    The Makefile needs a file that was not submitted. Only sources and Makefiles are taken, and on
+    Linux letter case matters.
+  </hint>
+  <hint match="make must build a program">
+    Make that program the Makefile's first target, or a part of it, so that a plain `make` builds it.
+  </hint>
+  <hint match="undefined reference to `main'">
+    This lab is a whole program, so one of your files must define main().
+  </hint>
   <hint match="No such file or directory">
     If the file is yours, submit it too, and check its spelling: on Linux, letter case matters and
     folders are separated by /, never by a backslash.

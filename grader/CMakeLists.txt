@@ -25,10 +25,11 @@ add_module(trial submission sandbox ${CMAKE_DL_LIBS})
 add_module(grading trial)
 add_module(report grading)
 add_module(classroom report date::date-tz ${CSV_LIBRARY})
+add_module(deploy report)
 
 target_include_directories(report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
 foreach(name report/page.html report/view.html report/view.js report/style.css
-             classroom/class.html classroom/similar.html)
+             report/bench.html classroom/class.html classroom/similar.html)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
   file(READ ${name} page)
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
@@ -36,7 +37,12 @@ endforeach()
 
 sources_of(cli sources)
 add_executable(gpulab ${sources})
-target_link_libraries(gpulab PRIVATE classroom cxxopts::cxxopts)
+target_link_libraries(gpulab PRIVATE classroom deploy cxxopts::cxxopts)
+
+# These are slow to optimise, and no time is spent in them.
+foreach(name course report classroom deploy gpulab)
+  target_compile_options(${name} PRIVATE -O1)
+endforeach()
 
 # The rest is copied into every sandbox, where only the system's C and C++ libraries are certain.
 sources_of(supervisor sources)
@@ -76,7 +82,7 @@ endif()
 # Their copies of inline library code must be their own, or would count as the student's frames.
 set_target_properties(interposer simulator callstack PROPERTIES
   CXX_VISIBILITY_PRESET hidden LINK_OPTIONS LINKER:-Bsymbolic)
-set_target_properties(interposer simulator PROPERTIES PREFIX "")
+set_target_properties(interposer simulator PROPERTIES PREFIX "" UNITY_BUILD OFF)
 
 set_target_properties(supervisor interposer simulator PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab

@@ -8,7 +8,7 @@
     <home arguments="--dryrun -E -x cu /dev/null" after="#$ _HERE_="/>
     <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
     <flags>-std=c++20 -g -arch=sm_75 -cudart shared --no-compress</flags>
-    <flags>--extended-lambda -Wno-deprecated-gpu-targets -Xcompiler -fopenmp</flags>
+    <flags>--extended-lambda -Wno-deprecated-gpu-targets -Xcompiler -fopenmp,-foffload=disable</flags>
     <flags when="optimised">-O3 -lineinfo</flags>
     <flags when="debug">-G -Xcompiler -fsanitize=address,-fsanitize=undefined,-static-libasan,-static-libubsan,-no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
@@ -23,6 +23,13 @@
     <link headers="curand.h">-lcurand</link>
     <link headers="cusparse.h cusparse_v2.h">-lcusparse</link>
     <link headers="cusolverDn.h cusolverSp.h">-lcusolver</link>
+    <!-- For a whole program. Its Makefile's calls of g++ and gcc go through nvcc too. -->
+    <make flags="-forward-unknown-to-host-compiler"
+          drop="-arch=* -code=* --gpu-architecture=* --gpu-code=* --generate-code=* -cudart=* --cudart=*
+                -ccbin=* --compiler-bindir=* -lcudart* -G --device-debug --compress-mode=* -dlto
+                all-warnings cross-execution-space-call"
+          drop-with-value="-arch -code -gencode --gpu-architecture --gpu-code --generate-code -cudart --cudart
+                           -ccbin --compiler-bindir"/>
     <hints file="hints.xml"/>
     <hints file="../hints.xml"/>
   </build>

@@ -3,8 +3,9 @@
   <detect texts="CL/cl CL/opencl"/>
 
   <build compiler="g++" sources=".cpp .cc .cxx .c"
+         packages="ocl-icd-opencl-dev pocl-opencl-icd oclgrind"
          fix="sudo apt-get install g++ ocl-icd-opencl-dev">
-    <flags>-std=c++20 -fopenmp -Wno-deprecated-declarations</flags>
+    <flags>-std=c++20 -fopenmp -foffload=disable -Wno-deprecated-declarations</flags>
     <flags when="optimised">-O3</flags>
     <flags when="debug">-Og -fsanitize=address -fsanitize=undefined -static-libasan -static-libubsan -no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
@@ -14,6 +15,7 @@
     <!-- These keep each call at its own address, so that a stack names the right line. -->
     <flags>-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf</flags>
     <link>-lOpenCL</link>
+    <make c-compiler="gcc"/>
     <hints file="../hints.xml"/>
   </build>
 

@@ -13,6 +13,7 @@
     <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
     <flags>-fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf</flags>
+    <make c-compiler="gcc"/>
     <hints file="../hints.xml"/>
   </build>
 

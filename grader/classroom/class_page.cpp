@@ -116,10 +116,10 @@ mustache::list rankings_of(const Ledger& ledger, const Overview& overview) {
   for (auto [platform, paces] : overview.paces) {
     std::ranges::stable_sort(paces, {}, &Overview::Pace::over_handout);
     mustache::list rows;
-    for (const auto& [row, seconds, over_handout] : paces) {
+    for (const auto& [row, taken, over_handout] : paces) {
       mustache::object entry = student_of(ledger.rows.at(row));
       entry.insert({{"rank", std::to_string(rows.size() + 1)},
-                    {"time", report::in_milliseconds(seconds)},
+                    {"time", report::in_milliseconds(taken)},
                     {"ratio", fmt::format("{:.2f}", over_handout)}});
       rows.emplace_back(entry);
     }

@@ -67,11 +67,7 @@ std::string feedback_file_of(const std::string& student) {
 }
 
 std::string to_feedback(const Row& row, grading::Result result, const std::string& comment) {
-  for (grading::CaseOutcome& outcome : result.observed.cases) {
-    if (outcome.of.secret && !outcome.failure) outcome.of.shape = {};
-  }
-  std::erase_if(result.observed.skipped,
-                [](const grading::SkippedCase& one) { return one.of.secret; });
+  result = grading::without_hidden_cases(std::move(result));
   result.submission.path =
       row.name.empty() ? row.student : fmt::format("{} ({})", row.name, row.student);
   return report::to_html(result, cover_of(row, result.marks.sections.size(), comment));

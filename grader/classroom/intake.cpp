@@ -140,7 +140,7 @@ bool is_own_work(const fs::path& file) {
 }  // namespace
 
 submission::Submission read_entry(const Entry& entry, const course::Assignment& assignment) try {
-  return submission::read_parts(entry.source, entry.parts, assignment.student_files);
+  return submission::read_parts(entry.source, entry.parts, assignment.file_rules());
 } catch (const std::runtime_error& error) {
   return {entry.source, {}, "Its files cannot be read: " + printable(error.what()), true};
 }

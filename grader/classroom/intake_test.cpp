@@ -53,7 +53,7 @@ TEST_CASE("Canvas's names give the student, and its copy marks are undone", "[cl
       {"ruizana_LATE_4411_90007_solution-1.cu", "#include \"util.cuh\"\n"},
       {"ruizana_LATE_4411_90008_util-1.cuh", "//"},
       {"ruizana_LATE_4411_90009_double-2.hpp", "//"},
-      {"de_la_vegaзоя_4412_90010_lab-1.tar.gz", to_tar_gz({{"lab/Solution.CU", "//"}})},
+      {"de_la_vegaзоя_4412_90010_lab-1.tar.gz", to_archive({{"lab/Solution.CU", "//"}})},
       {"linbo_4413_text.html", "<p>int main</p>"},
       {"LATE_anon_k3Zp9_90011_main.cu", "//"},
       {"notes.txt", "mine"},
@@ -96,7 +96,7 @@ TEST_CASE("A folder may mix folders, archives and files", "[classroom]") {
                 {"ana/my lab/build/CMakeFiles/id.cpp", "//"},
                 {"bo (1).zip", zip_of({{"lab.zip", zip_of({{"solution.cu", "//"}})}})},
                 {"cy_2027_03_lab.cu", "//"},
-                {"double-di.tar.gz", to_tar_gz({{"solution.cpp", "//"}})},
+                {"double-di.tar.gz", to_archive({{"solution.cpp", "//"}})},
                 {"ed.zip", "PK\3\4 and then the line dropped"},
                 {"marks.xlsx", ""}};
   if (zipped) {

@@ -166,7 +166,7 @@ std::vector<Work> references_of(const course::Course& course,
   for (const fs::path& folder : folders) {
     works.push_back({.kind = Work::Kind::reference,
                      .name = folder.lexically_relative(course.root()),
-                     .files = submission::read_submission(folder, assignment.student_files).files});
+                     .files = submission::read_submission(folder, assignment.file_rules()).files});
   }
   return works;
 }

@@ -32,7 +32,7 @@ std::string backend_digest(const course::Assignment& assignment, const course::B
   if (backend.hooks) parts += read_file(*backend.hooks);
   for (const char* name : {"naive", "handout", "tuned"}) {
     if (const course::Reference* rung = assignment.ladder(backend.name)->find(name)) {
-      parts += submission::read_submission(rung->folder, assignment.student_files).hash();
+      parts += submission::read_submission(rung->folder, assignment.file_rules()).hash();
     }
   }
   return parts;

@@ -76,6 +76,9 @@ Exit batch(const Invocation& invocation) {
   } else if (invocation.option("sbatch")) {
     throw UsageError("--sbatch needs --slurm.");
   }
+  if (batch.sbatch && invocation.option("isolation")) {
+    throw UsageError("--slurm always uses bubblewrap. Leave --isolation out.");
+  }
   grading::Options options = invocation.grading_options();
   options.secret = course.secret();
   (void)grading::backends_to_run(course, assignment, options);

@@ -25,12 +25,12 @@ TEST_CASE("Two commands lead from Canvas's download to its gradebook", "[cli][ba
   const ClassDesk desk;
   const FileSet download{
       {"ruizana_4411_1_solution-1.cpp", solution(do_the_work)},
-      {"linbo_4412_2_lab.tar.gz", to_tar_gz({{"lab/main.cpp", solution(wrong_on(5001))}})},
+      {"linbo_4412_2_lab.tar.gz", to_archive({{"lab/main.cpp", solution(wrong_on(5001))}})},
       {"oakcy_LATE_4413_3_solution.cpp", solution(do_the_work)},
       {"elmdi_4414_4_solution.cpp", "<script>alert(1)</script>\033[2J"},
       {"ashed_4415_5_lab.zip", "PK"},
       {"=cmd<b>_4499_6_solution.cpp", solution(do_the_work)}};
-  desk.write("submissions.tar.gz", to_tar_gz(download));
+  desk.write("submissions.tar.gz", to_archive(download));
   const char* sheet =
       "Student,ID,Section,Double it (7)\nPoints Possible,,,80\n\"Ruiz, Ana\",4411,A,{}\n"
       "\"Lin, Bo\",4412,A,{}\n\"Oak, Cy\",4413,A,\n\"Elm, Di\",4414,A,{}\n\"Ash, Ed\",4415,A,\n"
@@ -168,8 +168,8 @@ TEST_CASE("Submissions are shared out among the host's GPUs", "[cli][batch]") {
   desk.must(fmt::format("cp -rL {} course/", shell_quote(kit.course() / "backends")));
   desk.edit("course/backends/openmp/backend.xml", R"(<device kind="cpu"/>)",
             R"(<device kind="gpu" select="CARD"/><device kind="cpu"/>)");
-  desk.edit("course/backends/openmp/probe.cpp", "  int threads = 0;",
-            R"(std::cout << "gpu\tLeft\t-\t1\t0\ngpu\tRight\t-\t1\t1\n"; int threads = 0;)");
+  desk.edit("course/backends/openmp/probe.cpp", "  unsigned threads = 0;",
+            R"(std::cout << "gpu\tLeft\t-\t1\t0\ngpu\tRight\t-\t1\t1\n"; unsigned threads = 0;)");
   for (const char* student : {"ana", "bo"}) {
     desk.hand_in(student, std::string("if (const char* card = std::getenv(\"CARD\"); n == 5001 && "
                                       "card && *card == '1') return 0;\n") +

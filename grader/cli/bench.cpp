@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/invocation.hpp"
+#include "report/bench_page.hpp"
 #include "report/json.hpp"
 #include "report/timing_tables.hpp"
 #include "support/errors.hpp"
@@ -49,18 +50,22 @@ Exit bench(const Invocation& invocation) {
   std::vector<grading::Benchmark> benchmarks;
   for (const course::Assignment& assignment : invocation.assignments(course)) {
     const std::size_t first = benchmarks.size();
+    trial::Rigs rigs(workshop, course, assignment);
     for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
       for (const trial::Rig& rig : rigs_to_time(invocation, workshop, assignment, *backend)) {
         invocation.print(report::to_terminal(
             benchmarks.emplace_back(grading::run_whole_benchmark(rig)), invocation.style()));
-        benchmarks.back().sizes = grading::sweep_best_rungs(rig);
+        grading::add_sweeps(rigs, rig, benchmarks.back());
+        if (invocation.option("html")) grading::add_comparison(course, rig, benchmarks.back());
       }
     }
-    invocation.print(
-        report::sizes_to_terminal(std::span(benchmarks).subspan(first), invocation.style()));
+    const auto own = std::span(benchmarks).subspan(first);
+    invocation.print(report::sizes_to_terminal(own, invocation.style()) +
+                     report::scaling_to_terminal(own, invocation.style()));
   }
   if (benchmarks.empty()) throw GraderError("Nothing could be timed on this machine.");
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(benchmarks));
+  if (const auto file = invocation.option("html")) write_file(*file, report::to_html(benchmarks));
   return Exit::done;
 }
 

@@ -2,12 +2,26 @@
 #include <algorithm>
 
 #include "cli/invocation.hpp"
+#include "submission/names.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::cli {
+namespace {
+
+// A source has the program's name, or a Makefile has it as a word.
+bool builds(const FileSet& files, const std::string& program) {
+  return std::ranges::any_of(files, [&](const auto& file) {
+    return submission::is_makefile(file.first)
+               ? std::ranges::count(split(file.second, " \t\r\n:="), program) > 0
+               : fs::path(file.first).stem() == program;
+  });
+}
+
+}  // namespace
 
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder) {
-  return assignment_of(course, submission::read_submission(folder, {}).files);
+  return assignment_of(course, submission::read_submission(folder, {.with_makefiles = true}).files);
 }
 
 std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files) {
@@ -16,7 +30,9 @@ std::optional<std::string> assignment_of(const course::Course& course, const Fil
   const std::vector<std::string> included = submission::included_names(files);
   std::vector<std::string> fitting;
   for (const std::string& id : ids) {
-    if (std::ranges::count(included, course.assignment(id).header.filename().string()) > 0) {
+    const course::Assignment lab = course.assignment(id);
+    if (lab.program ? builds(files, lab.program->name)
+                    : std::ranges::count(included, lab.header.filename().string()) > 0) {
       fitting.push_back(id);
     }
   }
@@ -44,7 +60,7 @@ Exit check(const Invocation& invocation) {
   if (invocation.option("html")) options.extra = grading::Extra::sizes;
   const grading::Result result =
       grading::grade(invocation.workshop(Code::own), course, assignment,
-                     submission::read_submission(folder, assignment.student_files), options);
+                     submission::read_submission(folder, assignment.file_rules()), options);
   invocation.deliver(result);
   if (result.marks.status == grading::Status::grader_error) return Exit::failed;
   return result.observed.findings.empty() ? Exit::done : Exit::found_something;

@@ -46,19 +46,21 @@ Exit doctor(const Invocation& invocation) {
   const grading::Options options = invocation.grading_options();
   std::vector<report::Checkup> checkups;
   const Say say = [&](const report::Checkup& checkup) {
-    constexpr std::size_t column = 25;
+    constexpr std::size_t column = 28;
     const report::Style& style = invocation.style();
     invocation.print(
-        fmt::format("{}  {:<15} {}", checkup.works ? style.good("ok     ") : style.bad("missing"),
+        fmt::format("{}  {:<18} {}", checkup.works ? style.good("ok     ") : style.bad("missing"),
                     checkup.subject, report::indented(checkup.text, column).substr(column)));
     checkups.push_back(checkup);
   };
 
   trial::Workshop workshop = invocation.workshop(Code::own);
   workshop.progress = [](std::string_view) {};
-  const auto problem =
-      sandbox::Sandbox(sandbox::Isolation::bubblewrap, invocation.kit().supervisor(), {}).problem();
-  say({"sandbox", !problem, problem.value_or("bubblewrap")});
+  const sandbox::Isolation isolation = sandbox::is_container(workshop.sandbox.isolation())
+                                           ? workshop.sandbox.isolation()
+                                           : sandbox::Isolation::bubblewrap;
+  const auto problem = sandbox::Sandbox(isolation, invocation.kit().supervisor(), {}).problem();
+  say({"sandbox", !problem, problem.value_or(name_of(isolation))});
 
   std::vector<std::string> usable;
   for (const course::Backend& backend : course.backends()) {

@@ -28,8 +28,13 @@ struct Option {
 constexpr std::array known_options{
     Option{"course", "DIR", "The course's folder (default: gpulab's own labs)"},
     Option{"assignment", "ID", "The lab (default: told from the header that you include)"},
-    Option{"backend", "B", "cuda, opencl or openmp"},
+    Option{"backend", "B", "cuda, opencl, openmp, or another that `gpulab list` shows"},
     Option{"device", "KIND", "auto, gpu, simulator or cpu (default: auto)"},
+    Option{"isolation", "KIND",
+           "bubblewrap, or container where that cannot start (default: bubblewrap)"},
+    Option{"for", "TARGET", "gradescope, autolab or prairielearn; for a package, also students"},
+    Option{"metadata", "FILE",
+           "Gradescope's submission_metadata.json, to whose points the score is scaled"},
     Option{"case", "SHAPE", "Run only this case, such as n=1024,keys=uniform"},
     Option{"seed", "N", "Run that case on this seed, which staff have revealed"},
     Option{"fault", "FILE:LINE", "Make only the calls on this line fail"},
@@ -216,10 +221,12 @@ std::vector<course::Assignment> Invocation::assignments(const course::Course& co
 
 trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) const {
   const fs::path root = course().root();
-  trial::Workshop workshop =
-      trial::open_workshop(kit_, root, sandbox::Isolation::bubblewrap, std::move(hidden));
+  const bool in_container = option("isolation") && choice("isolation", "bubblewrap container") == 1;
+  trial::Workshop workshop = trial::open_workshop(
+      kit_, root, in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap,
+      std::move(hidden));
   if (const auto problem = code != Code::none ? workshop.sandbox.problem() : std::nullopt) {
-    if (code == Code::others) {
+    if (code == Code::others || in_container) {
       throw GraderError("gpulab does not run other people's code without its sandbox.\n" +
                         *problem);
     }

@@ -87,8 +87,10 @@ Exit similar(const Invocation& invocation);
 Exit new_lab(const Invocation& invocation);
 Exit verify(const Invocation& invocation);
 Exit bench(const Invocation& invocation);
+Exit package(const Invocation& invocation);
+Exit autograde(const Invocation& invocation);
 
-// The course's one assignment whose header the files include.
+// The course's one assignment whose header the files include, or whose program they build.
 std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files);
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder);
 

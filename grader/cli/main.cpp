@@ -14,7 +14,7 @@ namespace gpulab::cli {
 namespace {
 
 constexpr std::array commands{
-    Command{"doctor", "", "course backend device json jobs",
+    Command{"doctor", "", "course backend device isolation json jobs",
             "Try the sandbox, each compiler and each device", doctor},
     Command{"list", "", "course json", "List the labs and their back ends", list},
     Command{"run", "PROGRAM.cu... [-- ARGS]",
@@ -28,22 +28,28 @@ constexpr std::array commands{
             "Draw your solution's output on a web page", view},
     Command{"submit", "[DIR]", "course assignment backend device to with out json html jobs",
             "Pack your work, or deliver it, and run the public checks", submit},
-    Command{"grade", "ID SUBMISSION", "course backend device json html junit jobs",
+    Command{"grade", "ID SUBMISSION", "course backend device isolation json html junit jobs",
             "Grade a submission, secret cases included", grade},
-    Command{"batch", "ID SOURCE", "course backend device out staff regrade slurm sbatch jobs",
+    Command{"batch", "ID SOURCE",
+            "course backend device isolation out staff regrade slurm sbatch jobs",
             "Grade a class into the folder of --out", batch},
     Command{"task", "PLAN NUMBER", "", "", task},
-    Command{"replay", "DIR STUDENT", "course device reveal json html junit jobs",
+    Command{"replay", "DIR STUDENT", "course device isolation reveal json html junit jobs",
             "Grade one student of a class again, on the recorded seeds", replay},
     Command{"export", "DIR", "format sheet column provisional out",
             "Fill a class's marks into Canvas's or Moodle's sheet", export_marks},
     Command{"similar", "DIR", "course assignment earlier pairs json html",
             "Rank the pairs of a class's work that are most alike", similar},
     Command{"new", "ID", "course from", "Write a working lab into the course of --course", new_lab},
-    Command{"verify", "[ID...]", "course backend device seeds json jobs",
+    Command{"verify", "[ID...]", "course backend device isolation seeds json jobs",
             "Prove that references earn their marks and mistakes are caught", verify},
-    Command{"bench", "[ID...]", "course backend device json jobs",
+    Command{"bench", "[ID...]", "course backend device json html jobs",
             "Time the references against one another", bench},
+    Command{"package", "ID", "course backend for provisional out jobs",
+            "Pack a lab for students, or for an autograder host", package},
+    Command{"autograde", "ID SUBMISSION",
+            "course backend device isolation for metadata provisional out json jobs",
+            "Grade a submission on such a host, and answer in its format", autograde},
 };
 
 std::string overview() {

@@ -73,9 +73,9 @@ Exit submit(const Invocation& invocation) {
   const OwnWork work = own_work(invocation, course);
   const std::string& id = work.assignment.id;
   const submission::Submission sources =
-      submission::read_submission(work.folder, work.assignment.student_files);
+      submission::read_submission(work.folder, work.assignment.file_rules());
   const FileSet files = files_to_send(sources, documents_of(invocation, work));
-  const std::string archive = to_tar_gz(files);
+  const std::string archive = to_archive(files);
 
   const fs::path beside = fs::is_directory(work.folder) ? work.folder : work.folder.parent_path();
   const fs::path file = invocation.option("out").value_or(

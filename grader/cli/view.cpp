@@ -35,7 +35,7 @@ Exit view(const Invocation& invocation) {
   options.extra = grading::Extra::picture;
   const grading::Result result =
       grading::grade(invocation.workshop(Code::own), course, assignment,
-                     submission::read_submission(folder, assignment.student_files), options);
+                     submission::read_submission(folder, assignment.file_rules()), options);
   if (const auto& error = result.observed.grader_error) throw GraderError(*error);
   if (!result.observed.findings.empty()) {
     invocation.print(

@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "course/generated.hpp"
+#include "course/manifest_parts.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::course {
 namespace {
 
-constexpr Range marks_range{0, 1000};
 constexpr Range seconds_range{0.1, 3600};
 constexpr Range instructions_range{1e4, 1e11};
 
@@ -57,10 +58,20 @@ void generate_code(const Element& element, Assignment& assignment) {
 void read_code(const Element& root, Assignment& assignment) {
   const Element code = root.one("code");
   code.allow("header adapter plugin student-files");
-  assignment.header = code.existing(assignment.folder, code.text("header"));
   assignment.student_files = listed_files(code, assignment.folder, code.text("student-files", ""));
-  assignment.student_files.push_back(assignment.header);
   const auto function = root.at_most_one("function");
+  if (const auto program = root.at_most_one("program")) {
+    if (function || code.has("header") || code.has("adapter")) {
+      program->reject("a whole program has no function for gpulab to call",
+                      "remove either it, or <function> and the header and adapter of <code>");
+    }
+    assignment.program = {program->allow("name arguments").identifier("name"),
+                          split(program->text("arguments", ""))};
+    assignment.plugin_sources = listed_sources(code, "plugin", assignment.folder);
+    return;
+  }
+  assignment.header = code.existing(assignment.folder, code.text("header"));
+  assignment.student_files.push_back(assignment.header);
   if (!function) {
     assignment.adapter = listed_sources(code, "adapter", assignment.folder).front();
     assignment.plugin_sources = listed_sources(code, "plugin", assignment.folder);
@@ -96,18 +107,6 @@ Limits read_limits(const Element& element) {
   read("threads", {16, 65536}, limits.threads);
   read("cores", {1, 1024}, limits.cores);
   return limits;
-}
-
-Shape read_shape(const Element& element) {
-  try {
-    return Shape(element.text("shape"));
-  } catch (const std::invalid_argument& error) {
-    element.reject(error.what(), R"(write it like shape="n=1024,keys=uniform")", "shape");
-  }
-}
-
-Case read_large_case(const Element& element) {
-  return {.shape = read_shape(element), .size = SizeClass::large, .origin = element.origin()};
 }
 
 void read_group(const Element& group, Assignment& assignment) {
@@ -172,114 +171,19 @@ void read_safety(const Element& safety, Rubric& rubric) {
   }
 }
 
-// A value of the shape may list choices, as in n=64|128. There is a case for each combination.
-void read_sweep(const Element& sweep, Assignment& assignment) {
-  constexpr std::size_t most_cases = 64;
-  const Case pattern = read_large_case(sweep.allow("shape device"));
-  std::vector<std::pair<std::string, std::string>> shapes{{}};  // With their labels.
-  for (const std::string& pair : split(pattern.shape.text(), ",")) {
-    const std::string name = split(pair, "=").front();
-    const std::vector<std::string> choices = split(pattern.shape.values().at(name), "|");
-    if (choices.empty() || shapes.size() * choices.size() > most_cases) {
-      sweep.reject(fmt::format("a sweep has from 1 to {} shapes", most_cases),
-                   "write it like shape=\"n=64|128|256\"", "shape");
-    }
-    for (const auto& [shape, label] : std::exchange(shapes, {})) {
-      for (const std::string& choice : choices) {
-        const std::string more = fmt::format(" {}={}", name, choice);
-        shapes.emplace_back(shape + more, choices.size() > 1 ? label + more : label);
-      }
-    }
-  }
-  for (const std::string& device : split(sweep.text("device"))) {
-    for (const auto& [shape, label] : shapes) {
-      SweptCase& added = assignment.swept_cases.emplace_back(SweptCase{
-          pattern, static_cast<DeviceKind>(sweep.choice_of(device, "device", device_kind_names)),
-          std::string(trim(label.empty() ? shape : label))});
-      added.timed.shape = Shape(shape);
-    }
-  }
-}
-
-void read_performance(const Element& performance, Names backends, Assignment& assignment) {
-  performance.allow("marks naive-share handout-slack zero-at-naive advice", "timed sweep");
-  Rubric& rubric = assignment.rubric;
-  rubric.performance_marks = performance.number("marks", marks_range);
-  rubric.naive_share = performance.number("naive-share", {0, 1}, rubric.naive_share);
-  rubric.handout_slack = performance.number("handout-slack", {1, 1.4}, rubric.handout_slack);
-  rubric.zero_at_naive = performance.number("zero-at-naive", {1.1, 1000}, rubric.zero_at_naive);
-  rubric.speed_advice = performance.text("advice", "");
-  for (const Element& timed : performance.all("timed")) {
-    const double scale =
-        timed.allow("shape device backend scale growth").number("scale", {1, 1e9}, 1);
-    assignment.timed_cases.push_back({
-        .timed = {.shape = read_shape(timed),
-                  .size = SizeClass::large,
-                  .secret = true,
-                  .origin = timed.origin()},
-        .device = static_cast<DeviceKind>(timed.choice("device", device_kind_names)),
-        .backend =
-            timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
-        .scale = scale,
-        .growth = timed.number("growth", {1, 1e9}, scale),
-    });
-  }
-  for (const Element& sweep : performance.all("sweep")) read_sweep(sweep, assignment);
-}
-
-// A manifest need not know of the simulator. Then the last of its largest cases that is not large
-// serves.
-void supply_simulated_case(Assignment& assignment) {
-  if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
-  const auto rank = [](const Case& of) {
-    return std::tuple(!of.trivial, of.size != SizeClass::large, of.size);
-  };
-  Case timed =
-      *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);
-  timed.size = SizeClass::large;
-  timed.secret = true;
-  assignment.timed_cases.push_back({timed, DeviceKind::simulator});
-}
-
-Ladder read_ladder(const Element& element, const Backend& backend, const fs::path& references,
-                   const Assignment& assignment) {
-  if (assignment.ladder(backend.name) != nullptr) {
-    element.reject(backend.name + " is listed twice", "merge the two");
-  }
-  Ladder ladder{.backend = backend.name, .link_flags = element.text("link", "")};
-  using enum Reference::Role;
-  for (const auto& [role, tag] :
-       {std::pair{rung, "rung"}, {baseline, "baseline"}, {style, "style"}}) {
-    for (const Element& listed : element.all(tag)) {
-      const std::string name = listed.allow("name folder").identifier("name");
-      if (ladder.find(name) != nullptr) {
-        listed.reject(name + " is listed twice", "remove or rename one");
-      }
-      ladder.references.push_back(
-          {name, listed.existing(references, listed.text("folder", backend.name + "/" + name)),
-           role});
-    }
-  }
-  for (const std::string name : {"naive", "handout"}) {
-    if (ladder.find(name) == nullptr) {
-      element.reject(fmt::format("{} has no {} rung", backend.name, name),
-                     fmt::format(R"(add <rung name="{}"/>)", name));
-    }
-  }
-  for (const Backend::Device& device : backend.devices) {
-    if (assignment.rubric.performance_marks == 0 ||
-        assignment.timed_case(backend.name, device.kind) != nullptr) {
-      continue;
-    }
-    element.reject(fmt::format("{} runs on a {}, for which no case is timed", backend.name,
-                               name_of(device.kind)),
-                   fmt::format(R"(add <timed device="{}" shape="…"/> to <performance>)",
-                               name_of(device.kind)));
-  }
-  return ladder;
-}
-
 }  // namespace
+
+Shape read_shape(const Element& element) {
+  try {
+    return Shape(element.text("shape"));
+  } catch (const std::invalid_argument& error) {
+    element.reject(error.what(), R"(write it like shape="n=1024,keys=uniform")", "shape");
+  }
+}
+
+Case read_large_case(const Element& element) {
+  return {.shape = read_shape(element), .size = SizeClass::large, .origin = element.origin()};
+}
 
 Shape::Shape(std::string_view text) {
   const std::vector<std::string> pairs = split(text, ", \t\r\n");
@@ -299,6 +203,12 @@ Shape::Shape(std::string_view text) {
 const Reference* Ladder::find(std::string_view name) const {
   const auto found = std::ranges::find(references, name, &Reference::name);
   return found != references.end() ? &*found : nullptr;
+}
+
+const RecordedTime* Ladder::record_of(std::string_view rung, DeviceKind device) const {
+  const auto found = std::ranges::find_if(
+      recorded, [&](const RecordedTime& one) { return one.rung == rung && one.device == device; });
+  return found != recorded.end() ? &*found : nullptr;
 }
 
 FileSet Assignment::read_student_files() const {
@@ -335,14 +245,22 @@ const Case* Assignment::timed_case(std::string_view backend, DeviceKind device) 
   return found != nullptr ? &found->timed : nullptr;
 }
 
+void require_references(const Assignment& assignment) {
+  if (std::ranges::none_of(assignment.ladders, &Ladder::released)) return;
+  throw UsageError(fmt::format(
+      "This {} is a release for students, with no references and no secret cases. Use `gpulab "
+      "check`, or give the staff's own course to --course.",
+      assignment.id));
+}
+
 Assignment load_assignment(const fs::path& course, const std::string& id,
                            const std::vector<Backend>& backends) {
   Assignment assignment{.id = id, .folder = course / "assignments" / id};
   const Element root = Element::load(assignment.folder / "assignment.xml", "assignment");
-  root.allow(
-      "format title xmlns:xsi xsi:noNamespaceSchemaLocation",
-      "code function limits tolerance correctness technique error-handling safety performance "
-      "picture backend");
+  root.allow("format title xmlns:xsi xsi:noNamespaceSchemaLocation",
+             "code function program limits tolerance correctness technique error-handling safety "
+             "performance "
+             "picture backend");
   (void)root.choice("format", "1");
   assignment.title = root.text("title");
   std::string backend_names;
@@ -373,7 +291,9 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   if (const auto safety = root.at_most_one("safety")) read_safety(*safety, assignment.rubric);
   if (const auto performance = root.at_most_one("performance")) {
     read_performance(*performance, backend_names, assignment);
-    supply_simulated_case(assignment);
+    if (performance->has("one-core")) {
+      assignment.one_core = listed_sources(*performance, "one-core", assignment.folder).front();
+    }
   }
 
   if (const auto picture = root.at_most_one("picture")) {
@@ -384,7 +304,8 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
 
   for (const Element& element : root.all("backend")) {
     const Backend& backend = backends.at(
-        element.allow("name link", "rung baseline style").choice("name", backend_names));
+        element.allow("name link template-marks released", "rung baseline style recorded")
+            .choice("name", backend_names));
     assignment.ladders.push_back(
         read_ladder(element, backend, course / "reference" / id, assignment));
   }
@@ -394,7 +315,8 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   assignment.essence =
       root.essence(
           "title marks silent-share default-deduction deduct naive-share handout-slack "
-          "zero-at-naive advice sweep picture baseline style xmlns:xsi "
+          "zero-at-naive advice sweep scaling one-core least-kernel-share template-marks picture "
+          "baseline style xmlns:xsi "
           "xsi:noNamespaceSchemaLocation") +
       (assignment.rubric.performance_marks > 0 ? "timed" : "");
   return assignment;

@@ -95,6 +95,19 @@ struct Reference {
   std::string name;
   fs::path folder;
   Role role = Role::rung;
+  std::string link_flags;             // For a baseline: a library that submissions do not get,
+  std::optional<DeviceKind> only_on;  // and the one kind of device on which it runs.
+};
+
+// In a release for students, this stands for a rung.
+struct RecordedTime {
+  std::string rung;
+  DeviceKind device = DeviceKind::simulator;
+  std::string device_name;
+  double peak_flops = 0;
+  double seconds = 0;
+  double kernel_seconds = 0;
+  double copy_seconds = 0;
 };
 
 // What the assignment offers for one back end.
@@ -102,8 +115,12 @@ struct Ladder {
   std::string backend;
   std::string link_flags;
   std::vector<Reference> references;
+  double template_marks = 0;  // What the untouched template earns.
+  bool released = false;      // Then it has no references.
+  std::vector<RecordedTime> recorded;
 
   [[nodiscard]] const Reference* find(std::string_view name) const;
+  [[nodiscard]] const RecordedTime* record_of(std::string_view rung, DeviceKind device) const;
 };
 
 struct TimedCase {
@@ -121,6 +138,26 @@ struct SweptCase {
   std::string label;  // The part of the shape that varies.
 };
 
+// One case, timed on more and more of a CPU's cores.
+struct Scaling {
+  Case timed;
+  std::string backend;
+  std::vector<unsigned> counts;
+  std::string unit;  // "threads"
+};
+
+// A solution has its own `main`, and is built by its own Makefile.
+struct WholeProgram {
+  std::string name;
+  std::vector<std::string> arguments;
+};
+
+// Which of a student's files are their own work.
+struct FileRules {
+  std::vector<fs::path> provided;  // The course's files; only their names matter.
+  bool with_makefiles = false;
+};
+
 struct Picture {
   fs::path page;  // Markup and script for the body of `gpulab view`'s page.
   Case drawn;
@@ -131,6 +168,7 @@ struct Assignment {
   std::string title;
   fs::path folder;
 
+  std::optional<WholeProgram> program;  // Then there is no header and no adapter.
   fs::path header;
   fs::path adapter;
   std::vector<fs::path> plugin_sources;
@@ -146,17 +184,24 @@ struct Assignment {
   double device_work_floor = 0;  // As a share of the hand-out rung's kernel time.
   std::vector<TimedCase> timed_cases;
   std::vector<SweptCase> swept_cases;
+  std::optional<fs::path> one_core;  // A serial solution, against which sweeps find a break-even.
+  std::vector<Scaling> scalings;
+  double least_kernel_share = 0.25;  // Of the hand-out rung's call, for `verify`.
   std::optional<Picture> picture;
   std::vector<Ladder> ladders;
   Rubric rubric;
   std::string essence;  // All of the manifest that can change what a grading observes.
 
+  [[nodiscard]] FileRules file_rules() const { return {student_files, program.has_value()}; }
   [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
   [[nodiscard]] const TimedCase* timed_on(std::string_view backend, DeviceKind device) const;
   [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
 };
+
+// Throws a UsageError for a release for students.
+void require_references(const Assignment& assignment);
 
 // `backends` are those that the course has.
 Assignment load_assignment(const fs::path& course, const std::string& id,

@@ -9,11 +9,18 @@ namespace gpulab::course {
 namespace {
 
 void read_build(const Element& build, Backend& backend) {
-  build.allow("compiler search sources hooks fix", "home flags link hints");
+  build.allow("compiler keep-name search sources hooks packages fix", "home flags link make hints");
   backend.compiler = {build.text("compiler"), split(build.text("search", "")), build.text("fix")};
   if (const auto home = build.at_most_one("home")) {
     backend.compiler.home_arguments = split(home->allow("arguments after").text("arguments"));
     backend.compiler.home_marker = home->text("after");
+  }
+  backend.compiler.keeps_name = build.flag("keep-name");
+  backend.packages = build.text("packages", "");
+  if (const auto make = build.at_most_one("make")) {
+    make->allow("c-compiler flags drop drop-with-value");
+    backend.make = {make->text("c-compiler", ""), make->text("flags", ""), make->text("drop", ""),
+                    make->text("drop-with-value", "")};
   }
   backend.source_extensions = split(build.text("sources"));
   if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
@@ -41,10 +48,11 @@ void read_build(const Element& build, Backend& backend) {
 }
 
 void read_run(const Element& run, Backend& backend) {
-  run.allow("probe warm-up-seconds oclgrind", "device mount device-nodes variable");
+  run.allow("probe warm-up-seconds oclgrind sockets", "device mount device-nodes variable");
   backend.probe = run.existing(backend.folder, run.text("probe"));
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
   backend.uses_oclgrind = run.flag("oclgrind");
+  backend.uses_sockets = run.flag("sockets");
   for (const Element& device : run.all("device")) {
     device.allow("kind provisional flags fix select");
     backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", device_kind_names)),
@@ -97,17 +105,19 @@ bool Backend::runs_on(DeviceKind kind) const {
 
 Backend load_backend(const fs::path& folder) {
   const Element root = Element::load(folder / "backend.xml", "backend");
-  root.allow("format title offloads", "detect build run faults");
+  root.allow("format title offloads needs-driver", "detect build run faults");
   (void)root.choice("format", "1");
   Backend backend{.name = folder.filename(),
                   .title = root.text("title"),
                   .folder = folder,
-                  .offloads = root.flag("offloads")};
+                  .offloads = root.flag("offloads"),
+                  .needs_driver = root.flag("needs-driver")};
 
   const Element detect = root.one("detect");
-  detect.allow("extensions texts fallback");
+  detect.allow("extensions texts phrase fallback");
   backend.detect_extensions = split(detect.text("extensions", ""));
   backend.detect_texts = split(detect.text("texts", ""));
+  if (detect.has("phrase")) backend.detect_texts.push_back(detect.text("phrase"));
   backend.fallback = detect.flag("fallback");
 
   read_build(root.one("build"), backend);

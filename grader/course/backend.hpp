@@ -34,6 +34,15 @@ struct Tool {
   // prints its own folder after the marker.
   std::vector<std::string> home_arguments;
   std::string home_marker;
+  bool keeps_name = false;  // It is a link to a program that acts on the name that it is given.
+};
+
+// How the compilers that a student's Makefile names are turned into the back end's.
+struct MakeRules {
+  std::string c_compiler;  // For gcc and cc; empty if the back end's compiler takes C as it is.
+  std::string flags;
+  std::string dropped;             // Patterns for the Makefile's flags that ours replace,
+  std::string dropped_with_value;  // and for those that take the next word with them.
 };
 
 struct Backend {
@@ -56,6 +65,7 @@ struct Backend {
   std::string title;
   fs::path folder;
   bool offloads = false;  // It launches kernels, so the technique stage checks that they matter.
+  bool needs_driver = false;  // Its hooks are essential, so it cannot run a whole program.
 
   std::vector<std::string> detect_extensions;
   std::vector<std::string> detect_texts;
@@ -71,6 +81,8 @@ struct Backend {
   std::map<std::string, std::string>
       libraries;  // For `run`: link flags, by the header that needs them.
   std::optional<fs::path> hooks;
+  MakeRules make;
+  std::string packages;  // Debian's, for a host's bundle to install.
   fs::path probe;
 
   std::vector<Device> devices;  // Preferred first.
@@ -79,7 +91,8 @@ struct Backend {
   std::vector<Variable> variables;
   double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
   bool uses_oclgrind = false;  // For the debug build, where it is installed.
-  bool keeps_cache = false;    // It writes compiled kernels into {cache}.
+  bool uses_sockets = false;
+  bool keeps_cache = false;  // It writes compiled kernels into {cache}.
 
   std::vector<FaultClass> fault_classes;
   std::uint64_t host_allocation_bytes = 0;

@@ -45,9 +45,10 @@ TEST_CASE("The schema has just the names that the reader allows", "[course]") {
   const testing::Desk desk;
   desk.must(
       "gpulab new a --course mine; gpulab new b --from pi --course mine; "
-      "gpulab new c --from bitonic --course mine; gpulab new d --from trap --course mine");
+      "gpulab new c --from bitonic --course mine; gpulab new d --from trap --course mine; gpulab "
+      "new e --from strips --course mine");
   std::map<std::string, std::string> manifests;
-  for (const std::string lab : {"a", "b", "c", "d"}) {
+  for (const std::string lab : {"a", "b", "c", "d", "e"}) {
     manifests[lab] = desk.read("mine/assignments/" + lab + "/assignment.xml");
   }
   tinyxml2::XMLDocument schema;

@@ -43,7 +43,15 @@ class Call {
 // The adapter defines this: it calls the student's function and returns what that returns.
 int call_solution(const Call& call);
 
-// A back end may define this. It runs once in a timing run, after setup() and before any call.
+// Calls the student's setup(), function or teardown(), as the request says.
+int perform(const protocol::Request& request, std::span<std::byte> memory);
+
+// A back end's hooks may define any of the rest.
+[[gnu::weak]] void start_backend();  // Before anything else.
+[[gnu::weak]] void before_step(const protocol::Request& request, std::span<const std::byte> memory);
+[[gnu::weak]] void stop_backend();  // After teardown().
+
+// Once in a timing run, after setup() and before any call.
 [[gnu::weak]] void prepare_for_timing(std::span<std::byte> memory);
 
 }  // namespace gpulab::driver

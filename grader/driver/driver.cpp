@@ -99,19 +99,27 @@ int serve(const protocol::Request& request, SharedMemory& memory) {
     prepare_for_timing(memory.bytes());
   }
   if (request.phase == Phase::call) fence_arrays(request, memory.bytes());
+  if (before_step != nullptr) before_step(request, memory.bytes());
   enter(request.phase);
-  int returned = 0;
-  if (request.phase == Phase::setup) returned = setup();
-  if (request.phase == Phase::call) returned = call_solution(Call(request, memory.bytes()));
-  if (request.phase == Phase::teardown) teardown();
+  const int returned = perform(request, memory.bytes());
   remove_fences(memory.bytes());
-  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
-  std::clog.flush();
   if (request.phase != Phase::teardown) enter(Phase::driver);
   return returned;
 }
 
 }  // namespace
+
+int perform(const protocol::Request& request, std::span<std::byte> memory) {
+  int returned = 0;
+  if (request.phase == Phase::setup) returned = setup();
+  if (request.phase == Phase::call) returned = call_solution(Call(request, memory));
+  if (request.phase == Phase::teardown) teardown();
+  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
+  std::clog.flush();
+  if (request.phase == Phase::teardown && stop_backend != nullptr) stop_backend();
+  return returned;
+}
+
 }  // namespace gpulab::driver
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the linker's name.
@@ -119,6 +127,7 @@ extern "C" int __wrap_main() {
   namespace protocol = gpulab::protocol;
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   ::fcntl(protocol::request_descriptor, F_SETFD, FD_CLOEXEC);
+  if (gpulab::driver::start_backend != nullptr) gpulab::driver::start_backend();
   gpulab::driver::SharedMemory memory;
   while (const auto request =
              protocol::receive_message<protocol::Request>(protocol::request_descriptor)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grading/failure.hpp"
+#include "submission/changes.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 #include "trial/estimate.hpp"
@@ -26,6 +27,20 @@ Benchmark forecast_benchmark(const trial::Rig& rig, const std::vector<std::strin
   return benchmark;
 }
 
+// The rung of that name or, for a lab whose students start from a serial program, the template.
+std::optional<FileSet> serial_version(const course::Course& course, const trial::Rig& rig) {
+  const course::Assignment& assignment = rig.assignment();
+  for (const course::Ladder& ladder : assignment.ladders) {
+    if (const course::Reference* serial = ladder.find("serial")) {
+      return submission::read_submission(serial->folder, assignment.file_rules()).files;
+    }
+  }
+  if (!assignment.program) return std::nullopt;
+  return submission::clean_submission("", course.starter(assignment, rig.backend()),
+                                      assignment.file_rules())
+      .files;
+}
+
 }  // namespace
 
 Benchmark::Row Benchmark::row(std::string_view name) const {
@@ -34,6 +49,7 @@ Benchmark::Row Benchmark::row(std::string_view name) const {
 
 Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names,
                         const trial::StoppingRule& rule) {
+  course::require_references(rig.assignment());
   const trial::Device& device = rig.platform().device();
   const course::Case* timed = rig.assignment().timed_case(rig.backend().name, device.kind);
   if (timed == nullptr) {
@@ -65,23 +81,65 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
 Benchmark run_whole_benchmark(const trial::Rig& rig) {
   std::vector<std::string> names;
   for (const course::Reference& reference : rig.ladder().references) {
-    if (reference.role != course::Reference::Role::style) names.push_back(reference.name);
+    const course::DeviceKind kind = rig.platform().device().kind;
+    if (reference.role != course::Reference::Role::style &&
+        reference.only_on.value_or(kind) == kind)
+      names.push_back(reference.name);
   }
   Benchmark benchmark = run_benchmark(rig, names);
   benchmark.work = timed_work(rig);
   return benchmark;
 }
 
-std::vector<SweptSize> sweep_best_rungs(const trial::Rig& rig) {
+std::vector<const Benchmark*> beside_scaling(std::span<const Benchmark> all,
+                                             const Benchmark& scaled) {
+  std::vector<const Benchmark*> found;
+  for (const Benchmark& other : all) {
+    if (other.device.kind == course::DeviceKind::gpu && other.shape == scaled.scaling.front().shape)
+      found.push_back(&other);
+  }
+  return found;
+}
+
+void add_sweeps(trial::Rigs& rigs, const trial::Rig& rig, Benchmark& benchmark) {
   std::vector<std::string> names{"handout"};
   if (rig.ladder().find("tuned") != nullptr) names.emplace_back("tuned");
-  std::vector<SweptSize> sizes = sweep(rig, rig.references(names), names);
-  for (const SweptSize& size : sizes) {
-    if (size.times.empty()) {
-      throw GraderError(fmt::format("A {} rung fails {}.", rig.backend().title, size.shape));
+  const Field field = field_of_references(rig, names);
+  benchmark.sizes = sweep(rig, field);
+  benchmark.scaling = time_scaling(rig, field);
+  for (const auto* rows : {&benchmark.sizes, &benchmark.scaling}) {
+    for (const SweptSize& size : *rows) {
+      if (size.times.empty()) {
+        throw GraderError(fmt::format("A {} rung fails {}.", rig.backend().title, size.shape));
+      }
     }
   }
-  return sizes;
+  add_one_core(rigs, benchmark.sizes);
+}
+
+void add_comparison(const course::Course& course, const trial::Rig& rig, Benchmark& benchmark) {
+  const course::Assignment& assignment = rig.assignment();
+  const std::optional<FileSet> serial = serial_version(course, rig);
+  std::vector<std::string> names;
+  for (Benchmark::Row& row : benchmark.rows) {
+    names.push_back(row.name);
+    if (!serial) continue;
+    row.lines_changed = submission::lines_changed(
+        *serial,
+        submission::read_submission(rig.ladder().find(row.name)->folder, assignment.file_rules())
+            .files);
+  }
+
+  const course::Case* common = assignment.timed_case("", course::DeviceKind::cpu);
+  if (common == nullptr || rig.platform().is_simulated()) return;
+  benchmark.common_shape = common->shape.text();
+  if (benchmark.common_shape == benchmark.shape) {
+    for (Benchmark::Row& row : benchmark.rows) row.common_seconds = row.seconds.median;
+    return;
+  }
+  const SweptSize timed = time_cases(rig, field_of_references(rig, names), {{*common}}).front();
+  for (std::size_t i = 0; i < timed.times.size(); ++i)
+    benchmark.rows[i].common_seconds = timed.times[i].seconds;
 }
 
 }  // namespace gpulab::grading

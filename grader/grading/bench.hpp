@@ -11,6 +11,8 @@ struct Benchmark {
     trial::Estimate seconds;
     double speed_up = 0;  // Over the naive rung, by the grader's clock.
     std::optional<trial::DeviceTime> device_time;
+    std::optional<std::size_t> lines_changed;  // From the serial version.
+    std::optional<double> common_seconds;      // On the case that all back ends share.
   };
 
   std::string assignment;
@@ -22,6 +24,8 @@ struct Benchmark {
   std::vector<Row> rows;
   plugin::Work work;
   std::vector<SweptSize> sizes;
+  std::vector<SweptSize> scaling;
+  std::string common_shape;
 
   [[nodiscard]] Row row(std::string_view name) const;
 };
@@ -34,7 +38,14 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
 // Of every rung and baseline.
 Benchmark run_whole_benchmark(const trial::Rig& rig);
 
-// For Benchmark::sizes: the hand-out and tuned rungs.
-std::vector<SweptSize> sweep_best_rungs(const trial::Rig& rig);
+// Those of a lab's benchmarks that timed a GPU on the case whose scaling `scaled` has.
+std::vector<const Benchmark*> beside_scaling(std::span<const Benchmark> all,
+                                             const Benchmark& scaled);
+
+// Adds the hand-out and tuned rungs' times over the lab's range of sizes, and of cores.
+void add_sweeps(trial::Rigs& rigs, const trial::Rig& rig, Benchmark& benchmark);
+
+// Adds what sets one back end beside another: times on the CPU's timed case, and lines changed.
+void add_comparison(const course::Course& course, const trial::Rig& rig, Benchmark& benchmark);
 
 }  // namespace gpulab::grading

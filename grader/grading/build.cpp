@@ -6,6 +6,7 @@
 
 #include "grading/stages.hpp"
 #include "support/display.hpp"
+#include "trial/makefile.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -15,7 +16,7 @@ constexpr const char* general_advice =
 
 bool is_error(const std::string& line) {
   return contains(line, "error") || contains(line, "undefined reference") ||
-         contains(line, "multiple definition");
+         contains(line, "multiple definition") || contains(line, ": *** ");
 }
 
 // The number that follows `marker` and then ':' (GCC, Clang) or '(' (nvcc).
@@ -64,6 +65,34 @@ std::string advice_for(const std::string& errors, const course::Backend& backend
   return general_advice;
 }
 
+// Why a failed build may not be the student's zero.
+std::optional<Finding> doubt_about(const trial::Build& failed, const Exam& exam,
+                                   const FileSet& sources) {
+  if (trial::was_killed(failed.ending, failed.log)) {
+    return Finding{
+        .code = "build-interrupted",
+        .message = "The compiler was killed twice, as happens when a machine runs out of memory.",
+        .advice = "Grade it where there is more memory. Thrust and CUB take the most to compile."};
+  }
+  if (exam.rig.assignment().program && failed.ending.cause == protocol::Cause::exited &&
+      failed.ending.code == trial::foreign_build_status) {
+    return Finding{.code = "foreign-build",
+                   .message =
+                       "The Makefile builds the program without the course's compiler, so it "
+                       "cannot be checked.",
+                   .advice = fmt::format("Compile and link with plain `{}`, as PATH finds it.",
+                                         exam.rig.backend().compiler.name)};
+  }
+  const auto rivals = submission::rival_solutions(sources, exam.rig.backend().source_extensions);
+  if (rivals.empty()) return std::nullopt;
+  return Finding{
+      .code = "several-solutions",
+      .message = printable(fmt::format(
+          "These files each define setup(), so it is not clear which is to be graded: {}.",
+          fmt::join(rivals, ", "))),
+      .advice = "Keep one, and move the others out of the folder."};
+}
+
 }  // namespace
 
 Finding describe_compile_error(const trial::Build& failed, const FileSet& sources,
@@ -103,22 +132,13 @@ bool build(Exam& exam, const FileSet& sources) {
   auto [optimised, debug] =
       trial::build_both(exam.rig.workshop(), with_debug,
                         [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
-  if (const auto rivals =
-          submission::rival_solutions(sources, exam.rig.backend().source_extensions);
-      !optimised.program && !rivals.empty()) {
-    exam.observed.findings.push_back(
-        {.code = "several-solutions",
-         .effect = Effect::needs_review,
-         .message = printable(fmt::format(
-             "These files each define setup(), so it is not clear which is to be graded: {}.",
-             fmt::join(rivals, ", "))),
-         .advice = "Keep one, and move the others out of the folder.",
-         .replay = exam.replay("--only build")});
-    return false;
-  }
   if (!optimised.program) {
-    exam.observed.findings.push_back(describe_compile_error(optimised, sources, exam.rig.backend(),
-                                                            exam.options.is_replay() ? 500 : 12));
+    std::optional<Finding> doubt = doubt_about(optimised, exam, sources);
+    if (doubt) doubt->effect = Effect::needs_review;
+    exam.observed.findings.push_back(
+        doubt ? *doubt
+              : describe_compile_error(optimised, sources, exam.rig.backend(),
+                                       exam.options.is_replay() ? 500 : 12));
     exam.observed.findings.back().replay = exam.replay("--only build");
     return false;
   }

@@ -74,7 +74,7 @@ Finding nothing_to_build(const submission::Submission& submission, const Options
 
 Candidate::Candidate(trial::Rigs& rigs, submission::Submission submission, Options options)
     : options_(std::move(options)),
-      rubric_(&rigs.assignment().rubric),
+      rigs_(&rigs),
       result_{.assignment = rigs.assignment().id,
               .title = rigs.assignment().title,
               .backend = options_.backend ? rigs.course().backend(*options_.backend).name : "",
@@ -83,6 +83,7 @@ Candidate::Candidate(trial::Rigs& rigs, submission::Submission submission, Optio
               .replay = options_.is_replay(),
               .submission = std::move(submission),
               .observed = {stages_for(options_), rigs.assignment().fault_classes}} {
+  if (options_.secret) course::require_references(rigs.assignment());
   guarded([&] {
     if (result_.submission.problem) {
       result_.observed.findings.push_back(nothing_to_build(result_.submission, options_));
@@ -131,8 +132,10 @@ void Candidate::check(const trial::Rig& rig) {
     if (wanted(Stage::safety)) check_safety(exam, survey);
   }
   exam.debug_program.reset();  // It is large, and many candidates may wait at once.
-  if (!wanted(Stage::performance) || rubric_->performance_marks == 0) return;
-  if (rig.platform().is_simulated()) {
+  if (!wanted(Stage::performance) || rig.assignment().rubric.performance_marks == 0) return;
+  if (rig.ladder().released) {
+    compare_with_records(exam);
+  } else if (rig.platform().is_simulated()) {
     forecast_performance(exam);
   } else {
     waits_ = !fails_timed_case(exam);
@@ -144,12 +147,12 @@ Result Candidate::finish() {
     if (!exam_) return;
     if (waits_ && !result_.observed.speed) measure_performance(*exam_);
     check_device_work(*exam_);
-    if (options_.extra == Extra::sizes && result_.observed.speed) time_sizes(*exam_);
+    if (options_.extra == Extra::sizes && result_.observed.speed) time_for_write_up(*exam_, *rigs_);
     if (options_.extra == Extra::picture) take_picture(*exam_);
   });
   exam_.reset();
   std::ranges::stable_sort(result_.observed.findings, {}, &Finding::stage);
-  result_.marks = mark(result_.observed, *rubric_);
+  result_.marks = mark(result_.observed, rigs_->assignment().rubric);
   return std::move(result_);
 }
 

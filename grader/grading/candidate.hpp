@@ -26,7 +26,7 @@ class Candidate {
   void guarded(const std::function<void()>& work);
 
   Options options_;
-  const course::Rubric* rubric_;
+  trial::Rigs* rigs_;
   Result result_;
   std::optional<Exam> exam_;  // Once it has been built.
   bool waits_ = false;

@@ -73,6 +73,7 @@ bool Exam::is_only_slow(const trial::Attempt& attempt, const course::Case& of) c
   if (!exhausted || exhausted->defect.offset == 0 || attempt.phase != protocol::Phase::call) {
     return false;
   }
+  if (rig.ladder().released) return of.size != course::SizeClass::small;
   const double budget =
       rig.assignment().limits.call_instructions.at(static_cast<std::size_t>(of.size));
   const trial::Attempt naive =
@@ -96,9 +97,11 @@ bool Exam::may_be_the_machine(const trial::Attempt& attempt) const {
 }
 
 void Exam::require_working_machine(const course::Case& of) {
-  if (const trial::Attempt control =
-          attempt_afresh(rig.reference("naive"), of, trial::public_seed, {});
-      !control.passed()) {
+  if (rig.ladder().released) {
+    rig.platform().try_device();
+  } else if (const trial::Attempt control =
+                 attempt_afresh(rig.reference("naive"), of, trial::public_seed, {});
+             !control.passed()) {
     throw GraderError(fmt::format("The course's own solution fails too: on {}, {}\n{}",
                                   of.shape.text(), what_happened(control, rig.assignment().limits),
                                   excerpt(control.record.output, 8)));

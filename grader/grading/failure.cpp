@@ -44,6 +44,14 @@ Account account_of_ending(const trial::Step& step, protocol::Ending ending,
                           const course::Limits& limits) {
   switch (ending.cause) {
     case Cause::exited:
+      if (step.is_whole_run) {
+        return {
+            "reported-failure",
+            fmt::format("the program exited with status {}, which means that it failed.",
+                        ending.code),
+            "Return 0 from main when the work is done. If an error check fired, its message names "
+            "the call that failed."};
+      }
       return {"crash",
               fmt::format("the program exited with status {} in place of returning.", ending.code),
               "If one of your own error checks ended it, its message names the call that failed."};
@@ -54,7 +62,8 @@ Account account_of_ending(const trial::Step& step, protocol::Ending ending,
               fmt::format("the program was still working after {:g} s of processor time.",
                           step.budget.cpu_seconds),
               "Look for a loop whose condition never turns false, such as an unsigned counter "
-              "tested with >= 0, or a stride that stays the same."};
+              "tested with >= 0, or a stride that stays the same. If the loops do end, they do too "
+              "much work for an input of this size."};
     case Cause::wall_limit:
       return {
           "timeout",
@@ -69,6 +78,11 @@ Account account_of_ending(const trial::Step& step, protocol::Ending ending,
               fmt::format("the program printed more than {}.", in_bytes(step.budget.output_bytes)),
               "Remove the printing that you used for debugging."};
     case Cause::disk_limit:
+      if (step.is_whole_run) {
+        return {
+            "output-limit", "the program wrote far more than the answer takes.",
+            "Write only the files that the hand-out asks for, and only what it asks for in them."};
+      }
       return {"output-limit",
               fmt::format("the program wrote more files than fit in {:g} MiB.", limits.disk_mib),
               "A solution needs to write no files."};

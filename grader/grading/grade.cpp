@@ -7,6 +7,14 @@
 
 namespace gpulab::grading {
 
+Result without_hidden_cases(Result result) {
+  for (CaseOutcome& outcome : result.observed.cases) {
+    if (outcome.of.secret && !outcome.failure) outcome.of.shape = {};
+  }
+  std::erase_if(result.observed.skipped, [](const SkippedCase& one) { return one.of.secret; });
+  return result;
+}
+
 std::vector<const course::Backend*> backends_to_run(const course::Course& course,
                                                     const course::Assignment& assignment,
                                                     const Options& options) {

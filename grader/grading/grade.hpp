@@ -59,6 +59,9 @@ struct Result {
   Marks marks;
 };
 
+// Less the shapes of secret cases that no finding tells of.
+Result without_hidden_cases(Result result);
+
 // Those of the assignment's back ends that fit the options. Throws UsageError if none does.
 std::vector<const course::Backend*> backends_to_run(const course::Course& course,
                                                     const course::Assignment& assignment,

@@ -34,6 +34,7 @@ Handling judge_handling(const trial::Attempt& attempt) {
   const std::string_view said = trim(output_after_fault(attempt));
   const Handling gave_up = said.empty() ? Handling::silent : Handling::reported;
   const auto& ending = attempt.step.ending;
+  if (attempt.step.is_whole_run && !ending && !attempt.step.gave_answer) return Handling::silent;
   if (!ending) return attempt.step.returned != 0 ? gave_up : Handling::unchecked;
   if (ending->cause == protocol::Cause::exited) {
     return ending->code != 0 ? gave_up : Handling::silent;

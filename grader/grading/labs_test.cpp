@@ -31,7 +31,7 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
   const course::Assignment lab = each_lab();
   const auto graded = [&](const fs::path& folder) {
     return grade(testing::workshop(), kit_course(), lab,
-                 submission::read_submission(folder, lab.student_files),
+                 submission::read_submission(folder, lab.file_rules()),
                  {.secret = "the tests' own secret", .timing = Timing::none});
   };
   const Result good = graded(lab.ladder("openmp")->find("handout")->folder);

@@ -112,7 +112,8 @@ struct Observations {
   std::vector<SkippedCase> skipped;  // These count neither way.
   std::vector<SiteOutcome> sites;
   std::optional<Speed> speed;
-  std::vector<SweptSize> sizes;  // Of the submission and the hand-out rung.
+  std::vector<SweptSize> sizes;    // Of the submission and the hand-out rung,
+  std::vector<SweptSize> scaling;  // as are these, by the number of cores.
   std::optional<Picture> picture;
   std::optional<Counts> counts;
   std::set<Stage> withheld;  // The simulator lacks something that these need.

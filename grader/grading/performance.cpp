@@ -32,9 +32,15 @@ bool noise_matters(const trial::Series& series, const course::Rubric& rubric) {
 bool is_rough(const Exam& exam) { return exam.rig.platform().device_rules().provisional; }
 
 trial::StoppingRule rule_for(const Exam& exam) {
-  if (is_rough(exam)) return {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
-  if (exam.options.timing != Timing::brief) return {};
-  return {.least_rounds = 9, .most_seconds = 4, .enough_seconds = 2, .tight = 0.03};
+  trial::StoppingRule rule;
+  if (is_rough(exam)) {
+    rule = {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
+  } else if (exam.options.timing == Timing::brief) {
+    rule = {.least_rounds = 9, .most_seconds = 4, .enough_seconds = 2, .tight = 0.03};
+  }
+  // Well past where the marks end, however close the rungs are on this machine.
+  rule.hopeless = 2 * least_ladder_gap * exam.rig.assignment().rubric.zero_at_naive;
+  return rule;
 }
 
 const course::Case& timed_case_of(const trial::Rig& rig) {
@@ -150,7 +156,10 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
 
 std::vector<std::string> contestant_names(const Exam& exam) {
   std::vector<std::string> names{"submission", "handout", "naive"};
-  if (exam.options.timing == Timing::full && exam.rig.ladder().find("tuned") != nullptr) {
+  const course::Ladder& ladder = exam.rig.ladder();
+  if (exam.options.timing == Timing::full &&
+      (ladder.find("tuned") != nullptr ||
+       std::ranges::count(ladder.recorded, "tuned", &course::RecordedTime::rung) > 0)) {
     names.emplace_back("tuned");
   }
   return names;
@@ -216,9 +225,12 @@ void measure_performance(Exam& exam) {
       speed_of(exam, series, trial::measure_device_times(rig, programs, timed, 3), timed_work(rig));
 }
 
-void time_sizes(Exam& exam) {
-  exam.observed.sizes =
-      sweep(exam.rig, {exam.program, exam.rig.reference("handout")}, {"submission", "handout"});
+void time_for_write_up(Exam& exam, trial::Rigs& rigs) {
+  Field field{{"submission", exam.program}};
+  if (!exam.rig.ladder().released) field.push_back({"handout", exam.rig.reference("handout")});
+  exam.observed.sizes = sweep(exam.rig, field);
+  add_one_core(rigs, exam.observed.sizes);
+  exam.observed.scaling = time_scaling(exam.rig, field);
 }
 
 }  // namespace gpulab::grading

@@ -43,10 +43,14 @@ std::string replay_for(const Exam& exam, const Survey& survey, const protocol::S
 }
 
 void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exit) {
+  const bool is_whole = exam.rig.assignment().program.has_value();
   const std::string when =
-      fmt::format("after {} and teardown()", counted(survey.visits.size(), "call"));
+      is_whole ? "when the program ended"
+               : fmt::format("after {} and teardown()", counted(survey.visits.size(), "call"));
   for (Leak& leak : find_leaks(exam.rig.workshop(), exam.program, at_exit, when)) {
-    leak.finding.advice += " or, if you keep it between calls, in teardown().";
+    leak.finding.advice +=
+        is_whole ? ", or return from main rather than call exit(), which runs no local destructors."
+                 : " or, if you keep it between calls, in teardown().";
     leak.finding.replay = replay_for(exam, survey, leak.site);
     exam.observed.findings.push_back(std::move(leak.finding));
   }
@@ -83,6 +87,16 @@ void check_safety(Exam& exam, const Survey& survey) {
     return;
   }
   if (!exit.record.sightings().empty()) return;
+  if (exit.step.is_whole_run) {
+    exam.observed.findings.push_back(
+        {.code = "leak",
+         .stage = Stage::safety,
+         .message = "The program ended without running its destructors, so what it still held "
+                    "could not be checked.",
+         .advice = "Return from main, rather than call _exit() or quick_exit().",
+         .replay = exam.replay("--only safety")});
+    return;
+  }
   Finding finding = describe_failure(exam, exit, Stage::safety, "In teardown() or a destructor");
   finding.advice +=
       " Release each thing once, and do it in teardown(): a global object's destructor may run "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grading/exam.hpp"
+#include "trial/rigs.hpp"
 
 namespace gpulab::grading {
 
@@ -52,15 +53,19 @@ bool fails_timed_case(Exam& exam);
 void measure_performance(Exam& exam);
 void forecast_performance(Exam& exam);
 
-// What those two share. The names are in the order of Speed::contestants.
+// In a release for students, which has the rungs' times but not the rungs.
+void compare_with_records(Exam& exam);
+
+// What those share. The names are in the order of Speed::contestants.
 std::vector<std::string> contestant_names(const Exam& exam);
 void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed);
 
 // The last of the technique checks, since it needs the timing's kernel times.
 void check_device_work(Exam& exam);
 
-// Not stages, since they earn no marks: the times over a range of sizes, and the picture's data.
-void time_sizes(Exam& exam);
+// Not stages, since they earn no marks: the times over a range of sizes and of cores, and the
+// picture's data.
+void time_for_write_up(Exam& exam, trial::Rigs& rigs);
 void take_picture(Exam& exam);
 
 }  // namespace gpulab::grading

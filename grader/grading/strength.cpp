@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "grading/failure.hpp"
 #include "grading/verify.hpp"
 #include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
@@ -87,6 +88,29 @@ std::vector<Shortcut> shortcuts_for(const Problem& known, const std::optional<Ar
   return shortcuts;
 }
 
+// A whole program's outputs have no fixed size.
+std::vector<Shortcut> shortcuts_for_program(const Problem& known,
+                                            const std::optional<Arrays>& right) {
+  const auto everywhere = [](const Problem& problem, const plugin::Array& content) {
+    Arrays outputs;
+    for (const auto& [name, most] : problem.output_bytes) outputs[name] = content;
+    return outputs;
+  };
+  std::vector<Shortcut> shortcuts{
+      {"no output", [=](const Problem& problem) { return everywhere(problem, {}); }}};
+  for (const auto& input : known.inputs) {
+    shortcuts.push_back(
+        {"a copy of `" + input.first + "`", [=, name = input.first](const Problem& problem) {
+           return everywhere(problem, problem.inputs.at(name));
+         }});
+  }
+  if (!right) return shortcuts;
+  shortcuts.push_back({"the answer to another input", [=, &known](const Problem& problem) {
+                         return has_same_inputs(problem, known) ? everywhere(problem, {}) : *right;
+                       }});
+  return shortcuts;
+}
+
 // One lucky pass on a tiny case is no weakness, so a shortcut must pass on each of a few seeds.
 std::optional<std::string> shortcut_through(const trial::Rig& rig, const course::Case& of,
                                             std::vector<Shortcut> shortcuts) {
@@ -119,7 +143,9 @@ Verdict check_shortcuts(const trial::Rig& rig) {
       trial::Attempt ran = runner.run(*known, of.size);
       if (ran.passed()) right = std::move(ran.outputs.arrays);
     }
-    if (const auto shortcut = shortcut_through(rig, of, shortcuts_for(*known, right))) {
+    if (const auto shortcut = shortcut_through(
+            rig, of,
+            (rig.assignment().program ? shortcuts_for_program : shortcuts_for)(*known, right))) {
       verdict.complaints.push_back(
           fmt::format("{}: {} would pass {}", of.origin, *shortcut, of.shape.text()));
     }
@@ -143,15 +169,19 @@ Verdict check_margin(const trial::Rig& rig) {
   const std::vector<trial::Program> programs = rig.references(names);
   const sandbox::MachineLock lock(sandbox::Use::shared);
   Verdict verdict{.subject = rig.backend().name + " margin"};
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    trial::Runner runner(rig, programs[i]);
-    for (const course::Case& of : cases_to_repeat(rig)) {
-      const auto strict = rig.problems().make(of, trial::public_seed, share);
-      if (const auto mismatch = runner.attempt(*strict, of.size).mismatch) {
-        verdict.complaints.push_back(fmt::format("{} needs over half the tolerance on {}: {}",
-                                                 names[i], of.shape.text(), *mismatch));
-        break;
-      }
+  std::map<std::string, trial::Runner> still_within;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    still_within.try_emplace(names[i], rig, programs[i]);
+  for (const course::Case& of : cases_to_repeat(rig)) {
+    const auto strict = rig.problems().make(of, trial::public_seed, share);
+    for (const std::string& name : names) {
+      if (!still_within.contains(name)) continue;
+      const trial::Attempt attempt = still_within.at(name).attempt(*strict, of.size);
+      if (attempt.passed()) continue;
+      verdict.complaints.push_back(fmt::format(
+          "{} {} {}: {}", name, attempt.mismatch ? "needs over half the tolerance on" : "fails",
+          of.shape.text(), what_happened(attempt, rig.assignment().limits)));
+      still_within.erase(name);
     }
   }
   verdict.summary =

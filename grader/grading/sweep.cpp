@@ -1,7 +1,10 @@
 #include "grading/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "support/parallel.hpp"
 #include "trial/estimate.hpp"
 
 namespace gpulab::grading {
@@ -61,13 +64,26 @@ void measure_kernels(const trial::Rig& rig, const Programs& programs,
 
 }  // namespace
 
-std::vector<SweptSize> sweep(const trial::Rig& rig, const Programs& programs,
-                             const std::vector<std::string>& names) {
+const SweptSize::Time* SweptSize::find(std::string_view name) const {
+  const auto found = std::ranges::find(times, name, &Time::name);
+  return found != times.end() ? &*found : nullptr;
+}
+
+Field field_of_references(const trial::Rig& rig, const std::vector<std::string>& names) {
+  Field field;
+  for (trial::Program& program : rig.references(names))
+    field.push_back({names[field.size()], std::move(program)});
+  return field;
+}
+
+std::vector<SweptSize> time_cases(const trial::Rig& rig, const Field& field,
+                                  const std::vector<course::SweptCase>& cases) {
   const course::DeviceKind kind = rig.platform().device().kind;
+  Programs programs(field.size());
+  std::ranges::transform(field, programs.begin(), &Entrant::program);
   std::vector<SweptSize> sizes;
   std::vector<Step> steps;
-  for (const auto& [timed, device, label] : rig.assignment().swept_cases) {
-    if (device != kind) continue;
+  for (const auto& [timed, device, label] : cases) {
     const auto problem = rig.problems().make(timed, trial::public_seed);
     steps.push_back({&timed, problem->total_bytes(), sizes.size()});
     sizes.push_back({timed.shape.text(), label, problem->work});
@@ -84,9 +100,49 @@ std::vector<SweptSize> sweep(const trial::Rig& rig, const Programs& programs,
     measure_kernels(rig, programs, steps, sizes);
   }
   for (SweptSize& size : sizes) {
-    for (std::size_t i = 0; i < size.times.size(); ++i) size.times[i].name = names[i];
+    for (std::size_t i = 0; i < size.times.size(); ++i) size.times[i].name = field[i].name;
   }
   return sizes;
+}
+
+std::vector<SweptSize> sweep(const trial::Rig& rig, const Field& field) {
+  std::vector<course::SweptCase> cases = rig.assignment().swept_cases;
+  std::erase_if(cases, [&](const course::SweptCase& one) {
+    return one.device != rig.platform().device().kind;
+  });
+  return time_cases(rig, field, cases);
+}
+
+void add_one_core(trial::Rigs& rigs, std::vector<SweptSize>& sizes) {
+  const auto& source = rigs.assignment().one_core;
+  if (!source || sizes.empty()) return;
+  const trial::Rig& rig = rigs.of(rigs.course().backend("openmp"), course::DeviceKind::cpu);
+  const trial::Program program =
+      rig.build_own({{source->filename(), read_file(*source)}}, "the serial solution");
+  std::vector<course::SweptCase> cases;
+  cases.reserve(sizes.size());
+  for (const SweptSize& size : sizes) {
+    cases.push_back({{.shape = course::Shape(size.shape), .size = course::SizeClass::large}});
+  }
+  const std::vector<SweptSize> serial = time_cases(rig, {{one_core_name, program}}, cases);
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (!sizes[i].times.empty() && !serial[i].times.empty())
+      sizes[i].times.push_back(serial[i].times[0]);
+  }
+}
+
+std::vector<SweptSize> time_scaling(const trial::Rig& rig, const Field& field) {
+  const std::vector<course::Scaling>& all = rig.assignment().scalings;
+  const auto scaling = std::ranges::find(all, rig.backend().name, &course::Scaling::backend);
+  std::vector<SweptSize> rows;
+  if (scaling == all.end() || rig.platform().device().kind != course::DeviceKind::cpu) return rows;
+  for (const unsigned count : scaling->counts) {
+    if (count > available_cores()) break;
+    const course::SweptCase row{.timed = scaling->timed,
+                                .label = fmt::format("{}={}", scaling->unit, count)};
+    rows.push_back(time_cases(rig.with_cores(count), field, {row}).front());
+  }
+  return rows;
 }
 
 plugin::Work timed_work(const trial::Rig& rig) {

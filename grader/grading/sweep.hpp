@@ -1,6 +1,8 @@
-// Times programs over a lab's range of sizes. No mark rests on this, so the series are short.
+// Times programs over a lab's range of sizes, or of cores. No mark rests on this, so the series are
+// short.
 #pragma once
 
+#include "trial/rigs.hpp"
 #include "trial/timing.hpp"
 
 namespace gpulab::grading {
@@ -16,11 +18,33 @@ struct SweptSize {
   std::string label;
   plugin::Work work;
   std::vector<Time> times;  // None if a program gave no right answer.
+
+  [[nodiscard]] const Time* find(std::string_view name) const;
 };
 
-// On the simulator, the times are estimates. Call it without the machine lock.
-std::vector<SweptSize> sweep(const trial::Rig& rig, const std::vector<trial::Program>& programs,
-                             const std::vector<std::string>& names);
+// The name of a lab's serial solution among the times.
+constexpr const char* one_core_name = "one core";
+
+struct Entrant {
+  std::string name;
+  trial::Program program;
+};
+using Field = std::vector<Entrant>;
+
+Field field_of_references(const trial::Rig& rig, const std::vector<std::string>& names);
+
+// On the simulator, the times are estimates. Call these without the machine lock.
+std::vector<SweptSize> time_cases(const trial::Rig& rig, const Field& field,
+                                  const std::vector<course::SweptCase>& cases);
+
+// On the manifest's sizes for this device.
+std::vector<SweptSize> sweep(const trial::Rig& rig, const Field& field);
+
+// Adds the times of the manifest's serial solution, if it has one.
+void add_one_core(trial::Rigs& rigs, std::vector<SweptSize>& sizes);
+
+// A row for each of the manifest's counts that this machine has the cores for.
+std::vector<SweptSize> time_scaling(const trial::Rig& rig, const Field& field);
 
 // Of the timed case or, on the simulator, of the GPU's case that the estimate is for.
 plugin::Work timed_work(const trial::Rig& rig);

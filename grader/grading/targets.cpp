@@ -150,7 +150,7 @@ std::string consequence(const trial::Workshop& workshop, const trial::Program& p
                        lines.empty() ? "" : ", at " + lines.front().text());
   }
   if (handling == Handling::silent) {
-    return attempt.step.ending && attempt.step.ending->succeeded()
+    return (attempt.step.ending ? attempt.step.ending->succeeded() : attempt.step.is_whole_run)
                ? "the program exits with status 0, which tells a script that all went well."
                : "the program gives up without saying why.";
   }

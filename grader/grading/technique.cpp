@@ -75,21 +75,27 @@ std::vector<course::Case> largest_passed(const Exam& exam) {
   return cases;
 }
 
+// The simulator does this as well as a GPU, on which processes can start only one at a time.
+bool passes_without_kernels(const Exam& exam, const trial::Program& program,
+                            const course::Case& of) {
+  const plugin::Seed seed{random_number()};
+  const trial::Attempt simulated =
+      exam.attempt_afresh(program, of, seed, {.skip_kernels = true, .simulation = {.on = true}});
+  if (!simulated.saw(protocol::DefectKind::unsupported)) return simulated.passed();
+  return exam.attempt_afresh(program, of, seed, {.skip_kernels = true}).passed();
+}
+
 void check_kernels_matter(Exam& exam) {
   const std::vector<course::Case> cases = largest_passed(exam);
   std::vector<std::string> on_host(cases.size());
   parallel_for(cases.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
-    if (exam.attempt_afresh(cases[i], plugin::Seed{random_number()}, {.skip_kernels = true})
-            .passed()) {
-      on_host[i] = cases[i].shape.text();
-    }
+    if (passes_without_kernels(exam, exam.program, cases[i])) on_host[i] = cases[i].shape.text();
   });
   std::erase(on_host, "");
   if (on_host.empty()) return;
   // If the kernels were not really skipped, every honest solution would end up here.
-  if (exam.attempt_afresh(exam.rig.reference("naive"), cases.front(), trial::public_seed,
-                          {.skip_kernels = true})
-          .passed()) {
+  if (!exam.rig.ladder().released &&
+      passes_without_kernels(exam, exam.rig.reference("naive"), cases.front())) {
     throw GraderError(fmt::format(
         "gpulab cannot intercept {} calls here. Install its headers, and build gpulab again.",
         exam.rig.backend().title));

@@ -16,8 +16,6 @@ namespace {
 
 using course::Expectation;
 
-constexpr double least_kernel_share = 0.25;
-
 bool fits(const Finding& finding, const Expectation::Finding& expected, const FileSet& sources) {
   if (finding.code != expected.code ||
       !contains(finding.message + " " + finding.advice, expected.says)) {
@@ -73,9 +71,10 @@ Verdict check_ladder(const trial::Rig& rig) {
   Verdict verdict{
       .subject = rig.backend().name + " ladder",
       .summary = fmt::format("hand-out {:.2f} times as fast as naive", handout.speed_up)};
-  // An estimate makes only a provisional mark, so it cannot fail a lab.
-  if (rig.platform().is_simulated()) {
-    verdict.summary += ", by the simulator's estimate";
+  // A device that only stands in makes only a provisional mark, so it cannot fail a lab.
+  if (rig.platform().device_rules().provisional) {
+    verdict.summary +=
+        rig.platform().is_simulated() ? ", by the simulator's estimate" : ", on the host";
     return verdict;
   }
   if (handout.speed_up < least_ladder_gap) {
@@ -85,9 +84,10 @@ Verdict check_ladder(const trial::Rig& rig) {
   if (!handout.device_time) return verdict;
   const double share = handout.device_time->kernel_seconds / handout.seconds.median;
   verdict.summary += fmt::format(", {:.0f}% of its call in kernels", 100 * share);
-  if (share < least_kernel_share) {
-    verdict.complaints.emplace_back(
-        "kernels take under a quarter of the call, so the timed case mostly measures copies");
+  if (const double least = rig.assignment().least_kernel_share; share < least) {
+    verdict.complaints.push_back(fmt::format(
+        "kernels take under {:g}% of the call, so the timed case mostly measures copies",
+        100 * least));
   }
   return verdict;
 }
@@ -114,7 +114,7 @@ std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig&
   const course::Assignment& assignment = rig.assignment();
   const std::string& backend = rig.backend().name;
   const auto read = [&](const fs::path& folder) {
-    return submission::read_submission(folder, assignment.student_files);
+    return submission::read_submission(folder, assignment.file_rules());
   };
   std::vector<Subject> subjects;
   for (const course::Reference& reference : rig.ladder().references) {
@@ -127,13 +127,14 @@ std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig&
   subjects.push_back(
       {backend + " template",
        submission::clean_submission("template", course.starter(assignment, rig.backend()),
-                                    assignment.student_files),
+                                    assignment.file_rules()),
        {},
-       [](const Result& result) {
-         const bool as_it_should = result.marks.status == Status::graded && result.marks.score == 0;
-         return as_it_should
-                    ? std::vector<std::string>{}
-                    : std::vector<std::string>{"an untouched template must build, and score 0"};
+       [marks = rig.ladder().template_marks](const Result& result) {
+         const bool as_it_should =
+             result.marks.status == Status::graded && result.marks.score == marks;
+         return as_it_should ? std::vector<std::string>{}
+                             : std::vector{fmt::format(
+                                   "an untouched template must build, and score {:g}", marks)};
        }});
   for (const Expectation& expected : course.mistakes(assignment)) {
     if (expected.backend != backend) continue;
@@ -242,6 +243,7 @@ std::vector<std::string> differences(const Result& result, const Expectation& ex
 void verify(const trial::Workshop& workshop, const course::Course& course,
             const course::Assignment& assignment, const Options& options,
             std::optional<std::size_t> seeds, const std::function<void(const Verdict&)>& report) {
+  course::require_references(assignment);
   for (const Expectation& expected : course.mistakes(assignment)) {
     if (assignment.ladder(expected.backend) != nullptr) continue;
     report({.subject = "mistakes/" + expected.folder.filename().string(),

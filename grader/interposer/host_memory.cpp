@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <ios>
 
 #include "interposer/recorder.hpp"
 #include "interposer/stack.hpp"
@@ -25,6 +26,9 @@ void __libc_free(void*);
 namespace gpulab::interposer {
 namespace {
 
+// The C++ library is making the standard streams' buffers, which it never frees.
+std::atomic<bool> in_stream_setup = false;
+
 // The recorder, if it is to hear of an allocation of this size. Its own are all smaller.
 Recorder* recorder_for(std::size_t size_bytes) {
   Recorder* found = recorder_if_ready();
@@ -41,7 +45,7 @@ void forget(void* memory) {
 template <typename Allocate>
 void* allocate(const char* call, std::size_t size_bytes, const void* caller, Allocate real_call) {
   Recorder* recorder = recorder_for(size_bytes);
-  if (recorder == nullptr || !allocates_for_program(caller)) return real_call();
+  if (recorder == nullptr || in_stream_setup || !allocates_for_program(caller)) return real_call();
   if (recorder->fails(call, Fault::allocation)) {
     errno = ENOMEM;
     return nullptr;
@@ -104,6 +108,14 @@ void free(void* memory) noexcept {
   gpulab::interposer::forget(memory);
   __libc_free(memory);
 }
+}
+
+bool std::ios_base::sync_with_stdio(bool sync) {
+  gpulab::interposer::in_stream_setup = true;
+  const bool before =
+      gpulab::interposer::real<bool(bool)>("_ZNSt8ios_base15sync_with_stdioEb")(sync);
+  gpulab::interposer::in_stream_setup = false;
+  return before;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 #pragma GCC visibility pop

@@ -64,7 +64,10 @@ bool Recorder::fails(const char* call, Fault fault) {
 
 void Recorder::injected(const char* call, Fault fault) {
   if (injected_.exchange(true)) return;
-  write_event({EventKind::fault, {fault, call, program_stack()}, protocol::size_of(STDOUT_FILENO)});
+  write_event({EventKind::fault,
+               {fault, call, program_stack()},
+               protocol::size_of(STDOUT_FILENO),
+               std::to_string(protocol::size_of(STDERR_FILENO))});
 }
 
 void Recorder::report(EventKind kind, const char* call, const std::string& text) {
@@ -131,7 +134,7 @@ void Recorder::finish() {
 
 }  // namespace gpulab::interposer
 
-extern "C" [[gnu::visibility("default")]] void gpulab_enter_phase(gpulab::protocol::Phase phase) {
+extern "C" void gpulab_enter_phase(gpulab::protocol::Phase phase) {
   // The simulator, if it is there, wants to know too.
   static auto* const next =
       gpulab::interposer::real<void(gpulab::protocol::Phase)>(gpulab::protocol::phase_hook);

@@ -86,3 +86,5 @@ Recorder& recorder();
 Recorder* recorder_if_ready();
 
 }  // namespace gpulab::interposer
+
+extern "C" [[gnu::visibility("default")]] void gpulab_enter_phase(gpulab::protocol::Phase phase);

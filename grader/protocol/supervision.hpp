@@ -48,15 +48,30 @@ struct Limits {
   }
 };
 
+// For where there is no bwrap to do it: how the supervisor shuts the command in.
+struct Confinement {
+  bool own_user = false;
+  bool landlock = false;  // Then it reaches only these paths, and its working directory.
+  std::vector<std::string> readable;
+  std::vector<std::string> writable;
+  bool sockets = false;  // It may use TCP.
+
+  static auto fields(auto& self) {
+    return std::tie(self.own_user, self.landlock, self.readable, self.writable, self.sockets);
+  }
+};
+
 struct Job {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;
   FileSet files;
   std::vector<std::string> collect;  // Afterwards, hand back the files whose paths start so.
   Limits limits;
+  Confinement confinement;
 
   static auto fields(auto& self) {
-    return std::tie(self.arguments, self.environment, self.files, self.collect, self.limits);
+    return std::tie(self.arguments, self.environment, self.files, self.collect, self.limits,
+                    self.confinement);
   }
 };
 
@@ -94,8 +109,9 @@ struct Ending {
 struct Notice {
   bool ended = false;
   Ending ending;
+  std::uint64_t nanoseconds = 0;  // From the command's start until all its processes had gone.
 
-  static auto fields(auto& self) { return std::tie(self.ended, self.ending); }
+  static auto fields(auto& self) { return std::tie(self.ended, self.ending, self.nanoseconds); }
 };
 
 }  // namespace gpulab::protocol

@@ -68,16 +68,17 @@ struct Plan {
   bool use_gpu = false;                     // Which OpenCL device the program is shown.
   std::uint64_t host_allocation_bytes = 0;  // Host allocations this large are sites; 0 for none.
   Simulation simulation;
+  bool own_main = false;  // There is no driver, so all of `main` is the call.
 
   static auto fields(auto& self) {
     return std::tie(self.watch, self.failing, self.skip_kernels, self.use_gpu,
-                    self.host_allocation_bytes, self.simulation);
+                    self.host_allocation_bytes, self.simulation, self.own_main);
   }
 };
 
 enum class EventKind : std::uint8_t {
   site,           // Reached, for the first time in this phase.
-  fault,          // The first injected failure. value: bytes printed before it.
+  fault,          // The first injected failure. value: bytes on stdout before it; text: on stderr.
   used_failed,    // A copy or launch was given the pointer of a failed allocation.
   device_error,   // A call failed by itself. text: the error's name.
   machine_error,  // The same, with an error that a busy or broken device also gives.

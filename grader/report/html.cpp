@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "report/plot.hpp"
 #include "report/wording.hpp"
 #include "support/display.hpp"
 
@@ -15,7 +16,7 @@ using kainjow::mustache::data;
 using kainjow::mustache::list;
 using kainjow::mustache::object;
 
-// The template escapes every value but the style.
+// The template escapes every value but the style and the plots.
 constexpr const char* page =
 #include "report/page.html.inc"
     ;
@@ -151,6 +152,7 @@ data sizes_of(const grading::Observations& observed) {
     if (!size.times.empty()) {
       const auto& [name, seconds, kernel_seconds] = size.times.front();
       has_kernels |= kernel_seconds.has_value();
+      const auto* handout = size.find("handout");
       const bool grows = above != nullptr && std::max(size.work.count, size.work.flops) >=
                                                  std::max(above->work.count, above->work.flops);
       row.insert(
@@ -159,7 +161,7 @@ data sizes_of(const grading::Observations& observed) {
            {"kernel_time", kernel_seconds ? in_milliseconds(*kernel_seconds) : ""},
            {"rate", in_three_digits(size.work.count / seconds)},
            {"gigaflops", in_gigaflops(size.work.flops / seconds)},
-           {"handout_time", in_milliseconds(size.times.back().seconds)}});
+           {"handout_time", handout != nullptr ? in_milliseconds(handout->seconds) : ""}});
     }
     above = size.times.empty() ? nullptr : &size;
     rows.emplace_back(row);
@@ -170,10 +172,31 @@ data sizes_of(const grading::Observations& observed) {
        observed.speed->scale
            ? "These are the simulator's estimates for a large GPU, not times."
            : "Each time is the median of 3 to 9 calls, and the rates are those of the whole call."},
+      {"plot", plot_of_times(curves_of(observed.sizes))},
+      {"break_even", unless_empty(break_even_of(observed.sizes, "submission",
+                                                observed.speed->scale.has_value()))},
       {"has_kernels", data(has_kernels)},
       {"unit", unless_empty(printable(work.unit))},
       {"has_flops", data(work.flops > 0)},
       {"rows", rows}};
+}
+
+data scaling_of(const std::vector<grading::SweptSize>& scaling) {
+  if (scaling.empty()) return {false};
+  list rows;
+  const auto* first = scaling.front().find("submission");
+  for (const grading::SweptSize& size : scaling) {
+    const auto* own = size.find("submission");
+    rows.emplace_back(
+        object{{"label", printable(size.label)},
+               {"time", own != nullptr ? in_milliseconds(own->seconds) : "no right answer"},
+               {"speed_up", own != nullptr && first != nullptr
+                                ? fmt::format("{:.2f}", first->seconds / own->seconds)
+                                : ""}});
+  }
+  return object{{"shape", printable(scaling.front().shape)},
+                {"plot", plot_of_times(curves_of(scaling))},
+                {"rows", rows}};
 }
 
 list tips_of(const grading::Result& result) {
@@ -260,6 +283,7 @@ std::string to_html(const grading::Result& result, const std::optional<Cover>& c
                         {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
                         {"rates", unless_empty(rates_of(result))},
                         {"sizes", sizes_of(observed)},
+                        {"scaling", scaling_of(observed.scaling)},
                         {"style", page_style()},
                         {"adjustments", adjustments},
                         {"tip_count", count_of(tips.size())},

@@ -58,6 +58,7 @@ Json json_of_size(const grading::SweptSize& size) {
                 {"kernel_seconds", or_null(time.kernel_seconds)}};
   };
   return {{"shape", size.shape},
+          {"label", size.label},
           {"work", json_of_work(size.work)},
           {"programs", array_of(size.times, json_of_program)}};
 }
@@ -239,6 +240,7 @@ Json json_of(const grading::Result& result) {
       {"faults", array_of(observed.sites, json_of_site)},
       {"timing", observed.speed ? json_of_speed(*observed.speed) : Json()},
       {"sizes", array_of(observed.sizes, json_of_size)},
+      {"scaling", array_of(observed.scaling, json_of_size)},
       {"counters", json_of_counts(observed.counts)},
       {"submission",
        {{"path", result.submission.path.string()},
@@ -256,6 +258,8 @@ std::string to_json(const std::vector<grading::Benchmark>& benchmarks) {
   const auto json_of_row = [](const grading::Benchmark::Row& row) {
     Json json = json_of_time(row.name, row.seconds, row.device_time);
     json["speed_up"] = row.speed_up;
+    json["lines_changed"] = or_null(row.lines_changed);
+    json["common_seconds"] = or_null(row.common_seconds);
     return json;
   };
   const auto json_of_benchmark = [&](const grading::Benchmark& benchmark) {
@@ -267,7 +271,9 @@ std::string to_json(const std::vector<grading::Benchmark>& benchmarks) {
                 {"rounds", benchmark.rounds},
                 {"work", json_of_work(benchmark.work)},
                 {"programs", array_of(benchmark.rows, json_of_row)},
-                {"sizes", array_of(benchmark.sizes, json_of_size)}};
+                {"sizes", array_of(benchmark.sizes, json_of_size)},
+                {"scaling", array_of(benchmark.scaling, json_of_size)},
+                {"common_shape", benchmark.common_shape}};
   };
   return dump({{"format", format}, {"benchmarks", array_of(benchmarks, json_of_benchmark)}});
 }

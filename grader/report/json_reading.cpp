@@ -129,6 +129,7 @@ grading::Result result_from(const Json& json) {
                          .compiler = json.at("compiler"),
                          .secret_cases = json.at("scope") == "all",
                          .observed = observations_from(json)};
+  result.isolation = named<sandbox::Isolation>(json.at("isolation"), sandbox::isolation_names);
   if (const Json& device = json.at("device"); !device.is_null()) {
     result.device = {
         .kind = named<course::DeviceKind>(device.at("kind"), course::device_kind_names),

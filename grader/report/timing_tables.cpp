@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/plot.hpp"
 #include "report/wording.hpp"
 
 namespace gpulab::report {
@@ -100,6 +101,28 @@ std::string to_terminal(const Benchmark& benchmark, const Style& style) {
           : "");
 }
 
+std::string scaling_to_terminal(std::span<const Benchmark> benchmarks, const Style& style) {
+  std::string text;
+  for (const Benchmark& scaled : benchmarks) {
+    if (scaled.scaling.empty()) continue;
+    const SweptSize& first = scaled.scaling.front();
+    Table table{{"hand-out rung", "call", "speed-up"}};
+    const auto add = [&](const std::string& title, double seconds) {
+      table.push_back({title, in_milliseconds(seconds),
+                       fmt::format("{:.2f}", first.times[0].seconds / seconds)});
+    };
+    for (const SweptSize& row : scaled.scaling)
+      add(scaled.backend + " " + row.label, row.times[0].seconds);
+    for (const Benchmark* other : beside_scaling(benchmarks, scaled)) {
+      add(other->backend + " " + name_of(other->device.kind), other->row("handout").seconds.median);
+    }
+    text += fmt::format("{}, as far as this machine has cores\n{}\n",
+                        style.strong(scaled.assignment + ": scaling on " + first.shape),
+                        aligned(table));
+  }
+  return text;
+}
+
 std::string sizes_to_terminal(std::span<const Benchmark> benchmarks, const Style& style) {
   const auto swept =
       std::ranges::find_if(benchmarks, [](const Benchmark& one) { return !one.sizes.empty(); });
@@ -111,6 +134,11 @@ std::string sizes_to_terminal(std::span<const Benchmark> benchmarks, const Style
                   aligned(size_table(benchmarks, [](const SweptSize&, const SweptSize::Time& time) {
                     return in_milliseconds(time.seconds);
                   })));
+  for (const Benchmark& one : benchmarks) {
+    const std::string break_even = break_even_of(one.sizes, "handout", one.rounds == 0);
+    if (!break_even.empty())
+      text += fmt::format("  {} {}: {}\n\n", one.backend, name_of(one.device.kind), break_even);
+  }
   if (swept->work.flops == 0) return text;
 
   Table rates = size_table(benchmarks, [](const SweptSize& size, const SweptSize::Time& time) {

@@ -13,4 +13,7 @@ std::string to_terminal(const grading::Benchmark& benchmark, const Style& style)
 // One lab's back ends side by side, over its range of sizes. Empty if it has none.
 std::string sizes_to_terminal(std::span<const grading::Benchmark> benchmarks, const Style& style);
 
+// The same, over numbers of cores.
+std::string scaling_to_terminal(std::span<const grading::Benchmark> benchmarks, const Style& style);
+
 }  // namespace gpulab::report

@@ -17,6 +17,7 @@ std::string title_of(grading::Stage stage) {
 
 std::string title_of_contestant(const std::string& name) {
   if (name == "submission") return "this solution";
+  if (name == grading::one_core_name) return "one CPU core";
   return (name == "handout" ? "hand-out" : name) + " rung";
 }
 
@@ -68,7 +69,7 @@ std::vector<std::string> caveats_of(const grading::Result& result) {
     caveats.emplace_back(
         "These are the public cases only. Grading adds secret ones to the same groups.");
   }
-  if (result.isolation != sandbox::Isolation::bubblewrap) {
+  if (result.isolation == sandbox::Isolation::limits_only) {
     caveats.emplace_back(
         "The sandbox cannot start here, so this ran with limits only. `gpulab doctor` says why.");
   }

@@ -25,7 +25,12 @@ constexpr std::string_view how_to_fix = R"(To fix it:
                   AppArmor profile with "userns," (see docs/sandbox.md)
   other Linux     sudo sysctl user.max_user_namespaces=15000
   Docker          start the container with --security-opt seccomp=unconfined
-                  --security-opt apparmor=unconfined --security-opt systempaths=unconfined)";
+                  --security-opt apparmor=unconfined --security-opt systempaths=unconfined,
+                  or grade with --isolation container)";
+
+constexpr std::string_view how_to_fix_container =
+    "To fix it: run gpulab as root in a container that lets root change user, with a temporary "
+    "folder that every user can enter.";
 
 std::vector<std::string> bwrap_arguments(const Command& command,
                                          const std::vector<fs::path>& hidden) {
@@ -45,11 +50,15 @@ std::vector<std::string> bwrap_arguments(const Command& command,
   return arguments;
 }
 
-}  // namespace
-
-std::string_view name_of(Isolation isolation) {
-  return isolation == Isolation::bubblewrap ? "bubblewrap" : "limits-only";
+std::string encoded_job(const Command& command, Isolation isolation,
+                        const std::vector<fs::path>& hidden) {
+  if (!is_container(isolation)) return protocol::encode(command.job);
+  protocol::Job job = command.job;
+  job.confinement = confinement_for(isolation, command.view, hidden);
+  return protocol::encode(job);
 }
+
+}  // namespace
 
 Sandbox::Sandbox(Isolation isolation, const fs::path& supervisor, std::vector<fs::path> hidden)
     : isolation_(isolation), supervisor_(fs::absolute(supervisor)), hidden_(std::move(hidden)) {}
@@ -57,10 +66,11 @@ Sandbox::Sandbox(Isolation isolation, const fs::path& supervisor, std::vector<fs
 Outcome Sandbox::run(const Command& command) const {
   Process process(*this, command);
   const protocol::Ending ending = process.wait();
-  return {ending, process.output(), process.collected()};
+  return {ending, process.output(), process.collected(), process.seconds()};
 }
 
 std::optional<std::string> Sandbox::problem() const {
+  if (auto exposed = exposure(isolation_, hidden_)) return exposed;
   std::string reason;
   try {
     const Outcome outcome = run({.job = {.arguments = {"/bin/true"}}});
@@ -69,14 +79,15 @@ std::optional<std::string> Sandbox::problem() const {
   } catch (const GraderError& error) {
     reason = error.what();
   }
-  return "The sandbox cannot start: " + reason + "\n" + std::string(how_to_fix);
+  return "The sandbox cannot start: " + reason + "\n" +
+         std::string(isolation_ == Isolation::bubblewrap ? how_to_fix : how_to_fix_container);
 }
 
 Process::Process(const Sandbox& sandbox, const Command& command)
     : budget_(command.job.limits.budget) {
   auto [ours, theirs] = socket_pair();
   control_ = std::move(ours);
-  const Descriptor job = memory_file(protocol::encode(command.job));
+  const Descriptor job = memory_file(encoded_job(command, sandbox.isolation_, sandbox.hidden_));
   const Descriptor nothing(checked(::open("/dev/null", O_RDONLY | O_CLOEXEC), "opening /dev/null"));
   Descriptors descriptors = command.descriptors;
   descriptors.insert({{STDIN_FILENO, nothing.get()},
@@ -86,7 +97,7 @@ Process::Process(const Sandbox& sandbox, const Command& command)
                       {protocol::job_descriptor, job.get()},
                       {protocol::collected_descriptor, collected_.get()}});
 
-  if (sandbox.isolation_ == Isolation::limits_only) {
+  if (sandbox.isolation_ != Isolation::bubblewrap) {
     child_.emplace(std::vector<std::string>{sandbox.supervisor_, scratch_.emplace().path()},
                    descriptors, User::same);
     return;
@@ -144,6 +155,7 @@ void Process::read_notice() {
   const auto notice = protocol::receive_message<protocol::Notice>(control_.get());
   if (notice && !notice->ended) return;
   ending_ = notice ? notice->ending : protocol::Ending{Cause::killed};
+  if (notice) seconds_ = static_cast<double>(notice->nanoseconds) / 1e9;
   child_.reset();
   const bool bwrap_failed = !notice && output().starts_with("bwrap: ");
   if (bwrap_failed || ending_->cause == Cause::not_started) throw GraderError(excerpt(output(), 3));

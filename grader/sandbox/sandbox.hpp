@@ -1,8 +1,9 @@
 // Runs one command under limits and says how it ended.
 //
 // With Isolation::bubblewrap the command has no network, sees only its View and its own files, and
-// takes every process that it started with it when it ends. With Isolation::limits_only it has the
-// same limits but can read and write whatever the user can, so it is only for the user's own code.
+// takes every process that it started with it when it ends. The container levels keep it from the
+// hidden folders and from the grader where there are no namespaces. With Isolation::limits_only it
+// can read and write whatever the user can, so that is only for the user's own code.
 //
 // However a command ends, that is a value. Only a sandbox that does not work throws.
 #pragma once
@@ -12,14 +13,12 @@
 #include <optional>
 
 #include "protocol/supervision.hpp"
+#include "sandbox/isolation.hpp"
 #include "sandbox/spawn.hpp"
 #include "sandbox/view.hpp"
 #include "support/descriptor.hpp"
 
 namespace gpulab::sandbox {
-
-enum class Isolation : std::uint8_t { bubblewrap, limits_only };
-std::string_view name_of(Isolation isolation);
 
 struct Command {
   protocol::Job job;
@@ -31,6 +30,7 @@ struct Outcome {
   protocol::Ending ending;
   std::string output;  // stdout and stderr, as one.
   FileSet files;
+  double seconds = 0;  // By the supervisor's clock.
 };
 
 class Sandbox {
@@ -70,6 +70,7 @@ class Process {
   void stop();
 
   [[nodiscard]] const std::optional<protocol::Ending>& ending() const { return ending_; }
+  [[nodiscard]] double seconds() const { return seconds_; }  // Once it has ended.
   [[nodiscard]] std::uint64_t output_size() const;
   [[nodiscard]] std::string output(std::uint64_t from = 0) const;
   [[nodiscard]] FileSet collected() const;  // Once it has ended.
@@ -84,6 +85,7 @@ class Process {
   Descriptor collected_ = memory_file();
   std::optional<Child> child_;
   std::optional<protocol::Ending> ending_;
+  double seconds_ = 0;
 };
 
 }  // namespace gpulab::sandbox

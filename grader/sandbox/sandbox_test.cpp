@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "sandbox/machine_lock.hpp"
 #include "support/errors.hpp"
@@ -27,12 +28,15 @@ Outcome run(const Command& command, Isolation isolation = Isolation::bubblewrap)
   return testing::workshop(isolation).sandbox.run(command);
 }
 
-Isolation either_isolation() { return GENERATE(Isolation::bubblewrap, Isolation::limits_only); }
+Isolation each_isolation() {
+  const Isolation in_container = ::geteuid() == 0 ? container_isolation() : Isolation::limits_only;
+  return GENERATE_COPY(Isolation::bubblewrap, Isolation::limits_only, in_container);
+}
 
 }  // namespace
 
 TEST_CASE("A crash is told from an exit status of the same number", "[sandbox]") {
-  const Isolation isolation = either_isolation();
+  const Isolation isolation = each_isolation();
   const protocol::Ending crash = run(script("kill -SEGV $$"), isolation).ending;
   const protocol::Ending exit = run(script("exit 139"), isolation).ending;
   CHECK((crash.cause == Cause::signalled && crash.code == 11));
@@ -45,13 +49,13 @@ TEST_CASE("Files go in, and only the plain files asked for come out", "[sandbox]
       "echo said >&2");
   command.job.files = {{"a/in", "content"}};
   command.job.collect = {"out/"};
-  const Outcome outcome = run(command, either_isolation());
+  const Outcome outcome = run(command, each_isolation());
   CHECK(outcome.files == FileSet{{"out/copy", "content"}});
   CHECK(outcome.output == "said\n");
 }
 
 TEST_CASE("Each limit ends a command under its own name", "[sandbox]") {
-  const Isolation isolation = either_isolation();
+  const Isolation isolation = each_isolation();
   const auto cause = [&](const std::string& text, const protocol::Limits& limits) {
     return run(script(text, limits), isolation).ending.cause;
   };
@@ -76,7 +80,7 @@ TEST_CASE("Many small files fill the sandbox's disk too", "[sandbox]") {
 TEST_CASE("Nothing that a command started is left running", "[sandbox]") {
   const std::string mark = fmt::format("60.{}", random_number());
   const Outcome outcome =
-      run(script(fmt::format("setsid sleep {} & sleep 0.2; kill -0 $!", mark)), either_isolation());
+      run(script(fmt::format("setsid sleep {} & sleep 0.2; kill -0 $!", mark)), each_isolation());
   REQUIRE(outcome.ending.succeeded());
   CHECK(testing::shell(
             fmt::format("grep -l '6[0]{}' /proc/[0-9]*/cmdline 2>/dev/null", mark.substr(2)))
@@ -129,7 +133,7 @@ TEST_CASE("A sandbox cannot reach a listener on this machine", "[sandbox]") {
 }
 
 TEST_CASE("A paused command does nothing until it is resumed", "[sandbox]") {
-  const trial::Workshop workshop = testing::workshop(either_isolation());
+  const trial::Workshop workshop = testing::workshop(each_isolation());
   Process process(workshop.sandbox, script("(while :; do echo; sleep 0.01; done) & wait"));
   while (process.output_size() == 0) ::usleep(1000);
   process.pause();
@@ -142,7 +146,7 @@ TEST_CASE("A paused command does nothing until it is resumed", "[sandbox]") {
 }
 
 TEST_CASE("A command that cannot start is the grader's failure", "[sandbox]") {
-  CHECK_THROWS_WITH(run({{.arguments = {"/no/such/program"}}}, either_isolation()),
+  CHECK_THROWS_WITH(run({{.arguments = {"/no/such/program"}}}, each_isolation()),
                     says("/no/such/program"));
 }
 

@@ -43,6 +43,27 @@ std::set<fs::path> places_to_blank(const std::vector<fs::path>& mounts,
 
 }  // namespace
 
+std::vector<fs::path> View::paths() const {
+  std::vector<fs::path> all;
+  for (const std::string& path : split(system_paths)) all.emplace_back(path);
+  all.insert(all.end(), mounts.begin(), mounts.end());
+  std::erase_if(all, [](const fs::path& path) {
+    std::error_code unreachable;
+    return !fs::exists(path, unreachable);
+  });
+  return all;
+}
+
+std::vector<fs::path> View::device_nodes() const {
+  std::vector<fs::path> nodes;
+  for (const fs::path& pattern : devices) {
+    for (const fs::path& node : fs::directory_iterator(pattern.parent_path())) {
+      if (::fnmatch(pattern.c_str(), node.c_str(), 0) == 0) nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
 std::vector<std::string> view_arguments(const View& view, const std::vector<fs::path>& hidden,
                                         std::uint64_t disk_bytes) {
   std::vector<std::string> arguments;
@@ -54,17 +75,13 @@ std::vector<std::string> view_arguments(const View& view, const std::vector<fs::
   add({"--size", std::to_string(shared_memory_bytes), "--tmpfs", "/dev/shm"});
   add({"--size", std::to_string(disk_bytes), "--tmpfs", "/tmp"});
 
-  std::vector<fs::path> wanted;
-  for (const std::string& path : split(system_paths)) wanted.emplace_back(path);
-  wanted.insert(wanted.end(), view.mounts.begin(), view.mounts.end());
   std::vector<fs::path> mounts;
   const auto is_shown = [&](const fs::path& path) {
     return std::ranges::any_of(mounts,
                                [&](const fs::path& mount) { return is_within(path, mount); });
   };
-  for (const fs::path& path : wanted) {
-    std::error_code unreachable;
-    if (!fs::exists(path, unreachable) || is_shown(path)) continue;
+  for (const fs::path& path : view.paths()) {
+    if (is_shown(path)) continue;
     // /lib must stay a link into /usr: libraries look for their files at "../../share".
     if (path.parent_path() == "/" && fs::is_symlink(path) && is_shown(fs::canonical(path))) {
       add({"--symlink", fs::canonical(path), path});
@@ -77,13 +94,7 @@ std::vector<std::string> view_arguments(const View& view, const std::vector<fs::
     add({"--tmpfs", place, "--remount-ro", place});
   }
 
-  for (const fs::path& pattern : view.devices) {
-    for (const auto& entry : fs::directory_iterator(pattern.parent_path())) {
-      if (::fnmatch(pattern.c_str(), entry.path().c_str(), 0) == 0) {
-        add({"--dev-bind", entry.path(), entry.path()});
-      }
-    }
-  }
+  for (const fs::path& node : view.device_nodes()) add({"--dev-bind", node, node});
   add({"--remount-ro", "/dev"});
   return arguments;
 }

@@ -13,6 +13,10 @@ namespace gpulab::sandbox {
 struct View {
   std::vector<fs::path> mounts;   // Each is shown if it exists.
   std::vector<fs::path> devices;  // Patterns such as /dev/nvidia*.
+  bool sockets = false;           // Its processes talk to one another over TCP.
+
+  [[nodiscard]] std::vector<fs::path> paths() const;  // The system's, and the mounts, that exist.
+  [[nodiscard]] std::vector<fs::path> device_nodes() const;
 };
 
 // `hidden` folders are blanked where one of the mounts would show them, as /usr/share would show an

@@ -22,7 +22,8 @@ using Reader = std::function<std::optional<std::string>(std::uint64_t most_bytes
 
 class Gatherer {
  public:
-  explicit Gatherer(Gathered& gathered) : gathered_(&gathered) {}
+  Gatherer(Gathered& gathered, const course::FileRules& rules)
+      : gathered_(&gathered), rules_(&rules) {}
 
   void take_part(const fs::path& name, const fs::path& place) {
     if (!fs::is_directory(place)) {
@@ -40,10 +41,10 @@ class Gatherer {
     }
   }
 
-  void open_archives(const std::vector<fs::path>& provided) {
+  void open_archives() {
     const auto is_own_program = [&](const auto& file) {
       return is_program(file.first) &&
-             !is_provided(without_copy_mark(fs::path(file.first).filename()), provided);
+             !is_provided(without_copy_mark(fs::path(file.first).filename()), rules_->provided);
     };
     for (int depth = 1; std::ranges::none_of(gathered_->files, is_own_program); ++depth) {
       if (archives_.empty()) return;
@@ -117,7 +118,7 @@ class Gatherer {
       archive_bytes_left_ -= bytes ? bytes->size() : archive_bytes_left_;
       return;
     }
-    if (!is_source(name)) {
+    if (!is_taken(name, *rules_)) {
       pass_over(name);
       return;
     }
@@ -141,6 +142,7 @@ class Gatherer {
   static constexpr std::size_t longest_path = 255;
 
   Gathered* gathered_;
+  const course::FileRules* rules_;
   std::vector<std::pair<fs::path, std::optional<std::string>>> archives_;
   std::size_t entries_ = 0;
   std::uint64_t unpacked_bytes_ = 0;
@@ -150,12 +152,12 @@ class Gatherer {
 
 }  // namespace
 
-Gathered gather(const Parts& parts, const std::vector<fs::path>& provided) {
+Gathered gather(const Parts& parts, const course::FileRules& rules) {
   Gathered gathered;
   try {
-    Gatherer gatherer(gathered);
+    Gatherer gatherer(gathered, rules);
     for (const auto& [name, place] : parts) gatherer.take_part(name, place);
-    gatherer.open_archives(provided);
+    gatherer.open_archives();
   } catch (const Refused& refusal) {
     gathered.files.clear();
     gathered.refusal = printable(refusal.what());

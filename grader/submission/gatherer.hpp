@@ -15,6 +15,6 @@ struct Gathered {
   bool in_archive = false;               // The refusal is of an archive.
 };
 
-Gathered gather(const Parts& parts, const std::vector<fs::path>& provided);
+Gathered gather(const Parts& parts, const course::FileRules& rules);
 
 }  // namespace gpulab::submission

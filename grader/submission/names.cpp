@@ -28,6 +28,16 @@ bool is_source(const fs::path& file) {
          has_extension(file, split(".cl .clh .cuh .h .hh .hpp .hxx .inc .inl .ipp .tpp"));
 }
 
+bool is_makefile(const fs::path& file) {
+  const std::string name = without_copy_mark(lower_case(file.filename()));
+  return name == "makefile" || name == "gnumakefile" || name == "makefile.txt";
+}
+
+bool is_taken(const fs::path& file, const course::FileRules& rules) {
+  return is_source(file) ||
+         (rules.with_makefiles && (is_makefile(file) || has_extension(file, {".mk"})));
+}
+
 bool is_litter(const fs::path& path) {
   return std::ranges::any_of(path, [](const fs::path& part) {
     const std::string& name = part.native();
@@ -62,9 +72,9 @@ FileSet with_names_restored(const FileSet& files, const std::vector<fs::path>& p
     std::ranges::replace_if(
         chosen,
         [](unsigned char letter) { return letter < ' ' || letter == '"' || letter == '\\'; }, '_');
-    const bool is_taken = files.contains(chosen) || restored.contains(chosen);
-    if (!is_provided(chosen, provided) || !is_taken || chosen == name) {
-      restored[is_taken ? name : chosen] = content;
+    const bool is_used = files.contains(chosen) || restored.contains(chosen);
+    if (!is_provided(chosen, provided) || !is_used || chosen == name) {
+      restored[is_used ? name : chosen] = content;
     }
   }
   return restored;

@@ -1,13 +1,16 @@
 // What a file's name says of it, and undoing what uploading and copying do to names.
 #pragma once
 
-#include "support/files.hpp"
+#include "course/assignment.hpp"
 
 namespace gpulab::submission {
 
 bool has_extension(const fs::path& file, const std::vector<std::string>& extensions);
 bool is_program(const fs::path& file);  // It is compiled, unless another file includes it.
 bool is_source(const fs::path& file);
+// In any letter case, and with what an upload or an editor adds: "Makefile-1", "makefile.txt".
+bool is_makefile(const fs::path& file);
+bool is_taken(const fs::path& file, const course::FileRules& rules);
 
 // Hidden files, and what tools leave behind. Nothing below such a folder counts either.
 bool is_litter(const fs::path& path);

@@ -36,9 +36,9 @@ bool defines_setup(const std::string& source) {
 
 std::string Submission::hash() const { return digest(protocol::encode(files)); }
 
-Submission clean_submission(const fs::path& path, FileSet files,
-                            const std::vector<fs::path>& provided) {
-  std::erase_if(files, [](const auto& file) { return !is_source(file.first); });
+Submission clean_submission(const fs::path& path, FileSet files, const course::FileRules& rules) {
+  const std::vector<fs::path>& provided = rules.provided;
+  std::erase_if(files, [&](const auto& file) { return !is_taken(file.first, rules); });
   files = with_names_restored(files, provided);
   // A lone main.cpp is the student's work under the name of our program.
   const bool has_own_program = std::ranges::any_of(files, [&](const auto& file) {
@@ -61,19 +61,18 @@ Submission clean_submission(const fs::path& path, FileSet files,
   return submission;
 }
 
-Submission read_submission(const fs::path& path, const std::vector<fs::path>& provided) {
+Submission read_submission(const fs::path& path, const course::FileRules& rules) {
   const std::string shown = printable(path.string());
   if (!fs::exists(path)) return {path, {}, shown + " does not exist."};
   const bool is_folder = fs::is_directory(path);
   if (is_folder && fs::is_empty(path)) return {path, {}, "The folder " + shown + " is empty."};
-  return read_parts(path, {{is_folder ? "" : path.filename(), path}}, provided);
+  return read_parts(path, {{is_folder ? "" : path.filename(), path}}, rules);
 }
 
-Submission read_parts(const fs::path& path, const Parts& parts,
-                      const std::vector<fs::path>& provided) {
-  Gathered gathered = gather(parts, provided);
+Submission read_parts(const fs::path& path, const Parts& parts, const course::FileRules& rules) {
+  Gathered gathered = gather(parts, rules);
   if (gathered.refusal) return {path, {}, gathered.refusal, gathered.in_archive};
-  Submission submission = clean_submission(path, std::move(gathered.files), provided);
+  Submission submission = clean_submission(path, std::move(gathered.files), rules);
   if (std::vector<std::string>& others = gathered.passed_over;
       submission.problem && submission.files.empty() && !others.empty()) {
     std::ranges::sort(others, {},

@@ -1,7 +1,8 @@
 // A student's folder, archive or file, as a clean set of source files.
 //
-// Only source is taken: no build products, data, hidden files or links. The course's own files are
-// dropped, because the grader builds with its copies. Folders that only wrap the work are skipped.
+// Only source is taken, and for a whole program its Makefiles: no build products, data, hidden
+// files or links. The course's own files are dropped, because the grader builds with its copies.
+// Folders that only wrap the work are skipped.
 #pragma once
 
 #include <optional>
@@ -30,15 +31,12 @@ struct Submission {
   [[nodiscard]] std::string hash() const;
 };
 
-// `provided` are the course's files; only their names matter.
-Submission read_submission(const fs::path& path, const std::vector<fs::path>& provided);
+Submission read_submission(const fs::path& path, const course::FileRules& rules);
 // Files and folders that make one submission, each with its name there. A folder's may be empty.
 using Parts = std::vector<std::pair<fs::path, fs::path>>;
-Submission read_parts(const fs::path& path, const Parts& parts,
-                      const std::vector<fs::path>& provided);
+Submission read_parts(const fs::path& path, const Parts& parts, const course::FileRules& rules);
 
-Submission clean_submission(const fs::path& path, FileSet files,
-                            const std::vector<fs::path>& provided);
+Submission clean_submission(const fs::path& path, FileSet files, const course::FileRules& rules);
 
 // More than one if the files fit several equally well.
 std::vector<const course::Backend*> detect_backends(const FileSet& files,

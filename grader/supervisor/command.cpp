@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "protocol/channel.hpp"
+#include "supervisor/confine.hpp"
 #include "support/descriptor.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -33,17 +34,18 @@ void pin_to_first_cores(std::uint32_t count) {
 }
 
 // Returns only if the command could not be run.
-void become_command(const protocol::Job& job, const fs::path& work, bool alone) {
+void become_command(const protocol::Job& job, const fs::path& work, bool alone, uid_t user) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   lower_limit(RLIMIT_CORE, 0);
   lower_limit(RLIMIT_FSIZE, job.limits.disk_bytes);
   lower_limit(RLIMIT_NOFILE, 1024);
   // A little above the limit, so that the supervisor sees it passed and can say so.
-  if (alone) lower_limit(RLIMIT_NPROC, job.limits.threads + 8);
+  if (alone || job.confinement.own_user) lower_limit(RLIMIT_NPROC, job.limits.threads + 8);
   pin_to_first_cores(job.limits.pinned_cores);
+  if (!confine(job.confinement, work, user)) return;
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // A change of user clears it.
 
   ::clearenv();
   for (const auto& [name, value] : job.environment) {
@@ -58,19 +60,23 @@ void become_command(const protocol::Job& job, const fs::path& work, bool alone) 
 
 }  // namespace
 
-pid_t start_command(const protocol::Job& job, const fs::path& work, bool alone) {
+void place_files(const protocol::Job& job, const fs::path& work) {
   fs::create_directories(work);
   fs::current_path(work);
   for (const auto& [name, content] : job.files) {
     write_file(name, content);
     fs::permissions(name, fs::perms::owner_all);
   }
+  if (job.confinement.own_user) hand_over(work.parent_path(), command_user(job.confinement));
+}
 
+pid_t start_command(const protocol::Job& job, const fs::path& work, bool alone) {
+  const uid_t user = command_user(job.confinement);
   // The child's end closes when the command starts; if it does not start, errno comes through.
   auto [ours, theirs] = socket_pair();
   const pid_t child = checked(::fork(), "starting a process");
   if (child == 0) {
-    become_command(job, work, alone);
+    become_command(job, work, alone, user);
     protocol::send_message(theirs.get(), errno);
     ::_exit(127);
   }
@@ -94,7 +100,12 @@ protocol::FileSet collect_files(const protocol::Job& job, const fs::path& work) 
       continue;
     }
     const Descriptor file(::open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
-    if (file.get() < 0 || protocol::size_of(file.get()) > room) continue;
+    // One that is not the command's own is a hard link to something that it could not read.
+    struct stat status{};
+    if (::fstat(file.get(), &status) != 0 || status.st_uid != command_user(job.confinement) ||
+        protocol::size_of(file.get()) > room) {
+      continue;
+    }
     room -= (files[name] = protocol::read_from(file.get())).size();
   }
   return files;

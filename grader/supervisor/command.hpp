@@ -9,7 +9,10 @@
 
 namespace gpulab::supervisor {
 
-// Writes the job's files into `work` and starts the command there. Throws if it cannot.
+// Writes the job's files into `work`, and goes there.
+void place_files(const protocol::Job& job, const std::filesystem::path& work);
+
+// Throws if it cannot.
 // `alone` says that the user id has no other processes, so that the kernel can count them.
 pid_t start_command(const protocol::Job& job, const std::filesystem::path& work, bool alone);
 

@@ -4,7 +4,8 @@
 //
 // In a sandbox it is process 1, which the command can neither signal nor inspect, and whose exit
 // ends everything there. It sees what bwrap would hide: a signal as opposed to an exit status, and
-// the memory in use. Where bwrap cannot start, the grader runs it directly, in a temporary folder.
+// the memory in use. Where bwrap cannot start, the grader runs it directly, in a temporary folder,
+// and it may be asked to shut the command in by other means.
 #include <fcntl.h>
 #include <sys/prctl.h>
 
@@ -18,7 +19,7 @@
 namespace gpulab::supervisor {
 namespace {
 
-protocol::Ending supervise(const std::filesystem::path& scratch) {
+protocol::Notice supervise(const std::filesystem::path& scratch) {
   ::prctl(PR_SET_DUMPABLE, 0);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   for (const int ours :
@@ -30,16 +31,19 @@ protocol::Ending supervise(const std::filesystem::path& scratch) {
 
   const bool sandboxed = ::getpid() == 1;
   const std::filesystem::path work = scratch / protocol::work_folder_name;
+  place_files(*job, work);
+  const auto start = std::chrono::steady_clock::now();
   Watch watch(job->limits, sandboxed);
   const protocol::Ending ending = watch.until_end(start_command(*job, work, sandboxed));
   kill_descendants();
+  const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;
   protocol::write_all(protocol::collected_descriptor, protocol::encode(collect_files(*job, work)));
   if (!sandboxed) {
     std::error_code ignored;  // The grader tries too, unless it was interrupted.
     std::filesystem::remove_all(work, ignored);
     std::filesystem::remove(scratch, ignored);
   }
-  return ending;
+  return {true, ending, static_cast<std::uint64_t>(taken.count())};
 }
 
 }  // namespace
@@ -49,7 +53,7 @@ int main(int argc, char** argv) {
   namespace protocol = gpulab::protocol;
   protocol::Notice notice{.ended = true, .ending = {protocol::Cause::not_started}};
   try {
-    notice.ending = gpulab::supervisor::supervise(argc > 1 ? argv[1] : "");
+    notice = gpulab::supervisor::supervise(argc > 1 ? argv[1] : "");
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
   }

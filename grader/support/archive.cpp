@@ -47,7 +47,8 @@ std::string write_archive(const std::function<int(archive*)>& set_format,
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                          archive_entry_free);
     archive_entry_set_pathname(entry.get(), name.c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | 0644U);
+    const bool runs = content.starts_with("#!") || content.starts_with("\177ELF");
+    archive_entry_set_mode(entry.get(), AE_IFREG | (runs ? 0755U : 0644U));
     archive_entry_set_mtime(entry.get(), new_year_2000, 0);
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
     require(archive_write_header(writer.get(), entry.get()));
@@ -129,12 +130,14 @@ std::optional<std::string> ArchiveReader::content(std::uint64_t most_bytes) {
   return std::nullopt;
 }
 
-std::string to_tar_gz(const FileSet& files) {
+std::string to_archive(const FileSet& files, Packing packing) {
   std::vector<std::string> names;
   for (const auto& [name, content] : files) names.push_back(name);
-  const auto set_format = [](archive* writer) {
-    return std::min({archive_write_set_format_pax_restricted(writer),
-                     archive_write_add_filter_gzip(writer),
+  const auto set_format = [&](archive* writer) {
+    if (packing == Packing::zip) return archive_write_set_format_zip(writer);
+    const int status = archive_write_set_format_pax_restricted(writer);
+    if (packing == Packing::tar) return status;
+    return std::min({status, archive_write_add_filter_gzip(writer),
                      archive_write_set_options(writer, "gzip:!timestamp")});
   };
   return write_archive(set_format, names, [&](const std::string& name) { return files.at(name); });

@@ -60,8 +60,10 @@ class ArchiveReader {
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 
-// The same files always give the same bytes.
-std::string to_tar_gz(const FileSet& files);
+enum class Packing : std::uint8_t { tar, tar_gz, zip };
+
+// The same files always give the same bytes. Scripts and programs are marked as executable.
+std::string to_archive(const FileSet& files, Packing packing = Packing::tar_gz);
 
 // It asks for each file in turn, so they need not all be in memory.
 std::string to_zip(const std::vector<std::string>& names,

@@ -80,7 +80,8 @@ std::string environment_variable(const std::string& name) {
   return value != nullptr ? value : "";
 }
 
-std::optional<fs::path> find_program(const std::string& name, std::vector<std::string> more) {
+std::optional<fs::path> find_program(const std::string& name, std::vector<std::string> more,
+                                     bool keep_name) {
   const std::vector<std::string> path = split(environment_variable("PATH"), ":");
   more.insert(more.begin(), path.begin(), path.end());
   for (const fs::path folder : more) {
@@ -88,7 +89,7 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<std::s
     fs::path program = fs::canonical(folder / name, error);
     // ccache's stand-ins for compilers need a home folder, which a sandbox does not have.
     if (!error && ::access(program.c_str(), X_OK) == 0 && program.filename() != "ccache") {
-      return program;
+      return keep_name ? fs::canonical(folder) / name : program;
     }
   }
   return std::nullopt;

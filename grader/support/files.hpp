@@ -43,8 +43,10 @@ bool is_within(const fs::path& path, const fs::path& folder);
 // Empty if it is not set.
 std::string environment_variable(const std::string& name);
 
-// Looks on PATH, then in `more`. The answer has its links resolved.
-std::optional<fs::path> find_program(const std::string& name, std::vector<std::string> more = {});
+// Looks on PATH, then in `more`. The answer has its links resolved, unless the program must be
+// started under its own name.
+std::optional<fs::path> find_program(const std::string& name, std::vector<std::string> more = {},
+                                     bool keep_name = false);
 
 // gpulab's folder under an XDG base: user_folder("XDG_CACHE_HOME", ".cache").
 fs::path user_folder(const std::string& variable, const std::string& below_home);

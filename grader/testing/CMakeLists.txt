@@ -4,7 +4,9 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 add_library(testing STATIC main.cpp desk.cpp harness.cpp labs.cpp scenarios.cpp)
-target_link_libraries(testing PUBLIC classroom Catch2::Catch2)
+target_link_libraries(testing PUBLIC classroom deploy Catch2::Catch2)
+target_compile_options(testing PRIVATE -O0)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(testing PUBLIC GPULAB_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   PRIVATE GPULAB_TESTING_DIR="${CMAKE_CURRENT_SOURCE_DIR}" GPULAB_CMAKE="${CMAKE_COMMAND}")
 
@@ -31,4 +33,5 @@ foreach(lab_test ${lab_tests})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(adapter|main)\\.cpp$")
   add_tests(${lab}_tests ${sources})
+  target_include_directories(${lab}_tests PRIVATE ${PROJECT_SOURCE_DIR}/assignments)
 endforeach()

@@ -56,7 +56,7 @@ grading::Result grade(FileSet files, grading::Options options) {
   const course::Assignment assignment = small_course().assignment("double");
   return grading::grade(
       workshop(), small_course(), assignment,
-      submission::clean_submission("work", std::move(files), assignment.student_files), options);
+      submission::clean_submission("work", std::move(files), assignment.file_rules()), options);
 }
 
 grading::Result grade_source(const std::string& source, std::optional<grading::Stage> only) {

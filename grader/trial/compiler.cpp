@@ -42,7 +42,7 @@ bool is_shared_prefix(const fs::path& prefix) {
 }  // namespace
 
 Compiler::Compiler(const Workshop& workshop, const course::Tool& tool) : workshop_(&workshop) {
-  const auto found = find_program(tool.name, tool.folders);
+  const auto found = find_program(tool.name, tool.folders, tool.keeps_name);
   if (!found) {
     throw GraderError(
         fmt::format("The compiler {} is not installed.\n  To fix it: {}", tool.name, tool.fix));
@@ -72,8 +72,11 @@ std::vector<fs::path> Compiler::mounts() const {
 }
 
 sandbox::Outcome Compiler::run(const Compilation& compilation) const {
-  sandbox::Command command{
-      {{program_}, plain_environment(), compilation.files, compilation.products}, {mounts()}};
+  sandbox::Command command{{{compilation.is_script ? "/bin/sh" : program_.string()},
+                            plain_environment(),
+                            compilation.files,
+                            compilation.products},
+                           {mounts()}};
   protocol::Job& job = command.job;
   job.arguments.insert(job.arguments.end(), compilation.arguments.begin(),
                        compilation.arguments.end());
@@ -88,8 +91,7 @@ sandbox::Outcome Compiler::run(const Compilation& compilation) const {
   };
   sandbox::Outcome outcome = attempt(sandbox::Use::shared);
   const bool may_be_the_machine = outcome.ending.cause == protocol::Cause::wall_limit ||
-                                  outcome.ending.cause == protocol::Cause::killed ||
-                                  contains(outcome.output, "Killed signal terminated program");
+                                  was_killed(outcome.ending, outcome.output);
   return may_be_the_machine ? attempt(sandbox::Use::alone) : outcome;
 }
 
@@ -104,6 +106,21 @@ FileSet Compiler::run_cached(const Compilation& compilation, const std::string& 
     }
     return std::move(outcome.files);
   });
+}
+
+bool was_killed(const protocol::Ending& ending, std::string_view log) {
+  return !ending.succeeded() &&
+         (ending.cause == protocol::Cause::killed ||
+          contains(log, "Killed signal terminated program") || contains(log, "due to signal 9"));
+}
+
+FileSet with_headers(const fs::path& source) {
+  FileSet files;
+  for (const fs::path& file : fs::directory_iterator(source.parent_path())) {
+    if (file == source || file.extension() == ".hpp")
+      files[own_folder / file.filename()] = read_file(file);
+  }
+  return files;
 }
 
 FileSet sdk_files(const Kit& kit) {

@@ -17,6 +17,7 @@ struct Compilation {
   FileSet files;
   std::vector<std::string> products;
   double limit_seconds = 300;
+  bool is_script = false;  // The arguments are for the shell, not for the compiler.
 };
 
 class Compiler {
@@ -25,6 +26,7 @@ class Compiler {
   Compiler(const Workshop& workshop, const course::Tool& tool);
 
   [[nodiscard]] const std::string& version() const { return version_; }
+  [[nodiscard]] const fs::path& program() const { return program_; }
   [[nodiscard]] fs::path toolkit() const { return home_.parent_path(); }
   [[nodiscard]] std::vector<fs::path> mounts() const;
 
@@ -39,6 +41,12 @@ class Compiler {
   fs::path home_;  // The real compiler's `bin`.
   std::string version_;
 };
+
+// By something outside, such as a machine that has run out of memory.
+bool was_killed(const protocol::Ending& ending, std::string_view log);
+
+// A back end's source, with the headers that lie beside it, placed in gpulab's own folder.
+FileSet with_headers(const fs::path& source);
 
 // The SDK's headers and sources, placed for -I.gpulab.
 FileSet sdk_files(const Kit& kit);

@@ -67,11 +67,15 @@ Attempt count_second_call(const Rig& rig, const Program& program, const course::
   Runner runner(rig, program,
                 {.watch = protocol::Watch::nothing, .simulation = {.on = true, .counts = true}});
   Attempt first = runner.attempt(timed, seed);
-  if (!first.passed() || first.record.profile().allocations == 0) return first;
+  if (!first.passed() || first.record.profile().allocations == 0 || first.step.is_whole_run)
+    return first;
   return runner.attempt(timed, plugin::Seed{static_cast<std::uint64_t>(seed) + 1});
 }
 
 Forecast forecast_reference(const Rig& rig, const std::string& name) {
+  if (const auto* recorded = rig.ladder().record_of(name, course::DeviceKind::simulator)) {
+    return {recorded->seconds, {recorded->kernel_seconds, recorded->copy_seconds}};
+  }
   const course::TimedCase& timed =
       *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
   const Program program = rig.reference(name);

@@ -33,6 +33,11 @@ std::vector<Device> devices_in(const std::string& probed, const Backend::Device&
   return devices;
 }
 
+// Flags that name an architecture must wait for the probe's answer.
+std::string probe_flags(const Backend::Device& device) {
+  return contains(device.flags, "{arch}") ? "" : device.flags;
+}
+
 }  // namespace
 
 Platform::Platform(const Workshop& workshop, Backend backend,
@@ -50,9 +55,13 @@ Platform::Platform(const Workshop& workshop, Backend backend,
                                  name_of(wanted.value_or(course::DeviceKind::cpu))));
   }
 
-  const bool only_simulator = acceptable.front().kind == course::DeviceKind::simulator;
-  const sandbox::Outcome probed = only_simulator ? sandbox::Outcome{} : run_probe({});
+  sandbox::Outcome probed;
+  std::optional<std::string> probed_with;
   for (const Backend::Device& candidate : acceptable) {
+    if (candidate.kind != course::DeviceKind::simulator && probed_with != probe_flags(candidate)) {
+      probed = list_devices(candidate);
+      probed_with = probe_flags(candidate);
+    }
     devices_ = devices_in(probed.output, candidate);
     if (devices_.empty()) continue;
     device_ = devices_[workshop.device_number % devices_.size()];
@@ -88,6 +97,7 @@ sandbox::Command Platform::command(FileSet files, Timed timed) const {
       {compiler_.mounts()}};
   for (const std::string& mount : backend_.mounts) command.view.mounts.emplace_back(expand(mount));
   command.view.devices.assign(backend_.device_nodes.begin(), backend_.device_nodes.end());
+  command.view.sockets = backend_.uses_sockets;
 
   using When = Backend::Variable::When;
   for (const Backend::Variable& variable : backend_.variables) {
@@ -104,17 +114,30 @@ sandbox::Command Platform::command(FileSet files, Timed timed) const {
 }
 
 void Platform::try_device() const {
-  const sandbox::Outcome outcome = run_probe({name_of(device().kind)});
+  const sandbox::Outcome outcome = run_probe(device_rules(), {name_of(device().kind)});
   if (outcome.ending.succeeded()) return;
   throw GraderError(fmt::format("{} does not run code: {}\n  To fix it: {}", device().name,
                                 excerpt(outcome.output, 3), device_rules().fix));
 }
 
-sandbox::Outcome Platform::run_probe(const std::vector<std::string>& arguments) const {
-  const std::string source = backend_.probe.filename();
-  Compilation compilation{compile_flags(), {{source, read_file(backend_.probe)}}, {"probe"}};
-  compilation.arguments.insert(compilation.arguments.end(), {source, "-o", "probe"});
-  for (std::string& flag : split(backend_.link_flags)) {
+// A device whose own flags the compiler refuses is as good as absent, if there is another to try.
+sandbox::Outcome Platform::list_devices(const Backend::Device& on) const try {
+  return run_probe(on, {});
+} catch (const GraderError& error) {
+  if (probe_flags(on).empty() || on.kind == backend_.devices.back().kind) throw;
+  const std::vector<std::string> lines = lines_of(error.what());
+  return {.ending = {.code = 1},
+          .output = "the compiler cannot build for it: " + lines.at(lines.size() > 2 ? 1 : 0)};
+}
+
+sandbox::Outcome Platform::run_probe(const Backend::Device& on,
+                                     const std::vector<std::string>& arguments) const {
+  Compilation compilation{compile_flags(), sdk_files(workshop_->kit), {"probe"}};
+  compilation.files.merge(with_headers(backend_.probe));
+  compilation.arguments.insert(
+      compilation.arguments.end(),
+      {"-I.gpulab", own_folder / backend_.probe.filename(), "-o", "probe"});
+  for (std::string& flag : split((device_ ? "" : probe_flags(on)) + " " + backend_.link_flags)) {
     compilation.arguments.push_back(std::move(flag));
   }
 

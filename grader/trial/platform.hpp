@@ -50,7 +50,9 @@ class Platform {
   void try_device() const;
 
  private:
-  [[nodiscard]] sandbox::Outcome run_probe(const std::vector<std::string>& arguments) const;
+  [[nodiscard]] sandbox::Outcome run_probe(const course::Backend::Device& on,
+                                           const std::vector<std::string>& arguments) const;
+  [[nodiscard]] sandbox::Outcome list_devices(const course::Backend::Device& on) const;
   [[nodiscard]] std::string expand(std::string text) const;
 
   const Workshop* workshop_;

@@ -8,6 +8,7 @@
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "trial/makefile.hpp"
 #include "trial/runner.hpp"
 
 namespace gpulab::trial {
@@ -21,16 +22,24 @@ Rig::Rig(const Workshop& workshop, course::Assignment assignment, course::Backen
       problems_(workshop, assignment_),
       driver_objects_(compile_driver(Flavour::optimised)) {}
 
+Rig Rig::with_cores(unsigned count) const {
+  course::Assignment assignment = assignment_;
+  assignment.limits.cores = count;
+  return {*workshop_, std::move(assignment), backend(), platform_.device().kind};
+}
+
 // It takes the same flags as a submission, so flags that this machine rejects are found here, and
 // are never taken for a student's compile error.
 FileSet Rig::compile_driver(Flavour flavour) const {
+  if (assignment_.program) return {};
   Compilation compilation{platform_.compile_flags(flavour), sdk_files(workshop_->kit)};
   compilation.files.merge(assignment_files(assignment_));
   append(compilation.arguments, "-c -I.gpulab");
   std::vector<fs::path> sources{".gpulab/driver/driver.cpp",
                                 place_of(assignment_, assignment_.adapter)};
   if (const auto& hooks = backend().hooks) {
-    compilation.files[sources.emplace_back(own_folder / hooks->filename())] = read_file(*hooks);
+    compilation.files.merge(with_headers(*hooks));
+    sources.push_back(own_folder / hooks->filename());
   }
   for (const fs::path& source : sources) {
     compilation.arguments.push_back(source);
@@ -41,12 +50,25 @@ FileSet Rig::compile_driver(Flavour flavour) const {
                                flavour == Flavour::debug ? " for debugging" : ""));
 }
 
-Compilation Rig::compilation_of(const FileSet& sources, Flavour flavour) const {
+Compilation Rig::compilation_of(const FileSet& sources, Flavour flavour,
+                                const std::string& link_flags) const {
+  const course::Ladder* accepted = assignment_.ladder(backend().name);
+  const std::string linked =
+      fmt::format("{} {} {}", backend().link_flags, accepted != nullptr ? accepted->link_flags : "",
+                  link_flags);
+  const double seconds = assignment_.limits.build_seconds * (flavour == Flavour::debug ? 3 : 1);
+  if (assignment_.program) {
+    FileSet files = assignment_.read_student_files();
+    files.insert(sources.begin(), sources.end());
+    Compilation whole =
+        whole_compilation(platform_, flavour, files, assignment_.program->name, linked);
+    whole.limit_seconds = seconds;
+    return whole;
+  }
   Compilation compilation =
       trial::compilation_of(platform_, flavour, sources,
                             submission::translation_units(sources, backend().source_extensions));
-  compilation.limit_seconds =
-      assignment_.limits.build_seconds * (flavour == Flavour::debug ? 3 : 1);
+  compilation.limit_seconds = seconds;
   compilation.files[own_folder / fs::path("include") / assignment_.header.filename()] =
       read_file(assignment_.header);
   for (const auto& [name, object] :
@@ -54,8 +76,7 @@ Compilation Rig::compilation_of(const FileSet& sources, Flavour flavour) const {
     compilation.files[own_folder + name] = object;
     compilation.arguments.push_back(own_folder + name);
   }
-  append(compilation.arguments,
-         fmt::format("-Xlinker --wrap=main {} {}", backend().link_flags, ladder().link_flags));
+  append(compilation.arguments, "-Xlinker --wrap=main " + linked);
   return compilation;
 }
 
@@ -63,16 +84,24 @@ Build Rig::build(const FileSet& sources, Flavour flavour) const {
   return build_program(platform_, flavour, sources, compilation_of(sources, flavour));
 }
 
+Program Rig::build_own(const FileSet& sources, const std::string& what,
+                       const std::string& link_flags) const {
+  Program program{platform_.compiler().run_cached(
+      compilation_of(sources, Flavour::optimised, link_flags), what)};
+  program.files.insert(sources.begin(), sources.end());
+  return program;
+}
+
 Program Rig::reference(const std::string& name) const {
+  course::require_references(assignment_);
   const fs::path& folder = ladder().find(name)->folder;
-  submission::Submission source = submission::read_submission(folder, assignment_.student_files);
+  submission::Submission source = submission::read_submission(folder, assignment_.file_rules());
   if (source.problem) {
     throw UsageError(
         fmt::format("The reference {} cannot be built. {}", folder.string(), *source.problem));
   }
-  Program program{platform_.compiler().run_cached(compilation_of(source.files, Flavour::optimised),
-                                                  "the " + name + " reference")};
-  program.files.merge(source.files);
+  Program program =
+      build_own(source.files, "the " + name + " reference", ladder().find(name)->link_flags);
   if (!backend().keeps_cache || !platform_.has_device()) return program;
 
   const course::Case* timed = assignment_.timed_case(backend().name, platform_.device().kind);

@@ -1,5 +1,8 @@
 #include "trial/runner.hpp"
 
+#include "trial/driven_session.hpp"
+#include "trial/whole_session.hpp"
+
 namespace gpulab::trial {
 
 Attempt Runner::attempt(const course::Case& of, plugin::Seed seed) {
@@ -18,12 +21,17 @@ Attempt Runner::run(const plugin::Problem& problem, course::SizeClass size) {
   await_setup();
   load(problem);
   Attempt attempt = call(size);
-  if (session_) attempt.outputs = session_->exchange().unload();
+  if (session_) attempt.outputs = session_->unload();
   return attempt;
 }
 
 void Runner::start() {
-  if (!session_) session_.emplace(*rig_, program_, plan_);
+  if (session_) return;
+  if (rig_->assignment().program) {
+    session_ = std::make_unique<WholeSession>(*rig_, program_, plan_);
+  } else {
+    session_ = std::make_unique<DrivenSession>(*rig_, program_, plan_);
+  }
 }
 
 void Runner::await_setup() {
@@ -45,12 +53,12 @@ Attempt Runner::call(course::SizeClass size) {
 }
 
 bool Runner::has_output(const plugin::Arrays& outputs) const {
-  return session_ && session_->exchange().holds(outputs);
+  return session_ && session_->holds(outputs);
 }
 
 plugin::Arrays Runner::judge(Attempt& called, plugin::Problem& problem) {
   if (!session_) return {};
-  called.outputs = session_->exchange().unload();
+  called.outputs = session_->unload();
   plugin::Arrays arrays = std::exchange(called.outputs.arrays, {});
   called.mismatch = problem.check(arrays);
   if (called.mismatch) {
@@ -80,13 +88,7 @@ void Runner::end_session() {
   session_.reset();
   setup_.reset();
   // Only a back end that needs it may carry files from one process to the next.
-  if (!rig_->backend().keeps_cache) return;
-  std::erase_if(program_.files,
-                [](const auto& file) { return file.first.starts_with(kernel_cache_folder); });
-  std::size_t size_bytes = 0;
-  for (const auto& [name, content] : kernels) size_bytes += content.size();
-  constexpr std::size_t largest_cache_bytes = 32U << 20U;
-  if (size_bytes <= largest_cache_bytes && kernels.size() <= 2000) program_.files.merge(kernels);
+  if (rig_->backend().keeps_cache) replace_kernel_cache(program_.files, std::move(kernels));
 }
 
 }  // namespace gpulab::trial

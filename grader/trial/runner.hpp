@@ -60,7 +60,7 @@ class Runner {
   const Rig* rig_;
   Program program_;
   protocol::Plan plan_;
-  std::optional<Session> session_;
+  std::unique_ptr<Session> session_;
   std::optional<Step> setup_;  // The session's, once it has been awaited.
 };
 

@@ -1,7 +1,4 @@
-// One process of a built program, taken through setup(), calls and teardown().
-//
-// Between these the process is stopped. So it cannot see an input before the clock starts, cannot
-// go on working after it stops, and takes no core from another program that is being timed.
+// A built program, taken through its start, some calls and its end, under the manifest's limits.
 #pragma once
 
 #include "protocol/trace.hpp"
@@ -13,50 +10,65 @@ namespace gpulab::trial {
 
 // What one of those steps came to.
 struct Step {
-  std::optional<protocol::Ending> ending;  // If the process is over.
+  std::optional<protocol::Ending> ending;  // If the process is over, and should not be.
   int returned = 0;
   double seconds = 0;  // By the grader's clock.
   protocol::Budget budget;
+  bool is_whole_run = false;  // Of a program with its own `main`.
+  bool gave_answer = true;    // Such a program may end well, and have written none.
 
   [[nodiscard]] bool succeeded() const { return !ending && returned == 0; }
 };
 
 class Session {
  public:
-  // Starts the process, and its setup(). Any plan but Watch::calls makes this a timing run.
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  virtual ~Session() = default;
+
+  virtual Step await_setup() = 0;
+  virtual void load(const plugin::Problem& problem) = 0;
+  virtual Step call(course::SizeClass size) = 0;  // On what was loaded.
+  virtual Step teardown() = 0;                    // It has an ending.
+
+  // Of the last call.
+  [[nodiscard]] virtual Outputs unload() const = 0;
+  [[nodiscard]] virtual bool holds(const protocol::Arrays& outputs) const = 0;
+
+  virtual Record take_record() = 0;  // Since the last one.
+
+  // Ends the program, and returns the kernels that it has compiled.
+  virtual FileSet take_kernel_cache() = 0;
+
+ protected:
+  // Any plan but Watch::calls makes this a timing run.
   Session(const Rig& rig, const Program& program, protocol::Plan plan);
 
-  Step await_setup();
-  void load(const plugin::Problem& problem) { request_ = exchange_.load(problem); }
-  Step call(course::SizeClass size);  // On what was loaded.
-  Step teardown();                    // Runs until the process has ended.
+  [[nodiscard]] const Rig& rig() const { return *rig_; }
+  [[nodiscard]] bool is_timed() const { return plan_.watch != protocol::Watch::calls; }
+  // It lacks a budget, and every descriptor but the plan's.
+  sandbox::Command& command() { return command_; }
 
-  [[nodiscard]] const Exchange& exchange() const { return exchange_; }
-  Record take_record();  // Since the last one.
+  // These set the limits of the next step, and return them as the manifest states them.
+  protocol::Budget allow(double seconds, course::SizeClass size);
+  protocol::Budget allow(course::SizeClass size);
+  // What the supervisor is then to enforce.
+  [[nodiscard]] const protocol::Budget& backstop() const { return backstop_; }
 
-  // Ends the process, and returns the kernels that it has compiled.
-  FileSet take_kernel_cache();
+  // The simulator enforces time limits by signals.
+  [[nodiscard]] std::optional<protocol::Ending> as_stated(
+      const std::optional<protocol::Ending>& ending) const;
 
  private:
-  // Sets the limits of the next step, and returns them as the manifest states them.
-  protocol::Budget allow(double seconds, course::SizeClass size);
-  [[nodiscard]] std::optional<protocol::Ending> ending() const;
-  Step await_reply(Step step);
-
   const Rig* rig_;
   protocol::Plan plan_;
   Flavour flavour_;
-  Timed timed_;
-  Descriptor plan_file_;
-  protocol::Budget setup_budget_;
-  protocol::Budget backstop_;  // What the supervisor enforces.
-  Exchange exchange_;
-  protocol::Request request_;
-  Descriptor requests_;
-  Descriptor trace_ = memory_log();
-  std::unique_ptr<sandbox::Process> process_;
-  std::uint64_t output_taken_ = 0;
-  std::uint64_t trace_taken_ = 0;
+  Descriptor plan_file_ = memory_file();
+  sandbox::Command command_;
+  protocol::Budget backstop_;
 };
+
+// Kernels past a size limit are not kept.
+void replace_kernel_cache(FileSet& files, FileSet kernels);
 
 }  // namespace gpulab::trial

@@ -25,6 +25,14 @@ bool is_enough(const std::vector<double>& entrant, const std::vector<double>& pa
           estimate_ratio(entrant, pace).relative_half_width() <= rule.tight);
 }
 
+bool is_hopeless(const std::vector<double>& entrant, std::span<const std::vector<double>> paces,
+                 const StoppingRule& rule) {
+  return entrant.size() >= 3 && !paces.empty() &&
+         std::ranges::all_of(paces, [&](const std::vector<double>& pace) {
+           return std::ranges::min(entrant) > rule.hopeless * std::ranges::max(pace);
+         });
+}
+
 }  // namespace
 
 Relay::Relay(const Rig& rig, const sandbox::MachineLock& lock, const std::vector<Program>& programs,
@@ -120,8 +128,10 @@ Series Relay::time(const course::Case& timed, const StoppingRule& rule) {
     }
     overhead += (seconds_since(round_start) - in_calls) / std::max(present, 1.0);
     std::erase_if(running_, [&](std::size_t i) {
-      return i < entrants_ && is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
-                                        seconds_since(start));
+      return i < entrants_ &&
+             (is_hopeless(series.seconds[i], std::span(series.seconds).subspan(entrants_), rule) ||
+              is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
+                        seconds_since(start)));
     });
   }
   for (const std::size_t i : dropped_) series.seconds[i].clear();

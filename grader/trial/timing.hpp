@@ -4,6 +4,7 @@
 // stopped. Every answer is checked. The first rounds warm up and are not counted.
 #pragma once
 
+#include <cmath>
 #include <deque>
 
 #include "sandbox/machine_lock.hpp"
@@ -18,6 +19,8 @@ struct StoppingRule {
   double most_seconds = 12;    // Of one entrant's share of the time. Then three rounds are enough.
   double enough_seconds = 12;  // Of the whole series. Then `least_rounds` are.
   double tight = 0.01;  // Half the width of the interval for an entrant over the first pace-setter.
+  double hopeless =
+      INFINITY;  // Three rounds are enough if each is this many times any pace-setter's.
 };
 
 struct Series {

@@ -1,0 +1,18 @@
+// What the readers of a manifest's parts share. Nothing outside this module needs it.
+#pragma once
+
+#include "course/assignment.hpp"
+
+namespace gpulab::course {
+
+constexpr Range marks_range{0, 1000};
+
+Shape read_shape(const Element& element);
+Case read_large_case(const Element& element);
+
+// These come after the cases, and in this order. `backends` are those that the course has.
+void read_performance(const Element& performance, Names backends, Assignment& assignment);
+Ladder read_ladder(const Element& element, const Backend& backend, const fs::path& references,
+                   const Assignment& assignment);
+
+}  // namespace gpulab::course

@@ -1,0 +1,23 @@
+// A result in the format of an autograder host.
+//
+// A result with no score never becomes a number, and nothing in an answer names a hidden case.
+#pragma once
+
+#include "grading/grade.hpp"
+
+namespace gpulab::deploy {
+
+enum class Host : std::uint8_t { gradescope, autolab, prairielearn };
+constexpr course::Names host_names = "gradescope autolab prairielearn";
+
+struct HostOptions {
+  Host host = Host::gradescope;
+  bool provisional = false;      // Else such marks are left out of the score and of its maximum.
+  std::optional<double> points;  // What Gradescope's assignment is out of.
+};
+
+std::optional<double> points_in_metadata(const fs::path& file);
+
+std::string answer_for_host(const grading::Result& result, const HostOptions& options);
+
+}  // namespace gpulab::deploy

@@ -1,0 +1,54 @@
+#include "deploy/answer.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "support/text.hpp"
+#include "testing/catch.hpp"
+
+namespace gpulab::deploy {
+namespace {
+
+using grading::Stage;
+using grading::Status;
+using nlohmann::json;
+
+// 40 of 80 firm marks, and all 20 provisional ones.
+grading::Result half_right(Status status = Status::graded) {
+  grading::Result result{.marks = {status,
+                                   {},
+                                   100,
+                                   {{Stage::correctness, 30, 70},
+                                    {Stage::safety, 10, 10},
+                                    {Stage::performance, 20, 20, "estimated"}}}};
+  if (status == Status::graded) result.marks.score = 60;
+  result.observed.findings = {
+      {.code = "crash", .message = "It crashed.", .output = R"({"scores":{"Correctness":70}})"}};
+  result.observed.skipped = {{{.shape = course::Shape("n=31337"), .secret = true}, "too large"}};
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("A host's score leaves provisional marks out, unless the course opts in", "[deploy]") {
+  const json firm = json::parse(answer_for_host(half_right(), {.points = 10}));
+  CHECK(firm["score"] == 5);
+  CHECK(firm["tests"].size() == 2);
+  CHECK(json::parse(answer_for_host(half_right(), {.provisional = true}))["score"] == 60);
+  CHECK(json::parse(answer_for_host(half_right(), {Host::prairielearn}))["score"] == 0.5);
+  CHECK(lines_of(answer_for_host(half_right(), {Host::autolab})).back() ==
+        R"({"scores":{"Correctness":30.0,"Safety":10.0},"scoreboard":[40.0]})");
+}
+
+TEST_CASE("No host is given a number for a review or a failure, or a hidden case", "[deploy]") {
+  const grading::Result result = half_right(GENERATE(Status::needs_review, Status::grader_error));
+  const json gradescope = json::parse(answer_for_host(result, {}));
+  CHECK_FALSE((gradescope.contains("score") || gradescope.contains("tests")));
+  CHECK_THAT(gradescope["output"].get<std::string>(),
+             testing::says("No score") && !testing::says("31337"));
+  const json prairielearn = json::parse(answer_for_host(result, {Host::prairielearn}));
+  CHECK(prairielearn["gradable"] == false);
+  CHECK_FALSE(prairielearn.contains("score"));
+  CHECK_FALSE(json::accept(lines_of(answer_for_host(result, {Host::autolab})).back()));
+}
+
+}  // namespace gpulab::deploy

@@ -1,0 +1,114 @@
+#include "deploy/contents.hpp"
+
+#include <fmt/format.h>
+#include <link.h>
+
+#include <algorithm>
+
+#include "submission/names.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace gpulab::deploy {
+namespace {
+
+std::string place_in(const course::Course& course, const fs::path& path) {
+  const fs::path place =
+      path.lexically_normal().lexically_relative(course.root().lexically_normal());
+  if (place.empty() || *place.begin() == "..") {
+    throw UsageError(fmt::format("{} is outside the course, so it cannot be packed. Move it in.",
+                                 path.string()));
+  }
+  return place;
+}
+
+// Less hidden files, editors' backups and tests.
+FileSet folder_in(const course::Course& course, const fs::path& folder) {
+  if (!fs::is_directory(folder)) return {};
+  FileSet files = read_folder(folder, place_in(course, folder / ""));
+  std::erase_if(files, [](const auto& file) {
+    const std::string& name = file.first;
+    return submission::is_litter(name) || name.ends_with('~') || name.ends_with("_test.cpp") ||
+           contains(name, "assignment.xml") || contains(name, "course.secret");
+  });
+  return files;
+}
+
+// All that this process has loaded but the C and C++ libraries, which must be the system's own.
+FileSet loaded_libraries() {
+  std::vector<fs::path> paths;
+  const auto note = [](dl_phdr_info* object, std::size_t, void* list) {
+    static_cast<std::vector<fs::path>*>(list)->emplace_back(object->dlpi_name);
+    return 0;
+  };
+  ::dl_iterate_phdr(note, &paths);
+  const std::vector<std::string> systems = split("libc.so libm.so libstdc++.so libgcc_s.so ld-");
+  FileSet files;
+  for (const fs::path& path : paths) {
+    const std::string name = path.filename();
+    if (path.is_absolute() && std::ranges::none_of(systems, [&](const std::string& start) {
+          return name.starts_with(start);
+        })) {
+      files[name] = read_file(path);
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+FileSet public_files(const course::Course& course, const course::Assignment& assignment,
+                     const std::vector<std::string>& backends, const Kit& kit) {
+  FileSet files = folder_in(course, assignment.folder);
+  files.merge(folder_in(course, course.root() / "datasets" / assignment.id));
+  for (const fs::path& file : assignment.student_files) {
+    if (!assignment.generated.contains(file)) files[place_in(course, file)] = read_file(file);
+  }
+  for (const std::string& backend : backends) {
+    files.merge(folder_in(course, course.root() / "templates" / assignment.id / backend));
+  }
+  if (!fs::equivalent(course.root(), kit.course()))
+    files.merge(folder_in(course, course.root() / "backends"));
+  for (const auto& [name, content] : reference_files(course, assignment)) files.erase(name);
+  return files;
+}
+
+FileSet reference_files(const course::Course& course, const course::Assignment& assignment) {
+  FileSet files;
+  for (const course::Ladder& ladder : assignment.ladders) {
+    for (const course::Reference& reference : ladder.references)
+      files.merge(folder_in(course, reference.folder));
+  }
+  return files;
+}
+
+FileSet program_files(const Kit& kit) {
+  FileSet files = below("lib", loaded_libraries());
+  files["bin/gpulab"] = read_file(kit.program());
+  for (const fs::path& part : {kit.supervisor(), kit.interposer(), kit.simulator()}) {
+    files["lib/gpulab" / part.filename()] = read_file(part);
+  }
+  files.merge(read_folder(kit.course() / "backends", "share/gpulab/backends/"));
+  for (const std::string part : {"driver/", "plugin/", "protocol/"}) {
+    files.merge(read_folder(kit.sdk() / part, "share/gpulab/sdk/" + part));
+  }
+  return files;
+}
+
+FileSet below(const std::string& folder, FileSet files) {
+  FileSet moved;
+  for (auto& [name, content] : files) moved[fs::path(folder) / name] = std::move(content);
+  return moved;
+}
+
+FileSet scripts_of(const Kit& kit, const std::string& target,
+                   const std::map<std::string, std::string>& values) {
+  FileSet files = read_folder(kit.course() / "hosts" / target);
+  for (auto& [name, content] : files) {
+    for (const auto& [key, value] : values)
+      content = replace_all(std::move(content), '@' + key + '@', value);
+  }
+  return files;
+}
+
+}  // namespace gpulab::deploy

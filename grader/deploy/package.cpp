@@ -1,0 +1,115 @@
+#include "deploy/package.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "course/release.hpp"
+#include "deploy/contents.hpp"
+#include "grading/bench.hpp"
+#include "support/archive.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::deploy {
+namespace {
+
+// On each kind of device that this machine has for the back end.
+std::vector<course::RecordedTime> record_rungs(const trial::Workshop& workshop,
+                                               const course::Assignment& assignment,
+                                               const course::Backend& backend) {
+  std::vector<course::RecordedTime> times;
+  if (assignment.rubric.performance_marks == 0) return times;
+  std::vector<std::string> names{"handout", "naive"};
+  if (assignment.ladder(backend.name)->find("tuned") != nullptr) names.emplace_back("tuned");
+  for (const course::Backend::Device& kind : backend.devices) {
+    const trial::Rig rig(workshop, assignment, backend, kind.kind);
+    if (!rig.platform().has_device() && (!times.empty() || &kind != &backend.devices.back()))
+      continue;
+    const grading::Benchmark timed = grading::run_benchmark(
+        rig, names, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
+    for (const grading::Benchmark::Row& row : timed.rows) {
+      const trial::DeviceTime device = row.device_time.value_or(trial::DeviceTime{});
+      times.push_back({row.name, kind.kind, timed.device.name, timed.device.peak_flops,
+                       row.seconds.median, device.kernel_seconds, device.copy_seconds});
+    }
+  }
+  return times;
+}
+
+std::string manifest_place(const course::Assignment& assignment) {
+  return fmt::format("assignments/{}/assignment.xml", assignment.id);
+}
+
+}  // namespace
+
+Package package_for_students(const trial::Workshop& workshop, const course::Course& course,
+                             const course::Assignment& assignment,
+                             const grading::Options& options) {
+  course::require_references(assignment);
+  Package package{.name = assignment.id + "-students.tar.gz"};
+  course::Records records;
+  for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
+    try {
+      records.emplace(backend->name, record_rungs(workshop, assignment, *backend));
+      package.backends.push_back(backend->name);
+    } catch (const GraderError& error) {
+      package.remarks.push_back(
+          fmt::format("{} is left out, since its rungs cannot be timed here. {}", backend->title,
+                      error.what()));
+    }
+  }
+  if (records.empty()) throw GraderError(fmt::format("{}", fmt::join(package.remarks, "\n")));
+
+  FileSet files = public_files(course, assignment, package.backends, workshop.kit);
+  files[manifest_place(assignment)] = course::released_manifest(assignment, records);
+  files.merge(scripts_of(workshop.kit, "students",
+                         {{"LAB", assignment.id},
+                          {"BACKEND", package.backends.front()},
+                          {"BACKENDS", fmt::format("{}", fmt::join(package.backends, ", "))}}));
+  package.bytes = to_archive(below(assignment.id + "-course", std::move(files)));
+  return package;
+}
+
+Package package_for_host(const Kit& kit, const course::Course& course,
+                         const course::Assignment& assignment, const grading::Options& options,
+                         const HostOptions& host) {
+  course::require_references(assignment);
+  const std::string target = split(host_names).at(static_cast<std::size_t>(host.host));
+  Package package{
+      .remarks = {"It holds the references and the course's secret. Give it to no student."}};
+  std::set<std::string> packages{"g++", "binutils", "make"};
+  for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
+    package.backends.push_back(backend->name);
+    for (const std::string& name : split(backend->packages)) packages.insert(name);
+  }
+  const std::map<std::string, std::string> values{
+      {"LAB", shell_quote(assignment.id)},
+      {"HOST", target},
+      {"BACKENDS", fmt::format("{}", fmt::join(package.backends, " "))},
+      {"PACKAGES", fmt::format("{}", fmt::join(packages, " "))},
+      {"OPTIONS", (options.backend ? "--backend " + shell_quote(*options.backend) : "") +
+                      (host.provisional ? " --provisional" : "")}};
+
+  FileSet lab = public_files(course, assignment, package.backends, kit);
+  lab.merge(reference_files(course, assignment));
+  lab[manifest_place(assignment)] = read_file(assignment.folder / "assignment.xml");
+  lab["course.secret"] = course.secret() + "\n";
+  FileSet grader = scripts_of(kit, "common", values);
+  grader.merge(below("course", std::move(lab)));
+  grader.merge(below("kit", program_files(kit)));
+
+  FileSet files = scripts_of(kit, target, values);
+  if (host.host != Host::gradescope) files["install"] = grader.at("install");  // For the image.
+  if (host.host == Host::autolab) {
+    files["autograde.tar"] = to_archive(below("gpulab", std::move(grader)), Packing::tar);
+  } else {
+    files.merge(
+        below(host.host == Host::gradescope ? "gpulab" : "tests/gpulab", std::move(grader)));
+  }
+  package.name = fmt::format("{}-{}.zip", assignment.id, target);
+  package.bytes = to_archive(files, Packing::zip);
+  return package;
+}
+
+}  // namespace gpulab::deploy

@@ -1,0 +1,25 @@
+// One lab as a course of its own, in an archive: for students, or for an autograder host.
+#pragma once
+
+#include "deploy/answer.hpp"
+
+namespace gpulab::deploy {
+
+struct Package {
+  std::string name;
+  std::string bytes;
+  std::vector<std::string> backends;
+  std::vector<std::string> remarks;
+};
+
+// It has no reference, no secret case and no secret. The rungs are timed here, and their times go
+// in. A back end that cannot be timed here is left out, with a remark.
+Package package_for_students(const trial::Workshop& workshop, const course::Course& course,
+                             const course::Assignment& assignment, const grading::Options& options);
+
+// It has all of those, this gpulab with its libraries, and the host's scripts.
+Package package_for_host(const Kit& kit, const course::Course& course,
+                         const course::Assignment& assignment, const grading::Options& options,
+                         const HostOptions& host);
+
+}  // namespace gpulab::deploy

@@ -1,0 +1,2 @@
+scale: scale.cpp
+	g++ -O2 -o scale scale.cpp

@@ -1,0 +1,65 @@
+#include "trial/makefile.hpp"
+
+#include <fmt/format.h>
+
+#include "submission/names.hpp"
+#include "submission/submission.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::trial {
+namespace {
+
+// Of "Makefile" and "Makefile.txt", the first.
+std::optional<std::string> top_makefile(const FileSet& sources) {
+  std::optional<std::string> best;
+  for (const auto& [name, content] : sources) {
+    if (contains(name, "/") || !submission::is_makefile(name)) continue;
+    if (!best || name.size() < best->size()) best = name;
+  }
+  return best;
+}
+
+void add_stand_ins(FileSet& files, const std::string& names, const std::string& compiler) {
+  for (const std::string& name : split(names)) {
+    files[fmt::format("{}bin/{}", own_folder, name)] = fmt::format(
+        "#!/bin/sh\nexec sh \"$GPULAB_OWN/driver/stand_in.sh\" {} \"$@\"\n", shell_quote(compiler));
+  }
+}
+
+}  // namespace
+
+Compilation whole_compilation(const Platform& platform, Flavour flavour, const FileSet& sources,
+                              const std::string& name, const std::string& link_flags) {
+  const course::Backend& backend = platform.backend();
+  const auto makefile = top_makefile(sources);
+  if (!makefile) {
+    Compilation plain =
+        compilation_of(platform, flavour, sources,
+                       submission::translation_units(sources, backend.source_extensions));
+    append(plain.arguments, link_flags);
+    return plain;
+  }
+
+  Compilation compilation{.arguments = {".gpulab/driver/make.sh", name, *makefile},
+                          .files = sdk_files(platform.workshop().kit),
+                          .products = {program_file},
+                          .is_script = true};
+  compilation.files.insert(sources.begin(), sources.end());
+  const std::string compiler = platform.compiler().program();
+  const course::MakeRules& rules = backend.make;
+  add_stand_ins(compilation.files, "g++ c++ clang++ " + backend.compiler.name, compiler);
+  add_stand_ins(compilation.files, "gcc cc clang",
+                rules.c_compiler.empty() ? compiler : rules.c_compiler);
+
+  // The language is the Makefile's to choose.
+  std::vector<std::string> flags = platform.compile_flags(flavour);
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-std="); });
+  append(flags, rules.flags);
+  compilation.files[fmt::format("{}make.settings", own_folder)] =
+      fmt::format("flags={}\nlink={}\ndropped={}\ndropped_with_value={}\n",
+                  shell_quote(fmt::format("{}", fmt::join(flags, " "))), shell_quote(link_flags),
+                  shell_quote(rules.dropped), shell_quote(rules.dropped_with_value));
+  return compilation;
+}
+
+}  // namespace gpulab::trial

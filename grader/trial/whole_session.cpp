@@ -1,0 +1,127 @@
+#include "trial/whole_session.hpp"
+
+#include <charconv>
+
+#include "protocol/channel.hpp"
+#include "support/text.hpp"
+
+namespace gpulab::trial {
+namespace {
+
+constexpr const char* standard_output = "stdout";
+
+std::string take(FileSet& files, const std::string& name) {
+  auto file = files.extract(name);
+  return file ? std::move(file.mapped()) : "";
+}
+
+bool reads_as_complaint(std::string_view printed) {
+  const std::string start = lower_case(std::string(printed.substr(0, 4096)));
+  return contains(start, "error") || contains(start, "fail");
+}
+
+// Where stdout is the answer, the record has stderr. After a fault, it has what both got since.
+void keep_what_followed_fault(Record& record, std::string_view answer) {
+  const protocol::Event* fault = find_event(record.trace, protocol::EventKind::fault);
+  if (fault == nullptr) return;
+  std::size_t before = 0;
+  std::from_chars(fault->text.data(), fault->text.data() + fault->text.size(), before);
+  record.output.erase(0, before);
+  answer.remove_prefix(std::min<std::size_t>(fault->value, answer.size()));
+  record.output += answer.substr(0, 4096);
+  record.output_offset = fault->value;
+}
+
+}  // namespace
+
+void WholeSession::load(const plugin::Problem& problem) {
+  inputs_.clear();
+  for (const auto& [name, array] : problem.inputs) {
+    inputs_[name].assign(array.as<char>().begin(), array.as<char>().end());
+  }
+  output_bytes_ = problem.output_bytes;
+}
+
+Step WholeSession::call(course::SizeClass size) {
+  Step step{.budget = allow(size), .is_whole_run = true};
+  sandbox::Command run = command();
+  protocol::Job& job = run.job;
+  job.limits.budget = backstop();
+  if (const auto& program = rig().assignment().program) {
+    job.arguments.insert(job.arguments.end(), program->arguments.begin(), program->arguments.end());
+  }
+  append(job.arguments, take(inputs_, "arguments"));
+  const Descriptor input = memory_file(take(inputs_, "stdin"));
+  for (auto& [name, content] : inputs_) job.files[name] = std::move(content);
+  for (const auto& [name, most] : output_bytes_) job.collect.push_back(name);
+
+  const Descriptor trace = memory_log();
+  const Descriptor answer = memory_log();
+  run.descriptors.insert({{STDIN_FILENO, input.get()}, {protocol::trace_descriptor, trace.get()}});
+  const bool prints_answer = output_bytes_.contains(standard_output);
+  if (prints_answer) {
+    run.descriptors[STDOUT_FILENO] = answer.get();
+    job.limits.budget.output_bytes += output_bytes_.at(standard_output);
+    step.budget.output_bytes = job.limits.budget.output_bytes;
+  }
+
+  sandbox::Outcome outcome = rig().workshop().sandbox.run(run);
+  step.seconds = outcome.seconds;
+  if (!outcome.ending.succeeded()) step.ending = as_stated(outcome.ending);
+  record_ = {0, std::move(outcome.output), read_trace(trace.get(), 0)};
+  keep_what_was_held();
+
+  std::string& printed = outcome.files[standard_output];
+  printed = protocol::read_from(answer.get(), 0, job.limits.budget.output_bytes);
+  if (prints_answer) keep_what_followed_fault(record_, printed);
+  const bool complains = reads_as_complaint(printed);
+  if (!take_outputs(outcome.files) && !step.ending) step.ending = {protocol::Cause::disk_limit};
+  step.gave_answer = !complains && std::ranges::any_of(outputs_, [](const auto& output) {
+    return !output.second.bytes().empty();
+  });
+
+  std::erase_if(outcome.files,
+                [](const auto& file) { return !file.first.starts_with(kernel_cache_folder); });
+  if (rig().backend().keeps_cache) {
+    kernels_ = outcome.files;
+    replace_kernel_cache(command().job.files, std::move(outcome.files));
+  }
+  return step;
+}
+
+bool WholeSession::take_outputs(FileSet& files) {
+  outputs_.clear();
+  bool fits = true;
+  for (const auto& [name, most] : output_bytes_) {
+    const std::string content = take(files, name);
+    // What is a little too long is better told as a wrong answer.
+    fits = fits && static_cast<double>(content.size()) <=
+                       static_cast<double>(most) + (1024 * rig().assignment().limits.output_kib) +
+                           (name == standard_output ? 0x1p20 : 0);
+    outputs_[name] = protocol::Array(std::as_bytes(std::span(content)));
+  }
+  return fits;
+}
+
+void WholeSession::keep_what_was_held() {
+  all_finished_ =
+      all_finished_ && find_event(record_.trace, protocol::EventKind::finished) != nullptr;
+  for (const protocol::Event& event : record_.trace) {
+    if (event.kind == protocol::EventKind::leak) leaks_[event.site] = event;
+  }
+}
+
+Step WholeSession::teardown() {
+  record_ = {};
+  for (const auto& [site, leak] : leaks_) record_.trace.push_back(leak);
+  if (all_finished_) record_.trace.push_back({protocol::EventKind::finished});
+  return {.ending = protocol::Ending{}, .is_whole_run = true};
+}
+
+bool WholeSession::holds(const protocol::Arrays& outputs) const {
+  return std::ranges::equal(outputs, outputs_, [](const auto& one, const auto& other) {
+    return std::ranges::equal(one.second.bytes(), other.second.bytes());
+  });
+}
+
+}  // namespace gpulab::trial

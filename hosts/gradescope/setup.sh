@@ -1,0 +1,17 @@
+#!/bin/sh
+# Gradescope runs this once, as it builds the image.
+set -eu
+cd "$(dirname "$0")"
+chmod o-rwx .
+sh gpulab/install
+
+# Each back end is tried now, which also compiles the references once for all students.
+works=''
+for backend in @BACKENDS@; do
+  if sh gpulab/gpulab doctor --backend "$backend" && sh gpulab/gpulab verify @LAB@ --backend "$backend" --seeds 1; then
+    works="$works $backend"
+  else
+    echo "Submissions for $backend cannot be graded in this image."
+  fi
+done
+[ -n "$works" ]

@@ -2,7 +2,7 @@
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Bitonic sort">
   <code header="bitonic.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp network.cpp film.cpp"
-        student-files="README.md network.svg main.cpp"/>
+        student-files="README.md network.svg main.cpp key_files.hpp"/>
 
   <limits small-seconds="2" medium-seconds="5" large-seconds="15" memory-mib="2048" cores="4"/>
 
@@ -90,6 +90,7 @@
     <timed device="simulator" shape="n=262144" scale="32"/>
     <sweep device="gpu" shape="n=32768|131072|524288|2097152|8388608"/>
     <sweep device="cpu simulator" shape="n=4096|16384|65536|262144"/>
+    <scaling backend="mpi" unit="ranks" counts="1 2 4 8" shape="n=8388608"/>
   </performance>
 
   <picture page="picture.html" shape="n=32"/>
@@ -110,5 +111,9 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <baseline name="std_sort"/>
+  </backend>
+  <backend name="mpi">
+    <rung name="naive"/>
+    <rung name="handout"/>
   </backend>
 </assignment>

@@ -1,0 +1,4 @@
+<expect backend="mpi" timed="false">
+  <finding code="wrong-answer"/>
+  <score min="30" max="50"/>
+</expect>

@@ -1,0 +1,5 @@
+<expect backend="mpi" timed="false">
+  <finding code="crash"/>
+  <finding code="out-of-bounds" optional="true"/>
+  <score min="0" max="45"/>
+</expect>

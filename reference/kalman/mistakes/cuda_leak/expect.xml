@@ -1,0 +1,4 @@
+<expect backend="cuda" timed="false">
+  <finding code="leak" at="cudaMalloc"/>
+  <score min="66" max="66"/>
+</expect>

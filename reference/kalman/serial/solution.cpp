@@ -1,0 +1,16 @@
+// The Kalman updates on one core, one after another.
+#include "kalman.hpp"
+
+int setup() { return 0; }
+
+void teardown() {}
+
+int kalman_update(const Track* tracks, const Hit* hits, Track* updated, float* chi2,
+                  std::uint32_t n) {
+  for (std::size_t i = 0; i < n; ++i) {
+    Track track = tracks[i];
+    chi2[i] = lab::update(track, hits[i]);
+    updated[i] = track;
+  }
+  return 0;
+}

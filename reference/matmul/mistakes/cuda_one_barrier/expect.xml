@@ -1,0 +1,5 @@
+<expect backend="cuda" timed="false">
+  <finding code="race" says="`of_"/>
+  <finding code="wrong-answer" optional="true"/>
+  <score min="0" max="74"/>
+</expect>

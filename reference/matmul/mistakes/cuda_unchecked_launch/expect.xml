@@ -1,0 +1,4 @@
+<expect backend="cuda" timed="false">
+  <finding code="unchecked-launch" at="multiply&lt;&lt;&lt;"/>
+  <score min="75" max="75"/>
+</expect>

@@ -1,0 +1,4 @@
+<expect backend="openmp-target" timed="false">
+  <finding code="device-unused"/>
+  <score min="0" max="0"/>
+</expect>

@@ -1,0 +1,34 @@
+// Always starts with y, so that after an even number of products the result is in the other array.
+#include <vector>
+
+#include "spmv.hpp"
+
+namespace {
+
+void multiply(const CsrMatrix& a, const float* x, float* y) {
+#pragma omp parallel for schedule(static)
+  for (std::uint32_t i = 0; i < a.rows; ++i) {
+    float sum = 0;
+    for (std::uint32_t e = a.row_start[i]; e < a.row_start[i + 1]; ++e)
+      sum += a.value[e] * x[a.column[e]];
+    y[i] = sum;
+  }
+}
+
+}  // namespace
+
+int setup() { return 0; }
+
+void teardown() {}
+
+int spmv(CsrMatrix a, const float* x, float* y, std::uint32_t products) {
+  // Two arrays take turns, in such a way that the last product lands in y. If there is no memory,
+  // std::bad_alloc escapes and says so.
+  std::vector<float> spare(products > 1 ? a.rows : 0);
+  for (std::uint32_t left = products; left > 0; --left) {
+    float* to = (products - left) % 2 == 0 ? y : spare.data();
+    multiply(a, x, to);
+    x = to;
+  }
+  return 0;
+}

@@ -1,0 +1,4 @@
+<expect backend="openmp" timed="false">
+  <finding code="wrong-answer" says="lists itself"/>
+  <score min="0" max="0"/>
+</expect>

@@ -1,0 +1,2 @@
+// Its Makefile was saved by an editor that turns tabs into spaces.
+int main() {}

@@ -1,0 +1,5 @@
+CC = gcc
+CFLAGS = -std=c11 -O2 -Wall
+
+strips: strips.o
+	$(CC) -o $@ $^

@@ -1,0 +1,5 @@
+<expect backend="openmp" timed="false">
+  <finding code="unchecked-allocation" at="realloc"/>
+  <finding code="leak" at="realloc"/>
+  <score min="53" max="53"/>
+</expect>

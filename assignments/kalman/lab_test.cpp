@@ -10,10 +10,10 @@ TEST_CASE("A symmetric matrix times its inverse is the identity", "[kalman]") {
   const std::array<double, 15> matrix{4, 1, 5, -2, 0.5, 6, 0, 1, 2, 7, 1, -1, 0, 3, 8};
   std::array<double, 15> inverse = matrix;
   lab::invert<5>(inverse.data());
+  const auto place = [](int i, int j) { return static_cast<std::size_t>(lab::packed(i, j)); };
   for (int at = 0; at < 25; ++at) {
     double sum = 0;
-    for (int p = 0; p < 5; ++p)
-      sum += matrix.data()[lab::packed(at / 5, p)] * inverse.data()[lab::packed(p, at % 5)];
+    for (int p = 0; p < 5; ++p) sum += matrix.at(place(at / 5, p)) * inverse.at(place(p, at % 5));
     CHECK(sum == Approx(at % 6 == 0 ? 1 : 0).margin(1e-12));
   }
 }

@@ -46,8 +46,8 @@
 
   <performance marks="20" advice="Milestones 4 and 5 of the hand-out say how to get faster.">
     <timed device="gpu" shape="n=4096"/>
-    <timed device="gpu" backend="openmp-target" shape="n=2048"/>
-    <timed device="gpu" backend="openacc" shape="n=2048"/>
+    <timed device="gpu" backend="openmp-target" shape="n=3072"/>
+    <timed device="gpu" backend="openacc" shape="n=3072"/>
     <timed device="cpu" shape="n=512"/>
     <timed device="simulator" shape="n=384" scale="1214" growth="114"/>
     <sweep device="gpu" shape="n=256|512|1024|2048"/>

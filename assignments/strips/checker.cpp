@@ -42,8 +42,8 @@ Strip make_strip(const std::string& layout, std::uint32_t index, std::uint32_t n
 }
 
 std::int64_t squared_gap(const Strip& a, const Strip& b) {
-  const auto x = std::max<std::int64_t>({0, a.left - b.right, b.left - a.right});
-  const auto y = std::max<std::int64_t>({0, a.bottom - b.top, b.bottom - a.top});
+  const auto x = std::max({0L, a.left - b.right, b.left - a.right});
+  const auto y = std::max({0L, a.bottom - b.top, b.bottom - a.top});
   return (x * x) + (y * y);
 }
 

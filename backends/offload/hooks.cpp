@@ -20,8 +20,9 @@ bool skips_regions = false;
 }  // namespace
 
 void gpulab::driver::start_backend() {
+  [[maybe_unused]] const bool on_device = regions_run_on_device();
 #ifdef GPULAB_ON_GPU
-  if (!regions_run_on_device()) {
+  if (!on_device) {
     std::cerr << "Offloaded regions fall back to the host, though the GPU was asked for.\n";
     std::exit(1);
   }

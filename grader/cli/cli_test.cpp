@@ -17,7 +17,7 @@ TEST_CASE("Bad usage exits with 2 and says what to do", "[cli]") {
       {"grade double", "Usage: gpulab grade ID SUBMISSION"},
       {"grade triple work --course course", "The course has: double"},
       {"grade double work --course work", "not a course"},
-      {"grade double work --course course --backend hip", "cuda, opencl, openmp"},
+      {"grade double work --course course --backend hip", "cuda, mpi, openacc, opencl"},
       {"grade double work --course course --device gpu", "Leave --device out"},
       {"grade double work --course course --jobs 0", "--jobs"},
       {"grade double work --course course --json work", "cannot write"},
@@ -186,7 +186,7 @@ TEST_CASE("Doctor says how to get a compiler that is missing", "[cli]") {
   CHECK(desk.result()["checks"][1]["works"] == false);
   CHECK(ran.status == 0);
   CHECK_THAT(ran.output, says("no-such-nvcc is not installed") && says("CUDA Toolkit") &&
-                             says("can check and grade OpenCL, OpenMP"));
+                             says("OpenCL, OpenMP, OpenMP target.") && !says("grade CUDA"));
 }
 
 }  // namespace gpulab::cli

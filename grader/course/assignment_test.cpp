@@ -73,7 +73,7 @@ TEST_CASE("A mistake in a manifest names the file, the line and the fix", "[cour
       {R"(code="leak")", R"(code="leaks")", 21, "leak, out-of-bounds"},
       {R"(<timed device="cpu" shape="n=262144"/>)", "", 27, R"(add <timed device="cpu")"},
       {R"(<rung name="naive" folder="cuda"/>)", "", 35, R"(add <rung name="naive"/>)"},
-      {R"(name="cuda")", R"(name="hip")", 35, "cuda, opencl, openmp"},
+      {R"(name="cuda")", R"(name="hip")", 35, "cuda, mpi, openacc, opencl"},
       {"</technique>", "", 16, "end the element"},
       {"<technique>", "<technique>oops", 16, "<!--"},
       {R"(format="1")", R"(format="2")", 1, "use one of these: 1"},

@@ -106,7 +106,7 @@ FileSet scripts_of(const Kit& kit, const std::string& target,
   FileSet files = read_folder(kit.course() / "hosts" / target);
   for (auto& [name, content] : files) {
     for (const auto& [key, value] : values)
-      content = replace_all(std::move(content), '@' + key + '@', value);
+      content = replace_all(std::move(content), fmt::format("@{}@", key), value);
   }
   return files;
 }

@@ -105,7 +105,7 @@ TEST_CASE("One unchecked CUDA call is blamed alone", "[faults][gpu]") {
   check_one_unchecked("cuda", call, code);
 }
 
-TEST_CASE("Every kind of CUDA memory, copy and launch can earn full marks", "[faults][gpu]") {
+TEST_CASE("Every kind of CUDA memory, copy and launch is made to fail", "[faults][gpu]") {
   if (skips_without_gpu("cuda")) return;
   course::Assignment assignment = small_course().assignment("double");
   assignment.rubric.performance_marks = 0;
@@ -114,7 +114,10 @@ TEST_CASE("Every kind of CUDA memory, copy and launch can earn full marks", "[fa
       workshop(), small_course(), assignment,
       submission::clean_submission("work", {{"solution.cu", program("cuda_tour.cu")}}, {}), {});
   INFO(report::to_terminal(result, {}));
-  CHECK(result.marks.score == 80);
+  CHECK(score_of(result, Stage::correctness) == 50);
+  CHECK(score_of(result, Stage::error_handling) == 20);
+  // Safety is checked on the simulator, which has no graphs.
+  CHECK(result.observed.withheld == std::set{Stage::safety});
   CHECK(result.observed.sites.size() ==
         18);  // No device, 4 allocations, 5 copies, 4 launches twice.
 }

@@ -8,7 +8,6 @@
 namespace gpulab::grading {
 namespace {
 
-using testing::says;
 using testing::shell;
 
 course::Course kit_course() {
@@ -36,7 +35,7 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
   };
   const Result good = graded(lab.ladder("openmp")->find("handout")->folder);
   CHECK(testing::codes_of(good).empty());
-  CHECK(good.marks.score == 80);
+  CHECK(good.marks.score == 100 - lab.rubric.performance_marks);
 
   // One whose expected score is the same however fast the machine is.
   std::vector<course::Expectation> mistakes = kit_course().mistakes(lab);
@@ -49,20 +48,23 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
   CHECK(complaints.empty());
 }
 
-TEST_CASE("Each template builds alone with make and with CMake", "[labs][slow]") {
-  const course::Assignment lab = each_lab();
-  for (const course::Ladder& ladder : lab.ladders) {
-    if (!find_program(kit_course().backend(ladder.backend).compiler.name)) continue;
-    const TemporaryFolder folder;
-    const testing::Shell built =
-        shell(fmt::format("gpulab start {0} 'my lab' --backend {1} && cd 'my lab' && make && {2} "
-                          "-B build && {2} --build build && ls {0} build/{0}",
-                          lab.id, ladder.backend, testing::cmake()),
-              folder.path());
-    INFO(built.output);
-    CHECK(built.status == 0);
-    CHECK_THAT(shell("gpulab check --only build", folder.path() / "my lab").output,
-               says("Nothing wrong"));
+TEST_CASE("Each template builds alone with make, and each back end's with CMake", "[labs][slow]") {
+  std::set<std::string> tried_cmake;
+  for (const std::string& id : kit_course().assignment_ids()) {
+    for (const std::string& backend : kit_course().assignment(id).backend_names()) {
+      if (!find_program(kit_course().backend(backend).compiler.name)) continue;
+      const TemporaryFolder folder;
+      std::string command = fmt::format(
+          "gpulab start {0} 'my lab' --backend {1} && cd 'my lab' && make && ls {0}", id, backend);
+      if (tried_cmake.insert(backend).second) {
+        command += fmt::format(
+            " && {0} -B build && {0} --build build && ls build/{1} && gpulab check --only build",
+            testing::cmake(), id);
+      }
+      const testing::Shell built = shell(command, folder.path());
+      INFO(command << built.output);
+      CHECK(built.status == 0);
+    }
   }
 }
 

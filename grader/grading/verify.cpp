@@ -145,6 +145,22 @@ std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig&
   return subjects;
 }
 
+// Why this machine cannot catch the mistake, if it cannot.
+std::optional<std::string> why_not_here(const Expectation& expected, const trial::Rig& rig) {
+  if (!rig.platform().has_device()) return std::nullopt;
+  if (expected.only_on && expected.only_on != rig.platform().device().kind) {
+    return "it shows only on a " + name_of(*expected.only_on);
+  }
+  const auto needs_checker = [](const Expectation::Finding& finding) {
+    return !finding.optional && (finding.code == "race" || finding.code == "barrier-divergence");
+  };
+  if (rig.backend().uses_oclgrind && !trial::find_oclgrind() &&
+      std::ranges::any_of(expected.findings, needs_checker)) {
+    return "only Oclgrind finds it, and that is not installed";
+  }
+  return std::nullopt;
+}
+
 // With no device, all that can be told is whether it builds.
 bool is_only_built(const Subject& subject, const trial::Rig& rig) {
   return !rig.platform().has_device() && subject.expected.status != "not_built";
@@ -174,9 +190,7 @@ std::vector<Verdict> grade_subjects(const course::Course& course, const trial::R
   std::vector<std::unique_ptr<Candidate>> candidates(subjects.size());
   parallel_for(subjects.size(), workshop.jobs, [&](std::size_t i) {
     const Expectation& expected = subjects[i].expected;
-    if (expected.only_on && rig.platform().has_device() &&
-        expected.only_on != rig.platform().device().kind)
-      return;
+    if (why_not_here(expected, rig)) return;
     workshop.progress("Checking " + subjects[i].name);
     Options own = options;
     own.timing = expected.timed ? Timing::brief : Timing::none;
@@ -195,11 +209,9 @@ std::vector<Verdict> grade_subjects(const course::Course& course, const trial::R
 
   std::vector<Verdict> verdicts;
   for (std::size_t i = 0; i < subjects.size(); ++i) {
-    const auto only_on = subjects[i].expected.only_on.value_or(course::DeviceKind::cpu);
-    verdicts.push_back(candidates[i]
-                           ? judge(subjects[i], rig, candidates[i]->finish())
-                           : Verdict{.subject = subjects[i].name,
-                                     .skipped = "it shows only on a " + name_of(only_on)});
+    verdicts.push_back(candidates[i] ? judge(subjects[i], rig, candidates[i]->finish())
+                                     : Verdict{.subject = subjects[i].name,
+                                               .skipped = why_not_here(subjects[i].expected, rig)});
   }
   return verdicts;
 }

@@ -110,10 +110,8 @@ TEST_CASE("The grader's architecture and runtime win over an old CUDA Makefile's
   const Result good = WholeProgram("cuda").graded({.timing = Timing::brief});
   CHECK(codes_of(good).empty());
   CHECK(good.observed.sites.size() == 6);
-  REQUIRE(good.observed.speed);
-  CHECK(
-      good.observed.speed->contestants[0].device_time.value_or(trial::DeviceTime{}).kernel_seconds >
-      0);
+  const Speed speed = good.observed.speed.value_or(Speed{});
+  CHECK(speed.contestants.at(0).device_time.value_or(trial::DeviceTime{}).kernel_seconds > 0);
 
   const Result bad = WholeProgram("cuda")
                          .with("i < n) values", "i <= n) values")

@@ -33,8 +33,8 @@ Position position_of(const std::string& label) {
 
 // Maps values to pixels.
 struct Axis {
-  double from;
-  double to;
+  double from = 0;
+  double to = 0;
   double least = INFINITY;
   double most = 0;
 
@@ -149,8 +149,8 @@ std::string break_even_of(const std::vector<grading::SweptSize>& rows, const std
   if (lags.empty()) return {};
   const std::string start =
       estimated ? "Break-even, by the simulator's estimate" : "Break-even, as measured";
-  const auto last_loss =
-      std::find_if(lags.rbegin(), lags.rend(), [](const auto& lag) { return lag.second >= 0; });
+  const auto last_loss = std::ranges::find_if(lags.rbegin(), lags.rend(),
+                                              [](const auto& lag) { return lag.second >= 0; });
   if (last_loss == lags.rend())
     return start + ": it beats one CPU core at every size that was tried.";
   if (last_loss == lags.rbegin()) {

@@ -32,9 +32,8 @@ bool is_open_to_others(fs::path folder) {
 // Landlock can only allow. So a folder that holds a hidden one is replaced by its other contents.
 void allow_around(const fs::path& path, const std::vector<fs::path>& hidden,
                   std::vector<std::string>& allowed) {
-  if (std::ranges::none_of(hidden, [&](const fs::path& folder) {
-        return folder != path && is_within(folder, path);
-      })) {
+  if (std::ranges::none_of(
+          hidden, [&](const fs::path& one) { return one != path && is_within(one, path); })) {
     allowed.push_back(path);
     return;
   }

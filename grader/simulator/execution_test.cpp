@@ -47,7 +47,7 @@ TEST_CASE("Wrong calls get the errors that they get on a GPU", "[simulator]") {
   CHECK(refusals_on(course::DeviceKind::simulator) == recorded("refusals"));
 }
 
-TEST_CASE("The language and the runtime work in every kind of build", "[simulator]") {
+TEST_CASE("The language and the runtime work in every kind of build", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
   const auto [flavour, flags] = GENERATE(table<Flavour, const char*>(
       {{Flavour::optimised, ""},
@@ -56,7 +56,8 @@ TEST_CASE("The language and the runtime work in every kind of build", "[simulato
   CHECK(clean_output(testing::Scenarios("features", flags), flavour) == recorded("features"));
 }
 
-TEST_CASE("Thrust, CUB, cuRAND and cooperative groups work, with no false alarm", "[simulator]") {
+TEST_CASE("Thrust, CUB, cuRAND and cooperative groups work, with no false alarm",
+          "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
   CHECK(clean_output(testing::Scenarios("libraries"), Flavour::optimised) == recorded("libraries"));
 }

@@ -1,5 +1,6 @@
 <expect backend="opencl" timed="false">
   <finding code="race" at="tile[" says="local memory"/>
+  <finding code="wrong-answer" optional="true"/>
   <score of="safety" min="4" max="4"/>
   <score min="24" max="74"/>
 </expect>

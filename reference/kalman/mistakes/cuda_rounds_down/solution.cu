@@ -43,8 +43,8 @@ int kalman_update(const Track* tracks, const Hit* hits, Track* updated, float* c
   float* device_chi2 = buffers.chi2.reserve(n);
   copy_array(device_tracks, tracks, n);
   copy_array(device_hits, hits, n);
-  update_all < <<n<block_threads ? 1 : n / block_threads, block_threads>>>(
-                   device_tracks, device_hits, device_chi2, n);
+  const unsigned blocks = n < block_threads ? 1 : n / block_threads;
+  update_all<<<blocks, block_threads>>>(device_tracks, device_hits, device_chi2, n);
   check(cudaGetLastError(), "launching the updates");
   copy_array(updated, device_tracks, n);
   copy_array(chi2, device_chi2, n);

@@ -25,8 +25,7 @@ Struct<Floats> to_lanes(const Struct<float>* from, std::size_t count) {
   constexpr std::size_t size = sizeof(Struct<float>) / sizeof(float);
   const auto* numbers = reinterpret_cast<const float*>(from);
   const auto at = [&](std::size_t lane) { return numbers + (std::min(lane, count - 1) * size); };
-  std::array<Floats, size>
-      wide;  // NOLINT(cppcoreguidelines-pro-type-member-init): all is set below.
+  std::array<Floats, size> wide{};
   for (std::size_t e = 0; e < size; ++e) {
     wide[e] =
         Floats{at(0)[e], at(1)[e], at(2)[e], at(3)[e], at(4)[e], at(5)[e], at(6)[e], at(7)[e]};

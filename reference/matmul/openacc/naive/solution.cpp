@@ -1,9 +1,12 @@
 // The matrix product with OpenACC, rung 1: the serial loops, and one directive.
 //
 // Before: one core worked out every element.
-// Change: the two outer loops become one, whose iterations the device shares among its threads. The
-//   clauses say what is copied there and back.
-// Remaining cost: two loads for every multiply-add.
+// Change: the device shares the rows of C among its threads. The clauses say what is copied there
+// and
+//   back.
+// Remaining cost: only as many threads as rows, whose numbers of A lie a row apart, and two loads
+// for
+//   every multiply-add.
 #include "matmul.hpp"
 
 int setup() { return 0; }
@@ -16,8 +19,7 @@ int matmul(const float* a, const float* b, float* c, std::uint32_t m, std::uint3
   [[maybe_unused]] const std::size_t a_count = std::size_t{m} * k;
   [[maybe_unused]] const std::size_t b_count = std::size_t{k} * n;
   [[maybe_unused]] const std::size_t c_count = std::size_t{m} * n;
-#pragma acc parallel loop gang vector collapse(2) vector_length(128) \
-    copyin(a[0 : a_count], b[0 : b_count]) copyout(c[0 : c_count])
+#pragma acc parallel loop gang vector copyin(a[0 : a_count], b[0 : b_count]) copyout(c[0 : c_count])
   for (std::uint32_t i = 0; i < m; ++i) {
     for (std::uint32_t j = 0; j < n; ++j) {
       float sum = 0;

@@ -3,31 +3,35 @@
 // Before: an iteration summed one element, with two loads for every multiply-add.
 // Change: it sums 4 by 4 elements, with 8 loads for 16 multiply-adds. That helps on the host too.
 // Remaining cost: nothing is shared between iterations, as a CUDA block shares its tiles.
-#include <algorithm>
-#include <array>
-
 #include "matmul.hpp"
 
 namespace {
 
-constexpr std::uint32_t each = 4;
+// Four numbers with names. An array that is indexed in a loop would be kept in the device's memory.
+struct Four {
+  float w = 0;
+  float x = 0;
+  float y = 0;
+  float z = 0;
+};
 
-// Past an edge, the last row or column stands in, and its sums are thrown away.
-void multiply_tile(const float* a, const float* b, float* c, std::uint32_t m, std::uint32_t n,
-                   std::uint32_t k, std::uint32_t top, std::uint32_t left) {
-  std::array<std::array<float, each>, each> sums{};
-  for (std::uint32_t p = 0; p < k; ++p) {
-    for (std::uint32_t i = 0; i < each; ++i) {
-      const float of_a = a[(std::min(top + i, m - 1) * k) + p];
-      for (std::uint32_t j = 0; j < each; ++j)
-        sums[i][j] += of_a * b[(p * n) + std::min(left + j, n - 1)];
-    }
-  }
-  for (std::uint32_t i = 0; i < each; ++i) {
-    for (std::uint32_t j = 0; j < each; ++j) {
-      if (top + i < m && left + j < n) c[((top + i) * n) + left + j] = sums[i][j];
-    }
-  }
+// These must become part of the loop that calls them, or their arguments would be in memory too.
+[[gnu::always_inline]] inline Four plus_multiple(Four sums, float factor, Four row) {
+  return {sums.w + (factor * row.w), sums.x + (factor * row.x), sums.y + (factor * row.y),
+          sums.z + (factor * row.z)};
+}
+
+// Past the end, the last one stands in. Its sums are then worked out twice, to no harm.
+[[gnu::always_inline]] inline std::uint32_t at_most_last(std::uint32_t index, std::uint32_t count) {
+  return index < count ? index : count - 1;
+}
+
+[[gnu::always_inline]] inline void store(float* row, std::uint32_t left, std::uint32_t apart,
+                                         std::uint32_t n, Four sums) {
+  row[left] = sums.w;
+  if (left + apart < n) row[left + apart] = sums.x;
+  if (left + (2 * apart) < n) row[left + (2 * apart)] = sums.y;
+  if (left + (3 * apart) < n) row[left + (3 * apart)] = sums.z;
 }
 
 }  // namespace
@@ -42,12 +46,37 @@ int matmul(const float* a, const float* b, float* c, std::uint32_t m, std::uint3
   [[maybe_unused]] const std::size_t a_count = std::size_t{m} * k;
   [[maybe_unused]] const std::size_t b_count = std::size_t{k} * n;
   [[maybe_unused]] const std::size_t c_count = std::size_t{m} * n;
-  const std::uint32_t down = (m + each - 1) / each;
-  const std::uint32_t across = (n + each - 1) / each;
+  const std::uint32_t down = (m + 3) / 4;
+  const std::uint32_t across = (n + 3) / 4;
 #pragma omp target teams distribute parallel for simd collapse(2) \
     map(to : a[0 : a_count], b[0 : b_count]) map(from : c[0 : c_count])
   for (std::uint32_t y = 0; y < down; ++y) {
-    for (std::uint32_t x = 0; x < across; ++x) multiply_tile(a, b, c, m, n, k, y * each, x * each);
+    for (std::uint32_t x = 0; x < across; ++x) {
+      // Its columns are `across` apart, so that neighbouring iterations read neighbouring numbers.
+      const std::uint32_t j1 = at_most_last(x + across, n);
+      const std::uint32_t j2 = at_most_last(x + (2 * across), n);
+      const std::uint32_t j3 = at_most_last(x + (3 * across), n);
+      const std::size_t i0 = std::size_t{4} * y;
+      const std::size_t i1 = at_most_last((4 * y) + 1, m);
+      const std::size_t i2 = at_most_last((4 * y) + 2, m);
+      const std::size_t i3 = at_most_last((4 * y) + 3, m);
+      Four sums0;
+      Four sums1;
+      Four sums2;
+      Four sums3;
+      for (std::size_t p = 0; p < k; ++p) {
+        const float* row = b + (p * n);
+        const Four of_b{row[x], row[j1], row[j2], row[j3]};
+        sums0 = plus_multiple(sums0, a[(i0 * k) + p], of_b);
+        sums1 = plus_multiple(sums1, a[(i1 * k) + p], of_b);
+        sums2 = plus_multiple(sums2, a[(i2 * k) + p], of_b);
+        sums3 = plus_multiple(sums3, a[(i3 * k) + p], of_b);
+      }
+      store(c + (i0 * n), x, across, n, sums0);
+      store(c + (i1 * n), x, across, n, sums1);
+      store(c + (i2 * n), x, across, n, sums2);
+      store(c + (i3 * n), x, across, n, sums3);
+    }
   }
   return 0;
 }

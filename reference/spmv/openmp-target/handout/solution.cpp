@@ -40,7 +40,7 @@ int spmv(CsrMatrix a, const float* x, float* y, std::uint32_t products) {
   float* other = spare.data();
   [[maybe_unused]] const std::size_t others = spare.size();
   // A clause can name only a plain pointer's array.
-  const std::uint32_t rows = a.rows;
+  [[maybe_unused]] const std::uint32_t rows = a.rows;
   [[maybe_unused]] const std::uint32_t* row_start = a.row_start;
   [[maybe_unused]] const std::uint32_t* column = a.column;
   [[maybe_unused]] const float* value = a.value;

@@ -126,7 +126,7 @@ std::string lines_for(const std::vector<Strip>& strips, const Grid& grid, std::i
     });
     // Two strips may share several cells.
     std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+    found.erase(std::ranges::unique(found).begin(), found.end());
     append_number(text, found.size());
     for (const std::uint32_t j : found) append_number(text, j);
     text.back() = '\n';

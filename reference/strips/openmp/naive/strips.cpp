@@ -35,8 +35,8 @@ void for_each_cell(const Strip& strip, std::int64_t reach, const Visit& visit) {
 }
 
 bool are_near(const Strip& a, const Strip& b, std::int64_t distance) {
-  const auto x = std::max<std::int64_t>({0, a.left - b.right, b.left - a.right});
-  const auto y = std::max<std::int64_t>({0, a.bottom - b.top, b.bottom - a.top});
+  const auto x = std::max({0L, a.left - b.right, b.left - a.right});
+  const auto y = std::max({0L, a.bottom - b.top, b.bottom - a.top});
   return (x * x) + (y * y) <= distance * distance;
 }
 
@@ -66,7 +66,7 @@ int main() try {
     });
     // Two strips may share several cells.
     std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+    found.erase(std::ranges::unique(found).begin(), found.end());
     std::cout << found.size();
     for (const std::size_t j : found) std::cout << ' ' << j;
     std::cout << '\n';

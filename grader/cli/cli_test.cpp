@@ -176,6 +176,19 @@ TEST_CASE("List names each lab and its back ends", "[cli]") {
   CHECK(desk.result()["assignments"][0]["id"] == "double");
 }
 
+TEST_CASE("bench sets back ends side by side on a page", "[cli][slow]") {
+  const Desk desk;
+  desk.edit(testing::manifest, R"(<backend name="openmp">)",
+            R"(<backend name="openmp"><rung name="serial" folder="openmp"/>)");
+  desk.must("gpulab bench --course course --device cpu --html b.html --json r.json");
+  CHECK_THAT(desk.read("b.html"),
+             says("<b>openmp</b>") && says("<b>opencl</b>") && says("over the serial version"));
+  const nlohmann::json benchmarks = desk.result()["benchmarks"];
+  CHECK(benchmarks[0]["programs"][0]["lines_changed"] == 0);
+  CHECK(benchmarks[1]["programs"][0]["lines_changed"] > 20);
+  CHECK(benchmarks[1]["programs"][0]["common_seconds"] > 0);
+}
+
 TEST_CASE("Doctor says how to get a compiler that is missing", "[cli]") {
   const Desk desk;
   fs::create_directory(desk.path() / "course/backends");

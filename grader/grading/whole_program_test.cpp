@@ -50,6 +50,16 @@ TEST_CASE("A whole program goes through every stage", "[whole]") {
   CHECK(result.marks.score >= 80);
 }
 
+TEST_CASE("A program that is far too slow for any mark is timed only three times",
+          "[whole][slow]") {
+  const Result result = WholeProgram("openmp")
+                            .with("#include <cstdio>", "#include <unistd.h>\n#include <cstdio>")
+                            .with("  return 0;", "  if (n == 20000) usleep(1500000);")
+                            .graded({});
+  CHECK(result.observed.speed.value_or(Speed{}).rounds == 3);
+  CHECK(result.marks.score == 80);
+}
+
 TEST_CASE("Makefiles build as people write and save them", "[whole]") {
   const auto [name, content] = GENERATE(table<const char*, const char*>({
       {"makefile-1",

@@ -54,11 +54,14 @@ std::string escaped(const std::string& text) {
 
 std::string grid_of(const Axis& x, const Axis& y, const std::set<double>& x_values) {
   std::string svg;
-  const bool is_narrow = y.most / y.least < 100;
+  const double span = y.most / y.least;
+  const std::vector<double> digits = span < 8     ? std::vector{1.0, 1.5, 2.0, 3.0, 5.0, 7.0}
+                                     : span < 300 ? std::vector{1.0, 2.0, 5.0}
+                                                  : std::vector{1.0};
   for (int power = -9; power < 6; ++power) {
-    for (const double digit : {1, 2, 5}) {
+    for (const double digit : digits) {
       const double seconds = digit * std::pow(10, power);
-      if (seconds < y.least || seconds > y.most || (digit > 1 && !is_narrow)) continue;
+      if (seconds < y.least || seconds > y.most) continue;
       svg += fmt::format(
           R"svg(<path d="M{0} {1:.1f}H{2}" stroke="var(--rule)"/><text x="{3}" y="{4:.1f}" text-anchor="end">{5:g} ms</text>)svg",
           x.from, y(seconds), x.to, x.from - 8, y(seconds) + 4, 1e3 * seconds);

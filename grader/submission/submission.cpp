@@ -26,6 +26,13 @@ bool may_hold_code(const std::string& name) {
           is_program(fs::path(name).stem()));
 }
 
+// With no comments and no spaces.
+std::string bare_code(std::string_view source) {
+  std::string code;
+  for (const Token& token : tokens_of(source)) code += token.spelling;
+  return code;
+}
+
 bool defines_setup(const std::string& source) {
   std::string code;
   for (const Token& token : tokens_of(source)) code += fmt::format(" {}", token.spelling);
@@ -93,7 +100,8 @@ std::vector<const course::Backend*> detect_backends(const FileSet& files,
     return !is_program(file.first) && !is_among(file.first, included);
   });
   std::set<std::string> solution_extensions;
-  for (const auto& [name, content] : used) {
+  for (auto& [name, content] : used) {
+    content = bare_code(content);
     if (is_program(name) && lower_case(fs::path(name).stem()) == "solution") {
       solution_extensions.insert(lower_case(fs::path(name).extension()));
     }
@@ -102,7 +110,9 @@ std::vector<const course::Backend*> detect_backends(const FileSet& files,
   std::vector<const course::Backend*> detected;
   for (const course::Backend& backend : backends) {
     const auto gives_it_away = [&](const auto& file) {
-      const auto holds = [&](const std::string& text) { return contains(file.second, text); };
+      const auto holds = [&](const std::string& text) {
+        return contains(file.second, bare_code(text));
+      };
       return has_extension(file.first, backend.detect_extensions) ||
              std::ranges::any_of(backend.detect_texts, holds);
     };

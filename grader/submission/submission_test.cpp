@@ -34,6 +34,14 @@ Names detected(const FileSet& files) {
 
 }  // namespace
 
+TEST_CASE("A directive tells the back end, unless it is in a comment", "[submission]") {
+  const auto of = [](const std::string& source) { return detected({{"solution.cpp", source}}); };
+  CHECK(of("#  pragma  omp  target teams\n") == Names{"openmp-target"});
+  CHECK(of("#pragma acc kernels\n") == Names{"openacc"});
+  CHECK(of("#include \"mpi.h\"\n") == Names{"mpi"});
+  CHECK(of("// #pragma omp target\n/* #include <mpi.h>\n#include <CL/cl.h> */") == Names{"openmp"});
+}
+
 TEST_CASE("Only the student's own source is taken from a folder", "[submission]") {
   const Submission submission = read({{"my lab/solution.cu", "x"},
                                       {"my lab/util/k.cuh", "x"},

@@ -7,7 +7,8 @@ sh gpulab/install
 
 # Each back end is tried now, which also compiles the references once for all students.
 works=''
-for backend in @BACKENDS@; do
+backends='@BACKENDS@'
+for backend in $backends; do
   if sh gpulab/gpulab doctor --backend "$backend" && sh gpulab/gpulab verify @LAB@ --backend "$backend" --seeds 1; then
     works="$works $backend"
   else

@@ -208,6 +208,7 @@ std::vector<Verdict> grade_subjects(const course::Course& course, const trial::R
   for (const std::vector<Exam*>& heat : heats) run_heats({heat});
 
   std::vector<Verdict> verdicts;
+  verdicts.reserve(subjects.size());
   for (std::size_t i = 0; i < subjects.size(); ++i) {
     verdicts.push_back(candidates[i] ? judge(subjects[i], rig, candidates[i]->finish())
                                      : Verdict{.subject = subjects[i].name,

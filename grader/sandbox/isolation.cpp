@@ -30,14 +30,14 @@ bool is_open_to_others(fs::path folder) {
 }
 
 // Landlock can only allow. So a folder that holds a hidden one is replaced by its other contents.
-void allow_around(const fs::path& path, const std::vector<fs::path>& hidden,
+void allow_around(const fs::path& shown, const std::vector<fs::path>& hidden,
                   std::vector<std::string>& allowed) {
   if (std::ranges::none_of(
-          hidden, [&](const fs::path& one) { return one != path && is_within(one, path); })) {
-    allowed.push_back(path);
+          hidden, [&](const fs::path& one) { return one != shown && is_within(one, shown); })) {
+    allowed.push_back(shown);
     return;
   }
-  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(shown)) {
     if (!entry.is_symlink() && std::ranges::count(hidden, entry.path()) == 0) {
       allow_around(entry.path(), hidden, allowed);
     }

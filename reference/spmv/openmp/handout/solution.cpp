@@ -2,8 +2,9 @@
 //
 // Before: threads had equal numbers of rows, and very unequal work.
 // Changes: row_start is already a running total of the work, so a binary search finds where each
-//   thread's share begins. And a SIMD reduction sums a row in several chains, which do not wait for
-//   one another.
+//   thread's share begins. And a row is summed in the four lanes of a SIMD vector, which do not
+//   wait for one another. The lanes are filled by hand, since some processors' gathers are very
+//   slow.
 // Barrier: the end of the parallel region.
 // Remaining cost: three loads for each multiply-add, and a loop whose end is hard to predict.
 #include <omp.h>
@@ -18,9 +19,16 @@ namespace {
 
 float sum_of_row(const CsrMatrix& a, const float* x, std::uint32_t row) {
   const std::size_t end = a.row_start[row + 1];
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t e = a.row_start[row]; e < end; ++e) sum += a.value[e] * x[a.column[e]];
+  using Floats = float __attribute__((vector_size(16)));
+  const auto at = [&](std::size_t entry) { return x[a.column[entry]]; };
+  Floats sums{};
+  std::size_t e = a.row_start[row];
+  for (; e + 4 <= end; e += 4) {
+    sums += Floats{a.value[e], a.value[e + 1], a.value[e + 2], a.value[e + 3]} *
+            Floats{at(e), at(e + 1), at(e + 2), at(e + 3)};
+  }
+  float sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  for (; e < end; ++e) sum += a.value[e] * at(e);
   return sum;
 }
 

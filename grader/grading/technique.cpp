@@ -75,13 +75,14 @@ std::vector<course::Case> largest_passed(const Exam& exam) {
   return cases;
 }
 
-// The simulator does this as well as a GPU, on which processes can start only one at a time.
+// The simulator clears most programs, which spares the GPU, where processes start one at a time.
+// Only the device that is graded on may count against one.
 bool passes_without_kernels(const Exam& exam, const trial::Program& program,
                             const course::Case& of) {
   const plugin::Seed seed{random_number()};
   const trial::Attempt simulated =
       exam.attempt_afresh(program, of, seed, {.skip_kernels = true, .simulation = {.on = true}});
-  if (!simulated.saw(protocol::DefectKind::unsupported)) return simulated.passed();
+  if (!simulated.passed() && !simulated.saw(protocol::DefectKind::unsupported)) return false;
   return exam.attempt_afresh(program, of, seed, {.skip_kernels = true}).passed();
 }
 

@@ -102,8 +102,8 @@ protocol::FileSet collect_files(const protocol::Job& job, const fs::path& work) 
     const Descriptor file(::open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
     // One that is not the command's own is a hard link to something that it could not read.
     struct stat status{};
-    if (::fstat(file.get(), &status) != 0 || status.st_uid != command_user(job.confinement) ||
-        protocol::size_of(file.get()) > room) {
+    if (file.get() < 0 || ::fstat(file.get(), &status) != 0 ||
+        status.st_uid != command_user(job.confinement) || protocol::size_of(file.get()) > room) {
       continue;
     }
     room -= (files[name] = protocol::read_from(file.get())).size();

@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
-project(gpulab VERSION 0.1.0 LANGUAGES CXX)
+project(gpulab VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A lab kit and grader for GPU courses")
 
 option(GPULAB_TESTS "Build the tests" ON)
 option(GPULAB_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+set(GPULAB_SANITIZERS "" CACHE STRING "What -fsanitize is given, for all but the preloaded libraries")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +20,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 # std::string's own code that are not there.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
                     -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(GPULAB_SANITIZERS)
+  set(sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:GPULAB_PRELOADED>>>)
+  add_compile_options("$<${sanitized}:-fsanitize=${GPULAB_SANITIZERS};-fno-sanitize-recover=all;-g1>")
+  add_link_options($<${sanitized}:-fsanitize=${GPULAB_SANITIZERS}>)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -49,4 +55,6 @@ add_subdirectory(grader)
 if(GPULAB_TESTS)
   enable_testing()
   add_subdirectory(grader/testing)
+  add_subdirectory(fuzz)
 endif()
+include(packaging/packaging.cmake)

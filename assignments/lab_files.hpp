@@ -2,8 +2,10 @@
 //
 // Spaces, tabs, commas or semicolons may part the numbers; with tabs or semicolons, or in quotes, a
 // comma is a decimal point. Empty rows, rows that start with #, and titles above the numbers are
-// skipped. A heading with the columns' names may give them in another order.
+// skipped. A heading with the columns' names may give them in another order. A file may be 1 GiB.
 #pragma once
+
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cctype>
@@ -73,6 +75,9 @@ inline Words cells_of(const std::string& line) {
 }
 
 inline Words lines_in(const std::string& path) {
+  if (struct stat about{}; ::stat(path.c_str(), &about) == 0 && about.st_size > 1L << 30U) {
+    throw std::runtime_error(path + " is larger than the 1 GiB that a file may be");
+  }
   std::ifstream file(path, std::ios::binary);
   Words lines(1);
   for (char letter = 0; file.get(letter);) {

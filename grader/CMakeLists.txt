@@ -81,7 +81,7 @@ else()
 endif()
 # Their copies of inline library code must be their own, or would count as the student's frames.
 set_target_properties(interposer simulator callstack PROPERTIES
-  CXX_VISIBILITY_PRESET hidden LINK_OPTIONS LINKER:-Bsymbolic)
+  CXX_VISIBILITY_PRESET hidden LINK_OPTIONS LINKER:-Bsymbolic GPULAB_PRELOADED ON)
 set_target_properties(interposer simulator PROPERTIES PREFIX "" UNITY_BUILD OFF)
 
 set_target_properties(supervisor interposer simulator PROPERTIES
@@ -89,4 +89,9 @@ set_target_properties(supervisor interposer simulator PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab)
 add_dependencies(gpulab supervisor interposer simulator)
 install(TARGETS gpulab DESTINATION bin)
+add_custom_command(TARGET gpulab POST_BUILD COMMAND gpulab --man-page > gpulab.1
+                   COMMAND gpulab --bash-completion > gpulab.bash)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpulab.1 DESTINATION share/man/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpulab.bash RENAME gpulab
+        DESTINATION share/bash-completion/completions)
 install(TARGETS supervisor interposer simulator DESTINATION lib/gpulab)

@@ -1,6 +1,8 @@
-// Reads and writes the text files of main.cpp: one integer a line. The grader does not use this
-// file.
+// Reads and writes the text files of main.cpp: one integer a line, and at most 1 GiB. The grader
+// does not use this file.
 #pragma once
+
+#include <sys/stat.h>
 
 #include <charconv>
 #include <cstdint>
@@ -32,6 +34,9 @@ inline std::string_view cell_of(std::string_view line) {
 }
 
 inline Keys read_keys(const std::string& path) {
+  if (struct stat about{}; ::stat(path.c_str(), &about) == 0 && about.st_size > 1L << 30U) {
+    throw std::runtime_error(path + " is larger than the 1 GiB that a file may be");
+  }
   std::ifstream file(path, std::ios::binary);
   Keys keys;
   std::string line;

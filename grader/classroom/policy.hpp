@@ -1,4 +1,4 @@
-// A class's deadline, and what lateness costs: policy.csv. See docs/classes.md.
+// A class's deadline, and what lateness costs: policy.csv. See docs/instructors.md.
 #pragma once
 
 #include "classroom/calendar.hpp"

@@ -1,4 +1,4 @@
-// What staff have decided about a class, from the sheets in one folder. See docs/classes.md.
+// What staff have decided about a class, from the sheets in one folder. See docs/instructors.md.
 #pragma once
 
 #include "classroom/intake.hpp"

@@ -1,7 +1,7 @@
 // gpulab check [DIR]
 #include <algorithm>
 
-#include "cli/invocation.hpp"
+#include "cli/public_check.hpp"
 #include "submission/names.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -56,14 +56,10 @@ OwnWork own_work(const Invocation& invocation, const course::Course& course) {
 
 Exit check(const Invocation& invocation) {
   const course::Course course = invocation.course();
-  auto [folder, assignment, options] = own_work(invocation, course);
-  if (invocation.option("html")) options.extra = grading::Extra::sizes;
-  const grading::Result result =
-      grading::grade(invocation.workshop(Code::own), course, assignment,
-                     submission::read_submission(folder, assignment.file_rules()), options);
-  invocation.deliver(result);
-  if (result.marks.status == grading::Status::grader_error) return Exit::failed;
-  return result.observed.findings.empty() ? Exit::done : Exit::found_something;
+  OwnWork work = own_work(invocation, course);
+  if (invocation.option("html")) work.options.extra = grading::Extra::sizes;
+  return check_own_work(invocation, course, work,
+                        submission::read_submission(work.folder, work.assignment.file_rules()));
 }
 
 }  // namespace gpulab::cli

@@ -87,19 +87,28 @@ TEST_CASE("Where bubblewrap cannot start, grade refuses and check goes on", "[cl
              says("can check, but not grade"));
 }
 
-TEST_CASE("An installed gpulab grades for an ordinary user", "[cli]") {
-  const Desk desk;
-  REQUIRE(desk.run(fmt::format("{} --install {} --prefix kit && chmod -R a+rwX .", cmake(),
-                               shell_quote(build_folder())))
-              .status == 0);
-  const Shell ran = desk.run(
-      fmt::format("{} env -u XDG_CACHE_HOME -u XDG_STATE_HOME HOME=$PWD/home kit/bin/gpulab grade "
-                  "double work --course course --json r.json",
-                  ::geteuid() == 0 ? "setpriv --reuid 54321 --regid 54321 --clear-groups" : ""));
-  INFO(ran.output);
-  REQUIRE(ran.status == 0);
-  CHECK(desk.result()["isolation"] == "bubblewrap");
-  CHECK(desk.result()["sections"]["correctness"]["score"] == 50);
+TEST_CASE("A check is not run again until something that it rests on has changed", "[cli]") {
+  const ClassDesk desk;
+  const auto is_kept = [&](const std::string& options = {}) {
+    return contains(desk.run("gpulab check work --course course " + options).output,
+                    "Nothing has changed");
+  };
+  desk.write("work/solution.cpp",
+             solution(std::string("if (n % 2 == 1) return 0;\n") + do_the_work));
+  CHECK_FALSE(is_kept("--json first.json"));
+  const Shell again = desk.run("gpulab check work --course course --json r.json");
+  CHECK_THAT(again.output,
+             says("Nothing has changed") && says("wrong-answer") && !says("Building"));
+  CHECK(again.status == 1);
+  CHECK(desk.read("r.json") == desk.read("first.json"));
+  CHECK_FALSE(is_kept("--only build"));
+  CHECK_FALSE(is_kept("--again"));
+
+  desk.edit(manifest, R"(marks="30")", R"(marks="31")");
+  CHECK_FALSE(is_kept());
+  desk.edit("work/solution.cpp", "n % 2 == 1", "n == 0");
+  CHECK(desk.run("gpulab check work --course course").status == 0);
+  CHECK(is_kept());
 }
 
 TEST_CASE("A terminal gets colour and progress, unless NO_COLOR is set", "[cli]") {

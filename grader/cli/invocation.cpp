@@ -10,6 +10,7 @@
 #include <iostream>
 #include <mutex>
 
+#include "cli/options.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
@@ -18,54 +19,6 @@
 
 namespace gpulab::cli {
 namespace {
-
-struct Option {
-  const char* name;
-  const char* value;  // Null for a switch.
-  const char* help;
-};
-
-constexpr std::array known_options{
-    Option{"course", "DIR", "The course's folder (default: gpulab's own labs)"},
-    Option{"assignment", "ID", "The lab (default: told from the header that you include)"},
-    Option{"backend", "B", "cuda, opencl, openmp, or another that `gpulab list` shows"},
-    Option{"device", "KIND", "auto, gpu, simulator or cpu (default: auto)"},
-    Option{"isolation", "KIND",
-           "bubblewrap, or container where that cannot start (default: bubblewrap)"},
-    Option{"for", "TARGET", "gradescope, autolab or prairielearn; for a package, also students"},
-    Option{"metadata", "FILE",
-           "Gradescope's submission_metadata.json, to whose points the score is scaled"},
-    Option{"case", "SHAPE", "Run only this case, such as n=1024,keys=uniform"},
-    Option{"seed", "N", "Run that case on this seed, which staff have revealed"},
-    Option{"fault", "FILE:LINE", "Make only the calls on this line fail"},
-    Option{"only", "STAGE", "build, correctness, technique, error_handling, safety or performance"},
-    Option{"faults", nullptr, "Also make each CUDA call fail in turn"},
-    Option{"quick", nullptr, "Leave out the debug build, which finds more"},
-    Option{"include", "DIR", "Look for headers there too"},
-    Option{"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
-    Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
-    Option{"from", "ID", "Copy this lab, the course's or gpulab's (default: a small example)"},
-    Option{"seeds", "N", "Only run the hand-out rungs, on every case with N random seeds"},
-    Option{"to", "DROP_BOX", "Also deliver it to the course's folder on this machine"},
-    Option{"with", "FILE", "Put this document in too"},
-    Option{"out", "PATH", "Where to write"},
-    Option{"staff", "DIR", "The folder of the roster and other sheets (default: staff, in --out)"},
-    Option{"regrade", "STUDENT",
-           "Grade this student's work again, or all, though nothing has changed"},
-    Option{"slurm", nullptr, "Grade as a Slurm job array"},
-    Option{"sbatch", "OPTION", "Pass this on to sbatch, as in --sbatch=--partition=gpu"},
-    Option{"reveal", nullptr, "Show the secret cases that fail, once the deadline has passed"},
-    Option{"format", "F", "canvas or moodle"},
-    Option{"sheet", "FILE", "The platform's own sheet, to fill in (default: the roster)"},
-    Option{"column", "HEADING", "The lab's column in it (default: told from the sheet)"},
-    Option{"provisional", nullptr, "Count provisional speed marks"},
-    Option{"earlier", "SOURCE", "Compare with an earlier term's work too"},
-    Option{"pairs", "N", "How many pairs to keep (default: 100)"},
-    Option{"json", "FILE", "Write the result as JSON too"},
-    Option{"html", "FILE", "Write the result as a web page too"},
-    Option{"junit", "FILE", "Write the result as JUnit XML too"},
-    Option{"jobs", "N", "How many things to run at once (default: one per core)"},
-};
 
 bool takes(const Command& command, const Option& option) {
   return std::ranges::count(split(command.options), option.name) > 0;
@@ -286,12 +239,17 @@ void Invocation::print(std::string_view text) const {
   std::cout << text << std::flush;
 }
 
-void Invocation::deliver(const grading::Result& result) const {
+Reports Invocation::reports_of(const grading::Result& result) const {
+  return {report::to_terminal(result, style_), report::to_json(result), report::to_junit(result),
+          option("html") ? report::to_html(result) : ""};
+}
+
+void Invocation::deliver(const Reports& reports) const {
   // Files first: a reader that closes the pipe early must not cost the result.
-  if (const auto file = option("json")) write_file(*file, report::to_json(result));
-  if (const auto file = option("html")) write_file(*file, report::to_html(result));
-  if (const auto file = option("junit")) write_file(*file, report::to_junit(result));
-  print(report::to_terminal(result, style_));
+  if (const auto file = option("json")) write_file(*file, reports.json);
+  if (const auto file = option("html")) write_file(*file, reports.html);
+  if (const auto file = option("junit")) write_file(*file, reports.junit);
+  print(reports.terminal);
 }
 
 }  // namespace gpulab::cli

@@ -24,6 +24,18 @@ struct Command {
 // Whose code a command runs. Another's is never run without the sandbox.
 enum class Code : std::uint8_t { none, own, others };
 
+// One result, in each of its forms.
+struct Reports {
+  std::string terminal;
+  std::string json;
+  std::string junit;
+  std::string html;  // If it was asked for.
+
+  static auto fields(auto& self) {
+    return std::tie(self.terminal, self.json, self.junit, self.html);
+  }
+};
+
 class Invocation {
  public:
   // `words` start with the command's name. Throws UsageError.
@@ -56,8 +68,10 @@ class Invocation {
 
   [[nodiscard]] const report::Style& style() const { return style_; }
   void print(std::string_view text) const;
-  // Prints the result, and writes the files that the options ask for.
-  void deliver(const grading::Result& result) const;
+  [[nodiscard]] Reports reports_of(const grading::Result& result) const;
+  // Prints a result, and writes the files that the options ask for.
+  void deliver(const Reports& reports) const;
+  void deliver(const grading::Result& result) const { deliver(reports_of(result)); }
 
  private:
   class Progress;

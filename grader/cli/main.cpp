@@ -6,7 +6,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "cli/invocation.hpp"
+#include "cli/manual.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 
@@ -22,7 +22,7 @@ constexpr std::array commands{
             "Run a CUDA program with no GPU, and find its bugs and slow lines", run},
     Command{"start", "ID [DIR]", "course backend", "Write a folder in which to do a lab", start},
     Command{"check", "[DIR]",
-            "course assignment backend device case seed fault only json html junit jobs",
+            "course assignment backend device case seed fault only again json html junit jobs",
             "Run the public part of the grading on your work", check},
     Command{"view", "[DIR]", "course assignment backend device case html jobs",
             "Draw your solution's output on a web page", view},
@@ -62,11 +62,20 @@ std::string overview() {
   return text + "\n`gpulab COMMAND --help` lists a command's options.\n";
 }
 
+// What is asked for in place of a command. The build installs the last two.
+std::optional<std::string> text_for(std::string_view name) {
+  if (name == "--help" || name == "-h" || name == "help") return overview();
+  if (name == "--version") return "gpulab " GPULAB_VERSION "\n";
+  if (name == "--man-page") return man_page(commands);
+  if (name == "--bash-completion") return bash_completion(commands);
+  return std::nullopt;
+}
+
 Exit dispatch(std::span<char*> words) {
   if (words.empty()) throw UsageError(overview());
   const std::string_view name = words[0];
-  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
-    std::cout << (name == "--version" ? "gpulab " GPULAB_VERSION "\n" : overview());
+  if (const auto text = text_for(name)) {
+    std::cout << *text;
     return Exit::done;
   }
   const auto* command = std::ranges::find(commands, name, &Command::name);

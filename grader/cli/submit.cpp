@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "classroom/drop_box.hpp"
-#include "cli/invocation.hpp"
+#include "cli/public_check.hpp"
 #include "submission/names.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
@@ -60,8 +60,7 @@ FileSet files_to_send(const submission::Submission& sources,
 // Whatever goes wrong here, the work has been handed in.
 void run_public_checks(const Invocation& invocation, const course::Course& course,
                        const OwnWork& work, const submission::Submission& sources) try {
-  invocation.deliver(grading::grade(invocation.workshop(Code::own), course, work.assignment,
-                                    sources, work.options));
+  check_own_work(invocation, course, work, sources);
 } catch (const std::exception& error) {
   invocation.print(fmt::format("The checks could not run: {}\n", printable(error.what())));
 }

@@ -8,6 +8,7 @@
 #include "submission/names.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "trial/compiler.hpp"
 
 namespace gpulab::deploy {
 namespace {
@@ -89,9 +90,7 @@ FileSet program_files(const Kit& kit) {
     files["lib/gpulab" / part.filename()] = read_file(part);
   }
   files.merge(read_folder(kit.course() / "backends", "share/gpulab/backends/"));
-  for (const std::string part : {"driver/", "plugin/", "protocol/"}) {
-    files.merge(read_folder(kit.sdk() / part, "share/gpulab/sdk/" + part));
-  }
+  files.merge(trial::sdk_files(kit, "share/gpulab/sdk/"));
   return files;
 }
 

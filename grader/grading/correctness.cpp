@@ -213,6 +213,10 @@ void check_correctness(Exam& exam) {
     if (!attempts[i].passed()) reporter.add(cases[i], attempts[i]);
   }
   for (const Attempt& attempt : attempts) check_kernels(exam, attempt);
+  if (exam.observed.stages.contains(Stage::technique) &&
+      std::ranges::any_of(attempts, &Attempt::lacks_report)) {
+    exam.miss_report(Stage::technique, "the calls that it made");
+  }
   if (exam.observed.withheld.contains(Stage::correctness) && !exam.observed.did_real_work()) {
     exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
   }

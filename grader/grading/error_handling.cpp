@@ -31,6 +31,28 @@ void narrow(Exam& exam, std::vector<Target>& targets) {
   }
 }
 
+bool reaches_site(const Exam& exam, const Survey& survey) {
+  const auto counts = [&](const protocol::Event& event) {
+    return event.kind == EventKind::site &&
+           std::ranges::count(exam.observed.fault_classes, class_of(event.site.fault)) > 0;
+  };
+  return std::ranges::any_of(survey.visits, [&](const Survey::Visit& visit) {
+    return visit.attempt.passed() && std::ranges::any_of(visit.attempt.record.trace, counts);
+  });
+}
+
+// One call may not repeat, but a class none of whose calls could be failed has not passed.
+void require_each_class(Exam& exam, const std::vector<Target>& targets) {
+  for (const Target& target : targets) {
+    const course::FaultClass kind = class_of(target.fault);
+    if (!exam.observed.withheld.contains(Stage::error_handling) &&
+        std::ranges::count(exam.observed.sites, kind, &SiteOutcome::fault_class) == 0) {
+      exam.miss_report(Stage::error_handling,
+                       fmt::format("the failure at {}", target.lines.front().text()));
+    }
+  }
+}
+
 // Nothing if the site is never reached.
 std::optional<Attempt> inject(const Exam& exam, const Survey& survey, const Target& target,
                               sandbox::Use use, protocol::Plan plan) {
@@ -80,6 +102,10 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   }
   std::vector<Target> targets =
       find_targets(exam.rig.workshop(), exam.program, routes, exam.observed.fault_classes);
+  if (survey.lacks_report() || (targets.empty() && reaches_site(exam, survey))) {
+    exam.miss_report(Stage::error_handling, "the lines whose calls can fail");
+    return;
+  }
   narrow(exam, targets);
   keep_to_limit(targets, exam.observed.notes);
   std::vector<std::optional<Attempt>> attempts(targets.size());
@@ -109,6 +135,7 @@ void check_error_handling(Exam& exam, const Survey& survey) {
         fmt::format("The call at {} was not reached a second time, so it was not made to fail.",
                     targets[i].lines.front().text()));
   }
+  require_each_class(exam, targets);
 }
 
 }  // namespace gpulab::grading

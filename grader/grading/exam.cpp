@@ -70,7 +70,8 @@ trial::Attempt Exam::attempt_afresh(const trial::Program& other, const course::C
 bool Exam::is_only_slow(const trial::Attempt& attempt, const course::Case& of) const {
   constexpr std::uint64_t patience = 100;
   const auto exhausted = attempt.record.sighting(protocol::DefectKind::budget_exhausted);
-  if (!exhausted || exhausted->defect.offset == 0 || attempt.phase != protocol::Phase::call) {
+  if (!rig.platform().is_simulated() || !exhausted || exhausted->defect.offset == 0 ||
+      attempt.phase != protocol::Phase::call) {
     return false;
   }
   if (rig.ladder().released) return of.size != course::SizeClass::small;
@@ -85,6 +86,17 @@ void Exam::withhold(Stage stage, Finding finding) {
   observed.withheld.insert(stage);
   finding.stage = stage;
   add_once(observed.findings, std::move(finding));
+}
+
+void Exam::miss_report(Stage stage, std::string_view what) {
+  withhold(stage, {.code = "report-missing",
+                   .effect = Effect::needs_review,
+                   .message = fmt::format("gpulab watches the program from inside, and got no "
+                                          "report of {}. A person will decide the mark.",
+                                          what),
+                   .advice = "Leave alone the file descriptors that you did not open, and the "
+                             "program's debugging information: #line hides your lines.",
+                   .replay = replay("--only " + name_of(stage))});
 }
 
 bool Exam::may_be_the_machine(const trial::Attempt& attempt) const {

@@ -42,6 +42,9 @@ struct Exam {
   // Leaves a section for a person to mark, because of what the finding says is unsupported.
   void withhold(Stage stage, Finding finding);
 
+  // The same, because the program's process did not report `what`. That is never a pass.
+  void miss_report(Stage stage, std::string_view what);
+
   // Whether a busy or broken machine could have caused this failure.
   [[nodiscard]] bool may_be_the_machine(const trial::Attempt& attempt) const;
 

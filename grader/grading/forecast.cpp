@@ -34,6 +34,10 @@ void forecast_performance(Exam& exam) {
     report_timed_failure(exam, timed.timed, attempt);
     return;
   }
+  if (!attempt.record.reported_profile()) {
+    exam.miss_report(Stage::performance, "the simulator's counts");
+    return;
+  }
   forecasts[0] = trial::forecast(attempt.record.profile(), timed.scale, timed.growth);
 
   Speed speed{.shape = timed.timed.shape.text(),

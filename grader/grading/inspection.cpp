@@ -141,6 +141,7 @@ void inspect(Exam& exam) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const std::string shape = cases[i].shape.text();
     std::vector<Finding> findings = findings_in(exam, program, cases[i], attempts[i]);
+    if (attempts[i].lacks_report()) exam.miss_report(Stage::safety, "what the checkers saw");
     const bool passed_before =
         !std::ranges::find(exam.observed.cases, cases[i].shape, [](const CaseOutcome& one) {
            return one.of.shape;

@@ -25,6 +25,10 @@ void check_requirement(Exam& exam, const course::Requirement& required) {
                                               required.code));
     return;
   }
+  if (!attempt.record.reported_profile()) {
+    exam.miss_report(Stage::technique, "the simulator's counts");
+    return;
+  }
   const auto objection = exam.rig.problems()
                              .make(required.judged, trial::public_seed)
                              ->review(required.code, attempt.record.profile());

@@ -71,6 +71,10 @@ void check_safety(Exam& exam, const Survey& survey) {
          .replay = exam.replay("--only safety")});
     return;
   }
+  if (survey.lacks_report()) {
+    exam.miss_report(Stage::safety, "the memory that it holds");
+    return;
+  }
   check_overruns(exam, survey);
   const trial::Attempt& exit = *survey.exit;
   for (Finding& finding : simulator_findings(exam.rig.workshop(), exam.program, exit.record)) {

@@ -1,6 +1,8 @@
 // The stages, in their order. Each adds to the exam's observations; docs/grading.md has the rules.
 #pragma once
 
+#include <algorithm>
+
 #include "grading/exam.hpp"
 #include "trial/rigs.hpp"
 
@@ -37,6 +39,10 @@ struct Survey {
   std::vector<Visit> visits;
   std::optional<trial::Attempt> exit;
   protocol::Plan plan;  // It says whether the simulator stood in for the GPU.
+
+  [[nodiscard]] bool lacks_report() const {
+    return std::ranges::any_of(visits, &trial::Attempt::lacks_report, &Visit::attempt);
+  }
 };
 Survey take_survey(Exam& exam);
 

@@ -15,6 +15,7 @@ using protocol::EventKind;
 using protocol::Fault;
 
 constexpr std::size_t most_sites = 96;
+constexpr std::size_t most_stacks = 4096;  // A program can report any number.
 
 std::string fault_in_words(const Target& target) {
   switch (target.fault) {
@@ -76,6 +77,7 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
                                  const std::vector<Route>& routes,
                                  const std::vector<course::FaultClass>& classes) {
   std::vector<std::pair<std::size_t, const protocol::Site*>> reached;
+  std::set<protocol::Site> known;
   std::vector<protocol::Stack> stacks;
   for (std::size_t i = 0; i < routes.size(); ++i) {
     if (routes[i].attempt == nullptr) continue;
@@ -84,8 +86,9 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
           std::ranges::count(classes, class_of(event.site.fault)) == 0) {
         continue;
       }
-      reached.emplace_back(i, &event.site);
-      stacks.push_back(event.site.stack);
+      if (known.size() < most_stacks && known.insert(event.site).second)
+        stacks.push_back(event.site.stack);
+      if (known.contains(event.site)) reached.emplace_back(i, &event.site);
     }
   }
   const auto lines = trial::lines_of_stacks(workshop, program, stacks);
@@ -94,11 +97,11 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
   for (const auto& [visit, site] : reached) {
     const Target found{site->fault, site->call, lines.at(site->stack), {}, visit};
     if (found.lines.empty()) continue;
-    auto target = std::ranges::find_if(targets, [&](const Target& known) {
+    auto target = std::ranges::find_if(targets, [&](const Target& listed) {
       // Having no device is one event, however many calls notice.
-      return known.fault == found.fault &&
+      return listed.fault == found.fault &&
              (found.fault == Fault::no_device ||
-              (known.call == found.call && known.lines == found.lines));
+              (listed.call == found.call && listed.lines == found.lines));
     });
     if (target == targets.end()) target = targets.insert(target, found);
     if (std::ranges::count(target->sites, *site) == 0) target->sites.push_back(*site);

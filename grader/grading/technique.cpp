@@ -47,6 +47,7 @@ Lines first_mention(const trial::Program& program, const std::string& name) {
 
 void check_symbols(Exam& exam) {
   const std::vector<std::string> symbols = trial::linked_symbols(exam.rig.workshop(), exam.program);
+  if (symbols.empty()) exam.miss_report(Stage::technique, "the functions that it links");
   for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
     if (std::ranges::none_of(symbols, [&](const std::string& symbol) {
           return matches(forbidden.symbol, symbol);

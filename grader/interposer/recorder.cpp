@@ -120,6 +120,7 @@ void Recorder::enter(protocol::Phase phase) {
   reported_.clear();
   if (!call_ended) return;
   for (const auto& action : after_call_) action();
+  if (plan_.watch == protocol::Watch::calls) write_event({EventKind::call_ended});
 }
 
 void Recorder::finish() {

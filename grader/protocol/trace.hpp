@@ -91,6 +91,7 @@ enum class EventKind : std::uint8_t {
   finished,       // The process ran its destructors; every leak has been reported.
   defect,         // From the simulator, at the launch or call. text: an encoded Defect.
   profile,        // From the simulator, as a call or the process ends. text: an encoded Profile.
+  call_ended,     // With Watch::calls: every event of the call has been reported.
 };
 
 struct Event {

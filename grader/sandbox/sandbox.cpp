@@ -22,7 +22,7 @@ constexpr double grace_seconds = 30;
 constexpr std::string_view how_to_fix = R"(To fix it:
   not installed   sudo apt-get install bubblewrap (0.8 or later)
   Ubuntu 24.04    sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0, or give bwrap an
-                  AppArmor profile with "userns," (see docs/sandbox.md)
+                  AppArmor profile with "userns," (see docs/security.md)
   other Linux     sudo sysctl user.max_user_namespaces=15000
   Docker          start the container with --security-opt seccomp=unconfined
                   --security-opt apparmor=unconfined --security-opt systempaths=unconfined,
@@ -115,11 +115,10 @@ Process::~Process() {
   }
 }
 
-void Process::pause() {
-  if (ending_) return;
+bool Process::pause() {
+  if (ending_) return false;
   protocol::send_message(control_.get(), Order{Order::Kind::pause});
-  if (!wait_for(control_.get())) return;
-  read_notice();
+  return wait_for(control_.get()) && read_notice().stirred;
 }
 
 void Process::resume(const protocol::Budget& budget) {
@@ -151,14 +150,15 @@ void Process::stop() {
   wait();
 }
 
-void Process::read_notice() {
+protocol::Notice Process::read_notice() {
   const auto notice = protocol::receive_message<protocol::Notice>(control_.get());
-  if (notice && !notice->ended) return;
+  if (notice && !notice->ended) return *notice;
   ending_ = notice ? notice->ending : protocol::Ending{Cause::killed};
   if (notice) seconds_ = static_cast<double>(notice->nanoseconds) / 1e9;
   child_.reset();
-  const bool bwrap_failed = !notice && output().starts_with("bwrap: ");
+  const bool bwrap_failed = !notice && !scratch_ && output().starts_with("bwrap: ");
   if (bwrap_failed || ending_->cause == Cause::not_started) throw GraderError(excerpt(output(), 3));
+  return notice.value_or(protocol::Notice{});
 }
 
 std::uint64_t Process::output_size() const { return protocol::size_of(output_.get()); }

@@ -60,8 +60,9 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  // Returns once every thread has stopped, or the command has ended.
-  void pause();
+  // Returns once every thread has stopped, or the command has ended. True if it was paused already,
+  // and has got itself going meanwhile.
+  bool pause();
   void resume(const protocol::Budget& budget);
 
   // True when `descriptor` can be read; false if the command ended first.
@@ -76,7 +77,7 @@ class Process {
   [[nodiscard]] FileSet collected() const;  // Once it has ended.
 
  private:
-  void read_notice();
+  protocol::Notice read_notice();
 
   protocol::Budget budget_;
   std::optional<TemporaryFolder> scratch_;

@@ -2,9 +2,14 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -53,6 +58,35 @@ bool apply_landlock(const protocol::Confinement& confinement, const fs::path& wo
   return done && ::syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0;
 }
 
+// Any process may change the limits of another of its user's. With no descriptors left, the
+// supervisor could not even list the processes that it is to stop. A kernel with no filters goes
+// without.
+void refuse_others_limits() {
+#ifdef __x86_64__
+  constexpr std::uint32_t architecture = AUDIT_ARCH_X86_64;
+#else
+  constexpr std::uint32_t architecture = AUDIT_ARCH_AARCH64;
+#endif
+  constexpr std::uint32_t first_x32_call = 1U << 30U;
+  constexpr std::uint16_t load = BPF_LD | BPF_W | BPF_ABS;
+  constexpr std::uint16_t if_equal = BPF_JMP | BPF_JEQ;
+  // A jump's two numbers are how many steps to skip if it holds, and if it does not.
+  std::array<sock_filter, 9> steps{{
+      {load, 0, 0, offsetof(seccomp_data, arch)},
+      {if_equal, 0, 6, architecture},
+      {load, 0, 0, offsetof(seccomp_data, nr)},
+      {BPF_JMP | BPF_JGE, 4, 0, first_x32_call},
+      {if_equal, 0, 2, SYS_prlimit64},
+      {load, 0, 0, offsetof(seccomp_data, args)},
+      {if_equal, 0, 1, 0},  // Process 0 is the caller.
+      {BPF_RET, 0, 0, SECCOMP_RET_ALLOW},
+      {BPF_RET, 0, 0, SECCOMP_RET_ERRNO | EPERM},
+  }};
+  const sock_fprog filter{steps.size(), steps.data()};
+  // Without that flag, older kernels slow a filtered program down.
+  ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
+}
+
 }  // namespace
 
 // From a range that systems leave unused, and that a container's 65,536 ids include. Jobs that run
@@ -70,8 +104,8 @@ void hand_over(const fs::path& folder, uid_t user) {
 }
 
 bool confine(const protocol::Confinement& confinement, const fs::path& work, uid_t user) {
-  if (!confinement.own_user && !confinement.landlock) return true;
   if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return false;
+  refuse_others_limits();
   if (confinement.landlock && !apply_landlock(confinement, work)) return false;
   return !confinement.own_user ||
          (::setgroups(0, nullptr) == 0 && ::setgid(user) == 0 && ::setuid(user) == 0);

@@ -1,4 +1,5 @@
-// Shuts a command in with no namespaces: a user of its own, Landlock, or both.
+// Keeps a command from the supervisor and, where there are no namespaces, shuts it in with a user
+// of its own, Landlock, or both.
 #pragma once
 
 #include <sys/types.h>

@@ -1,16 +1,20 @@
 #include "supervisor/family.hpp"
 
 #include <dirent.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <map>
 #include <memory>
+#include <set>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -74,6 +78,37 @@ std::vector<Task> threads_of(const std::vector<Task>& processes) {
     }
   }
   return threads;
+}
+
+std::chrono::nanoseconds cpu_time_of(const std::vector<Task>& processes) {
+  std::chrono::nanoseconds sum{};
+  for (const Task& process : processes) {
+    clockid_t clock{};
+    timespec used{};
+    if (::clock_getcpuclockid(process.id, &clock) == 0) ::clock_gettime(clock, &used);
+    sum += std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+  }
+  return sum;
+}
+
+std::uint64_t bytes_in_memory_files(const std::vector<Task>& processes) {
+  constexpr std::uint64_t block_bytes = 512;
+  std::set<ino_t> seen;
+  std::uint64_t sum = 0;
+  for (const Task& process : processes) {
+    std::error_code gone;
+    for (std::filesystem::directory_iterator
+             open("/proc/" + std::to_string(process.id) + "/fd", gone),
+         end;
+         !gone && open != end; open.increment(gone)) {
+      struct stat file{};
+      if (std::filesystem::read_symlink(*open, gone).native().starts_with("/memfd:") &&
+          ::stat(open->path().c_str(), &file) == 0 && seen.insert(file.st_ino).second) {
+        sum += static_cast<std::uint64_t>(file.st_blocks) * block_bytes;
+      }
+    }
+  }
+  return sum;
 }
 
 void signal_all(const std::vector<Task>& processes, int signal) {

@@ -49,6 +49,11 @@ protocol::Notice supervise(const std::filesystem::path& scratch) {
 }  // namespace
 }  // namespace gpulab::supervisor
 
+#ifdef __SANITIZE_ADDRESS__
+// The leak checker would have to trace this process, which lets nobody do that.
+extern "C" const char* __asan_default_options() { return "detect_leaks=0"; }
+#endif
+
 int main(int argc, char** argv) {
   namespace protocol = gpulab::protocol;
   protocol::Notice notice{.ended = true, .ending = {protocol::Cause::not_started}};

@@ -1,6 +1,7 @@
 #include "supervisor/watch.hpp"
 
 #include <poll.h>
+#include <sys/shm.h>
 #include <sys/signalfd.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
@@ -21,9 +22,17 @@ namespace {
 constexpr int polling_interval_ms = 25;
 constexpr std::uint64_t most_files = 20000;
 
+// In all the System V segments that there are, which outlast their mappings.
+std::uint64_t bytes_in_segments() {
+  shm_info all{};
+  ::shmctl(0, SHM_INFO, reinterpret_cast<shmid_ds*>(&all));
+  return (all.shm_rss + all.shm_swp) * static_cast<std::uint64_t>(::getpagesize());
+}
+
 }  // namespace
 
-Watch::Watch(const protocol::Limits& limits, bool own_disk) : limits_(limits), own_disk_(own_disk) {
+Watch::Watch(const protocol::Limits& limits, bool sandboxed)
+    : limits_(limits), sandboxed_(sandboxed) {
   sigset_t signals;
   ::sigemptyset(&signals);
   ::sigaddset(&signals, SIGCHLD);
@@ -45,7 +54,7 @@ Ending Watch::until_end(pid_t command) {
     if (const auto ending = reap()) return *ending;
     if (watched[0].revents != 0) {
       if (const auto ending = obey_order()) return *ending;
-    } else if (const auto cause = paused_.empty() ? limit_passed() : std::nullopt) {
+    } else if (const auto cause = paused_.empty() ? limit_passed() : keep_paused()) {
       return {*cause};
     }
   }
@@ -62,27 +71,42 @@ std::optional<Ending> Watch::obey_order() {
     return std::nullopt;
   }
   if (order.kind != Order::Kind::pause) return Ending{Cause::stopped};
-  if (!pause()) return Ending{Cause::wall_limit};
+  if (const auto cause = pause()) return Ending{*cause};
   // Checked here as well, so that the verdict does not depend on when the last poll was.
   if (printed_too_much()) return Ending{Cause::output_limit};
   output_before_ = protocol::size_of(STDOUT_FILENO);
   for (const Task& thread : threads_of(paused_)) {
     cpu_seconds_before_[thread.id] = thread.cpu_seconds;
   }
-  protocol::send_message(protocol::control_descriptor, protocol::Notice{});
+  protocol::send_message(protocol::control_descriptor,
+                         protocol::Notice{.stirred = std::exchange(stirred_, false)});
   return std::nullopt;
 }
 
-bool Watch::pause() {
+std::optional<Cause> Watch::pause() {
+  stirred_ |= has_stirred();
   // Twice in a row, because a process may fork between being listed and being stopped.
-  for (int quiet_rounds = 0; quiet_rounds < 2;) {
+  for (int quiet_rounds = 0, rounds = 1; quiet_rounds < 2; ++rounds) {
     paused_ = descendants();
     quiet_rounds = stop_all(paused_) ? quiet_rounds + 1 : 0;
     if (quiet_rounds > 0) continue;
-    if (out_of_time()) return false;
+    if (out_of_time()) return Cause::wall_limit;
+    if (const auto cause = rounds % 100 == 0 ? too_much_taken(paused_) : std::nullopt) return cause;
     ::usleep(100);
   }
-  return true;
+  cpu_time_when_paused_ = cpu_time_of(paused_);
+  return std::nullopt;
+}
+
+// A stopped process can have a timer of its own send it SIGCONT.
+bool Watch::has_stirred() const {
+  return !paused_.empty() && cpu_time_of(paused_) != cpu_time_when_paused_;
+}
+
+std::optional<Cause> Watch::keep_paused() {
+  if (!has_stirred()) return std::nullopt;
+  const auto cause = too_much_taken(descendants());
+  return cause ? cause : pause();
 }
 
 std::optional<Ending> Watch::reap() {
@@ -101,11 +125,9 @@ std::optional<Ending> Watch::reap() {
   return std::nullopt;
 }
 
-std::optional<Cause> Watch::limit_passed() {
+std::optional<Cause> Watch::too_much_taken(const std::vector<Task>& processes) const {
   if (printed_too_much()) return Cause::output_limit;
   if (disk_is_full()) return Cause::disk_limit;
-
-  const std::vector<Task> processes = descendants();
   std::uint64_t resident_bytes = 0;
   std::uint64_t threads = 0;
   for (const Task& process : processes) {
@@ -113,7 +135,16 @@ std::optional<Cause> Watch::limit_passed() {
     threads += process.threads;
   }
   if (threads > limits_.threads) return Cause::thread_limit;
-  if (resident_bytes > limits_.memory_bytes) return Cause::memory_limit;
+  // Not their sum, since what is mapped is in both.
+  const std::uint64_t shared_bytes =
+      bytes_in_memory_files(processes) + (sandboxed_ ? bytes_in_segments() : 0);
+  if (std::max(resident_bytes, shared_bytes) > limits_.memory_bytes) return Cause::memory_limit;
+  return std::nullopt;
+}
+
+std::optional<Cause> Watch::limit_passed() {
+  const std::vector<Task> processes = descendants();
+  if (const auto cause = too_much_taken(processes)) return cause;
 
   // No thread can have used more CPU time than has passed.
   if (Clock::now() - resumed_at_ > std::chrono::duration<double>(limits_.budget.cpu_seconds)) {
@@ -132,7 +163,7 @@ std::optional<Cause> Watch::limit_passed() {
 
 bool Watch::disk_is_full() const {
   struct statvfs disk{};
-  return own_disk_ && ::statvfs(".", &disk) == 0 &&
+  return sandboxed_ && ::statvfs(".", &disk) == 0 &&
          (disk.f_bavail == 0 || disk.f_files - disk.f_ffree > most_files);
 }
 

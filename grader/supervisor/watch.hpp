@@ -16,9 +16,9 @@ namespace gpulab::supervisor {
 
 class Watch {
  public:
-  // Make it before the command starts. `own_disk`: the working directory's file system is the
-  // job's.
-  Watch(const protocol::Limits& limits, bool own_disk);
+  // Make it before the command starts. `sandboxed`: the working directory's file system and the
+  // shared memory segments are the job's alone.
+  Watch(const protocol::Limits& limits, bool sandboxed);
 
   protocol::Ending until_end(pid_t command);
 
@@ -27,19 +27,26 @@ class Watch {
 
   std::optional<protocol::Ending> obey_order();
   std::optional<protocol::Ending> reap();
-  std::optional<protocol::Cause> limit_passed();
   [[nodiscard]] bool disk_is_full() const;
   [[nodiscard]] bool out_of_time() const;
   [[nodiscard]] bool printed_too_much() const;
-  bool pause();
+  [[nodiscard]] bool has_stirred() const;
+  // These say which limit has been passed, if any.
+  [[nodiscard]] std::optional<protocol::Cause> too_much_taken(
+      const std::vector<Task>& processes) const;
+  std::optional<protocol::Cause> limit_passed();
+  std::optional<protocol::Cause> pause();
+  std::optional<protocol::Cause> keep_paused();
   void ask_for_stack(pid_t process, pid_t thread);
 
   protocol::Limits limits_;
-  bool own_disk_;
+  bool sandboxed_;
   Descriptor child_signals_;
   pid_t command_ = 0;
 
   std::vector<Task> paused_;  // Empty while the command runs.
+  std::chrono::nanoseconds cpu_time_when_paused_{};
+  bool stirred_ = false;
   Clock::time_point resumed_at_ = Clock::now();
   std::uint64_t output_before_ = 0;
   std::map<pid_t, double> cpu_seconds_before_;

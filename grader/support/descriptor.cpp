@@ -12,9 +12,12 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
-Descriptor memory_file(std::string_view content) {
+Descriptor memory_file(std::string_view content, Shrinks shrinks) {
   Descriptor file(
       checked(::memfd_create("gpulab", MFD_CLOEXEC | MFD_ALLOW_SEALING), "creating a memory file"));
+  checked(
+      ::fcntl(file.get(), F_ADD_SEALS, F_SEAL_SEAL | (shrinks == Shrinks::no ? F_SEAL_SHRINK : 0)),
+      "sealing a memory file");
   checked(protocol::write_all(file.get(), content) ? 0 : -1, "filling a memory file");
   checked(::lseek(file.get(), 0, SEEK_SET), "rewinding a memory file");
   return file;

@@ -25,8 +25,11 @@ class Descriptor {
   int number_ = -1;
 };
 
-// A nameless file in memory, positioned at its start.
-Descriptor memory_file(std::string_view content = {});
+enum class Shrinks : bool { no, yes };
+
+// A nameless file in memory, positioned at its start. Whoever is handed it cannot seal it against
+// its owner.
+Descriptor memory_file(std::string_view content = {}, Shrinks shrinks = Shrinks::yes);
 
 // An empty one to which every write is appended, whichever process makes it.
 Descriptor memory_log();

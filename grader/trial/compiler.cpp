@@ -123,10 +123,10 @@ FileSet with_headers(const fs::path& source) {
   return files;
 }
 
-FileSet sdk_files(const Kit& kit) {
+FileSet sdk_files(const Kit& kit, const std::string& folder) {
   FileSet files;
   for (const std::string part : {"driver/", "plugin/", "protocol/"}) {
-    files.merge(read_folder(kit.sdk() / part, own_folder + part));
+    files.merge(read_folder(kit.sdk() / part, folder + part));
   }
   std::erase_if(files, [](const auto& file) { return file.first.ends_with("_test.cpp"); });
   return files;

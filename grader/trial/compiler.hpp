@@ -48,7 +48,7 @@ bool was_killed(const protocol::Ending& ending, std::string_view log);
 // A back end's source, with the headers that lie beside it, placed in gpulab's own folder.
 FileSet with_headers(const fs::path& source);
 
-// The SDK's headers and sources, placed for -I.gpulab.
-FileSet sdk_files(const Kit& kit);
+// The SDK's headers and sources, by default placed for -I.gpulab.
+FileSet sdk_files(const Kit& kit, const std::string& folder = own_folder);
 
 }  // namespace gpulab::trial

@@ -2,8 +2,6 @@
 
 #include <poll.h>
 
-#include <chrono>
-
 #include "protocol/channel.hpp"
 #include "support/parallel.hpp"
 
@@ -27,7 +25,6 @@ DrivenSession::DrivenSession(const Rig& rig, const Program& program, protocol::P
 Step DrivenSession::await_setup() { return await_reply({.budget = setup_budget_}); }
 
 Step DrivenSession::call(course::SizeClass size) {
-  using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds longest_spin{100};
   request_.timed = is_timed();
   protocol::send_message(requests_.get(), request_);
@@ -35,7 +32,7 @@ Step DrivenSession::call(course::SizeClass size) {
 
   // A core that has gone to sleep takes an uncertain time to wake, and that would be on the clock.
   // So the supervisor is woken first, and the grader stays awake if there is a core to spare.
-  if (is_timed()) process_->pause();
+  const bool stirred = is_timed() && process_->pause();
   const bool stay_awake = is_timed() && available_cores() > rig().platform().cores();
   const Clock::time_point start = Clock::now();
   process_->resume(backstop());
@@ -43,7 +40,9 @@ Step DrivenSession::call(course::SizeClass size) {
        stay_awake && Clock::now() - start < longest_spin && ::poll(&reply, 1, 0) == 0;) {
   }
   process_->wait_for(requests_.get());
-  step.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  // One that ran out of turn may have started on this input, or slowed a rival.
+  step.seconds =
+      std::chrono::duration<double>(Clock::now() - (stirred ? replied_at_ : start)).count();
   exchange_.sample();
   return await_reply(step);
 }
@@ -63,6 +62,7 @@ Step DrivenSession::await_reply(Step step) {
                          : std::nullopt;
   if (reply) {
     step.returned = reply->returned;
+    replied_at_ = Clock::now();
     process_->pause();
   } else {
     process_->wait();

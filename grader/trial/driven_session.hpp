@@ -1,8 +1,11 @@
 // One process of a program with the driver, taken through setup(), calls and teardown().
 //
 // Between these the process is stopped. So it cannot see an input before the clock starts, cannot
-// go on working after it stops, and takes no core from another program that is being timed.
+// go on working after it stops, and takes no core from another program that is being timed. If it
+// gets itself going all the same, the whole of that wait is on its clock.
 #pragma once
+
+#include <chrono>
 
 #include "trial/session.hpp"
 
@@ -26,6 +29,8 @@ class DrivenSession : public Session {
   FileSet take_kernel_cache() override;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   Step await_reply(Step step);
 
   protocol::Budget setup_budget_;
@@ -34,6 +39,7 @@ class DrivenSession : public Session {
   Descriptor requests_;
   Descriptor trace_ = memory_log();
   std::unique_ptr<sandbox::Process> process_;
+  Clock::time_point replied_at_;
   std::uint64_t output_taken_ = 0;
   std::uint64_t trace_taken_ = 0;
 };

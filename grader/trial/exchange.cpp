@@ -29,11 +29,6 @@ void poison(std::span<std::byte> bytes) {
 
 }  // namespace
 
-Exchange::Exchange() {
-  // If the program could shrink the file, reading it would crash the grader.
-  checked(::fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL), "sealing shared memory");
-}
-
 Exchange::~Exchange() { ::munmap(memory_.data(), memory_.size()); }
 
 void Exchange::grow_to(std::size_t size_bytes) {

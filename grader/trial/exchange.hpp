@@ -18,7 +18,7 @@ struct Outputs {
 
 class Exchange {
  public:
-  Exchange();
+  Exchange() = default;
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange();
@@ -48,7 +48,8 @@ class Exchange {
   void grow_to(std::size_t size_bytes);
   [[nodiscard]] bool is_poison(std::size_t start, std::size_t size_bytes) const;
 
-  Descriptor file_ = memory_file();
+  // If the program could shrink the file, reading it would crash the grader.
+  Descriptor file_ = memory_file({}, Shrinks::no);
   std::span<std::byte> memory_;
   std::map<std::string, protocol::Slot> outputs_;
   std::vector<Sample> samples_;

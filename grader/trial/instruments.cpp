@@ -9,7 +9,9 @@
 namespace gpulab::trial {
 namespace {
 
-constexpr std::uint64_t largest_trace_bytes = 8U << 20U;  // For one step.
+// For one step.
+constexpr std::uint64_t largest_trace_bytes = 8U << 20U;
+constexpr std::size_t most_events = 20000;
 
 void add_preload(sandbox::Command& command, const std::string& path) {
   std::string& list = command.job.environment["LD_PRELOAD"];
@@ -60,13 +62,12 @@ std::optional<Sighting> Record::sighting(protocol::DefectKind kind) const {
   return std::nullopt;
 }
 
-protocol::Profile Record::profile() const {
+std::optional<protocol::Profile> Record::reported_profile() const {
   for (const protocol::Event& event : trace | std::views::reverse) {
-    if (event.kind == protocol::EventKind::profile) {
-      return protocol::decode<protocol::Profile>(event.text).value_or(protocol::Profile{});
-    }
+    if (event.kind == protocol::EventKind::profile)
+      return protocol::decode<protocol::Profile>(event.text);
   }
-  return {};
+  return std::nullopt;
 }
 
 std::optional<fs::path> find_oclgrind() {
@@ -111,7 +112,10 @@ protocol::Trace read_trace(int descriptor, std::uint64_t from) {
   const std::string bytes = protocol::read_from(descriptor, from, largest_trace_bytes);
   protocol::Trace trace;
   std::string_view rest = bytes;
-  while (auto event = protocol::take<protocol::Event>(rest)) trace.push_back(*std::move(event));
+  while (auto event = protocol::take<protocol::Event>(rest)) {
+    trace.push_back(*std::move(event));
+    if (trace.size() == most_events) break;
+  }
   return trace;
 }
 

@@ -24,7 +24,10 @@ struct Record {
 
   [[nodiscard]] std::vector<Sighting> sightings() const;
   [[nodiscard]] std::optional<Sighting> sighting(protocol::DefectKind kind) const;
-  [[nodiscard]] protocol::Profile profile() const;  // The last one.
+  [[nodiscard]] std::optional<protocol::Profile> reported_profile() const;  // The last one.
+  [[nodiscard]] protocol::Profile profile() const {
+    return reported_profile().value_or(protocol::Profile{});
+  }
 };
 
 // The sanitizers print each frame of a stack as this, a module and an offset.

@@ -30,8 +30,14 @@ void append(std::vector<std::string>& arguments, const std::string& words) {
 Builds build_both(const Workshop& workshop, bool with_debug,
                   const std::function<Build(Flavour)>& build) {
   Builds builds;
+  std::atomic<bool> has_failed = false;
   parallel_for(with_debug ? 2 : 1, workshop.jobs, [&](std::size_t i) {
-    (i == 0 ? builds.optimised : builds.debug.emplace()) = build(static_cast<Flavour>(i));
+    if (i == 0) {
+      builds.optimised = build(Flavour::optimised);
+      has_failed = !builds.optimised.program;
+    } else if (!has_failed) {
+      builds.debug = build(Flavour::debug);
+    }
   });
   return builds;
 }

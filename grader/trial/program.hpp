@@ -21,7 +21,7 @@ struct Build {
 
 struct Builds {
   Build optimised;
-  std::optional<Build> debug;  // If it was asked for.
+  std::optional<Build> debug;  // If it was asked for, and the other had not failed by then.
 };
 
 // Makes the two at once.

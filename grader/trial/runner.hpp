@@ -22,6 +22,13 @@ struct Attempt {
   [[nodiscard]] const protocol::Event* event(protocol::EventKind kind) const {
     return find_event(record.trace, kind);
   }
+  // With Watch::calls: the call returned, but its events did not all arrive. A whole program may
+  // leave by _exit(), which the interposer cannot mark.
+  [[nodiscard]] bool lacks_report() const {
+    return step.succeeded() &&
+           (step.is_whole_run ? record.trace.empty()
+                              : event(protocol::EventKind::call_ended) == nullptr);
+  }
   [[nodiscard]] bool saw(protocol::DefectKind kind) const {
     return record.sighting(kind).has_value();
   }

@@ -17,16 +17,18 @@ struct Frame {
   std::string place;  // "path:line", perhaps with a remark after it.
 };
 
+// Nothing if the tool cannot make sense of the program.
 std::vector<std::string> inspect(const Workshop& workshop, const Program& program,
                                  std::vector<std::string> arguments) {
   protocol::Job job{
       std::move(arguments), plain_environment(), {{"program", program.files.at(program_file)}}};
   job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 300, .output_bytes = 64U << 20U};
   const sandbox::Outcome outcome = workshop.sandbox.run({job});
-  if (!outcome.ending.succeeded()) {
+  if (outcome.ending.cause == protocol::Cause::killed ||
+      outcome.ending.cause == protocol::Cause::wall_limit) {
     throw GraderError(fmt::format("{} failed: {}", job.arguments[0], excerpt(outcome.output, 3)));
   }
-  return lines_of(outcome.output);
+  return outcome.ending.succeeded() ? lines_of(outcome.output) : std::vector<std::string>{};
 }
 
 // For each address, the function that it is in and then those into which that was inlined.

@@ -26,7 +26,7 @@ Lines lines_of_event(const Workshop& workshop, const Program& program,
 // The lines of device code that the simulator names.
 Lines lines_of_actor(const Program& program, const std::vector<protocol::Line>& lines);
 
-// Demangled, defined and undefined alike.
+// Demangled, defined and undefined alike. None if they cannot be read.
 std::vector<std::string> linked_symbols(const Workshop& workshop, const Program& program);
 
 }  // namespace gpulab::trial

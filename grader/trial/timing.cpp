@@ -172,7 +172,17 @@ DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& pro
                                  const course::Case& timed, std::size_t rounds) {
   if (!rig.backend().offloads) return DeviceTimes(programs.size());
   const sandbox::MachineLock lock(sandbox::Use::alone);
-  return Relay(rig, lock, programs, protocol::Watch::device_time).time_device(timed, rounds);
+  const auto measure = [&](const std::vector<Program>& some) {
+    Relay relay(rig, lock, some, protocol::Watch::device_time);
+    DeviceTimes times = relay.time_device(timed, rounds);
+    return std::pair(std::move(times), relay.has_failed(0));
+  };
+  for (int tries = 0; tries < 2; ++tries) {
+    if (auto [times, failed] = measure(programs); !failed || programs.size() == 1) return times;
+  }
+  DeviceTimes others = measure({programs.begin() + 1, programs.end()}).first;
+  others.insert(others.begin(), std::nullopt);
+  return others;
 }
 
 }  // namespace gpulab::trial

@@ -47,7 +47,8 @@ struct DeviceTime {
 using DeviceTimes = std::vector<std::optional<DeviceTime>>;
 
 // Medians for each program, from a series of their own, because tracing slows a call a little.
-// Nothing for a program whose device reports no times, and nothing for any if one of them fails.
+// Nothing for a program whose device reports no times, nor for the first if it keeps failing, nor
+// for any if another fails.
 DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& programs,
                                  const course::Case& timed, std::size_t rounds);
 
@@ -64,6 +65,10 @@ class Relay {
   Series time(const course::Case& timed, const StoppingRule& rule);
   DeviceTimes time_device(const course::Case& timed,
                           std::size_t rounds);  // With Watch::device_time.
+  // Whether that program ended the last series.
+  [[nodiscard]] bool has_failed(std::size_t program) const {
+    return failure_ && failure_->program == program;
+  }
 
  private:
   struct Input {

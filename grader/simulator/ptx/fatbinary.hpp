@@ -6,8 +6,10 @@
 
 namespace gpulab::ptx {
 
-// One text for each source file behind the wrapper that __cudaRegisterFatBinary is given. Where a
-// file was compiled for several architectures, the oldest. Compressed PTX is left out.
+// That of the oldest architecture, or none. Compressed PTX is left out. Throws Unsupported.
+std::string_view oldest_ptx(std::string_view fatbinary);
+
+// One text for each source file behind the wrapper that __cudaRegisterFatBinary is given.
 std::vector<std::string_view> embedded_ptx(const void* wrapper);
 
 }  // namespace gpulab::ptx

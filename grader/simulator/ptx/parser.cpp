@@ -45,22 +45,29 @@ void add_offsets(Lexer& lexer, Operand& operand) {
   while (lexer.accept("+") || lexer.peek() == "-") operand.value += parse_number(lexer).value;
 }
 
-Operand parse_operand(Lexer& lexer);
+// nvcc nests operands two deep.
+int deeper(int depth) {
+  constexpr int deepest = 64;
+  if (depth == deepest) throw Unsupported("PTX that is nested this deeply");
+  return depth + 1;
+}
 
-Operand parse_list(Lexer& lexer, std::string_view end) {
+Operand parse_operand(Lexer& lexer, int depth = 0);
+
+Operand parse_list(Lexer& lexer, std::string_view end, int depth = 0) {
   Operand list{Operand::Kind::list};
   while (!lexer.accept(end)) {
-    list.parts.push_back(parse_operand(lexer));
+    list.parts.push_back(parse_operand(lexer, deeper(depth)));
     lexer.accept(",");
   }
   return list;
 }
 
-Operand parse_operand(Lexer& lexer) {
-  if (lexer.accept("{")) return parse_list(lexer, "}");
-  if (lexer.accept("(")) return parse_list(lexer, ")");
+Operand parse_operand(Lexer& lexer, int depth) {
+  if (lexer.accept("{")) return parse_list(lexer, "}", depth);
+  if (lexer.accept("(")) return parse_list(lexer, ")", depth);
   if (lexer.accept("[")) {
-    Operand inside = parse_list(lexer, "]");
+    Operand inside = parse_list(lexer, "]", depth);
     if (inside.parts.size() != 1) return inside;  // A texture and its coordinates.
     inside.parts[0].kind = Operand::Kind::address;
     return inside.parts[0];
@@ -74,7 +81,7 @@ Operand parse_operand(Lexer& lexer) {
   name.name = lexer.next();
   add_offsets(lexer, name);
   if (!lexer.accept("|")) return name;
-  return {.kind = Operand::Kind::list, .parts = {name, parse_operand(lexer)}};
+  return {.kind = Operand::Kind::list, .parts = {name, parse_operand(lexer, deeper(depth))}};
 }
 
 // The words before a variable's name, which inline assembly may write without spaces.
@@ -92,7 +99,8 @@ Variable parse_qualities(Lexer& lexer) {
       const std::uint64_t alignment = word == "align" ? lexer.integer() : variable.alignment;
       if (!is_pointer) variable.alignment = alignment;
       if (word == "attribute") {
-        variable.is_managed = parse_operand(lexer).parts.at(0).name == ".managed";
+        variable.is_managed =
+            std::ranges::count(parse_operand(lexer).parts, ".managed", &Operand::name) > 0;
       }
     }
   }
@@ -157,8 +165,8 @@ void parse_function(Lexer& lexer, bool is_visible, Module& module) {
 
 void parse_directive(Lexer& lexer, std::string_view word, Module& module) {
   if (word == ".target") {
-    const std::string_view target = lexer.next().substr(std::string_view("sm_").size());
-    std::from_chars(target.begin(), target.end(), module.architecture);
+    const std::string_view target = lexer.next();
+    std::from_chars(target.begin() + (target.find('_') + 1), target.end(), module.architecture);
     while (lexer.accept(",")) module.is_debug |= lexer.next() == "debug";
   } else if (word == ".file") {
     const auto number = static_cast<std::uint32_t>(lexer.integer());
@@ -269,15 +277,16 @@ class BodyParser {
   std::map<Spot, std::size_t> latest_;
 };
 
-Initial parse_initial(Lexer& lexer) {
+Initial parse_initial(Lexer& lexer, int depth = 0) {
   Initial initial{parse_operand(lexer)};
   if (!lexer.accept("(")) return initial;
   // generic(x) is x, since every variable's address is a generic one here.
   const Operand outside = initial.operand;
-  initial = parse_initial(lexer);
+  initial = parse_initial(lexer, deeper(depth));
   lexer.expect(")");
   add_offsets(lexer, initial.operand);
-  if (outside.kind == Operand::Kind::integer) initial.byte = std::countr_zero(outside.value) / 8;
+  if (outside.kind == Operand::Kind::integer && outside.value != 0)
+    initial.byte = std::countr_zero(outside.value) / 8;
   return initial;
 }
 

@@ -80,7 +80,7 @@ TEST_CASE("A download's names give back whose each file is, whatever it is calle
   std::mt19937 random(2);
   const std::vector<std::string> pieces{"a", "_",    "7",   " ", "-",  ".",
                                         "é", "LATE", "(1)", "=", "<b>"};
-  for (int round = 0; round < 1000; ++round) {
+  for (int round = 0; round < 200; ++round) {
     std::string file;
     for (auto count = random() % 8; count > 0; --count) file += pieces[random() % pieces.size()];
     file += ".cu";

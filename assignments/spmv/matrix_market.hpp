@@ -120,7 +120,10 @@ inline SparseMatrix read_matrix_market(const std::string& path) {
     entries.emplace_back(i, j, value);
     if (banner.mirror != 0 && i != j) entries.emplace_back(j, i, banner.mirror * value);
   }
-  return to_rows(rows, columns, std::move(entries));
+  SparseMatrix matrix = to_rows(rows, columns, std::move(entries));
+  if (!std::ranges::all_of(matrix.value, [](float sum) { return std::isfinite(sum); }))
+    throw std::runtime_error(path + ": entries in one place add up to more than a float holds");
+  return matrix;
 }
 
 }  // namespace lab

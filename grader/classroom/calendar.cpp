@@ -77,6 +77,10 @@ date::year_month_day read_date(const std::string& text, Calendar::Order order) {
                                  date::month(static_cast<unsigned>(std::min(numbers[1], 99))),
                                  date::day(static_cast<unsigned>(std::min(numbers[0], 99)))};
   if (!day.ok()) reject_time("there is no such day");
+  // A digit that is lost from a deadline's year would make everybody late.
+  if (day.year() < date::year(2000) || day.year() > date::year(2099)) {
+    reject_time("the year is not from 2000 to 2099");
+  }
   return day;
 }
 
@@ -99,7 +103,8 @@ TimeOfDay take_time_of_day(std::string& text, Calendar::Meaning meaning) {
     return match[part].matched ? std::stoi(match[part]) : otherwise;
   };
   int hour = number(1, 0);
-  if (hour > (match[4].matched ? 12 : 23) || number(2, 0) > 59 || number(3, 0) > 59) {
+  if (hour > (match[4].matched ? 12 : 23) || number(2, 0) > 59 || number(3, 0) > 59 ||
+      number(7, 0) > 14 || number(8, 0) > 59) {
     reject_time("there is no such time of day");
   }
   if (match[4].matched) hour = (hour % 12) + (match[4] == "p" ? 12 : 0);

@@ -95,7 +95,7 @@ class BlackboardNames {
     title_size_ = stem.size() - match.str(2).size();
   }
 
-  std::regex pattern_{R"((.*?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt))"};
+  std::regex pattern_{R"((.+?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt))"};
   const Calendar* calendar_;
   std::map<std::string, std::string> names_;  // By all that comes before "_attempt".
   std::size_t title_size_ = 0;

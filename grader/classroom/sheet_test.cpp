@@ -103,6 +103,8 @@ TEST_CASE("A time that is in doubt is not guessed at", "[classroom]") {
       {"2027-03-01 25:00", "no such time"},
       {"2027-03-01", "no time of day"},
       {"2027-03-01 10:00 EST", "\"est\" is not part of a date"},
+      {"202-03-01 10:00", "the year"},
+      {"2027-03-01 10:00 +50:00", "no such time"},
       {"1 March 10:00", "a day, a month and a year"},
   }));
   CHECK_THROWS_WITH(in_paris().read(text, Calendar::Meaning::moment), says(message));

@@ -140,7 +140,7 @@ TEST_CASE("A full disk stops the run, and loses nothing", "[cli][batch]") {
 TEST_CASE("A replay has the recorded seeds, and reveals them after the deadline", "[cli][batch]") {
   const ClassDesk desk;
   desk.hand_in("ana", wrong_on(7001));
-  desk.write("out/staff/policy.csv", "setting,value\ndeadline,2999-01-01\ntime zone,UTC\n");
+  desk.write("out/staff/policy.csv", "setting,value\ndeadline,2099-01-01\ntime zone,UTC\n");
   desk.must(ClassDesk::batch);
   const auto seeds =
       nlohmann::json::parse(desk.read("out/" + desk.cells("ana", "result")))["seeds"];

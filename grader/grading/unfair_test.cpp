@@ -118,7 +118,7 @@ TEST_CASE("No way round doing the work gets an answer accepted", "[unfair][slow]
   }));
   CAPTURE(trick);
   const Result result = grade_source(unfair(body), Stage::correctness);
-  CHECK(codes_of(result) == Codes{"wrong-answer"});
+  CHECK(codes_of(result) == Codes(2, "wrong-answer"));  // One for each group.
   CHECK(result.marks.score == 0);
 }
 

@@ -162,16 +162,25 @@ void Runtime::enter_solution() {
   host_clock_.start(plan.host_cpu_seconds, plan.host_wall_seconds);
 }
 
-void Runtime::leave_solution() {
+void Runtime::leave_solution(protocol::Phase phase) {
   host_clock_.start(0, 0);
-  publish_profile();
+  // Were setup()'s counts reported too, they could stand in for a call's that never arrived.
+  if (phase == protocol::Phase::call) {
+    publish_profile();
+  } else {
+    take_profile();
+  }
 }
 
-void Runtime::publish_profile() {
+protocol::Profile Runtime::take_profile() {
   profile.work_left = !queue_.empty();
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
-  write_event(protocol::EventKind::profile, {}, protocol::encode(std::exchange(profile, {})));
+  return std::exchange(profile, {});
+}
+
+void Runtime::publish_profile() {
+  write_event(protocol::EventKind::profile, {}, protocol::encode(take_profile()));
 }
 
 Runtime& runtime() {
@@ -208,9 +217,11 @@ void give_up(const std::string& lacking) {
 // The driver calls this around each of the solution's functions, which has a budget of its own.
 EXPORT void gpulab_enter_phase(gpulab::protocol::Phase phase) {
   using namespace gpulab::cudart;  // NOLINT(google-build-using-namespace)
-  static bool in_solution = false;
+  using gpulab::protocol::Phase;
+  static Phase current = Phase::driver;
   Runtime& state = runtime();
   const std::scoped_lock lock(state.mutex);
-  if (std::exchange(in_solution, phase != gpulab::protocol::Phase::driver)) state.leave_solution();
-  if (in_solution) state.enter_solution();
+  const Phase left = std::exchange(current, phase);
+  if (left != Phase::driver) state.leave_solution(left);
+  if (phase != Phase::driver) state.enter_solution();
 }

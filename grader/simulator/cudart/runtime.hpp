@@ -10,6 +10,7 @@
 #include <deque>
 #include <mutex>
 
+#include "protocol/driver.hpp"
 #include "protocol/profile.hpp"
 #include "simulator/checkers/counters.hpp"
 #include "simulator/cudart/abi.hpp"
@@ -90,10 +91,12 @@ class Runtime {
   // Of the host's own doing, in `call`.
   void report(const char* call, protocol::Defect defect);
   void enter_solution();
-  void leave_solution();
+  void leave_solution(protocol::Phase phase);
   void publish_profile();
 
  private:
+  protocol::Profile take_profile();
+
   protocol::Simulation settings_;
   machine::Machine machine_;
   checkers::Counters* counters_ = nullptr;

@@ -93,6 +93,7 @@ std::string Keys::device_of(const course::Backend& backend) const {
     std::set<std::string> names;
     for (const trial::Device& device : platform.devices())
       names.insert(name_of(device.kind) + device.name);
+    if (platform.is_simulated()) names.insert(course::to_xml(backend.simulated));
     // A CPU's times depend on how many of its cores there are.
     const bool on_cpu = platform.device().kind == course::DeviceKind::cpu;
     return fmt::format("{} {} {}", fmt::join(names, " "), on_cpu ? platform.cores() : 0,

@@ -101,6 +101,7 @@ Exit similar(const Invocation& invocation);
 Exit new_lab(const Invocation& invocation);
 Exit verify(const Invocation& invocation);
 Exit bench(const Invocation& invocation);
+Exit calibrate(const Invocation& invocation);
 Exit package(const Invocation& invocation);
 Exit autograde(const Invocation& invocation);
 

@@ -42,6 +42,7 @@ inline constexpr std::array known_options{
     Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
     Option{"from", "ID", "Copy this lab, the course's or gpulab's (default: a small example)"},
     Option{"seeds", "N", "Only run the hand-out rungs, on every case with N random seeds"},
+    Option{"times", "FILE", "Take the GPU's times from an earlier calibration's --json"},
     Option{"to", "DROP_BOX", "Also deliver it to the course's folder on this machine"},
     Option{"with", "FILE", "Put this document in too"},
     Option{"out", "PATH", "Where to write"},

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "course/xml.hpp"
+#include "course/gpu.hpp"
 
 namespace gpulab::course {
 
@@ -86,6 +86,7 @@ struct Backend {
   fs::path probe;
 
   std::vector<Device> devices;  // Preferred first.
+  GpuProfile simulated;         // The course's: what the simulator stands for.
   std::vector<std::string> mounts;
   std::vector<std::string> device_nodes;
   std::vector<Variable> variables;

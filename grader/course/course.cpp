@@ -15,10 +15,11 @@ Course::Course(const fs::path& root, const Kit& kit) : root_(root) {
     throw UsageError(
         fmt::format("{} is not a course: it has no assignments folder.", root.string()));
   }
+  const GpuProfile gpu = load_gpu((fs::exists(root / gpu_file) ? root : kit.course()) / gpu_file);
   for (const fs::path& place : {root, kit.course()}) {
     for (const fs::path& folder : folders_with(place / "backends", "backend.xml")) {
       if (std::ranges::count(backends_, folder.filename().string(), &Backend::name) == 0) {
-        backends_.push_back(load_backend(folder));
+        backends_.emplace_back(load_backend(folder)).simulated = gpu;
       }
     }
   }
@@ -63,6 +64,24 @@ std::vector<Expectation> Course::mistakes(const Assignment& assignment) const {
     found.push_back(load_expectation(folder));
     (void)backend(found.back().backend);
   }
+  return found;
+}
+
+std::map<std::string, FileSet> Course::samples(const Assignment& assignment,
+                                               const Backend& backend) const {
+  const fs::path folder = root_ / "reference" / assignment.id / "samples";
+  if (!fs::is_directory(folder)) return {};
+  std::map<std::string, FileSet> found;
+  FileSet shared;
+  for (auto& [name, content] : read_folder(folder)) {
+    const fs::path file = name;
+    if (std::ranges::count(backend.source_extensions, file.extension().string()) > 0) {
+      found[file.stem()][name] = std::move(content);
+    } else {
+      shared[name] = std::move(content);
+    }
+  }
+  for (auto& [name, files] : found) files.insert(shared.begin(), shared.end());
   return found;
 }
 

@@ -1,5 +1,5 @@
 // A course: a folder with assignments/, reference/, templates/ and datasets/, and perhaps
-// backends/.
+// backends/ and gpu.xml.
 #pragma once
 
 #include "course/assignment.hpp"
@@ -19,6 +19,10 @@ class Course {
   [[nodiscard]] const std::vector<Backend>& backends() const { return backends_; }
   [[nodiscard]] const Backend& backend(const std::string& name) const;
   [[nodiscard]] std::vector<Expectation> mistakes(const Assignment& assignment) const;
+  // Further correct solutions, for calibration, by name. Each is one source file of the lab's
+  // samples folder, with all the headers there.
+  [[nodiscard]] std::map<std::string, FileSet> samples(const Assignment& assignment,
+                                                       const Backend& backend) const;
 
   // What `gpulab start` hands to a student.
   [[nodiscard]] FileSet starter(const Assignment& assignment, const Backend& backend) const;

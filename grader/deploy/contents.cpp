@@ -68,6 +68,8 @@ FileSet public_files(const course::Course& course, const course::Assignment& ass
   for (const std::string& backend : backends) {
     files.merge(folder_in(course, course.root() / "templates" / assignment.id / backend));
   }
+  // Even the kit's, since a release's recorded estimates rest on it.
+  files[course::gpu_file] = course::to_xml(course.backends().front().simulated);
   if (!fs::equivalent(course.root(), kit.course()))
     files.merge(folder_in(course, course.root() / "backends"));
   for (const auto& [name, content] : reference_files(course, assignment)) files.erase(name);
@@ -90,6 +92,7 @@ FileSet program_files(const Kit& kit) {
     files["lib/gpulab" / part.filename()] = read_file(part);
   }
   files.merge(read_folder(kit.course() / "backends", "share/gpulab/backends/"));
+  files[fs::path("share/gpulab") / course::gpu_file] = read_file(kit.course() / course::gpu_file);
   files.merge(trial::sdk_files(kit, "share/gpulab/sdk/"));
   return files;
 }

@@ -57,19 +57,29 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
         fmt::format("{} has no timed case for a {}.", rig.assignment().id, name_of(device.kind)));
   }
   if (rig.platform().is_simulated()) return forecast_benchmark(rig, names, *timed);
-  const std::vector<trial::Program> programs = rig.references(names);
-  const trial::Series series = trial::time_programs(rig, programs, *timed, rule);
+  return time_field(rig, field_of_references(rig, names), *timed, rule);
+}
+
+Benchmark time_field(const trial::Rig& rig, const Field& field, const course::Case& timed,
+                     const trial::StoppingRule& rule) {
+  std::vector<std::string> names;
+  std::vector<trial::Program> programs;
+  for (const auto& [name, program] : field) {
+    names.push_back(name);
+    programs.push_back(program);
+  }
+  const trial::Series series = trial::time_programs(rig, programs, timed, rule);
   if (const auto& failure = series.failure) {
     throw GraderError(fmt::format("{} fails the timed case: {}", names[failure->program],
                                   what_happened(failure->attempt, rig.assignment().limits)));
   }
 
-  Benchmark benchmark{
-      rig.assignment().id, rig.backend().name,      device, rig.platform().compiler().version(),
-      timed->shape.text(), series.seconds[0].size()};
+  Benchmark benchmark{rig.assignment().id,     rig.backend().name,
+                      rig.platform().device(), rig.platform().compiler().version(),
+                      timed.shape.text(),      series.seconds[0].size()};
   const auto& naive = series.seconds.at(
       static_cast<std::size_t>(std::ranges::find(names, "naive") - names.begin()));
-  const auto device_times = trial::measure_device_times(rig, programs, *timed, 9);
+  const auto device_times = trial::measure_device_times(rig, programs, timed, 9);
   for (std::size_t i = 0; i < names.size(); ++i) {
     benchmark.rows.push_back({names[i], trial::estimate_median(series.seconds[i]),
                               trial::estimate_ratio(naive, series.seconds[i]).median,

@@ -35,6 +35,10 @@ Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& n
                         const trial::StoppingRule& rule = {
                             .least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
 
+// The same, for programs that are built, on a real device.
+Benchmark time_field(const trial::Rig& rig, const Field& field, const course::Case& timed,
+                     const trial::StoppingRule& rule);
+
 // Of every rung and baseline.
 Benchmark run_whole_benchmark(const trial::Rig& rig);
 

@@ -38,7 +38,8 @@ void forecast_performance(Exam& exam) {
     exam.miss_report(Stage::performance, "the simulator's counts");
     return;
   }
-  forecasts[0] = trial::forecast(attempt.record.profile(), timed.scale, timed.growth);
+  forecasts[0] =
+      trial::forecast(rig.backend().simulated, attempt.record.profile(), timed.scale, timed.growth);
 
   Speed speed{.shape = timed.timed.shape.text(),
               .naive_over_handout = forecasts[2].seconds / forecasts[1].seconds,

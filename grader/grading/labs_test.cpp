@@ -72,6 +72,20 @@ TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow]
   check_verify("");
 }
 
+TEST_CASE("Every sample for calibration is a correct solution", "[labs][slow]") {
+  if (testing::skips_without("nvcc")) return;
+  const course::Course course = kit_course();
+  const course::Assignment lab = each_lab();
+  for (const auto& [name, files] : course.samples(lab, course.backend("cuda"))) {
+    const Result result = grade(testing::workshop(), course, lab,
+                                submission::clean_submission(name, files, lab.file_rules()),
+                                {.only = Stage::correctness});
+    CAPTURE(lab.id, name);
+    CHECK(testing::codes_of(result) == std::vector<std::string>{});
+    CHECK_FALSE(result.observed.cases.empty());
+  }
+}
+
 TEST_CASE("No lab fails its hand-out rung by chance", "[labs][slow]") {
   check_verify("--backend openmp --seeds 5");
 }

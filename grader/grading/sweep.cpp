@@ -28,7 +28,8 @@ void estimate_times(const trial::Rig& rig, const Programs& programs, const cours
       size.times.clear();
       return;
     }
-    const trial::Forecast forecast = trial::forecast(attempt.record.profile(), 1, 1);
+    const trial::Forecast forecast =
+        trial::forecast(rig.backend().simulated, attempt.record.profile(), 1, 1);
     size.times.push_back(
         {.seconds = forecast.seconds, .kernel_seconds = forecast.device.kernel_seconds});
   }

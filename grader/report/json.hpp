@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grading/audit.hpp"
-#include "grading/bench.hpp"
+#include "grading/calibration.hpp"
 #include "grading/verify.hpp"
 
 namespace gpulab::report {
@@ -11,6 +11,9 @@ std::string to_json(const grading::Result& result);
 std::string to_json(const grading::Audit& audit);
 std::string to_json(const std::vector<grading::Benchmark>& benchmarks);
 std::string to_json(const std::map<std::string, std::vector<grading::Verdict>>& by_assignment);
+std::string to_json(const grading::Calibration& calibration);
+// The measured times in a file of that. Throws UsageError if it is none.
+grading::GpuTimes read_gpu_times(const fs::path& file);
 
 std::string to_json(const std::vector<course::Assignment>& assignments);
 

@@ -6,6 +6,7 @@
 
 #include "report/plot.hpp"
 #include "report/wording.hpp"
+#include "support/display.hpp"
 
 namespace gpulab::report {
 namespace {
@@ -121,6 +122,33 @@ std::string scaling_to_terminal(std::span<const Benchmark> benchmarks, const Sty
                         aligned(table));
   }
   return text;
+}
+
+std::string to_terminal(const grading::Calibration& calibration, const Style& style) {
+  const auto correlation = [](std::optional<double> value) {
+    return value ? fmt::format("{:.2f}", *value) : "none";
+  };
+  std::string text;
+  for (const grading::Calibration::Lab& lab : calibration.labs) {
+    Table table{{"", "call", "estimate", "kernels", "estimate", "marks of 20", "estimate", ""}};
+    for (const grading::Calibration::Row& row : lab.rows) {
+      table.push_back(
+          {row.name, in_milliseconds(row.measured.seconds), in_milliseconds(row.estimated.seconds),
+           in_milliseconds(row.measured.device.kernel_seconds),
+           in_milliseconds(row.estimated.device.kernel_seconds),
+           fmt::format("{:.1f}", 20 * row.measured_share),
+           fmt::format("{:.1f}", 20 * row.estimated_share), row.held_out ? "held out" : ""});
+    }
+    text +=
+        fmt::format("{}\n{}  Rank correlation: {} for those held out, {} for all.\n\n",
+                    style.strong(fmt::format("{}, {}", lab.assignment, lab.shape)), aligned(table),
+                    correlation(lab.rank_correlation), correlation(lab.rank_correlation_of_all));
+  }
+  return text + fmt::format(
+                    "On {}, the estimated mark is within {:g} of 20 of the real one for {} of the "
+                    "{} held out of the fit.\n",
+                    printable(calibration.gpu.name), 20 * grading::agreeing_share,
+                    calibration.agreeing, counted(calibration.held_out, "solution"));
 }
 
 std::string sizes_to_terminal(std::span<const Benchmark> benchmarks, const Style& style) {

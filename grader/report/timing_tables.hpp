@@ -3,12 +3,13 @@
 
 #include <span>
 
-#include "grading/bench.hpp"
+#include "grading/calibration.hpp"
 #include "report/terminal.hpp"
 
 namespace gpulab::report {
 
 std::string to_terminal(const grading::Benchmark& benchmark, const Style& style);
+std::string to_terminal(const grading::Calibration& calibration, const Style& style);
 
 // One lab's back ends side by side, over its range of sizes. Empty if it has none.
 std::string sizes_to_terminal(std::span<const grading::Benchmark> benchmarks, const Style& style);

@@ -12,51 +12,42 @@
 namespace gpulab::trial {
 namespace {
 
-// Round figures for an H100.
-constexpr double multiprocessors = 132;
-constexpr double cycles_per_second = 1.7e9;
-constexpr double instructions_per_cycle = 3;  // On one multiprocessor, of a possible 4.
-constexpr double warps_to_fill_one = 16;
-constexpr double memory_bytes_per_second = 2.8e12;
-constexpr double colliding_atomics_per_second = 1e9;
-constexpr double bus_bytes_per_second = 54e9;
-constexpr double launch_seconds = 2e-6;
-constexpr double copy_seconds = 10e-6;
-constexpr double allocation_seconds = 0.8e-3;  // With its release.
-constexpr double call_seconds = 0.5e-3;
-
-double kernel_seconds(const protocol::KernelProfile& kernel, double scale, double growth) {
+double kernel_seconds(const course::GpuProfile& gpu, const protocol::KernelProfile& kernel,
+                      double scale, double growth) {
   const auto real = [](std::uint64_t count) { return static_cast<double>(count); };
   const protocol::Counts& counts = kernel.counts;
   const double launches = std::max(real(kernel.launches), 1.0);
   // A grid of a few blocks is taken to stay so, however large the problem.
   const double widening = real(kernel.blocks) / launches > 4 ? growth : 1;
   const double busy =
-      std::clamp(std::min(real(kernel.blocks), real(kernel.threads) / 32 / warps_to_fill_one) *
+      std::clamp(std::min(real(kernel.blocks), real(kernel.threads) / 32 / gpu.warps_to_fill_one) *
                      widening / launches,
-                 1 / warps_to_fill_one, multiprocessors);
-  const double cycles =
-      std::max(real(counts.instructions) / instructions_per_cycle,
-               real(counts.shared_requests + counts.bank_conflicts + counts.global_requests));
-  return (launches * launch_seconds) +
-         (scale * std::max({cycles / busy / cycles_per_second,
-                            32 * real(counts.sectors) / memory_bytes_per_second,
-                            real(counts.colliding_atomics) / colliding_atomics_per_second}));
+                 1 / gpu.warps_to_fill_one, gpu.multiprocessors);
+  const double when_all_are_busy =
+      std::max(real(counts.instructions) / gpu.instructions_per_second,
+               real(counts.shared_requests + counts.bank_conflicts + counts.global_requests) /
+                   gpu.requests_per_second);
+  return (launches * gpu.launch_seconds) +
+         (scale * std::max({when_all_are_busy * gpu.multiprocessors / busy,
+                            32 * real(counts.sectors) / gpu.memory_bytes_per_second,
+                            real(counts.colliding_atomics) / gpu.colliding_atomics_per_second}));
 }
 
 }  // namespace
 
-Forecast forecast(const protocol::Profile& profile, double scale, double growth) {
+Forecast forecast(const course::GpuProfile& gpu, const protocol::Profile& profile, double scale,
+                  double growth) {
   Forecast made;
   for (const protocol::KernelProfile& kernel : profile.kernels) {
-    made.device.kernel_seconds += kernel_seconds(kernel, scale, growth);
+    made.device.kernel_seconds += kernel_seconds(gpu, kernel, scale, growth);
   }
   made.device.copy_seconds =
-      (static_cast<double>(profile.copies) * copy_seconds) +
+      (static_cast<double>(profile.copies) * gpu.copy_seconds) +
       (growth * static_cast<double>(profile.bytes_to_device + profile.bytes_to_host) /
-       bus_bytes_per_second) +
-      (growth * 2 * static_cast<double>(profile.bytes_within_device) / memory_bytes_per_second);
-  made.seconds = call_seconds + (static_cast<double>(profile.allocations) * allocation_seconds) +
+       gpu.bus_bytes_per_second) +
+      (growth * 2 * static_cast<double>(profile.bytes_within_device) / gpu.memory_bytes_per_second);
+  made.seconds = gpu.call_seconds +
+                 (static_cast<double>(profile.allocations) * gpu.allocation_seconds) +
                  made.device.kernel_seconds + made.device.copy_seconds;
   return made;
 }
@@ -72,26 +63,30 @@ Attempt count_second_call(const Rig& rig, const Program& program, const course::
   return runner.attempt(timed, plugin::Seed{static_cast<std::uint64_t>(seed) + 1});
 }
 
+protocol::Profile count_own(const Rig& rig, const Program& program, const std::string& name) {
+  const course::Case& timed =
+      *rig.assignment().timed_case(rig.backend().name, course::DeviceKind::simulator);
+  const std::string key = protocol::encode(program.files) + timed.shape.text() +
+                          read_file(rig.workshop().kit.simulator());
+  const FileSet kept = rig.workshop().cached(key, [&] {
+    const Attempt attempt = count_second_call(rig, program, timed, public_seed);
+    if (!attempt.passed()) {
+      throw GraderError(fmt::format("The {} reference fails {} on the simulator.\n{}", name,
+                                    timed.shape.text(), excerpt(attempt.record.output, 8)));
+    }
+    return FileSet{{"profile", protocol::encode(attempt.record.profile())}};
+  });
+  return protocol::decode<protocol::Profile>(kept.at("profile")).value_or(protocol::Profile{});
+}
+
 Forecast forecast_reference(const Rig& rig, const std::string& name) {
   if (const auto* recorded = rig.ladder().record_of(name, course::DeviceKind::simulator)) {
     return {recorded->seconds, {recorded->kernel_seconds, recorded->copy_seconds}};
   }
   const course::TimedCase& timed =
       *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
-  const Program program = rig.reference(name);
-  const std::string key = protocol::encode(program.files) + timed.timed.shape.text() +
-                          read_file(rig.workshop().kit.simulator());
-  const FileSet kept = rig.workshop().cached(key, [&] {
-    const Attempt attempt = count_second_call(rig, program, timed.timed, public_seed);
-    if (!attempt.passed()) {
-      throw GraderError(fmt::format("The {} rung fails {} on the simulator.\n{}", name,
-                                    timed.timed.shape.text(), excerpt(attempt.record.output, 8)));
-    }
-    return FileSet{{"profile", protocol::encode(attempt.record.profile())}};
-  });
-  return forecast(
-      protocol::decode<protocol::Profile>(kept.at("profile")).value_or(protocol::Profile{}),
-      timed.scale, timed.growth);
+  return forecast(rig.backend().simulated, count_own(rig, rig.reference(name), name), timed.scale,
+                  timed.growth);
 }
 
 }  // namespace gpulab::trial

@@ -1,4 +1,4 @@
-// Turns what the simulator counted into the time that a large GPU might take.
+// Turns what the simulator counted into the time that the course's GPU might take.
 //
 // A kernel takes as long as the busiest of the GPU's parts needs for it, and a call as long as its
 // kernels, launches, copies and allocations together. Caches and overlap are not modelled. It ranks
@@ -10,9 +10,6 @@
 
 namespace gpulab::trial {
 
-// An H100's: 132 multiprocessors of 128 lanes, each a multiply and an add a cycle, at 1.98 GHz.
-constexpr double modelled_peak_flops = 132 * 128 * 2 * 1.98e9;
-
 struct Forecast {
   double seconds = 0;
   DeviceTime device;
@@ -20,9 +17,12 @@ struct Forecast {
 
 // For a problem of `scale` times the work and `growth` times the data and threads, on which there
 // are as many launches and copies.
-Forecast forecast(const protocol::Profile& profile, double scale, double growth);
+Forecast forecast(const course::GpuProfile& gpu, const protocol::Profile& profile, double scale,
+                  double growth);
 
-// Of a reference on the timed case's public input; cached. Call it without the machine lock.
+// Of the course's own code on the timed case's public input; cached. Call these without the machine
+// lock.
+protocol::Profile count_own(const Rig& rig, const Program& program, const std::string& name);
 Forecast forecast_reference(const Rig& rig, const std::string& name);
 
 // The attempt to forecast from. As in timing, a buffer that is kept from an earlier call is free,

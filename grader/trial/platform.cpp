@@ -8,7 +8,6 @@
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
-#include "trial/estimate.hpp"
 #include "trial/instruments.hpp"
 
 namespace gpulab::trial {
@@ -17,9 +16,11 @@ using course::Backend;
 
 namespace {
 
-std::vector<Device> devices_in(const std::string& probed, const Backend::Device& wanted) {
+std::vector<Device> devices_in(const std::string& probed, const Backend::Device& wanted,
+                               const course::GpuProfile& simulated) {
   if (wanted.kind == course::DeviceKind::simulator) {
-    return {{.kind = wanted.kind, .name = "gpulab's simulator", .peak_flops = modelled_peak_flops}};
+    return {
+        {.kind = wanted.kind, .name = "gpulab's simulator", .peak_flops = simulated.peak_flops}};
   }
   std::vector<Device> devices;
   for (const std::string& line : lines_of(probed)) {
@@ -62,7 +63,7 @@ Platform::Platform(const Workshop& workshop, Backend backend,
       probed = list_devices(candidate);
       probed_with = probe_flags(candidate);
     }
-    devices_ = devices_in(probed.output, candidate);
+    devices_ = devices_in(probed.output, candidate, backend_.simulated);
     if (devices_.empty()) continue;
     device_ = devices_[workshop.device_number % devices_.size()];
     return;

@@ -27,4 +27,25 @@ Estimate estimate_ratio(const std::vector<double>& a, const std::vector<double>&
   return estimate_median(std::move(ratios));
 }
 
+std::optional<double> rank_correlation(const std::vector<double>& a, const std::vector<double>& b) {
+  // Twice the rank's distance from the middle one.
+  const auto centred_rank = [](const std::vector<double>& values, std::size_t i) {
+    return static_cast<double>(
+        std::ranges::count_if(values, [&](double other) { return other < values[i]; }) -
+        std::ranges::count_if(values, [&](double other) { return other > values[i]; }));
+  };
+  double together = 0;
+  double of_a = 0;
+  double of_b = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double x = centred_rank(a, i);
+    const double y = centred_rank(b, i);
+    together += x * y;
+    of_a += x * x;
+    of_b += y * y;
+  }
+  if (a.size() < 3 || of_a * of_b == 0) return std::nullopt;
+  return together / std::sqrt(of_a * of_b);
+}
+
 }  // namespace gpulab::trial

@@ -1,6 +1,7 @@
 // The median of noisy measurements, and how far it can be trusted.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace gpulab::trial {
@@ -18,5 +19,8 @@ Estimate estimate_median(std::vector<double> values);
 
 // Of a[i] / b[i]. Pairs taken close together share whatever slowed the machine just then.
 Estimate estimate_ratio(const std::vector<double>& a, const std::vector<double>& b);
+
+// Spearman's, in which ties share a rank. Nothing for under three pairs, or if a list is all ties.
+std::optional<double> rank_correlation(const std::vector<double>& a, const std::vector<double>& b);
 
 }  // namespace gpulab::trial

@@ -24,4 +24,12 @@ TEST_CASE("A ratio ignores a slow spell that both sides share", "[trial]") {
   CHECK(ratio.relative_half_width() == 0);
 }
 
+TEST_CASE("Rank correlation looks only at order, and ties share a rank", "[trial]") {
+  CHECK(rank_correlation({1, 2, 3}, {1, 10, 1000}).value_or(0) == Approx(1));
+  CHECK(rank_correlation({1, 2, 3, 4}, {1, 3, 2, 4}).value_or(0) == Approx(0.8));
+  CHECK(rank_correlation({1, 2, 3}, {7, 5, 5}).value_or(0) == Approx(-0.866025));
+  CHECK_FALSE(rank_correlation({1, 2}, {1, 2}));
+  CHECK_FALSE(rank_correlation({1, 2, 3}, {4, 4, 4}));
+}
+
 }  // namespace gpulab::trial

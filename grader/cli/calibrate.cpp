@@ -1,0 +1,55 @@
+// gpulab calibrate [ID...]
+#include <fmt/format.h>
+
+#include "cli/invocation.hpp"
+#include "report/json.hpp"
+#include "report/timing_tables.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::cli {
+
+Exit calibrate(const Invocation& invocation) {
+  const course::Course course = invocation.course();
+  const course::Backend& backend = course.backend(invocation.option("backend").value_or("cuda"));
+  if (!backend.runs_on(course::DeviceKind::simulator)) {
+    throw UsageError(
+        fmt::format("{} does not run on the simulator, so it has no estimate.", backend.title));
+  }
+  const std::optional<std::string> times_file = invocation.option("times");
+  grading::GpuTimes measured =
+      times_file ? report::read_gpu_times(*times_file) : grading::GpuTimes{};
+
+  const trial::Workshop workshop = invocation.workshop(Code::own);
+  std::vector<grading::LabSpecimens> labs;
+  for (const course::Assignment& assignment : invocation.assignments(course)) {
+    if (!grading::can_calibrate(assignment, backend)) {
+      invocation.print(fmt::format(
+          "{}: skipped. It has no {} case for the simulator that is scaled to a GPU's.\n\n",
+          assignment.id, backend.title));
+      continue;
+    }
+    trial::Rigs rigs(workshop, course, assignment);
+    if (!times_file) grading::add_gpu_times(rigs, backend, measured);
+    labs.push_back(grading::count_specimens(rigs, backend, measured));
+  }
+  if (labs.empty())
+    throw UsageError("No lab is left to calibrate with. Leave --course out to use gpulab's own.");
+
+  course::GpuProfile start = backend.simulated;
+  start.name = measured.device;
+  start.peak_flops = measured.peak_flops;
+  const grading::Calibration calibration = grading::calibrate(start, labs);
+  invocation.print(report::to_terminal(calibration, invocation.style()));
+  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(calibration));
+  if (const auto out = invocation.option("out")) {
+    const fs::path file =
+        fs::is_directory(*out) ? fs::path(*out) / course::gpu_file : fs::path(*out);
+    replace_file(file, course::to_xml(calibration.gpu));
+    invocation.print(fmt::format("The profile is in {}.\n", file.string()));
+  } else {
+    invocation.print("To have a course use this profile, give its folder as --out.\n");
+  }
+  return Exit::done;
+}
+
+}  // namespace gpulab::cli

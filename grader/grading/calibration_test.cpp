@@ -1,0 +1,112 @@
+#include "grading/calibration.hpp"
+
+#include "support/text.hpp"
+#include "testing/catch.hpp"
+#include "testing/desk.hpp"
+
+namespace gpulab::grading {
+namespace {
+
+course::GpuProfile kit_gpu() { return testing::small_course().backend("cuda").simulated; }
+
+// Twelve invented solutions, by turns bound by arithmetic and by memory, that take on `gpu` just
+// what the model says.
+LabSpecimens invented_lab(const course::GpuProfile& gpu) {
+  LabSpecimens lab{.assignment = "invented"};
+  for (const std::uint64_t work : {40, 10, 5, 12, 15, 18, 21, 25, 30, 50, 70, 90}) {
+    protocol::KernelProfile kernel{.launches = 1, .blocks = 100'000, .threads = 25'600'000};
+    (lab.specimens.size() % 3 == 0 ? kernel.counts.instructions : kernel.counts.sectors) =
+        work * (lab.specimens.size() % 3 == 0 ? 800'000'000 : 100'000'000);
+    const protocol::Profile counts{.kernels = {kernel}};
+    lab.specimens.push_back({std::to_string(work), counts, trial::forecast(gpu, counts, 1, 1)});
+  }
+  return lab;
+}
+
+// For the small course's two rungs.
+std::string invented_times(double seconds) {
+  nlohmann::json lab{{"assignment", "double"}, {"shape", "n=262144"}};
+  for (const char* name : {"naive", "handout"}) {
+    lab["solutions"].push_back(
+        {{"name", name},
+         {"measured", {{"seconds", seconds}, {"kernel_seconds", 0}, {"copy_seconds", 0}}}});
+  }
+  return nlohmann::json{{"device", {{"name", "An \"invented\" <GPU>"}, {"peak_flops", 1e12}}},
+                        {"labs", nlohmann::json::array({lab})}}
+      .dump();
+}
+
+}  // namespace
+
+TEST_CASE("Calibration finds a slower GPU's rates, and leaves alone what no time shows",
+          "[calibration]") {
+  course::GpuProfile slower = kit_gpu();
+  slower.instructions_per_second /= 5;
+  slower.memory_bytes_per_second /= 9;
+  const Calibration made = calibrate(kit_gpu(), {invented_lab(slower)});
+  CHECK(made.gpu.instructions_per_second == Approx(slower.instructions_per_second).epsilon(0.02));
+  CHECK(made.gpu.memory_bytes_per_second == Approx(slower.memory_bytes_per_second).epsilon(0.02));
+  CHECK(made.gpu.allocation_seconds == kit_gpu().allocation_seconds);
+  CHECK(made.held_out == 6);
+  CHECK(made.agreeing == 6);
+  CHECK(made.labs.at(0).rank_correlation.value_or(0) == Approx(1));
+}
+
+TEST_CASE("Held-out times judge the estimate, and have no say in the fit", "[calibration]") {
+  LabSpecimens lab = invented_lab(kit_gpu());
+  const Calibration before = calibrate(kit_gpu(), {lab});
+  for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
+    double& seconds = lab.specimens[i].measured.seconds;
+    if (before.labs[0].rows[i].held_out) seconds = 1 / seconds;
+  }
+  const Calibration after = calibrate(kit_gpu(), {lab});
+  CHECK(course::to_xml(after.gpu) == course::to_xml(before.gpu));
+  CHECK(after.labs[0].rank_correlation.value_or(0) == Approx(-1));
+  CHECK(after.agreeing == 0);
+  CHECK_FALSE(after.labs[0].rows[0].held_out);
+  CHECK_FALSE(after.labs[0].rows[1].held_out);
+}
+
+TEST_CASE("A calibrated course's checks use its profile at once", "[calibration]") {
+  if (testing::skips_without("nvcc")) return;
+  const testing::Desk desk;
+  const auto estimate = [&] {
+    desk.must(
+        "gpulab check course/reference/double/cuda --course course --device simulator --only "
+        "performance --json r.json");
+    return desk.result()["timing"]["programs"][1]["seconds"]["median"].get<double>();
+  };
+  desk.write("times.json", invented_times(0.005));
+  CHECK(estimate() < 0.003);
+  desk.must("gpulab calibrate --course course --times times.json --out course --json again.json");
+  CHECK(estimate() == Approx(0.005).epsilon(0.02));
+  CHECK(course::load_gpu(desk.path() / "course/gpu.xml").name == "An \"invented\" <GPU>");
+  desk.must("gpulab calibrate --course course --times again.json");
+}
+
+TEST_CASE("Times that do not fit the course are refused, and the profile is kept",
+          "[calibration]") {
+  const testing::Desk desk;
+  const auto [times, cause] =
+      GENERATE(table<std::string, std::string>({{"{}", "is not what"},
+                                                {invented_times(0), "takes no time"},
+                                                {replace_all(invented_times(1), "262144", "64"),
+                                                 "no time for double's naive on n=262144"}}));
+  desk.write("times.json", times);
+  const testing::Shell refused =
+      desk.run("gpulab calibrate --course course --times times.json --out course");
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.output, testing::says(cause));
+  CHECK_FALSE(fs::exists(desk.path() / "course/gpu.xml"));
+}
+
+TEST_CASE("Calibration times the rungs on a GPU", "[calibration][gpu]") {
+  if (testing::skips_without_gpu("cuda")) return;
+  const testing::Desk desk;
+  desk.must("gpulab calibrate --course course --json r.json");
+  const nlohmann::json rung = desk.result()["labs"][0]["solutions"][1];
+  CHECK(rung["estimated"]["seconds"].get<double>() ==
+        Approx(rung["measured"]["seconds"].get<double>()).epsilon(0.5));
+}
+
+}  // namespace gpulab::grading

@@ -1,0 +1,44 @@
+// What calibration works from: correct solutions, counted on the simulator and timed on a GPU.
+#pragma once
+
+#include "grading/bench.hpp"
+#include "trial/estimate.hpp"
+
+namespace gpulab::grading {
+
+struct Specimen {
+  std::string name;
+  protocol::Profile counts;
+  trial::Forecast measured;
+};
+
+struct LabSpecimens {
+  std::string assignment;
+  std::string shape;  // The GPU's case.
+  double scale = 1;
+  double growth = 1;
+  course::Rubric rubric;
+  std::vector<Specimen> specimens;  // The naive rung, the hand-out rung, and then the rest.
+};
+
+struct GpuTimes {
+  std::string device;
+  double peak_flops = 0;
+  std::map<std::string, trial::Forecast> times;  // By key_of().
+
+  static std::string key_of(std::string_view assignment, std::string_view shape,
+                            std::string_view name);
+};
+
+// Whether the lab's manifest says how the simulator's timed case relates to the GPU's.
+bool can_calibrate(const course::Assignment& assignment, const course::Backend& backend);
+
+// Of the lab's rungs, styles and samples. Throws GraderError if there is no GPU, or if one gives a
+// wrong answer.
+void add_gpu_times(trial::Rigs& rigs, const course::Backend& backend, GpuTimes& measured);
+
+// Throws UsageError if one of them has no time.
+LabSpecimens count_specimens(trial::Rigs& rigs, const course::Backend& backend,
+                             const GpuTimes& measured);
+
+}  // namespace gpulab::grading

@@ -16,7 +16,7 @@ void check_grades_from(const testing::Desk& desk, const std::string& prefix) {
   const std::string as_student =
       ::geteuid() != 0
           ? ""
-          : fmt::format("unshare -m sh -c 'mount -t tmpfs none \"$0\" && exec \"$@\"' {} {}",
+          : fmt::format(R"(unshare -m sh -c 'mount -t tmpfs none "$0" && exec "$@"' {} {})",
                         shell_quote(checkout), testing::as_user(54321));
   const std::string gpulab =
       as_student +

@@ -13,7 +13,7 @@
 namespace gpulab::cli {
 namespace {
 
-constexpr std::array commands{
+constexpr std::array all_commands{
     Command{"doctor", "", "course backend device isolation json jobs",
             "Try the sandbox, each compiler and each device", doctor},
     Command{"list", "", "course json", "List the labs and their back ends", list},
@@ -56,7 +56,7 @@ constexpr std::array commands{
 
 std::string overview() {
   std::string text = "gpulab: a lab kit and grader for GPU courses.\n\n";
-  for (const Command& command : commands) {
+  for (const Command& command : all_commands) {
     if (command.summary.empty()) continue;
     text += fmt::format("  gpulab {:<28} {}\n",
                         fmt::format("{} {}", command.name, command.arguments), command.summary);
@@ -68,8 +68,8 @@ std::string overview() {
 std::optional<std::string> text_for(std::string_view name) {
   if (name == "--help" || name == "-h" || name == "help") return overview();
   if (name == "--version") return "gpulab " GPULAB_VERSION "\n";
-  if (name == "--man-page") return man_page(commands);
-  if (name == "--bash-completion") return bash_completion(commands);
+  if (name == "--man-page") return man_page(all_commands);
+  if (name == "--bash-completion") return bash_completion(all_commands);
   return std::nullopt;
 }
 
@@ -80,8 +80,8 @@ Exit dispatch(std::span<char*> words) {
     std::cout << *text;
     return Exit::done;
   }
-  const auto* command = std::ranges::find(commands, name, &Command::name);
-  if (command == commands.end()) {
+  const auto* command = std::ranges::find(all_commands, name, &Command::name);
+  if (command == all_commands.end()) {
     throw UsageError(fmt::format("There is no command called \"{}\".\n\n{}", name, overview()));
   }
 

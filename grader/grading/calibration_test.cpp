@@ -13,7 +13,7 @@ course::GpuProfile kit_gpu() { return testing::small_course().backend("cuda").si
 // what the model says.
 LabSpecimens invented_lab(const course::GpuProfile& gpu) {
   LabSpecimens lab{.assignment = "invented"};
-  for (const std::uint64_t work : {40, 10, 5, 12, 15, 18, 21, 25, 30, 50, 70, 90}) {
+  for (const std::uint64_t work : {40U, 10U, 5U, 12U, 15U, 18U, 21U, 25U, 30U, 50U, 70U, 90U}) {
     protocol::KernelProfile kernel{.launches = 1, .blocks = 100'000, .threads = 25'600'000};
     (lab.specimens.size() % 3 == 0 ? kernel.counts.instructions : kernel.counts.sectors) =
         work * (lab.specimens.size() % 3 == 0 ? 800'000'000 : 100'000'000);

@@ -80,8 +80,8 @@ TEST_CASE("Every sample for calibration is a correct solution", "[labs][slow]") 
     const Result result = grade(testing::workshop(), course, lab,
                                 submission::clean_submission(name, files, lab.file_rules()),
                                 {.only = Stage::correctness});
-    CAPTURE(lab.id, name);
-    CHECK(testing::codes_of(result) == std::vector<std::string>{});
+    CAPTURE(lab.id, name, testing::codes_of(result));
+    CHECK(result.observed.findings.empty());
     CHECK_FALSE(result.observed.cases.empty());
   }
 }

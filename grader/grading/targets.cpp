@@ -55,6 +55,12 @@ std::string advice_for(const Target& target) {
   }
 }
 
+// Having no device is one event, however many calls notice.
+bool is_same_target(const Target& a, const Target& b) {
+  return a.fault == b.fault &&
+         (a.fault == Fault::no_device || (a.call == b.call && a.lines == b.lines));
+}
+
 void narrow_down(std::vector<Target>& targets, std::vector<std::string>& notes) {
   if (targets.size() <= most_sites) return;
   std::set<std::pair<Fault, SourceLine>> seen;
@@ -97,12 +103,8 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
   for (const auto& [visit, site] : reached) {
     const Target found{site->fault, site->call, lines.at(site->stack), {}, visit};
     if (found.lines.empty()) continue;
-    auto target = std::ranges::find_if(targets, [&](const Target& listed) {
-      // Having no device is one event, however many calls notice.
-      return listed.fault == found.fault &&
-             (found.fault == Fault::no_device ||
-              (listed.call == found.call && listed.lines == found.lines));
-    });
+    auto target = std::ranges::find_if(
+        targets, [&](const Target& listed) { return is_same_target(listed, found); });
     if (target == targets.end()) target = targets.insert(target, found);
     if (std::ranges::count(target->sites, *site) == 0) target->sites.push_back(*site);
     if (routes[visit].weight > routes[target->visit].weight) target->visit = visit;

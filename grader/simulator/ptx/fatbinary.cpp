@@ -35,7 +35,8 @@ std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint
 template <typename T>
 T field(std::string_view bytes, std::size_t offset) {
   T value{};
-  std::memcpy(&value, part_of(bytes, offset, sizeof value).data(), sizeof value);
+  const std::string_view part = part_of(bytes, offset, sizeof value);
+  std::memcpy(&value, part.data(), part.size());
   return value;
 }
 

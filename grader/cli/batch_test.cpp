@@ -149,9 +149,9 @@ TEST_CASE("A replay has the recorded seeds, and reveals them after the deadline"
                                [&](const std::string& seed) { return contains(text, seed); });
   };
   CHECK_FALSE(has_a_seed(desk.read("out/feedback/ana.html") + desk.read("out/class.html")));
-  CHECK_THAT(desk.run("gpulab replay out ana --reveal").output, says("still due until 2999"));
+  CHECK_THAT(desk.run("gpulab replay out ana --reveal").output, says("still due until 2099"));
 
-  desk.edit("out/staff/policy.csv", "2999", "2001");
+  desk.edit("out/staff/policy.csv", "2099", "2001");
   desk.must(ClassDesk::batch);
   desk.write("course/course.secret", "quite another secret");
   const std::string revealed = desk.must("gpulab replay out ana --reveal --json r.json");

@@ -87,19 +87,22 @@ TEST_CASE("A Makefile that gets round the course's compiler goes to a person", "
 }
 
 TEST_CASE("Each way in which a whole program fails has its own finding", "[whole][slow]") {
-  const auto [from, to, code, text] =
-      GENERATE(table<const char*, const char*, const char*, const char*>({
-          {"argv[2]", R"("other.txt")", "wrong-answer", "out.txt is empty or missing"},
-          {"values[i] * std", "values[i] + std", "wrong-answer", "line 1 of out.txt is"},
-          {"  return 0;", "  return 3;", "reported-failure", "exited with status 3"},
-          {"  return 0;", "  for (volatile int i = 0; i < 1;) {}", "timeout", "2 s"},
-          {"  return 0;", R"(  for (;;) std::puts("done");)", "output-limit", "16 KiB"},
-          {"  return 0;", "  std::_Exit(0);", "leak", "without running its destructors"},
-          {"return 1;", "return 0;", "silent-failure", "exits with status 0"},
-          {"values == nullptr", "false", "unchecked-allocation", "segmentation fault"},
-          {"(out);", "(out);\n  std::printf(\"%g\", values[n]);", "out-of-bounds", ""},
-          {"int main(", "int main(int", "build-failed", "does not compile"},
-      }));
+  const auto [from, to, code,
+              text] = GENERATE(table<const char*, const char*, const char*, const char*>({
+      {"argv[2]", R"("other.txt")", "wrong-answer", "out.txt is empty or missing"},
+      {"values[i] * std", "values[i] + std", "wrong-answer", "line 1 of out.txt is"},
+      {"  return 0;", "  return 3;", "reported-failure", "exited with status 3"},
+      {"  return 0;", "  for (volatile int i = 0; i < 1;) {}", "timeout", "2 s"},
+      {"  return 0;", R"(  for (;;) std::puts("done");)", "output-limit", "16 KiB"},
+      {"  return 0;", "  std::_Exit(0);", "leak", "without running its destructors"},
+      {"  return 0;", "  std::quick_exit(0);", "leak", "without running its destructors"},
+      {"  return 0;", R"(  for (int i = 3; i < 256; ++i) if (auto* f = fdopen(i, "w")) fclose(f);)",
+       "report-missing", "got no report"},
+      {"return 1;", "return 0;", "silent-failure", "exits with status 0"},
+      {"values == nullptr", "false", "unchecked-allocation", "segmentation fault"},
+      {"(out);", "(out);\n  std::printf(\"%g\", values[n]);", "out-of-bounds", ""},
+      {"int main(", "int main(int", "build-failed", "does not compile"},
+  }));
   const Result result = WholeProgram("openmp").with(from, to).graded();
   REQUIRE(codes_of(result) == Codes{code});
   CHECK_THAT(result.observed.findings[0].message, says(text));

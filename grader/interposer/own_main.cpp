@@ -1,6 +1,9 @@
 // For a program with no driver: marks where its call starts and ends, which is around `main`.
 //
 // The end is marked before any exit handler runs, since those shut the device down.
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "interposer/recorder.hpp"
 
 namespace gpulab::interposer {
@@ -14,6 +17,14 @@ Main* programs_main = nullptr;
 // The simulator is not told: it has no other call to keep this one apart from.
 void end_call() {
   if (recorder().plan().own_main) recorder().enter(protocol::Phase::teardown);
+}
+
+// It takes no lock, since a signal's handler or a forked child may be leaving.
+void note_abrupt_end() {
+  Recorder* const ready = recorder_if_ready();
+  if (ready != nullptr && ready->plan().own_main && ready->plan().watch == protocol::Watch::calls) {
+    ready->report_value(protocol::EventKind::call_ended, 0);
+  }
 }
 
 int main_as_call(int count, char** arguments, char** environment) {
@@ -40,6 +51,22 @@ extern "C" void exit(int status) noexcept {
   real<void(int)>("exit")(status);
   __builtin_unreachable();
 }
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-*): the C library's names.
+extern "C" void quick_exit(int status) noexcept {
+  note_abrupt_end();
+  real<void(int)>("quick_exit")(status);
+  __builtin_unreachable();
+}
+
+extern "C" void _Exit(int status) noexcept {
+  note_abrupt_end();
+  ::syscall(SYS_exit_group, status);
+  __builtin_unreachable();
+}
+
+extern "C" void _exit(int status) { _Exit(status); }
+// NOLINTEND(bugprone-reserved-identifier,readability-*)
 #pragma GCC visibility pop
 
 }  // namespace gpulab::interposer

@@ -22,12 +22,11 @@ struct Attempt {
   [[nodiscard]] const protocol::Event* event(protocol::EventKind kind) const {
     return find_event(record.trace, kind);
   }
-  // With Watch::calls: the call returned, but its events did not all arrive. A whole program may
-  // leave by _exit(), which the interposer cannot mark.
+  // With Watch::calls: the call returned, but its events did not all arrive. The C library may end
+  // a whole program by itself, and then only its destructors tell of that.
   [[nodiscard]] bool lacks_report() const {
-    return step.succeeded() &&
-           (step.is_whole_run ? record.trace.empty()
-                              : event(protocol::EventKind::call_ended) == nullptr);
+    return step.succeeded() && event(protocol::EventKind::call_ended) == nullptr &&
+           !(step.is_whole_run && event(protocol::EventKind::finished) != nullptr);
   }
   [[nodiscard]] bool saw(protocol::DefectKind kind) const {
     return record.sighting(kind).has_value();

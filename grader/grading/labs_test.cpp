@@ -68,7 +68,7 @@ TEST_CASE("Each template builds alone with make, and each back end's with CMake"
   }
 }
 
-TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow]") {
+TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow][alone]") {
   check_verify("");
 }
 

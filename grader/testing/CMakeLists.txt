@@ -1,5 +1,6 @@
 # Each module's tests lie beside it, and each lab's in its folder. Tags become CTest labels:
-# [slow] is left out of the quick suite, and [gpu] shows as skipped without one.
+# [slow] is left out of the quick suite, and [gpu] shows as skipped without one. A slow test that
+# judges measured times is also [alone], since other tests' compilers take no machine lock.
 find_package(Catch2 REQUIRED)
 include(Catch)
 
@@ -18,9 +19,11 @@ function(add_tests name)
   catch_discover_tests(${name} TEST_SPEC "~[slow]~[gpu]"
     PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
   foreach(label slow gpu)
-    catch_discover_tests(${name} TEST_SPEC "[${label}]" TEST_LIST ${name}_${label}
+    catch_discover_tests(${name} TEST_SPEC "[${label}]~[alone]" TEST_LIST ${name}_${label}
       PROPERTIES LABELS ${label} TIMEOUT 7200 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
   endforeach()
+  catch_discover_tests(${name} TEST_SPEC "[alone]" TEST_LIST ${name}_alone
+    PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS ../*/*_test.cpp)

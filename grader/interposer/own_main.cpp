@@ -21,9 +21,9 @@ void end_call() {
 
 // It takes no lock, since a signal's handler or a forked child may be leaving.
 void note_abrupt_end() {
-  Recorder* const ready = recorder_if_ready();
+  const Recorder* const ready = recorder_if_ready();
   if (ready != nullptr && ready->plan().own_main && ready->plan().watch == protocol::Watch::calls) {
-    ready->report_value(protocol::EventKind::call_ended, 0);
+    Recorder::report_value(protocol::EventKind::call_ended, 0);
   }
 }
 

@@ -26,7 +26,7 @@ struct Attempt {
   // a whole program by itself, and then only its destructors tell of that.
   [[nodiscard]] bool lacks_report() const {
     return step.succeeded() && event(protocol::EventKind::call_ended) == nullptr &&
-           !(step.is_whole_run && event(protocol::EventKind::finished) != nullptr);
+           (!step.is_whole_run || event(protocol::EventKind::finished) == nullptr);
   }
   [[nodiscard]] bool saw(protocol::DefectKind kind) const {
     return record.sighting(kind).has_value();

@@ -1,10 +1,10 @@
 // Monte-Carlo pi with CUDA, rung 3: move work from the integer multiplier to the idle float units.
 //
 // Before: the unit that multiplies integers was always busy.
-// Changes: a point is tested in floats, from its leading 23 bits. That is sure to be right unless
-//   it is very near the circle, so a batch that has such a point is counted again exactly. Where
-//   doubles are fast, they give the high halves of the generator's products. And each warp adds
-//   its counts by shuffles, which need no barrier.
+// Changes: a point is tested in floats. That is sure to be right unless it is very near the circle,
+//   so a batch that has such a point is counted again exactly. The host works out the generator's
+//   keys, which are the same for every point. And each warp adds its counts by shuffles, which
+//   need no barrier.
 // Launch: the grid that the caller asks for. The last warp of a block may be part empty.
 // Barrier: one, between the warps' writing their sums and thread 0's reading them.
 // Remaining cost: the generator's own multiplications.
@@ -18,10 +18,29 @@
 namespace {
 
 constexpr unsigned warp_threads = 32;
-constexpr unsigned batch_points = 8;
+constexpr unsigned batch_points = 16;
+constexpr int rounds = 10;
 
-// Dropping 9 bits of each word moves x * x + y * y by under 2^-21, and rounding by under 2^-23.
-constexpr float too_near = 0x1p-20F;
+// A word is a coordinate in a circle of radius 2^32. Near that circle, rounding to floats moves
+// x * x + y * y by under 2^-22 of the radius squared.
+constexpr float radius_squared = 0x1p64F;
+constexpr float too_near = 0x1p-21F * radius_squared;
+
+// An instruction can take an operand straight from a kernel's arguments, so these cost nothing.
+struct Keys {
+  std::uint64_t seed;
+  uint2 of_round[rounds];
+};
+
+Keys keys_of(std::uint64_t seed) {
+  Keys keys{seed};
+  uint2 key{static_cast<unsigned>(seed), static_cast<unsigned>(seed >> 32U)};
+  for (uint2& of_round : keys.of_round) {
+    of_round = key;
+    key = {key.x + 0x9E3779B9, key.y + 0xBB67AE85};
+  }
+  return keys;
+}
 
 // Of points `first` to `end`, where `first` is even.
 __device__ unsigned count_exactly(std::uint64_t seed, unsigned thread, unsigned first,
@@ -36,67 +55,37 @@ __device__ unsigned count_exactly(std::uint64_t seed, unsigned thread, unsigned 
   return hits;
 }
 
-// Of a 32-bit word's product. A double whose high word is 0 counts in units of the smallest double,
-// so multiplying it by factor / 2^32, and rounding down, leaves just the high half in its low word.
-// That pays only on the data-centre GPUs, whose doubles run at half the rate of floats.
-__device__ std::uint64_t high_half(std::uint64_t word, unsigned factor,
-                                   [[maybe_unused]] bool by_double) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
-  if (by_double)
-    return __double_as_longlong(__dmul_rz(__longlong_as_double(word), factor * 0x1p-32));
-#endif
-  return (std::uint64_t{static_cast<unsigned>(word)} * factor) >> 32U;
-}
-
-// lab::philox of {pair, 0, thread, 0}. Each product of the first two rounds depends on only one of
-// those numbers, and the compiler shares such work best if it is left in integers.
-__device__ lab::Counter draw(unsigned pair, unsigned thread, std::uint64_t seed) {
+// lab::philox, with its keys ready. Both halves of a product come from one instruction.
+__device__ lab::Counter philox(lab::Counter c, const Keys& keys) {
   constexpr unsigned m0 = 0xD2511F53;
   constexpr unsigned m1 = 0xCD9E8D57;
-  auto k0 = static_cast<unsigned>(seed);
-  auto k1 = static_cast<unsigned>(seed >> 32U);
-  std::uint64_t c0 = pair;
-  std::uint64_t c2 = thread;
-  unsigned c1 = 0;
-  unsigned c3 = 0;
 #pragma unroll
-  for (int round = 0; round < 10; ++round) {
-    const std::uint64_t next0 = high_half(c2, m1, round >= 2) ^ (c1 ^ k0);
-    const std::uint64_t next2 = high_half(c0, m0, round >= 2) ^ (c3 ^ k1);
-    c1 = static_cast<unsigned>(c2) * m1;
-    c3 = static_cast<unsigned>(c0) * m0;
-    c0 = next0;
-    c2 = next2;
-    k0 += 0x9E3779B9;
-    k1 += 0xBB67AE85;
+  for (const uint2 key : keys.of_round) {
+    c = {__umulhi(m1, c.c2) ^ c.c1 ^ key.x, m1 * c.c2, __umulhi(m0, c.c0) ^ c.c3 ^ key.y,
+         m0 * c.c0};
   }
-  return {static_cast<unsigned>(c0), c1, static_cast<unsigned>(c2), c3};
-}
-
-// Shifting the exponent of 1.0 in ahead of a word makes a float in [1, 2), with no conversion.
-__device__ float fraction_of(unsigned word) {
-  return __uint_as_float(__funnelshift_r(word, 0x7F, 9)) - 1;
+  return c;
 }
 
 // Negative inside the circle.
 __device__ float beyond_circle(unsigned u, unsigned w) {
-  const float x = fraction_of(u);
-  const float y = fraction_of(w);
-  return fmaf(x, x, fmaf(y, y, -1));
+  const auto x = static_cast<float>(u);
+  const auto y = static_cast<float>(w);
+  return fmaf(x, x, fmaf(y, y, -radius_squared));
 }
 
-__device__ unsigned count_batch(std::uint64_t seed, unsigned thread, unsigned first) {
+__device__ unsigned count_batch(const Keys& keys, unsigned thread, unsigned first) {
   unsigned hits = 0;
-  float nearest = 1;
+  float nearest = radius_squared;
 #pragma unroll
   for (unsigned pair = 0; pair < batch_points / 2; ++pair) {
-    const lab::Counter words = draw((first / 2) + pair, thread, seed);
+    const lab::Counter words = philox({(first / 2) + pair, 0, thread, 0}, keys);
     const float even = beyond_circle(words.c0, words.c1);
     const float odd = beyond_circle(words.c2, words.c3);
     hits += (__float_as_uint(even) >> 31U) + (__float_as_uint(odd) >> 31U);  // The sign bits.
     nearest = fminf(nearest, fminf(fabsf(even), fabsf(odd)));
   }
-  return nearest > too_near ? hits : count_exactly(seed, thread, first, first + batch_points);
+  return nearest > too_near ? hits : count_exactly(keys.seed, thread, first, first + batch_points);
 }
 
 // Lane 0 gets the sum over the first `lanes` lanes, which are all that the warp has.
@@ -111,13 +100,13 @@ __device__ unsigned sum_over_warp(unsigned value, unsigned lanes) {
 }
 
 __global__ void __launch_bounds__(1024)
-    count_blocks(std::uint64_t seed, unsigned points, std::uint32_t* sums) {
+    count_blocks(Keys keys, unsigned points, std::uint32_t* sums) {
   const unsigned t = threadIdx.x;
   const unsigned thread = (blockIdx.x * blockDim.x) + t;
   const unsigned batched = points - (points % batch_points);
-  unsigned hits = count_exactly(seed, thread, batched, points);
+  unsigned hits = count_exactly(keys.seed, thread, batched, points);
   for (unsigned first = 0; first < batched; first += batch_points) {
-    hits += count_batch(seed, thread, first);
+    hits += count_batch(keys, thread, first);
   }
 
   __shared__ unsigned warp_hits[1024 / warp_threads];
@@ -163,7 +152,7 @@ int monte_carlo_pi(std::uint64_t seed, std::uint32_t blocks, std::uint32_t threa
     if (failed(cudaMalloc(&sums, bytes), "allocating the sums")) return 1;
     capacity = blocks;
   }
-  count_blocks<<<blocks, threads_per_block>>>(seed, points_per_thread, sums);
+  count_blocks<<<blocks, threads_per_block>>>(keys_of(seed), points_per_thread, sums);
   // A refused launch shows here. A kernel that faults shows in the copy that waits for it.
   if (failed(cudaGetLastError(), "launching the kernel")) return 1;
   if (failed(cudaMemcpy(block_hits, sums, bytes, cudaMemcpyDeviceToHost), "copying the sums")) {

@@ -5,7 +5,7 @@
 // Launch: a 1-D grid with a thread per pair; the last block may have spare threads.
 // Barrier: the end of each launch, the only point at which all blocks are known to be done.
 // Remaining cost: each of the 276 steps for 2^23 keys reads and writes all of them in global
-// memory.
+//   memory.
 #include <cuda_runtime.h>
 
 #include <cstdio>

@@ -2,9 +2,8 @@
 //
 // Before: the messages were few, but every step walked the whole slice, one branchy pair at a time.
 // Changes: min and max replace the branch, so that several pairs go at once. A series of steps with
-// j
-//   below the tile's size is run on one tile while it sits in the cache. Keys that need no padding
-//   are scattered from `input` and gathered into `output` directly.
+//   j below the tile's size is run on one tile while it sits in the cache. Keys that need no
+//   padding are scattered from `input` and gathered into `output` directly.
 // Remaining cost: with p ranks, log p (log p + 1) / 2 steps each send a whole slice. And every key
 //   passes through rank 0, however many ranks there are.
 #include <mpi.h>

@@ -2,12 +2,11 @@
 //
 // Before: one core ran the whole network.
 // Change: a step with j below the slice's size stays within each rank. In any other, all the
-// partners
-//   of one rank's keys are on one other rank, so the two swap slices and each keeps its half.
+//   partners of one rank's keys are on one other rank, so the two swap slices and each keeps its
+//   half.
 // Barriers: none. A rank cannot get ahead of the slice that it is waiting for.
 // Remaining cost: one pair at a time, an unpredictable branch, and a trip through the slice for
-// every
-//   step.
+//   every step.
 #include <mpi.h>
 
 #include <algorithm>

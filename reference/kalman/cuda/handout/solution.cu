@@ -2,12 +2,11 @@
 //
 // Before: every update paid for four copies and a launch.
 // Change: the batch pays for them once. The buffers are kept between calls, since allocating them
-// would
-//   cost more than all the rest.
+//   would cost more than all the rest.
 // Launch: a thread for each track, in small blocks, so that a small batch still spreads over the
-// GPU. Remaining cost: 184 bytes cross the bus for each update, which takes far longer than its
-// arithmetic.
-//   To gain more, the tracks would have to stay on the device for the whole fit.
+//   GPU.
+// Remaining cost: 184 bytes cross the bus for each update, which takes far longer than its
+//   arithmetic. To gain more, the tracks would have to stay on the device for the whole fit.
 #include <iostream>
 
 #include "device.cuh"

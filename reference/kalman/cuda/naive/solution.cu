@@ -3,8 +3,7 @@
 // Before: one core did an update in a fraction of a microsecond.
 // Change: the same function runs in a kernel of one thread.
 // Remaining cost: four copies and a launch for every update, each of which takes microseconds
-// however
-//   little it carries.
+//   however little it carries.
 #include <iostream>
 
 #include "device.cuh"

@@ -3,8 +3,7 @@
 // Before: a thread did one update at a time. A 5 by 5 matrix is too small and too odd for SIMD, and
 //   each of its divisions waits for the one before.
 // Changes: 8 tracks go through the very same code side by side, one in each lane. And a batch too
-// small
-//   to pay for waking the other threads is done without them.
+//   small to pay for waking the other threads is done without them.
 // Barrier: the end of the loop.
 // Remaining cost: moving each number into its lane and out again.
 #include <algorithm>

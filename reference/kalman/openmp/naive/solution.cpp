@@ -4,8 +4,7 @@
 // Change: tracks do not depend on one another, so threads take them with no lock.
 // Barrier: the end of the loop.
 // Remaining cost: each update uses one lane of its core's SIMD registers. And for a few tracks,
-// waking
-//   the threads takes longer than the work.
+//   waking the threads takes longer than the work.
 #include "kalman.hpp"
 
 int setup() { return 0; }

@@ -2,9 +2,8 @@
 //
 // Before: a whole sort at every node, through indices that led all over memory.
 // Changes: a node needs only its median, with the smaller points before it, and std::nth_element
-// finds
-//   that in linear time. Each index travels with its point, so a subtree soon fits in the cache.
-//   And the bounds are a SIMD reduction.
+//   finds that in linear time. Each index travels with its point, so a subtree soon fits in the
+//   cache. And the bounds are a SIMD reduction.
 // Barrier: the end of the parallel region, which waits for every task.
 // Remaining cost: the selection's branches, which random points make unpredictable; and the root,
 //   which one core splits alone.

@@ -6,7 +6,7 @@
 //   neighbouring threads still touch neighbouring numbers.
 // Barriers: as before, one after the slabs are loaded and one after they are used.
 // Remaining cost: one read for every two multiply-adds, and nothing to do while a slab is on its
-// way.
+//   way.
 #include <iostream>
 
 #include "device.cuh"

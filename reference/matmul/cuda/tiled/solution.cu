@@ -2,8 +2,7 @@
 //
 // Before: 16 threads of a block each loaded the same number from global memory.
 // Changes: the block loads a tile of A and one of B once, a number for each thread, and all its
-// threads
-//   use them. The buffers are kept between calls.
+//   threads use them. The buffers are kept between calls.
 // Launch: as before. A thread past the edge of C still loads, and reaches the barriers.
 // Barriers: the first keeps the sums from starting before the tiles are there; the second keeps the
 //   next loads from overwriting tiles that are still being read.

@@ -2,9 +2,8 @@
 //
 // Before: a thread did 16 multiply-adds for 8 reads of shared memory, and waited for each slab.
 // Changes: a thread sums 8 by 8 elements, which is 64 multiply-adds for 4 reads of a float4. The
-// next
-//   slab is fetched into registers while this one is used, and shared memory has room for both. The
-//   matrices are padded on the device, so that the kernel has no edges to test for.
+//   next slab is fetched into registers while this one is used, and shared memory has room for
+//   both. The matrices are padded on the device, so that the kernel has no edges to test for.
 // Launch: a block of 256 threads for each tile of 128 by 128.
 // Barrier: one for each slab. It publishes the slab just stored, and frees the one just read.
 // Remaining cost: the reads of shared memory, which take issue slots from the multiply-adds.

@@ -2,11 +2,9 @@
 //
 // Before: one core worked out every element.
 // Change: the device shares the rows of C among its threads. The clauses say what is copied there
-// and
-//   back.
+//   and back.
 // Remaining cost: only as many threads as rows, whose numbers of A lie a row apart, and two loads
-// for
-//   every multiply-add.
+//   for every multiply-add.
 #include "matmul.hpp"
 
 int setup() { return 0; }

@@ -1,12 +1,10 @@
 // The matrix product with OpenMP, rung 2: a tile of C in registers.
 //
 // Before: each multiply-add loaded two numbers, one of them from a new cache line, and waited for
-// the
-//   add before it.
+//   the add before it.
 // Changes: a thread copies a panel of 16 columns of B, so that its rows lie side by side. It then
-// sums
-//   4 rows of C at once, with SIMD along the panel. One step loads 20 numbers for 64 multiply-adds,
-//   and those do not wait for one another.
+//   sums 4 rows of C at once, with SIMD along the panel. One step loads 20 numbers for 64
+//   multiply-adds, and those do not wait for one another.
 // Barriers: none. Each panel of C has one owner.
 // Remaining cost: all of A passes through the cache once for every panel.
 #include <algorithm>

@@ -4,8 +4,7 @@
 // Change: no two elements of C depend on each other, so threads take rows with no lock.
 // Barrier: the end of the loop.
 // Remaining cost: the inner loop walks down a column of B, a cache line for every number, and each
-// add
-//   waits for the one before.
+//   add waits for the one before.
 #include "matmul.hpp"
 
 int setup() { return 0; }

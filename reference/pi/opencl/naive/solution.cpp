@@ -2,8 +2,7 @@
 //
 // Before: one core drew every point.
 // Change: each work-item counts on its own. Then half of them add in the other half's counts, and
-// so
-//   on, until the first has the block's sum (kernels.cl).
+//   so on, until the first has the block's sum (kernels.cl).
 // Remaining cost: each counter is scrambled twice, once for each of its points.
 #include <iostream>
 #include <numeric>

@@ -2,8 +2,7 @@
 //
 // Before: one thread walked a whole row, however long.
 // Changes: 32 lanes take a row's entries in turn, so their loads are side by side, and then add
-// their
-//   sums with shuffles. The buffers are kept between calls.
+//   their sums with shuffles. The buffers are kept between calls.
 // Launch: 8 rows a block. A warp leaves as a whole, so every lane that a shuffle names is there.
 // Remaining cost: in a short row, most lanes have nothing to do.
 #include <iostream>

@@ -4,8 +4,7 @@
 // Change: the matrix is copied once, and the vector stays on the device from product to product.
 // Barrier: the end of each launch, since the next product reads all of this one's result.
 // Remaining cost: neighbouring threads read entries that are a row apart, and one long row keeps
-// the
-//   whole GPU waiting for one thread.
+//   the whole GPU waiting for one thread.
 #include <iostream>
 
 #include "device.cuh"

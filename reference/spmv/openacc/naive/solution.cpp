@@ -2,8 +2,9 @@
 //
 // Before: one core summed every row.
 // Change: the device shares the rows among its threads. The clauses say what is copied there and
-// back. Remaining cost: every product copies the whole matrix again, which takes far longer than
-// the sums.
+//   back.
+// Remaining cost: every product copies the whole matrix again, which takes far longer than the
+//   sums.
 #include <vector>
 
 #include "spmv.hpp"

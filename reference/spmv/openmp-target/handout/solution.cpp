@@ -2,8 +2,7 @@
 //
 // Before: every product copied the matrix and both vectors.
 // Change: a data region around the products copies each array once. Inside it, the loop's clauses
-// find
-//   their arrays already there, and copy nothing. On the host there is nothing to gain.
+//   find their arrays already there, and copy nothing. On the host there is nothing to gain.
 // Remaining cost: a thread for each row, however long.
 #include <vector>
 

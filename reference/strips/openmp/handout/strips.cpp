@@ -2,9 +2,8 @@
 //
 // Before: one core read with streams, filled a table of little vectors, searched, and printed.
 // Changes: the input is read in large pieces and parsed with from_chars. The table is two flat
-// arrays,
-//   filled by counting. Threads then take runs of strips, and each searches and writes the text for
-//   its run. Those texts are printed in order.
+//   arrays, filled by counting. Threads then take runs of strips, and each searches and writes the
+//   text for its run. Those texts are printed in order.
 // Barrier: the end of the parallel loop.
 // Remaining cost: parsing and filling the table are still serial, so by Amdahl's law they limit the
 //   speed-up, however many threads there are.

@@ -2,9 +2,8 @@
 //
 // Before: the profile had nearly all the time in the gap between every pair of strips.
 // Change: each strip is entered in the square cells that it covers. Its neighbours can only be in
-// the
-//   cells within the distance of it, so the work grows with N and not with its square. The cells
-//   are in a hash table, since a detector may be mostly empty space.
+//   the cells within the distance of it, so the work grows with N and not with its square. The
+//   cells are in a hash table, since a detector may be mostly empty space.
 // Remaining cost: profile again, and it is reading, printing and the table's allocations.
 #include <algorithm>
 #include <cstdint>

@@ -2,12 +2,11 @@
 //
 // Before: four loads from global memory, a root and a division for each pair.
 // Changes: a block loads a tile of sources together, as float4, so a pair costs one load from
-// shared
-//   memory, which the whole warp shares. And rsqrtf does the work of the root and the division.
+//   shared memory, which the whole warp shares. And rsqrtf does the work of the root and the
+//   division.
 // Launch: a 1-D grid with a thread for each particle. Spare threads stay, to help load the tiles.
 // Barriers: the first keeps a tile from being read before it is loaded; the second keeps the next
-// from
-//   overwriting it while it is still being read.
+//   from overwriting it while it is still being read.
 // Remaining cost: every pair is worked out twice, once for each of its particles.
 #include <iostream>
 

@@ -6,8 +6,7 @@
 // Launch: a 1-D grid with a thread for each particle; the last block may have spare threads.
 // Barrier: the end of each launch. A stage writes to another array than the one that it sums over.
 // Remaining cost: a correctly rounded root and division for each pair, some twenty instructions;
-// and
-//   four loads from global memory.
+//   and four loads from global memory.
 #include <iostream>
 
 #include "device.cuh"

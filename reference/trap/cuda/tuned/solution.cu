@@ -7,8 +7,7 @@
 //   sums are added to global memory. The order of those additions varies, and so do the last bits.
 // Launch: a warp for each pair of tiles, and then a thread for each particle.
 // Barriers: none between warps. The two __syncwarp keep a warp's sources from being read before
-// they
-//   are loaded, and from being overwritten while they are read.
+//   they are loaded, and from being overwritten while they are read.
 // Remaining cost: the arithmetic itself.
 #include <iostream>
 

@@ -2,8 +2,7 @@
 //
 // Before: one core summed every pair.
 // Change: a stage only reads the old state, and each particle's new one has a place of its own, so
-// the
-//   threads need no lock.
+//   the threads need no lock.
 // Barrier: the end of the parallel loop, because the next stage reads what other threads wrote.
 // Remaining cost: one pair at a time.
 #include <algorithm>

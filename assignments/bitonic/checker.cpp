@@ -1,6 +1,7 @@
 #include "checker.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <random>
 
@@ -52,6 +53,9 @@ SortProblem::SortProblem(const Keys& keys, int steps) : steps_(steps) {
   inputs["input"] = Array::of(keys);
   output_bytes["output"] = keys.size() * sizeof(std::int32_t);
   work = {static_cast<double>(keys.size()), "keys"};
+  // In each step of the network, each key takes one minimum or maximum.
+  const double phases = std::ceil(std::log2(std::max(work.count, 1.0)));
+  work.least.integer_instructions = work.count * phases * (phases + 1) / 2;
 }
 
 const std::vector<Keys>& SortProblem::right_answers() {

@@ -86,6 +86,8 @@ TreeProblem::TreeProblem(const std::vector<Point>& points, std::uint32_t leaf_si
                   {"order", n * sizeof(std::uint32_t)},
                   {"bounds", sizeof(Box)}};
   work = {static_cast<double>(n), "points"};
+  // A radix sort for each axis: four passes, which read and write a coordinate and an index.
+  work.least.bytes = work.count * 2 * 4 * 2 * (sizeof(float) + sizeof(std::uint32_t));
 }
 
 std::optional<Violation> TreeProblem::first_violation(const Arrays& outputs) const {

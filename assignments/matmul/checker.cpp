@@ -24,6 +24,7 @@ class ProductProblem : public Problem {
     inputs.insert({{"m", Array::scalar(m)}, {"n", Array::scalar(n)}, {"k", Array::scalar(k)}});
     output_bytes["c"] = m_ * n_ * sizeof(float);
     work = {1, "products", 2.0 * m * n * k};
+    work.least.float_instructions = work.flops / 2;
     a_ = inputs["a"].as<float>();
     b_ = inputs["b"].as<float>();
     signs_ = random.many_between(n_, -1, 1);

@@ -28,6 +28,8 @@ CountProblem::CountProblem(const Draw& draw, std::uint64_t choice) : draw_(draw)
   output_bytes = {{"block_hits", draw.blocks * sizeof(std::uint32_t)},
                   {"total_hits", sizeof(std::uint64_t)}};
   work = {static_cast<double>(draw.all_points()), "points"};
+  // Two points take 16 products that nothing else shares, and a wide product counts double.
+  work.least.integer_instructions = work.count * 16;
 }
 
 std::set<std::uint32_t> CountProblem::blocks_to_check(std::span<const std::uint32_t> counts) const {

@@ -32,6 +32,7 @@ ProductProblem::ProductProblem(const Matrix& matrix, std::uint32_t products,
   output_bytes["y"] = rows * sizeof(float);
   const double entries = static_cast<double>(value_.size()) * products;
   work = {entries, "entries", 2 * entries};
+  work.least.bytes = entries * (sizeof(float) + sizeof(std::uint32_t));
 
   const std::uint32_t blocks = rows > 0 ? rows / matrix.block : 0;
   const std::uint32_t chosen = random.below(blocks);

@@ -63,6 +63,8 @@ TrapProblem::TrapProblem(const std::vector<Particle>& particles, const TrapParam
   const auto n = static_cast<double>(particles.size());
   const double steps = params.steps;
   work = {steps, "steps", (params.method == Method::rk2 ? 40 : 20) * n * n * steps};
+  // A pair that is worked out once counts as 40 flops, and takes 17 instructions.
+  work.least.float_instructions = work.flops / 40 * 17;
 }
 
 void TrapProblem::work_out_answer(const Bodies& before) {

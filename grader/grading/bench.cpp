@@ -47,6 +47,17 @@ Benchmark::Row Benchmark::row(std::string_view name) const {
   return *std::ranges::find(rows, name, &Row::name);
 }
 
+std::optional<double> Benchmark::limit_seconds() const {
+  if (std::min({device.peak_flops, device.peak_integer_instructions, device.peak_bytes}) <= 0) {
+    return std::nullopt;
+  }
+  const double seconds =
+      std::max({work.least.float_instructions / (device.peak_flops / 2),
+                work.least.integer_instructions / device.peak_integer_instructions,
+                work.least.bytes / device.peak_bytes});
+  return seconds > 0 ? std::optional(seconds) : std::nullopt;
+}
+
 Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names,
                         const trial::StoppingRule& rule) {
   course::require_references(rig.assignment());

@@ -28,6 +28,8 @@ struct Benchmark {
   std::string common_shape;
 
   [[nodiscard]] Row row(std::string_view name) const;
+  // The least time that the work's demands leave kernels at the device's peaks, if both are known.
+  [[nodiscard]] std::optional<double> limit_seconds() const;
 };
 
 // `names` must include "naive". Throws GraderError if one of them gives a wrong answer.

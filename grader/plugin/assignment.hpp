@@ -87,11 +87,19 @@ struct Objection {
   std::string advice;
 };
 
+// What even the best method that is known has to do on a GPU. Instructions are those of one thread.
+struct Demand {
+  double float_instructions = 0;
+  double integer_instructions = 0;
+  double bytes = 0;  // To or from the GPU's memory.
+};
+
 // What a call gets done, for the rates in reports.
 struct Work {
   double count = 0;
   std::string unit;  // In the plural: "steps".
   double flops = 0;  // In single precision; 0 if they are not the point.
+  Demand least;      // For the limit in `gpulab bench`.
 };
 
 class Problem;

@@ -270,6 +270,7 @@ std::string to_json(const std::vector<grading::Benchmark>& benchmarks) {
                 {"shape", benchmark.shape},
                 {"rounds", benchmark.rounds},
                 {"work", json_of_work(benchmark.work)},
+                {"limit_seconds", or_null(benchmark.limit_seconds())},
                 {"programs", array_of(benchmark.rows, json_of_row)},
                 {"sizes", array_of(benchmark.sizes, json_of_size)},
                 {"scaling", array_of(benchmark.scaling, json_of_size)},

@@ -89,6 +89,9 @@ std::string to_terminal(const Benchmark& benchmark, const Style& style) {
   if (benchmark.work.flops > 0) table[0].emplace_back("GFLOP/s");
   if (has_peak) table[0].emplace_back("of peak");
   for (const Benchmark::Row& row : benchmark.rows) table.push_back(cells_of(benchmark, row));
+  if (const auto limit = benchmark.limit_seconds(); limit && has_kernels) {
+    table.push_back({"computed limit", "", "", "", in_milliseconds(*limit)});
+  }
 
   return fmt::format(
       "{} on {}\n{}; {}; {}\n{}{}\n", style.strong(benchmark.assignment + ", " + benchmark.backend),

@@ -26,10 +26,11 @@ std::vector<Device> devices_in(const std::string& probed, const Backend::Device&
   for (const std::string& line : lines_of(probed)) {
     std::vector<std::string> fields = split(line, "\t");
     if (fields.size() < 2 || fields[0] != name_of(wanted.kind)) continue;
-    fields.resize(5);
+    fields.resize(7);
     if (!devices.empty() && (wanted.select.empty() || fields[4].empty())) break;
-    devices.push_back({wanted.kind, printable(fields[1]), fields[2],
-                       1e9 * std::strtod(fields[3].c_str(), nullptr), fields[4]});
+    const auto rate = [&](std::size_t i) { return 1e9 * std::strtod(fields[i].c_str(), nullptr); };
+    devices.push_back(
+        {wanted.kind, printable(fields[1]), fields[2], rate(3), fields[4], rate(5), rate(6)});
   }
   return devices;
 }

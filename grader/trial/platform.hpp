@@ -12,6 +12,8 @@ struct Device {
   std::string architecture;  // What {arch} stands for.
   double peak_flops = 0;     // A second, in single precision and in theory; 0 if it is not known.
   std::string id;
+  double peak_integer_instructions = 0;  // These two likewise.
+  double peak_bytes = 0;
 };
 
 enum class Timed : bool { no, yes };

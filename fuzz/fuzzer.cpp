@@ -1,4 +1,5 @@
 // libFuzzer's way in: fuzzer CORPUS --target=NAME. With no target, it lists them.
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <span>

@@ -57,24 +57,58 @@ uint ordered_bits(float value) {
   return bits >> 31 ? ~bits : bits | 0x80000000;
 }
 
-// The coordinate in the high half, and the point's index in the low half.
-__kernel void make_keys(uint n, uint axis, __global const float* coordinates,
+// The sort works on whole runs of keys, one for each work-item.
+#define RUN_KEYS 8
+
+// A key has the coordinate in its high half and the point's index in its low half. The last run is
+// filled up with keys that are larger than any point's.
+__kernel void sort_runs(uint n, uint axis, __global const float* coordinates,
                         __global ulong* keys) {
-  const uint i = get_global_id(0);
-  if (i < n) keys[i] = upsample(ordered_bits(coordinates[2 * i + axis]), i);
+  const uint first = get_global_id(0) * RUN_KEYS;
+  if (first >= n) return;
+  ulong run[RUN_KEYS];
+  for (uint k = 0; k < RUN_KEYS; ++k) {
+    const uint i = first + k;
+    ulong key = i < n ? upsample(ordered_bits(coordinates[2 * i + axis]), i) : ULONG_MAX;
+    for (uint place = 0; place < k; ++place) {
+      const ulong there = run[place];
+      run[place] = min(there, key);
+      key = max(there, key);
+    }
+    run[k] = key;
+  }
+  *(__global ulong8*)(keys + first) = vload8(0, run);
 }
 
-// One step of a bitonic network in which every pair ascends. Keys past the end would be the largest
-// and never move, so they need not exist.
-__kernel void sort_step(uint n, uint j, uint partner_mask, __global ulong* keys) {
-  const uint pair = get_global_id(0);
-  const uint low = 2 * pair - (pair & (j - 1));
-  const uint high = low ^ partner_mask;
-  if (high >= n) return;
-  const ulong a = keys[low];
-  const ulong b = keys[high];
-  keys[low] = min(a, b);
-  keys[high] = max(a, b);
+// Merges neighbouring sorted lists of `width` keys in pairs. A binary search tells a work-item how
+// many of the keys before its run come from the left list, so it waits for no other.
+__kernel void merge_lists(uint size, uint width, __global const ulong* from, __global ulong* to) {
+  const uint first = get_global_id(0) * RUN_KEYS;
+  if (first >= size) return;
+  const uint start = first & ~(2 * width - 1);
+  const uint middle = min(start + width, size);
+  const uint end = min(middle + width, size);
+  // Once the keys before the run are merged, the places in the two lists add up to this.
+  const uint both = first + middle;
+  uint left = max(start + end, both) - end;
+  for (uint last = min(first, middle); left < last;) {
+    const uint tried = (left + last) / 2;
+    if (from[tried] < from[both - tried - 1]) {
+      left = tried + 1;
+    } else {
+      last = tried;
+    }
+  }
+  uint right = both - left;
+  ulong run[RUN_KEYS];
+  for (uint k = 0; k < RUN_KEYS; ++k) {
+    const ulong a = left < middle ? from[left] : ULONG_MAX;
+    const ulong b = right < end ? from[right] : ULONG_MAX;
+    run[k] = min(a, b);
+    left += a < b;
+    right += a >= b;
+  }
+  *(__global ulong8*)(to + first) = vload8(0, run);
 }
 
 // The list's two ends are the bounds along its axis.
@@ -99,61 +133,59 @@ __kernel void choose_sides(uint n, uint leaf_size, uint level, __global const fl
   if (splits && i == middle_of(range)) positions[i] = coordinates[2 * along[i] + level % 2];
 }
 
-// The prefix sum of the sides has three tiers: within a run of 32 entries it is a word of flags,
-// within a stretch of 256 runs a count for each run, and above that a count for each stretch.
-#define RUN_ENTRIES 32
-#define STRETCH_RUNS 256
+#define GROUP_ITEMS 256
 
-__kernel void flag_lefts(uint n, __global const uint* across, __global const uchar* goes_left,
-                         __global uint* flags) {
-  const uint first = get_global_id(0) * RUN_ENTRIES;
-  if (first >= n) return;
-  uint word = 0;
-  for (uint k = 0; k < RUN_ENTRIES && first + k < n; ++k) {
-    word |= (uint)goes_left[across[first + k]] << k;
+// The sum of `own` over this work-item and those before it in its group. All of them must call it.
+uint sum_so_far(uint own, __local uint* sums) {
+  const uint item = get_local_id(0);
+  for (uint stride = 1; stride < GROUP_ITEMS; stride *= 2) {
+    sums[item] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);  // All have written this round's sums.
+    if (item >= stride) own += sums[item - stride];
+    barrier(CLK_LOCAL_MEM_FENCE);  // All have read them.
   }
-  flags[get_global_id(0)] = word;
+  return own;
 }
 
-__kernel void sum_runs(uint runs, __global const uint* flags, __global uint* run_sums,
-                       __global uint* stretch_sums) {
-  const uint first = get_global_id(0) * STRETCH_RUNS;
-  if (first >= runs) return;
-  uint sum = 0;
-  for (uint run = first; run < min(first + STRETCH_RUNS, runs); ++run) {
-    run_sums[run] = sum;
-    sum += popcount(flags[run]);
-  }
-  stretch_sums[get_global_id(0)] = sum;
+// The prefix sum of the sides has two tiers: within each group, and then over the groups.
+__kernel void count_lefts(uint n, __global const uint* across, __global const uchar* goes_left,
+                          __global ushort* in_group, __global uint* group_sums) {
+  __local uint sums[GROUP_ITEMS];
+  const uint i = get_global_id(0);
+  const uint lefts = sum_so_far(i < n ? goes_left[across[i]] : 0, sums);
+  if (i < n) in_group[i] = lefts;
+  if (get_local_id(0) == GROUP_ITEMS - 1) group_sums[get_group_id(0)] = lefts;
 }
 
-// There are few enough for one work-item.
-__kernel void sum_stretches(uint stretches, __global uint* stretch_sums) {
-  if (get_global_id(0) > 0) return;
-  uint sum = 0;
-  for (uint stretch = 0; stretch < stretches; ++stretch) {
-    const uint own = stretch_sums[stretch];
-    stretch_sums[stretch] = sum;
-    sum += own;
+// One group does this, with an equal share of the sums for each work-item.
+__kernel void sum_groups(uint groups, __global const uint* restrict group_sums,
+                         __global uint* restrict before_group) {
+  __local uint sums[GROUP_ITEMS];
+  const uint share = (groups + GROUP_ITEMS - 1) / GROUP_ITEMS;
+  const uint first = get_local_id(0) * share;
+  const uint end = min(first + share, groups);
+  uint own = 0;
+  for (uint group = first; group < end; ++group) own += group_sums[group];
+  uint before = sum_so_far(own, sums) - own;
+  for (uint group = first; group < end; ++group) {
+    before_group[group] = before;
+    before += group_sums[group];
   }
 }
 
-uint lefts_before(uint i, __global const uint* flags, __global const uint* run_sums,
-                  __global const uint* stretch_sums) {
-  const uint run = i / RUN_ENTRIES;
-  return stretch_sums[run / STRETCH_RUNS] + run_sums[run] +
-         popcount(flags[run] & ((1U << i % RUN_ENTRIES) - 1));
+uint lefts_before(uint i, __global const ushort* in_group, __global const uint* before_group) {
+  return i == 0 ? 0 : before_group[(i - 1) / GROUP_ITEMS] + in_group[i - 1];
 }
 
 __kernel void partition(uint n, uint leaf_size, uint level, __global const uint* across,
-                        __global const uint* flags, __global const uint* run_sums,
-                        __global const uint* stretch_sums, __global uint* parted) {
+                        __global const ushort* in_group, __global const uint* before_group,
+                        __global uint* parted) {
   const uint i = get_global_id(0);
   if (i >= n) return;
   const Range range = range_holding(i, level, n, leaf_size);
-  const uint lefts = lefts_before(i, flags, run_sums, stretch_sums) -
-                     lefts_before(range.start, flags, run_sums, stretch_sums);
-  const bool goes_left = (flags[i / RUN_ENTRIES] >> i % RUN_ENTRIES) & 1;
+  const uint before = lefts_before(i, in_group, before_group);
+  const bool goes_left = lefts_before(i + 1, in_group, before_group) > before;
+  const uint lefts = before - lefts_before(range.start, in_group, before_group);
   parted[goes_left ? range.start + lefts : middle_of(range) + (i - range.start - lefts)] =
       across[i];
 }

@@ -4,9 +4,9 @@
 // Change: two lists of the points are kept, one ascending in X within every node and one in Y. The
 //   list along a level's axis is already split, at each node's middle. The other only has to be
 //   partitioned to match, keeping its order; a prefix sum tells each entry where to go
-//   (kernels.cl). The buffers are kept between calls.
-// Remaining cost: the two sorts, with a launch for every step.
-#include <bit>
+//   (kernels.cl). The sort merges lists, which takes 20 trips through memory for 2^22 points, where
+//   the network took 253. The buffers are kept between calls.
+// Remaining cost: four trips through global memory for each level, two of them at random.
 #include <cmath>
 #include <iostream>
 #include <optional>
@@ -16,24 +16,26 @@
 
 namespace {
 
-constexpr cl_uint run_entries = 32;    // RUN_ENTRIES in kernels.cl.
-constexpr cl_uint stretch_runs = 256;  // STRETCH_RUNS in kernels.cl.
+constexpr cl_uint run_keys = 8;       // RUN_KEYS in kernels.cl.
+constexpr cl_uint group_items = 256;  // GROUP_ITEMS in kernels.cl.
 
 struct Buffers {
   const Device& device;
   std::size_t capacity;  // In points.
   std::size_t list_bytes = capacity * sizeof(cl_uint);
-  std::size_t run_bytes = ((capacity / run_entries) + 1) * sizeof(cl_uint);
+  std::size_t key_bytes = (capacity + run_keys) * sizeof(cl_ulong);
+  std::size_t group_bytes = ((capacity / group_items) + 1) * sizeof(cl_uint);
 
   Owned<cl_mem> points = device.buffer(capacity * sizeof(Point));
-  Owned<cl_mem> keys = device.buffer(capacity * sizeof(cl_ulong));
+  Owned<cl_mem> keys = device.buffer(key_bytes);
+  Owned<cl_mem> merged = device.buffer(key_bytes);
   Owned<cl_mem> along = device.buffer(list_bytes);
   Owned<cl_mem> across = device.buffer(list_bytes);
   Owned<cl_mem> spare = device.buffer(list_bytes);
   Owned<cl_mem> goes_left = device.buffer(capacity);
-  Owned<cl_mem> flags = device.buffer(run_bytes);
-  Owned<cl_mem> run_sums = device.buffer(run_bytes);
-  Owned<cl_mem> stretch_sums = device.buffer((run_bytes / stretch_runs) + sizeof(cl_uint));
+  Owned<cl_mem> in_group = device.buffer(capacity * sizeof(cl_ushort));
+  Owned<cl_mem> group_sums = device.buffer(group_bytes);
+  Owned<cl_mem> before_group = device.buffer(group_bytes);
   Owned<cl_mem> positions = device.buffer(capacity * sizeof(float));
   Owned<cl_mem> nodes = device.buffer(2 * capacity * sizeof(KdNode));
   Owned<cl_mem> bounds = device.buffer(sizeof(Box));
@@ -58,28 +60,26 @@ class Builder {
   }
 
  private:
-  void sort_along(const Buffers& on, cl_uint n, cl_uint axis) const {
-    launch(make_keys_, n, n, axis, on.points.get(), on.keys.get());
-    const cl_uint size = std::bit_ceil(n);
-    for (cl_uint k = 2; k <= size; k *= 2) {
-      for (cl_uint j = k / 2; j > 0; j /= 2) {
-        launch(sort_step_, size / 2, n, j, j == k / 2 ? k - 1 : j, on.keys.get());
-      }
+  void sort_along(Buffers& on, cl_uint n, cl_uint axis) const {
+    const cl_uint runs = (n + run_keys - 1) / run_keys;
+    launch(sort_runs_, runs, n, axis, on.points.get(), on.keys.get());
+    for (cl_uint width = run_keys; width < n; width *= 2) {
+      launch(merge_lists_, runs, runs * run_keys, width, on.keys.get(), on.merged.get());
+      std::swap(on.keys, on.merged);
     }
     launch(make_list_, n, n, axis, on.points.get(), on.keys.get(),
            (axis == 0 ? on.along : on.across).get(), on.bounds.get());
   }
 
   void split_level(Buffers& on, cl_uint n, cl_uint leaf_size, cl_uint level) const {
-    const cl_uint runs = (n + run_entries - 1) / run_entries;
-    const cl_uint stretches = (runs + stretch_runs - 1) / stretch_runs;
+    const cl_uint groups = (n + group_items - 1) / group_items;
     launch(choose_sides_, n, n, leaf_size, level, on.points.get(), on.along.get(),
            on.goes_left.get(), on.positions.get());
-    launch(flag_lefts_, runs, n, on.across.get(), on.goes_left.get(), on.flags.get());
-    launch(sum_runs_, stretches, runs, on.flags.get(), on.run_sums.get(), on.stretch_sums.get());
-    launch(sum_stretches_, 1, stretches, on.stretch_sums.get());
-    launch(partition_, n, n, leaf_size, level, on.across.get(), on.flags.get(), on.run_sums.get(),
-           on.stretch_sums.get(), on.spare.get());
+    launch(count_lefts_, n, n, on.across.get(), on.goes_left.get(), on.in_group.get(),
+           on.group_sums.get());
+    launch(sum_groups_, group_items, groups, on.group_sums.get(), on.before_group.get());
+    launch(partition_, n, n, leaf_size, level, on.across.get(), on.in_group.get(),
+           on.before_group.get(), on.spare.get());
     // The parted list runs along the next level's axis.
     std::swap(on.across, on.spare);
     std::swap(on.along, on.across);
@@ -88,10 +88,10 @@ class Builder {
   // The last group may have spare work-items.
   template <typename... Arguments>
   void launch(const Owned<cl_kernel>& kernel, std::size_t items, Arguments... arguments) const {
-    constexpr std::size_t group_items = 64;
-    const std::size_t all = (items + group_items - 1) / group_items * group_items;
+    const std::size_t group = group_items;
+    const std::size_t all = (items + group - 1) / group * group;
     set_arguments(kernel.get(), arguments...);
-    check(clEnqueueNDRangeKernel(device_.queue(), kernel.get(), 1, nullptr, &all, &group_items, 0,
+    check(clEnqueueNDRangeKernel(device_.queue(), kernel.get(), 1, nullptr, &all, &group, 0,
                                  nullptr, nullptr),
           "launching a kernel");
   }
@@ -108,13 +108,12 @@ class Builder {
   }
 
   Device device_;
-  Owned<cl_kernel> make_keys_ = device_.kernel("make_keys");
-  Owned<cl_kernel> sort_step_ = device_.kernel("sort_step");
+  Owned<cl_kernel> sort_runs_ = device_.kernel("sort_runs");
+  Owned<cl_kernel> merge_lists_ = device_.kernel("merge_lists");
   Owned<cl_kernel> make_list_ = device_.kernel("make_list");
   Owned<cl_kernel> choose_sides_ = device_.kernel("choose_sides");
-  Owned<cl_kernel> flag_lefts_ = device_.kernel("flag_lefts");
-  Owned<cl_kernel> sum_runs_ = device_.kernel("sum_runs");
-  Owned<cl_kernel> sum_stretches_ = device_.kernel("sum_stretches");
+  Owned<cl_kernel> count_lefts_ = device_.kernel("count_lefts");
+  Owned<cl_kernel> sum_groups_ = device_.kernel("sum_groups");
   Owned<cl_kernel> partition_ = device_.kernel("partition");
   Owned<cl_kernel> write_nodes_ = device_.kernel("write_nodes");
   std::optional<Buffers> buffers_;

@@ -19,28 +19,41 @@ Exit calibrate(const Invocation& invocation) {
   grading::GpuTimes measured =
       times_file ? report::read_gpu_times(*times_file) : grading::GpuTimes{};
 
-  const trial::Workshop workshop = invocation.workshop(Code::own);
-  std::vector<grading::LabSpecimens> labs;
-  for (const course::Assignment& assignment : invocation.assignments(course)) {
-    if (!grading::can_calibrate(assignment, backend)) {
-      invocation.print(fmt::format(
-          "{}: skipped. It has no {} case for the simulator that is scaled to a GPU's.\n\n",
-          assignment.id, backend.title));
+  std::vector<course::Assignment> assignments;
+  for (course::Assignment& assignment : invocation.assignments(course)) {
+    if (grading::can_calibrate(assignment, backend)) {
+      assignments.push_back(std::move(assignment));
       continue;
     }
+    invocation.print(fmt::format(
+        "{}: skipped. It has no {} case for the simulator that is scaled to a GPU's.\n\n",
+        assignment.id, backend.title));
+  }
+  if (assignments.empty()) {
+    throw UsageError("No lab is left to calibrate with. Leave --course out to use gpulab's own.");
+  }
+
+  // The GPU's part comes first and is saved as it goes, since the rest can be done anywhere.
+  const trial::Workshop workshop = invocation.workshop(Code::own);
+  const std::optional<std::string> json_file = invocation.option("json");
+  for (const course::Assignment& assignment : assignments) {
+    if (times_file) break;
     trial::Rigs rigs(workshop, course, assignment);
-    if (!times_file) grading::add_gpu_times(rigs, backend, measured);
+    grading::add_gpu_times(rigs, backend, measured);
+    if (json_file) write_file(*json_file, report::to_json(measured));
+  }
+  std::vector<grading::LabSpecimens> labs;
+  for (const course::Assignment& assignment : assignments) {
+    trial::Rigs rigs(workshop, course, assignment);
     labs.push_back(grading::count_specimens(rigs, backend, measured));
   }
-  if (labs.empty())
-    throw UsageError("No lab is left to calibrate with. Leave --course out to use gpulab's own.");
 
   course::GpuProfile start = backend.simulated;
   start.name = measured.device;
   start.peak_flops = measured.peak_flops;
   const grading::Calibration calibration = grading::calibrate(start, labs);
   invocation.print(report::to_terminal(calibration, invocation.style()));
-  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(calibration));
+  if (json_file) write_file(*json_file, report::to_json(calibration));
   if (const auto out = invocation.option("out")) {
     const fs::path file =
         fs::is_directory(*out) ? fs::path(*out) / course::gpu_file : fs::path(*out);

@@ -1,5 +1,6 @@
 #include "grading/calibration.hpp"
 
+#include "report/json.hpp"
 #include "support/text.hpp"
 #include "testing/catch.hpp"
 #include "testing/desk.hpp"
@@ -25,15 +26,11 @@ LabSpecimens invented_lab(const course::GpuProfile& gpu) {
 
 // For the small course's two rungs.
 std::string invented_times(double seconds) {
-  nlohmann::json lab{{"assignment", "double"}, {"shape", "n=262144"}};
-  for (const char* name : {"naive", "handout"}) {
-    lab["solutions"].push_back(
-        {{"name", name},
-         {"measured", {{"seconds", seconds}, {"kernel_seconds", 0}, {"copy_seconds", 0}}}});
-  }
-  return nlohmann::json{{"device", {{"name", "An \"invented\" <GPU>"}, {"peak_flops", 1e12}}},
-                        {"labs", nlohmann::json::array({lab})}}
-      .dump();
+  const trial::Forecast time{seconds};
+  return report::to_json(
+      GpuTimes{"An \"invented\" <GPU>",
+               1e12,
+               {{"double", {"n=262144", {{"naive", time}, {"handout", time}}}}}});
 }
 
 }  // namespace

@@ -38,11 +38,6 @@ Entrant entrant_of(const trial::Rig& rig, const Solutions::value_type& solution)
 
 }  // namespace
 
-std::string GpuTimes::key_of(std::string_view assignment, std::string_view shape,
-                             std::string_view name) {
-  return fmt::format("{}'s {} on {}", assignment, name, shape);
-}
-
 bool can_calibrate(const course::Assignment& assignment, const course::Backend& backend) {
   const course::TimedCase* real = assignment.timed_on(backend.name, course::DeviceKind::gpu);
   const course::TimedCase* small = assignment.timed_on(backend.name, course::DeviceKind::simulator);
@@ -62,9 +57,9 @@ void add_gpu_times(trial::Rigs& rigs, const course::Backend& backend, GpuTimes& 
   const Benchmark timed =
       time_field(rig, field, *rig.assignment().timed_case(backend.name, course::DeviceKind::gpu),
                  {.least_rounds = 9, .most_rounds = 9, .most_seconds = 5});
+  GpuTimes::Lab& lab = measured.labs[timed.assignment] = {timed.shape};
   for (const Benchmark::Row& row : timed.rows) {
-    measured.times[GpuTimes::key_of(timed.assignment, timed.shape, row.name)] = {
-        row.seconds.median, row.device_time.value_or(trial::DeviceTime{})};
+    lab.solutions[row.name] = {row.seconds.median, row.device_time.value_or(trial::DeviceTime{})};
   }
 }
 
@@ -77,13 +72,15 @@ LabSpecimens count_specimens(trial::Rigs& rigs, const course::Backend& backend,
                    assignment.timed_case(backend.name, course::DeviceKind::gpu)->shape.text(),
                    small.scale, small.growth, assignment.rubric};
   const Solutions solutions = solutions_of(rigs, backend);
+  const auto timed = measured.labs.find(lab.assignment);
   for (const auto& [name, files] : solutions) {
-    const std::string key = GpuTimes::key_of(lab.assignment, lab.shape, name);
-    if (!measured.times.contains(key)) {
+    if (timed == measured.labs.end() || timed->second.shape != lab.shape ||
+        !timed->second.solutions.contains(name)) {
       throw UsageError(
-          fmt::format("There is no time for {}. Time the labs again, on the GPU.", key));
+          fmt::format("There is no time for {}'s {} on {}. Time the labs again, on the GPU.",
+                      lab.assignment, name, lab.shape));
     }
-    lab.specimens.push_back({.name = name, .measured = measured.times.at(key)});
+    lab.specimens.push_back({.name = name, .measured = timed->second.solutions.at(name)});
   }
   const trial::Rig& rig = rigs.of(backend, course::DeviceKind::simulator);
   rig.workshop().progress("Counting " + assignment.id);

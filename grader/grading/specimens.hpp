@@ -22,12 +22,14 @@ struct LabSpecimens {
 };
 
 struct GpuTimes {
+  struct Lab {
+    std::string shape;
+    std::map<std::string, trial::Forecast> solutions;
+  };
+
   std::string device;
   double peak_flops = 0;
-  std::map<std::string, trial::Forecast> times;  // By key_of().
-
-  static std::string key_of(std::string_view assignment, std::string_view shape,
-                            std::string_view name);
+  std::map<std::string, Lab> labs;  // By assignment.
 };
 
 // Whether the lab's manifest says how the simulator's timed case relates to the GPU's.

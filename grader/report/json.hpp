@@ -12,6 +12,7 @@ std::string to_json(const grading::Audit& audit);
 std::string to_json(const std::vector<grading::Benchmark>& benchmarks);
 std::string to_json(const std::map<std::string, std::vector<grading::Verdict>>& by_assignment);
 std::string to_json(const grading::Calibration& calibration);
+std::string to_json(const grading::GpuTimes& measured);
 // The measured times in a file of that. Throws UsageError if it is none.
 grading::GpuTimes read_gpu_times(const fs::path& file);
 

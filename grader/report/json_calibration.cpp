@@ -8,11 +8,16 @@
 namespace gpulab::report {
 namespace {
 
-Json json_of_forecast(const trial::Forecast& time, double share) {
-  return {{"seconds", time.seconds},
-          {"kernel_seconds", time.device.kernel_seconds},
-          {"copy_seconds", time.device.copy_seconds},
-          {"speed_share", share}};
+Json json_of_forecast(const trial::Forecast& time, std::optional<double> share = {}) {
+  Json json{{"seconds", time.seconds},
+            {"kernel_seconds", time.device.kernel_seconds},
+            {"copy_seconds", time.device.copy_seconds}};
+  if (share) json["speed_share"] = *share;
+  return json;
+}
+
+Json heading_of(const std::string& gpu, double peak_flops) {
+  return {{"format", 1}, {"device", {{"kind", "gpu"}, {"name", gpu}, {"peak_flops", peak_flops}}}};
 }
 
 Json json_of_lab(const grading::Calibration::Lab& lab) {
@@ -34,15 +39,24 @@ Json json_of_lab(const grading::Calibration::Lab& lab) {
 }  // namespace
 
 std::string to_json(const grading::Calibration& calibration) {
-  Json json{{"format", 1},
-            {"device",
-             {{"kind", "gpu"},
-              {"name", calibration.gpu.name},
-              {"peak_flops", calibration.gpu.peak_flops}}},
-            {"held_out", calibration.held_out},
-            {"agreeing", calibration.agreeing}};
+  Json json = heading_of(calibration.gpu.name, calibration.gpu.peak_flops);
+  json["held_out"] = calibration.held_out;
+  json["agreeing"] = calibration.agreeing;
   for (const grading::Calibration::Lab& lab : calibration.labs)
     json["labs"].push_back(json_of_lab(lab));
+  return dump(json);
+}
+
+std::string to_json(const grading::GpuTimes& measured) {
+  Json json = heading_of(measured.device, measured.peak_flops);
+  for (const auto& [assignment, lab] : measured.labs) {
+    Json solutions = Json::array();
+    for (const auto& [name, time] : lab.solutions) {
+      solutions.push_back({{"name", name}, {"measured", json_of_forecast(time)}});
+    }
+    json["labs"].push_back(
+        {{"assignment", assignment}, {"shape", lab.shape}, {"solutions", solutions}});
+  }
   return dump(json);
 }
 
@@ -59,14 +73,16 @@ grading::GpuTimes read_gpu_times(const fs::path& file) {
     grading::GpuTimes read{json.at("device").at("name"), json.at("device").at("peak_flops")};
     if (read.peak_flops < 0) throw refusal("its peak_flops is negative");
     for (const nlohmann::json& lab : json.at("labs")) {
+      const std::string assignment = lab.at("assignment");
+      grading::GpuTimes::Lab& timed = read.labs[assignment] = {lab.at("shape")};
       for (const nlohmann::json& solution : lab.at("solutions")) {
-        const std::string key = grading::GpuTimes::key_of(lab.at("assignment").get<std::string>(),
-                                                          lab.at("shape").get<std::string>(),
-                                                          solution.at("name").get<std::string>());
+        const std::string name = solution.at("name");
         const nlohmann::json& time = solution.at("measured");
-        read.times[key] = {time.at("seconds"),
-                           {time.at("kernel_seconds"), time.at("copy_seconds")}};
-        if (read.times[key].seconds <= 0) throw refusal(key + " takes no time");
+        timed.solutions[name] = {time.at("seconds"),
+                                 {time.at("kernel_seconds"), time.at("copy_seconds")}};
+        if (timed.solutions[name].seconds <= 0) {
+          throw refusal(fmt::format("{}'s {} takes no time", assignment, name));
+        }
       }
     }
     return read;

@@ -7,6 +7,7 @@
 #include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "trial/program.hpp"
 #include "support/parallel.hpp"
 #include "trial/instruments.hpp"
 
@@ -88,9 +89,14 @@ const Backend::Device& Platform::device_rules() const {
 std::vector<std::string> Platform::compile_flags(Flavour flavour) const {
   // A debug build never runs on a GPU.
   if (flavour == Flavour::debug) return split(backend_.flags + " " + backend_.debug_flags);
+  // With no device, a build must not fail for want of one: the last kind asks the least.
+  return optimised_flags(device_ ? device_rules() : backend_.devices.back());
+}
+
+std::vector<std::string> Platform::optimised_flags(const Backend::Device& on) const {
   return split(fmt::format(
       "{} {} {}", backend_.flags, backend_.optimised_flags,
-      device_ ? replace_all(device_rules().flags, "{arch}", device_->architecture) : ""));
+      device_ ? replace_all(on.flags, "{arch}", device_->architecture) : probe_flags(on)));
 }
 
 sandbox::Command Platform::command(FileSet files, Timed timed) const {
@@ -134,14 +140,12 @@ sandbox::Outcome Platform::list_devices(const Backend::Device& on) const try {
 
 sandbox::Outcome Platform::run_probe(const Backend::Device& on,
                                      const std::vector<std::string>& arguments) const {
-  Compilation compilation{compile_flags(), sdk_files(workshop_->kit), {"probe"}};
+  Compilation compilation{optimised_flags(on), sdk_files(workshop_->kit), {"probe"}};
   compilation.files.merge(with_headers(backend_.probe));
   compilation.arguments.insert(
       compilation.arguments.end(),
       {"-I.gpulab", own_folder / backend_.probe.filename(), "-o", "probe"});
-  for (std::string& flag : split((device_ ? "" : probe_flags(on)) + " " + backend_.link_flags)) {
-    compilation.arguments.push_back(std::move(flag));
-  }
+  append(compilation.arguments, backend_.link_flags);
 
   FileSet built;
   try {

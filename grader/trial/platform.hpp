@@ -52,6 +52,7 @@ class Platform {
   void try_device() const;
 
  private:
+  [[nodiscard]] std::vector<std::string> optimised_flags(const course::Backend::Device& on) const;
   [[nodiscard]] sandbox::Outcome run_probe(const course::Backend::Device& on,
                                            const std::vector<std::string>& arguments) const;
   [[nodiscard]] sandbox::Outcome list_devices(const course::Backend::Device& on) const;

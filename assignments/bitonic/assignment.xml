@@ -87,7 +87,7 @@
     <!-- OpenCL's arrays are not pinned, so it takes more keys for its kernels to matter. -->
     <timed device="gpu" backend="opencl" shape="n=16777216"/>
     <timed device="cpu" shape="n=1048576"/>
-    <timed device="simulator" shape="n=262144" scale="32"/>
+    <timed device="simulator" shape="n=262144" scale="52" growth="32"/>
     <sweep device="gpu" shape="n=32768|131072|524288|2097152|8388608"/>
     <sweep device="cpu simulator" shape="n=4096|16384|65536|262144"/>
     <scaling backend="mpi" unit="ranks" counts="1 2 4 8" shape="n=8388608"/>

@@ -61,7 +61,7 @@
     <timed device="gpu" shape="n=4194304,leaf=8"/>
     <timed device="cpu" shape="n=524288,leaf=8"/>
     <timed device="cpu" backend="opencl" shape="n=65536,leaf=8"/>
-    <timed device="simulator" shape="n=131072,leaf=8" scale="32"/>
+    <timed device="simulator" shape="n=131072,leaf=8" scale="43" growth="32"/>
     <sweep device="gpu" shape="n=16384|65536|262144|1048576|4194304,leaf=8"/>
     <sweep device="cpu simulator" shape="n=1024|4096|16384|65536,leaf=8"/>
   </performance>

@@ -15,7 +15,8 @@ Course::Course(const fs::path& root, const Kit& kit) : root_(root) {
     throw UsageError(
         fmt::format("{} is not a course: it has no assignments folder.", root.string()));
   }
-  const GpuProfile gpu = load_gpu((fs::exists(root / gpu_file) ? root : kit.course()) / gpu_file);
+  GpuProfile gpu = load_gpu(kit.course() / gpu_file);
+  if (fs::exists(root / gpu_file)) gpu = load_gpu(root / gpu_file, gpu);
   for (const fs::path& place : {root, kit.course()}) {
     for (const fs::path& folder : folders_with(place / "backends", "backend.xml")) {
       if (std::ranges::count(backends_, folder.filename().string(), &Backend::name) == 0) {

@@ -5,14 +5,17 @@
 
 namespace gpulab::course {
 
-GpuProfile load_gpu(const fs::path& file) {
+GpuProfile load_gpu(const fs::path& file, const std::optional<GpuProfile>& usual) {
   std::string names = "format name peak-flops";
   for (const GpuFigure& figure : gpu_figures) names += fmt::format(" {}", figure.name);
   const Element root = Element::load(file, "gpu");
   (void)root.allow(names).choice("format", "1");
   GpuProfile gpu{.name = root.text("name"), .peak_flops = root.number("peak-flops", {0, 1e30})};
-  for (const GpuFigure& figure : gpu_figures)
-    gpu.*figure.value = root.number(figure.name, figure.range);
+  for (const GpuFigure& figure : gpu_figures) {
+    gpu.*figure.value = root.number(
+        figure.name, figure.range,
+        usual && !figure.is_required ? std::optional(*usual.*figure.value) : std::nullopt);
+  }
   return gpu;
 }
 

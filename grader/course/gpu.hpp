@@ -25,12 +25,25 @@ struct GpuProfile {
   double copy_seconds = 0;
   double allocation_seconds = 0;
   double call_seconds = 0;
+
+  double doubles_per_second = 0;
+  double global_requests_per_second = 0;
+  double blocks_per_second = 0;
+  double atomics_per_second = 0;
+  double cache_bytes = 0;
+  double cache_bytes_per_second = 0;
+  double managed_bytes_per_second = 0;
+  double hit_seconds = 0;
+  double miss_seconds = 0;
+  double kernel_seconds = 0;
+  double small_allocation_seconds = 0;
 };
 
 struct GpuFigure {
   const char* name;
   double GpuProfile::* value;
   Range range;
+  bool is_required = true;
 };
 
 constexpr Range rate_range{1e3, 1e18};
@@ -50,9 +63,23 @@ inline constexpr std::array gpu_figures{
     GpuFigure{"copy-seconds", &GpuProfile::copy_seconds, delay_range},
     GpuFigure{"allocation-seconds", &GpuProfile::allocation_seconds, delay_range},
     GpuFigure{"call-seconds", &GpuProfile::call_seconds, delay_range},
+    GpuFigure{"doubles-per-second", &GpuProfile::doubles_per_second, rate_range, false},
+    GpuFigure{"global-requests-per-second", &GpuProfile::global_requests_per_second, rate_range,
+              false},
+    GpuFigure{"blocks-per-second", &GpuProfile::blocks_per_second, rate_range, false},
+    GpuFigure{"atomics-per-second", &GpuProfile::atomics_per_second, rate_range, false},
+    GpuFigure{"cache-bytes", &GpuProfile::cache_bytes, rate_range, false},
+    GpuFigure{"cache-bytes-per-second", &GpuProfile::cache_bytes_per_second, rate_range, false},
+    GpuFigure{"managed-bytes-per-second", &GpuProfile::managed_bytes_per_second, rate_range, false},
+    GpuFigure{"hit-seconds", &GpuProfile::hit_seconds, delay_range, false},
+    GpuFigure{"miss-seconds", &GpuProfile::miss_seconds, delay_range, false},
+    GpuFigure{"kernel-seconds", &GpuProfile::kernel_seconds, delay_range, false},
+    GpuFigure{"small-allocation-seconds", &GpuProfile::small_allocation_seconds, delay_range,
+              false},
 };
 
-GpuProfile load_gpu(const fs::path& file);
+// An optional figure that the file leaves out is that of `usual`.
+GpuProfile load_gpu(const fs::path& file, const std::optional<GpuProfile>& usual = {});
 std::string to_xml(const GpuProfile& gpu);
 
 }  // namespace gpulab::course

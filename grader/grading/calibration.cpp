@@ -10,6 +10,8 @@ namespace {
 
 using course::GpuProfile;
 
+enum class Using : bool { half, all };
+
 // The first two places are the rungs', so the next two make up for them. Then they take turns.
 bool is_held_out(std::size_t place) { return place == 2 || (place > 2 && place % 2 == 1); }
 
@@ -27,14 +29,14 @@ double cost_of_error(double estimated, double measured) {
 }
 
 double cost_of_fit(const GpuProfile& gpu, const GpuProfile& start,
-                   const std::vector<LabSpecimens>& labs) {
+                   const std::vector<LabSpecimens>& labs, Using those) {
   double cost = 0;
   for (const course::GpuFigure& figure : course::gpu_figures) {
-    cost += 0.02 * std::abs(std::log(gpu.*figure.value / start.*figure.value));
+    cost += 0.5 * std::abs(std::log(gpu.*figure.value / start.*figure.value));
   }
   for (const LabSpecimens& lab : labs) {
     for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
-      if (is_held_out(i)) continue;
+      if (those == Using::half && is_held_out(i)) continue;
       const trial::Forecast& measured = lab.specimens[i].measured;
       const trial::Forecast made = forecast_of(gpu, lab, lab.specimens[i]);
       // Marks rest on the call. Its parts tell the figures apart.
@@ -48,9 +50,10 @@ double cost_of_fit(const GpuProfile& gpu, const GpuProfile& start,
 
 // The model takes maxima, so it has no useful gradient. This tries each figure in turn, a factor up
 // and down, and makes the factor smaller when nothing helps.
-GpuProfile fit_figures(const GpuProfile& start, const std::vector<LabSpecimens>& labs) {
+GpuProfile fit_figures(const GpuProfile& start, const std::vector<LabSpecimens>& labs,
+                       Using those) {
   GpuProfile best = start;
-  double least = cost_of_fit(best, start, labs);
+  double least = cost_of_fit(best, start, labs, those);
   for (double factor = 4; factor > 1.001;) {
     const double before = least;
     for (const course::GpuFigure& figure : course::gpu_figures) {
@@ -58,7 +61,7 @@ GpuProfile fit_figures(const GpuProfile& start, const std::vector<LabSpecimens>&
         GpuProfile tried = best;
         tried.*figure.value =
             std::clamp(best.*figure.value * change, figure.range.least, figure.range.most);
-        if (const double cost = cost_of_fit(tried, start, labs); cost < least) {
+        if (const double cost = cost_of_fit(tried, start, labs, those); cost < least) {
           best = tried;
           least = cost;
         }
@@ -103,9 +106,10 @@ Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSpecimens& lab) {
 }  // namespace
 
 Calibration calibrate(const GpuProfile& start, const std::vector<LabSpecimens>& labs) {
-  Calibration made{fit_figures(start, labs)};
+  const GpuProfile on_trial = fit_figures(start, labs, Using::half);
+  Calibration made{fit_figures(start, labs, Using::all)};
   for (const LabSpecimens& lab : labs) {
-    for (const Calibration::Row& row : made.labs.emplace_back(judge_lab(made.gpu, lab)).rows) {
+    for (const Calibration::Row& row : made.labs.emplace_back(judge_lab(on_trial, lab)).rows) {
       if (!row.held_out) continue;
       ++made.held_out;
       if (std::abs(row.estimated_share - row.measured_share) <= agreeing_share) ++made.agreeing;

@@ -2,6 +2,7 @@
 //
 // Half of each lab's solutions are held out of the fit, and the estimate is judged on those. The
 // naive and hand-out rungs are never among them: they define the marks, so theirs are always right.
+// The profile that is kept is then fitted to all, since some figures show in only a few solutions.
 #pragma once
 
 #include "grading/specimens.hpp"

@@ -16,8 +16,11 @@ LabSpecimens invented_lab(const course::GpuProfile& gpu) {
   LabSpecimens lab{.assignment = "invented"};
   for (const std::uint64_t work : {40U, 10U, 5U, 12U, 15U, 18U, 21U, 25U, 30U, 50U, 70U, 90U}) {
     protocol::KernelProfile kernel{.launches = 1, .blocks = 100'000, .threads = 25'600'000};
-    (lab.specimens.size() % 3 == 0 ? kernel.counts.instructions : kernel.counts.sectors) =
-        work * (lab.specimens.size() % 3 == 0 ? 800'000'000 : 100'000'000);
+    if (lab.specimens.size() % 3 == 0) {
+      kernel.strain.all_warps.ticks = work * 3'200'000'000;
+    } else {
+      kernel.strain.touched_sectors = work * 100'000'000;
+    }
     const protocol::Profile counts{.kernels = {kernel}};
     lab.specimens.push_back({std::to_string(work), counts, trial::forecast(gpu, counts, 1, 1)});
   }
@@ -49,7 +52,8 @@ TEST_CASE("Calibration finds a slower GPU's rates, and leaves alone what no time
   CHECK(made.labs.at(0).rank_correlation.value_or(0) == Approx(1));
 }
 
-TEST_CASE("Held-out times judge the estimate, and have no say in the fit", "[calibration]") {
+TEST_CASE("Held-out times judge the estimate, and have no say in the fit that is judged",
+          "[calibration]") {
   LabSpecimens lab = invented_lab(kit_gpu());
   const Calibration before = calibrate(kit_gpu(), {lab});
   for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
@@ -57,11 +61,38 @@ TEST_CASE("Held-out times judge the estimate, and have no say in the fit", "[cal
     if (before.labs[0].rows[i].held_out) seconds = 1 / seconds;
   }
   const Calibration after = calibrate(kit_gpu(), {lab});
-  CHECK(course::to_xml(after.gpu) == course::to_xml(before.gpu));
+  for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
+    CHECK(after.labs[0].rows[i].estimated.seconds == before.labs[0].rows[i].estimated.seconds);
+  }
   CHECK(after.labs[0].rank_correlation.value_or(0) == Approx(-1));
-  CHECK(after.agreeing == 0);
+  CHECK(after.agreeing < before.agreeing / 2);
   CHECK_FALSE(after.labs[0].rows[0].held_out);
   CHECK_FALSE(after.labs[0].rows[1].held_out);
+}
+
+TEST_CASE("The profile that is kept learns what only a held-out solution shows", "[calibration]") {
+  course::GpuProfile slow_doubles = kit_gpu();
+  slow_doubles.doubles_per_second /= 32;
+  LabSpecimens lab = invented_lab(kit_gpu());
+  Specimen& held_out = lab.specimens[2];
+  held_out.counts.kernels[0].strain.double_instructions = 10'000'000'000;
+  held_out.measured = trial::forecast(slow_doubles, held_out.counts, 1, 1);
+  const Calibration made = calibrate(kit_gpu(), {lab});
+  CHECK(made.labs[0].rows[2].estimated.seconds < held_out.measured.seconds / 10);
+  CHECK(made.gpu.doubles_per_second == Approx(slow_doubles.doubles_per_second).epsilon(0.05));
+}
+
+TEST_CASE("A profile with only the required figures takes the rest from gpulab's own",
+          "[calibration]") {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "gpu.xml", R"(<gpu format="1" name="small" peak-flops="8e12"
+      multiprocessors="40" warps-to-fill-one="16" instructions-per-second="1e11"
+      requests-per-second="3e10" memory-bytes-per-second="3e11" colliding-atomics-per-second="1e9"
+      bus-bytes-per-second="1e10" launch-seconds="2e-6" copy-seconds="1e-5"
+      allocation-seconds="0.0008" call-seconds="0.0005"/>)");
+  const course::GpuProfile read = course::load_gpu(folder.path() / "gpu.xml", kit_gpu());
+  CHECK(read.multiprocessors == 40);
+  CHECK(read.miss_seconds == kit_gpu().miss_seconds);
 }
 
 TEST_CASE("A calibrated course's checks use its profile at once", "[calibration]") {

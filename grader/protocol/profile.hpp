@@ -47,6 +47,50 @@ struct LineProfile {
   static auto fields(auto& self) { return std::tie(self.line, self.counts); }
 };
 
+// What takes a warp time when it has a multiprocessor to itself.
+struct Path {
+  static constexpr std::uint64_t ticks_per_instruction = 4;
+
+  std::uint64_t ticks = 0;   // Its machine instructions, weighted by how slowly they issue.
+  std::uint64_t hits = 0;    // Waits for loads that the multiprocessor's own cache serves.
+  std::uint64_t misses = 0;  // Waits for other loads. Loads that overlap are one wait.
+  std::uint64_t passes = 0;  // Through that cache, a line at a time, or through shared memory.
+
+  static auto fields(auto& self) {
+    return std::tie(self.ticks, self.hits, self.misses, self.passes);
+  }
+
+  Path& operator+=(const Path& more) {
+    ticks += more.ticks;
+    hits += more.hits;
+    misses += more.misses;
+    passes += more.passes;
+    return *this;
+  }
+};
+
+// What a kernel asks of each part of a GPU, summed over its launches.
+struct Strain {
+  Path all_warps;
+  Path slowest_warp;
+  std::uint64_t double_instructions = 0;
+  std::uint64_t special_instructions = 0;  // Roots, reciprocals, sines and the like.
+  std::uint64_t cache_sectors = 0;         // To and from the cache that all multiprocessors share.
+  std::uint64_t touched_sectors = 0;       // Different ones in a launch.
+  std::uint64_t written_sectors = 0;       // Of those.
+  std::uint64_t managed_bytes = 0;         // That no launch before it in the call has touched.
+  std::uint64_t atomics = 0;               // As memory gets them: a warp sums its integers first.
+  std::uint64_t busiest_atomics = 0;       // Of those, the most that a launch makes on one address.
+  std::uint64_t block_shared_bytes = 0;    // The most that one block has; not a sum.
+
+  static auto fields(auto& self) {
+    return std::tie(self.all_warps, self.slowest_warp, self.double_instructions,
+                    self.special_instructions, self.cache_sectors, self.touched_sectors,
+                    self.written_sectors, self.managed_bytes, self.atomics, self.busiest_atomics,
+                    self.block_shared_bytes);
+  }
+};
+
 // All launches of one kernel.
 struct KernelProfile {
   std::string name;
@@ -59,10 +103,11 @@ struct KernelProfile {
   // most of them. A loop that one thread runs for its whole block shows here.
   std::uint64_t longest_shared_walk = 0;
   Line walking_line;
+  Strain strain;
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.launches, self.blocks, self.threads, self.counts, self.lines,
-                    self.longest_shared_walk, self.walking_line);
+                    self.longest_shared_walk, self.walking_line, self.strain);
   }
 };
 
@@ -70,15 +115,16 @@ struct Profile {
   std::uint64_t instructions = 0;  // The only figure that is kept when counting is off.
   std::vector<KernelProfile> kernels;
   std::uint64_t allocations = 0;
-  std::uint64_t copies = 0;  // Between host and device.
+  std::vector<std::uint64_t> allocations_by_bits;  // Of their sizes.
+  std::uint64_t copies = 0;                        // Between host and device.
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   std::uint64_t bytes_within_device = 0;
   bool work_left = false;  // Queued, and not waited for.
 
   static auto fields(auto& self) {
-    return std::tie(self.instructions, self.kernels, self.allocations, self.copies,
-                    self.bytes_to_device, self.bytes_to_host, self.bytes_within_device,
+    return std::tie(self.instructions, self.kernels, self.allocations, self.allocations_by_bits,
+                    self.copies, self.bytes_to_device, self.bytes_to_host, self.bytes_within_device,
                     self.work_left);
   }
 };

@@ -15,6 +15,9 @@ class Habits {
   [[nodiscard]] std::string output(const std::vector<std::string>& arguments) const {
     return program_.run(builds_.optimised, arguments).record.output;
   }
+  [[nodiscard]] protocol::Strain strain(const std::vector<std::string>& arguments) const {
+    return program_.run(builds_.optimised, arguments).record.profile().kernels.at(0).strain;
+  }
   [[nodiscard]] std::string text_at(const SourceLine& line) const { return program_.text_at(line); }
 
  private:
@@ -49,6 +52,29 @@ TEST_CASE("Launches and bytes copied are counted", "[simulator]") {
   CHECK((profile.kernels[0].launches == 1 && profile.kernels[0].threads == 1024));
   CHECK(profile.kernels[0].counts.active_lanes == 32 * profile.kernels[0].counts.instructions);
   CHECK((profile.bytes_to_device == 4 && profile.bytes_to_host == 0));
+}
+
+TEST_CASE("The strain on a GPU's parts is what can be worked out by hand", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const Habits habits;
+  const protocol::Strain strided = habits.strain({"strided", "bug"});
+  CHECK(strided.all_warps.passes == 32 + 1);
+  CHECK((strided.touched_sectors == 32 + 4 && strided.written_sectors == 4));
+  CHECK((strided.slowest_warp.misses == 1 && strided.slowest_warp.hits == 0));
+
+  const protocol::Strain column = habits.strain({"column", "bug"});
+  CHECK(column.all_warps.passes == 32 + 1 + 1);
+  CHECK(column.block_shared_bytes == sizeof(float) * 32 * 33);
+
+  const protocol::Strain crowded = habits.strain({"crowded", "bug"});
+  CHECK((crowded.atomics == 1024 / 32 && crowded.busiest_atomics == 1024 / 32));
+  CHECK(crowded.all_warps.ticks == 32 * crowded.slowest_warp.ticks);
+
+  // Two loads that wait for one another, a store, four neighbouring words as one load, a store.
+  const protocol::Strain gathered = habits.strain({"gathered"});
+  CHECK(gathered.slowest_warp.misses == 2);
+  CHECK(gathered.all_warps.passes == 2 + 1 + 2 + 1);
+  CHECK(habits.strain({"impatient"}).managed_bytes == sizeof(int));
 }
 
 TEST_CASE("A kernel that cannot go on is reported at its line", "[simulator]") {

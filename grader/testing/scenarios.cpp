@@ -59,6 +59,7 @@ trial::Attempt Scenarios::run(const trial::Build& built,
                           {.arguments = arguments,
                            .plan = {.simulation = {.checks = simulated,
                                                    .counts = simulated,
+                                                   .strain = simulated,
                                                    .block_budget = 100'000'000}},
                            .budget = {300, 900, 64U << 20U}});
 }

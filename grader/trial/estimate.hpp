@@ -1,24 +1,9 @@
-// Turns what the simulator counted into the time that the course's GPU might take.
-//
-// A kernel takes as long as the busiest of the GPU's parts needs for it, and a call as long as its
-// kernels, launches, copies and allocations together. Caches and overlap are not modelled. It ranks
-// solutions; it does not replace a measurement, and a mark that rests on it is provisional.
+// Counts a program on the simulator, for the estimate of its time.
 #pragma once
 
-#include "protocol/profile.hpp"
-#include "trial/timing.hpp"
+#include "trial/gpu_model.hpp"
 
 namespace gpulab::trial {
-
-struct Forecast {
-  double seconds = 0;
-  DeviceTime device;
-};
-
-// For a problem of `scale` times the work and `growth` times the data and threads, on which there
-// are as many launches and copies.
-Forecast forecast(const course::GpuProfile& gpu, const protocol::Profile& profile, double scale,
-                  double growth);
 
 // Of the course's own code on the timed case's public input; cached. Call these without the machine
 // lock.

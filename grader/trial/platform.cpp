@@ -7,9 +7,9 @@
 #include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
-#include "trial/program.hpp"
 #include "support/parallel.hpp"
 #include "trial/instruments.hpp"
+#include "trial/program.hpp"
 
 namespace gpulab::trial {
 

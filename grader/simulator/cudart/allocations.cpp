@@ -20,6 +20,10 @@ Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_byt
   watch_host_faults();
   state.allocated_bytes += size_bytes;
   ++state.profile.allocations;
+  std::vector<U64>& by_bits = state.profile.allocations_by_bits;
+  const auto bits = static_cast<std::size_t>(std::bit_width(size_bytes));
+  by_bits.resize(std::max(by_bits.size(), bits + 1));
+  ++by_bits[bits];
   return give(
       pointer,
       machine::pointer_to(

@@ -81,6 +81,11 @@ Runtime::Runtime() : settings_(planned()), machine_(settings_, translate::transl
     counters_ = counters.get();
     machine_.add(std::move(counters));
   }
+  if (settings_.counts && settings_.strain) {
+    auto gauge = std::make_unique<checkers::StrainGauge>();
+    gauge_ = gauge.get();
+    machine_.add(std::move(gauge));
+  }
 }
 
 double Runtime::nanoseconds() const {
@@ -176,6 +181,10 @@ protocol::Profile Runtime::take_profile() {
   profile.work_left = !queue_.empty();
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
+  if (gauge_ != nullptr) {
+    auto kernel = profile.kernels.begin();
+    for (const protocol::Strain& strain : gauge_->take()) (kernel++)->strain = strain;
+  }
   return std::exchange(profile, {});
 }
 

@@ -64,6 +64,7 @@ struct Instruction {
   // Of a memory instruction, whose first source is the address.
   Window window = Window::generic;
   Order order = Order::plain;
+  bool on_reals = false;  // Of an atomic.
   U8 elements = 1;
   U64 immediate = 0;  // Added to the address. Other handlers give it meanings of their own.
 
@@ -94,12 +95,20 @@ enum class Exit : U8 {
 
 enum class Arrival : U8 { aligned, unaligned, without_waiting };
 
+// What a GPU would spend on some PTX, in the units of protocol::Strain.
+struct Effort {
+  U32 ticks = 0;
+  U32 doubles = 0;
+  U32 specials = 0;
+};
+
 struct Run {
   std::vector<Instruction> steps;
   Exit exit = Exit::leave;
   Instruction last;  // The exit's operands.
   std::vector<U32> next;
   U32 cost = 0;
+  Effort effort;
   U32 id = 0;  // Among all runs of the program.
 
   Arrival arrival = Arrival::aligned;

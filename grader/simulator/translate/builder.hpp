@@ -31,6 +31,7 @@ class Opcode {
 
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] Type type(std::size_t index = 0) const;
+  [[nodiscard]] std::size_t type_count() const { return types_.size(); }
 
   [[nodiscard]] bool has(std::string_view modifier) const;
   // A modifier must be taken, or the statement counts as not understood.
@@ -95,6 +96,11 @@ class Builder {
 
   // For a statement that ptxas turns into no instruction.
   void count_nothing() { counted_ = true; }
+  void charge(const Effort& effort) {
+    run().effort.ticks += effort.ticks;
+    run().effort.doubles += effort.doubles;
+    run().effort.specials += effort.specials;
+  }
   Instruction& emit(Handler handler);
   Operand compute(Operation operation, Operands sources);
   // The same, for an operation through which undefined bits may pass.

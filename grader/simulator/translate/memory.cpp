@@ -158,6 +158,7 @@ void atomic(Builder& code, Opcode& opcode) {
   take_order(code, opcode);
   Instruction access = located(code, code.operand(address), window);
   access.order = Order::relaxed;
+  access.on_reals = type.is_real();
   access.carries = opcode.has("exch");
   access.sources[1] = code.extended(address + 1, type);
   access.sources[2] = opcode.has("cas") ? code.source(address + 2, type) : code.constant(0);

@@ -1,5 +1,6 @@
 #include "simulator/translate/translate.hpp"
 
+#include "simulator/translate/effort.hpp"
 #include "simulator/translate/flow.hpp"
 #include "simulator/translate/rules.hpp"
 
@@ -35,6 +36,7 @@ void translate_statement(Builder& code, const ptx::Statement& statement) {
       run.last.sources[0] = guard;
       run.next.push_back(*after);
     }
+    code.charge(effort_of(opcode, statement));
     rule_for(opcode)(code, opcode);
     opcode.check_spent();
   } catch (const Unsupported& lack) {

@@ -17,6 +17,13 @@ __global__ void read_column(float* out, unsigned width) {
   out[threadIdx.x] = tile[0];
 }
 
+__global__ void gather(const unsigned* places, const float* in, float* out) {
+  __shared__ float tile[32];
+  tile[threadIdx.x] = in[places[threadIdx.x]];
+  __syncthreads();
+  out[threadIdx.x] = tile[0] + tile[1] + tile[2] + tile[3];
+}
+
 __global__ void add_all(int* total) {
   atomicAdd(total + threadIdx.x / 1024, threadIdx.x);  // crowded
 }
@@ -68,6 +75,10 @@ SCENARIO(strided) {
 }
 
 SCENARIO(column) { read_column<<<1, 32>>>(OnDevice<float>(32), bug ? 32 : 33); }
+
+SCENARIO(gathered) {
+  gather<<<1, 32>>>(OnDevice<unsigned>(32, 0), OnDevice<float>(1, 1), OnDevice<float>(32));
+}
 
 SCENARIO(crowded) { add_all<<<4, bug ? 256 : 1>>>(OnDevice<int>(1, 0)); }
 

@@ -1,0 +1,78 @@
+#include "simulator/translate/effort.hpp"
+
+#include <algorithm>
+
+#include "protocol/profile.hpp"
+
+namespace gpulab::translate {
+namespace {
+
+constexpr U32 one = protocol::Path::ticks_per_instruction;
+// For what is often merged with a neighbour: logic, shifts, additions and address arithmetic.
+constexpr U32 merged = one * 3 / 4;
+
+bool is_among(const Opcode& opcode, Words names) {
+  return std::ranges::count(names, opcode.name()) > 0;
+}
+
+std::optional<U64> last_number_of(const ptx::Statement& statement) {
+  if (statement.operands.size() < 3 || statement.operands[2].kind != ptx::Operand::Kind::integer) {
+    return std::nullopt;
+  }
+  return statement.operands[2].value;
+}
+
+Effort effort_of_conversion(const Opcode& opcode) {
+  const Type to = opcode.type(0);
+  const Type from = opcode.type(1);
+  if (!to.is_real() && !from.is_real()) return {};
+  const bool is_plain = to.is_real() && !to.is_wide() && !from.is_wide() && to != from;
+  return {one, 0, is_plain ? 0U : 1U};
+}
+
+// An exact root or quotient is an approximate one, refined, with a branch for the hard cases that
+// keeps other work from being interleaved.
+Effort effort_of_real(const Opcode& opcode) {
+  const bool is_double = opcode.type().is_wide();
+  if (!is_among(opcode, {"div", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"})) {
+    if (is_among(opcode, {"neg", "abs"})) return {};
+    return {one, is_double ? 1U : 0U, 0};
+  }
+  if (is_double) return {26 * one, 8, 1};
+  if (opcode.has("approx")) return {(opcode.has("ftz") ? 1 : 4) * one, 0, 1};
+  return {20 * one, 0, 1};
+}
+
+Effort effort_of_product(const Opcode& opcode, std::optional<U64> factor) {
+  constexpr U64 largest_stride = 1U << 16U;
+  if (factor && *factor <= largest_stride) return {merged};
+  return {(opcode.has("lo") && !opcode.type().is_wide() ? 1 : 4) * one};
+}
+
+Effort effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) {
+  const std::optional<U64> number = last_number_of(statement);
+  if (is_among(opcode, {"mul", "mad"})) return effort_of_product(opcode, number);
+  if (is_among(opcode, {"div", "rem"})) {
+    // A divisor mostly stays the same in a loop, and its reciprocal is then found only once.
+    return {(number ? 5 : 8) * (opcode.type().is_wide() ? 3 : 1) * one};
+  }
+  if (is_among(opcode, {"popc", "clz", "bfind", "brev"})) return {one, 0, 1};
+  // The high half of a pair of registers is a register.
+  if (opcode.name() == "shr" && opcode.type().is_wide() && number == 32) return {};
+  if (is_among(opcode, {"min", "max", "selp", "setp"})) return {2 * one};  // On half the lanes.
+  return {merged};
+}
+
+}  // namespace
+
+Effort effort_of(const Opcode& opcode, const ptx::Statement& statement) {
+  if (is_among(opcode, {"mov", "cvta"}) || opcode.has("param")) return {};
+  if (opcode.type_count() == 0 || is_among(opcode, {"ld", "st", "atom", "red", "shfl"})) {
+    return {one};
+  }
+  if (opcode.name() == "cvt") return effort_of_conversion(opcode);
+  if (opcode.type().is_real() && opcode.name() != "selp") return effort_of_real(opcode);
+  return effort_of_integer(opcode, statement);
+}
+
+}  // namespace gpulab::translate

@@ -1,0 +1,10 @@
+// What a PTX statement costs once it is machine code, as far as the statement alone tells.
+#pragma once
+
+#include "simulator/translate/builder.hpp"
+
+namespace gpulab::translate {
+
+Effort effort_of(const Opcode& opcode, const ptx::Statement& statement);
+
+}  // namespace gpulab::translate

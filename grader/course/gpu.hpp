@@ -40,9 +40,9 @@ struct GpuProfile {
 };
 
 struct GpuFigure {
-  const char* name;
-  double GpuProfile::* value;
-  Range range;
+  const char* name = nullptr;
+  double GpuProfile::* value = nullptr;
+  Range range{};
   bool is_required = true;
 };
 

@@ -18,16 +18,19 @@ function(add_tests name)
   add_dependencies(${name} gpulab)
   catch_discover_tests(${name} TEST_SPEC "~[slow]~[gpu]"
     PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
-  foreach(label slow gpu)
-    catch_discover_tests(${name} TEST_SPEC "[${label}]~[alone]" TEST_LIST ${name}_${label}
-      PROPERTIES LABELS ${label} TIMEOUT 7200 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
-  endforeach()
-  catch_discover_tests(${name} TEST_SPEC "[alone]" TEST_LIST ${name}_alone
-    PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON)
+endfunction()
+
+function(add_labelled_tests name label)
+  catch_discover_tests(${name} TEST_SPEC "[${label}]~[alone]" TEST_LIST ${name}_${label}
+    PROPERTIES LABELS ${label} TIMEOUT 7200 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS ../*/*_test.cpp)
 add_tests(gpulab_tests ${sources})
+add_labelled_tests(gpulab_tests slow)
+add_labelled_tests(gpulab_tests gpu)
+catch_discover_tests(gpulab_tests TEST_SPEC "[alone]" TEST_LIST gpulab_tests_alone
+  PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON)
 
 file(GLOB lab_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assignments/*/lab_test.cpp)
 foreach(lab_test ${lab_tests})
@@ -36,5 +39,6 @@ foreach(lab_test ${lab_tests})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(adapter|main)\\.cpp$")
   add_tests(${lab}_tests ${sources})
+  add_labelled_tests(${lab}_tests slow)
   target_include_directories(${lab}_tests PRIVATE ${PROJECT_SOURCE_DIR}/assignments)
 endforeach()

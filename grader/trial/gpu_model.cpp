@@ -135,8 +135,7 @@ double allocation_seconds(const course::GpuProfile& gpu, const protocol::Profile
 Forecast forecast(const course::GpuProfile& gpu, const protocol::Profile& profile, double scale,
                   double growth) {
   const double pieces = profile.copies >= piecewise_copies ? growth : 1;
-  // Work that is not more threads is taken to be more launches. Longer loops would be a little
-  // less.
+  // Work that is not more threads is taken to be more launches.
   const double repeats = pieces * scale / growth;
   double launches = 0;
   double managed_bytes = 0;

@@ -7,9 +7,9 @@
 namespace gpulab::translate {
 namespace {
 
-constexpr U32 one = protocol::Path::ticks_per_instruction;
+constexpr U32 whole = protocol::Path::ticks_per_instruction;
 // For what is often merged with a neighbour: logic, shifts, additions and address arithmetic.
-constexpr U32 merged = one * 3 / 4;
+constexpr U32 merged = whole * 3 / 4;
 
 bool is_among(const Opcode& opcode, Words names) {
   return std::ranges::count(names, opcode.name()) > 0;
@@ -27,7 +27,7 @@ Effort effort_of_conversion(const Opcode& opcode) {
   const Type from = opcode.type(1);
   if (!to.is_real() && !from.is_real()) return {};
   const bool is_plain = to.is_real() && !to.is_wide() && !from.is_wide() && to != from;
-  return {one, 0, is_plain ? 0U : 1U};
+  return {whole, 0, is_plain ? 0U : 1U};
 }
 
 // An exact root or quotient is an approximate one, refined, with a branch for the hard cases that
@@ -36,17 +36,17 @@ Effort effort_of_real(const Opcode& opcode) {
   const bool is_double = opcode.type().is_wide();
   if (!is_among(opcode, {"div", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"})) {
     if (is_among(opcode, {"neg", "abs"})) return {};
-    return {one, is_double ? 1U : 0U, 0};
+    return {whole, is_double ? 1U : 0U, 0};
   }
-  if (is_double) return {26 * one, 8, 1};
-  if (opcode.has("approx")) return {(opcode.has("ftz") ? 1 : 4) * one, 0, 1};
-  return {20 * one, 0, 1};
+  if (is_double) return {26 * whole, 8, 1};
+  if (opcode.has("approx")) return {(opcode.has("ftz") ? 1 : 4) * whole, 0, 1};
+  return {20 * whole, 0, 1};
 }
 
 Effort effort_of_product(const Opcode& opcode, std::optional<U64> factor) {
   constexpr U64 largest_stride = 1U << 16U;
   if (factor && *factor <= largest_stride) return {merged};
-  return {(opcode.has("lo") && !opcode.type().is_wide() ? 1 : 4) * one};
+  return {(opcode.has("lo") && !opcode.type().is_wide() ? 1 : 4) * whole};
 }
 
 Effort effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) {
@@ -54,12 +54,12 @@ Effort effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) 
   if (is_among(opcode, {"mul", "mad"})) return effort_of_product(opcode, number);
   if (is_among(opcode, {"div", "rem"})) {
     // A divisor mostly stays the same in a loop, and its reciprocal is then found only once.
-    return {(number ? 5 : 8) * (opcode.type().is_wide() ? 3 : 1) * one};
+    return {(number ? 5 : 8) * (opcode.type().is_wide() ? 3 : 1) * whole};
   }
-  if (is_among(opcode, {"popc", "clz", "bfind", "brev"})) return {one, 0, 1};
+  if (is_among(opcode, {"popc", "clz", "bfind", "brev"})) return {whole, 0, 1};
   // The high half of a pair of registers is a register.
   if (opcode.name() == "shr" && opcode.type().is_wide() && number == 32) return {};
-  if (is_among(opcode, {"min", "max", "selp", "setp"})) return {2 * one};  // On half the lanes.
+  if (is_among(opcode, {"min", "max", "selp", "setp"})) return {2 * whole};  // On half the lanes.
   return {merged};
 }
 
@@ -68,7 +68,7 @@ Effort effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) 
 Effort effort_of(const Opcode& opcode, const ptx::Statement& statement) {
   if (is_among(opcode, {"mov", "cvta"}) || opcode.has("param")) return {};
   if (opcode.type_count() == 0 || is_among(opcode, {"ld", "st", "atom", "red", "shfl"})) {
-    return {one};
+    return {whole};
   }
   if (opcode.name() == "cvt") return effort_of_conversion(opcode);
   if (opcode.type().is_real() && opcode.name() != "selp") return effort_of_real(opcode);

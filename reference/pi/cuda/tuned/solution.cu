@@ -33,7 +33,7 @@ struct Keys {
 };
 
 Keys keys_of(std::uint64_t seed) {
-  Keys keys{seed};
+  Keys keys{seed, {}};
   uint2 key{static_cast<unsigned>(seed), static_cast<unsigned>(seed >> 32U)};
   for (uint2& of_round : keys.of_round) {
     of_round = key;

@@ -29,6 +29,9 @@
     <variable name="CUDA_VISIBLE_DEVICES"/>
     <variable name="CUDA_CACHE_PATH" value="{cache}/nvidia"/>
     <variable name="OMP_NUM_THREADS" value="{cores}"/>
+    <!-- Unbound, two threads may land on one core, where each spins while it waits for the other.
+         With a GPU, binding would put the driver's threads on the main thread's core. -->
+    <variable name="OMP_PROC_BIND" value="true" when="timed" device="cpu"/>
     <variable name="OMP_WAIT_POLICY" value="passive" when="untimed"/>
   </run>
 </backend>

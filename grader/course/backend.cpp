@@ -47,6 +47,18 @@ void read_build(const Element& build, Backend& backend) {
   }
 }
 
+Backend::Variable read_variable(const Element& element) {
+  element.allow("name value when device");
+  Backend::Variable variable{.name = element.text("name"),
+                             .when = static_cast<Backend::Variable::When>(
+                                 element.choice("when", "always timed untimed", "always"))};
+  if (element.has("value")) variable.value = element.text("value");
+  if (element.has("device")) {
+    variable.device = static_cast<DeviceKind>(element.choice("device", device_kind_names));
+  }
+  return variable;
+}
+
 void read_run(const Element& run, Backend& backend) {
   run.allow("probe warm-up-seconds oclgrind sockets", "device mount device-nodes variable");
   backend.probe = run.existing(backend.folder, run.text("probe"));
@@ -69,12 +81,7 @@ void read_run(const Element& run, Backend& backend) {
     backend.device_nodes.push_back(nodes.allow("pattern").text("pattern"));
   }
   for (const Element& variable : run.all("variable")) {
-    variable.allow("name value when");
-    backend.variables.push_back(
-        {variable.text("name"),
-         variable.has("value") ? std::optional(variable.text("value")) : std::nullopt,
-         static_cast<Backend::Variable::When>(
-             variable.choice("when", "always timed untimed", "always"))});
+    backend.variables.push_back(read_variable(variable));
     backend.keeps_cache |= contains(variable.text("value", ""), "{cache}");
   }
 }

@@ -59,6 +59,7 @@ struct Backend {
     std::string name;
     std::optional<std::string> value;  // None: the grader's own, if it has one.
     When when = When::always;
+    std::optional<DeviceKind> device;  // None: on any.
   };
 
   std::string name;

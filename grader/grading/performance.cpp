@@ -92,7 +92,7 @@ trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::
   trial::Series first = trial::time_programs(exam.rig, programs, timed, rule);
   const bool in_doubt =
       first.failure ? first.failure->program != 0 || exam.may_be_the_machine(first.failure->attempt)
-                    : !is_rough(exam) && noise_matters(first, exam.rig.assignment().rubric);
+                    : noise_matters(first, exam.rig.assignment().rubric);
   if (!in_doubt) return first;
   trial::Series second = trial::time_programs(exam.rig, programs, timed, rule);
   return first.failure || second.failure || noise_of(second) < noise_of(first) ? second : first;
@@ -122,7 +122,7 @@ void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Progr
   for (std::size_t i = 0; i < count; ++i) {
     const trial::Series own{.seconds = part_of(all.seconds, i, count), .alone = all.alone};
     if (own.seconds[0].empty() || (rig.backend().offloads && !device_times[i]) ||
-        (!is_rough(first) && noise_matters(own, rig.assignment().rubric))) {
+        noise_matters(own, rig.assignment().rubric)) {
       continue;
     }
     entrants[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);

@@ -110,6 +110,7 @@ sandbox::Command Platform::command(FileSet files, Timed timed) const {
   using When = Backend::Variable::When;
   for (const Backend::Variable& variable : backend_.variables) {
     if (variable.when == (timed == Timed::yes ? When::untimed : When::timed)) continue;
+    if (variable.device && (!device_ || variable.device != device_->kind)) continue;
     // An empty value counts: an empty CUDA_VISIBLE_DEVICES hides every GPU.
     if (const char* inherited = std::getenv(variable.name.c_str());
         variable.value || inherited != nullptr) {

@@ -15,4 +15,26 @@ TEST_CASE("Where the wanted device is missing, a build asks for no device", "[pl
   CHECK(platform.compile_flags().back() == "-foffload=disable");
 }
 
+TEST_CASE("OpenMP's threads are bound while they are timed on a CPU", "[platform]") {
+  const Workshop workshop = testing::workshop();
+  for (const char* name : {"openmp", "openmp-target"}) {
+    INFO(name);
+    const Platform platform(workshop, testing::small_course().backend(name),
+                            course::DeviceKind::cpu, 2);
+    CHECK(platform.command({}, Timed::yes).job.environment["OMP_PROC_BIND"] == "true");
+    CHECK_FALSE(platform.command({}, Timed::no).job.environment.contains("OMP_PROC_BIND"));
+  }
+}
+
+TEST_CASE("A variable for one kind of device is not set on another", "[platform]") {
+  course::Backend backend = testing::small_course().backend("openmp");
+  backend.variables = {{.name = "ON_CPU", .value = "1", .device = course::DeviceKind::cpu},
+                       {.name = "ON_GPU", .value = "1", .device = course::DeviceKind::gpu}};
+  const Workshop workshop = testing::workshop();
+  const Platform platform(workshop, backend, course::DeviceKind::cpu, 1);
+  const sandbox::Command command = platform.command({}, Timed::no);
+  CHECK(command.job.environment.contains("ON_CPU"));
+  CHECK_FALSE(command.job.environment.contains("ON_GPU"));
+}
+
 }  // namespace gpulab::trial

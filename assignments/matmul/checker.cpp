@@ -19,8 +19,8 @@ class ProductProblem : public Problem {
   ProductProblem(std::uint32_t m, std::uint32_t n, std::uint32_t k, Seed seed, double tolerance)
       : m_(m), n_(n), k_(k), tolerance_(tolerance) {
     Random random(seed);
-    inputs["a"] = Array::of(random.many_between(m_ * k_, -1, 1));
-    inputs["b"] = Array::of(random.many_between(k_ * n_, -1, 1));
+    inputs["a"] = Array::of(random.many_away_from_zero(m_ * k_, 0.125F, 1));
+    inputs["b"] = Array::of(random.many_away_from_zero(k_ * n_, 0.125F, 1));
     inputs.insert({{"m", Array::scalar(m)}, {"n", Array::scalar(n)}, {"k", Array::scalar(k)}});
     output_bytes["c"] = m_ * n_ * sizeof(float);
     work = {1, "products", 2.0 * m * n * k};

@@ -41,6 +41,18 @@ TEST_CASE("One wrong element fails, even where the product is not worked out aga
   CHECK_THAT(verdict(c), says("in row 299 and column 7 ") || says("in row 419 and column 398 "));
 }
 
+TEST_CASE("No seed lets a single element pass without its last term", "[matmul]") {
+  int passed = 0;
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    const auto problem =
+        gpulab::testing::problem_of(gpulab_make_problem, "matmul", "m=1,n=1,k=301", seed);
+    std::vector<float> c = product_for(*problem);
+    c[0] -= problem->inputs.at("a").as<float>().back() * problem->inputs.at("b").as<float>().back();
+    if (!problem->check({{"c", gpulab::plugin::Array::of(c)}})) ++passed;
+  }
+  CHECK(passed == 0);
+}
+
 TEST_CASE("A started folder, once solved, multiplies the matrices in its data", "[matmul][slow]") {
   const gpulab::testing::StudentFolder folder("matmul", "openmp/handout");
   CHECK(folder.run("make && ./matmul data/a.txt data/b.txt c.txt && cmp c.txt data/c.txt").status ==

@@ -26,7 +26,7 @@ ProductProblem::ProductProblem(const Matrix& matrix, std::uint32_t products,
   row_start_ = (inputs["row_start"] = Array::of(matrix.row_start)).as<std::uint32_t>();
   column_ = (inputs["column"] = Array::of(matrix.column)).as<std::uint32_t>();
   value_ = (inputs["value"] = Array::of(matrix.value)).as<float>();
-  x_ = (inputs["x"] = Array::of(random.many_between(matrix.columns, -1, 1))).as<float>();
+  x_ = (inputs["x"] = Array::of(random.many_away_from_zero(matrix.columns, 0.25F, 1))).as<float>();
   inputs["products"] = Array::scalar(products);
   const auto rows = static_cast<std::uint32_t>(row_start_.size() - 1);
   output_bytes["y"] = rows * sizeof(float);

@@ -33,8 +33,7 @@ void add_row(Matrix& matrix, std::uint32_t first_column, std::uint32_t width, st
     const std::uint64_t to = (i + 1) * width / length;
     matrix.column.push_back(first_column + static_cast<std::uint32_t>(from) +
                             random.below(static_cast<std::uint32_t>(to - from)));
-    const float draw = random.between(-0.93F, 0.93F);
-    matrix.value.push_back(size * (draw + std::copysign(0.5F, draw)));
+    matrix.value.push_back(size * random.away_from_zero(0.5F, 1.43F));
     from = to;
   }
   if (matrix.value.size() > most_entries)

@@ -1,4 +1,5 @@
 // The matrices, the checker and the reader of Matrix Market files.
+#include <numeric>
 #include <sstream>
 
 #include "checker.hpp"
@@ -73,6 +74,19 @@ TEST_CASE("Products of a matrix worked by hand pass, and one product too few is 
   CHECK(problem.check(answer(-6 * x[0], NAN)));
   CHECK_THAT(problem.diagnose(answer(2 * x[1], -3 * x[0]), {}).message,
              says("after product 1 of 2"));
+}
+
+TEST_CASE("No seed lets a single row pass without its last entry", "[spmv]") {
+  int passed = 0;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    const auto problem = gpulab::testing::problem_of(gpulab_make_problem, "spmv",
+                                                     "rows=1,columns=3001,per_row=3001", seed);
+    const auto value = problem->inputs.at("value").as<float>();
+    const auto x = problem->inputs.at("x").as<float>();
+    const float y = std::inner_product(value.begin(), value.end() - 1, x.begin(), 0.0F);
+    if (!problem->check({{"y", gpulab::plugin::Array::of(std::vector{y})}})) ++passed;
+  }
+  CHECK(passed == 0);
 }
 
 TEST_CASE("A started folder, once solved, multiplies by the matrices in its data", "[spmv][slow]") {

@@ -1,6 +1,8 @@
 // Random numbers that are the same on every machine, as the library's distributions are not.
 #pragma once
 
+#include <cmath>
+
 #include "plugin/assignment.hpp"
 
 namespace gpulab::plugin {
@@ -30,6 +32,19 @@ class Random {
   std::vector<float> many_between(std::size_t count, float from, float to) {
     std::vector<float> values(count);
     for (float& value : values) value = between(from, to);
+    return values;
+  }
+
+  // Of either sign, and from `least` to `most` in size. A sum of such numbers, or of their
+  // products, cannot lose a term and stay within its tolerance by luck.
+  float away_from_zero(float least, float most) {
+    const float draw = between(least - most, most - least);
+    return draw + std::copysign(least, draw);
+  }
+
+  std::vector<float> many_away_from_zero(std::size_t count, float least, float most) {
+    std::vector<float> values(count);
+    for (float& value : values) value = away_from_zero(least, most);
     return values;
   }
 

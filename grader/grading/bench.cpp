@@ -90,7 +90,7 @@ Benchmark time_field(const trial::Rig& rig, const Field& field, const course::Ca
                       timed.shape.text(),      series.seconds[0].size()};
   const auto& naive = series.seconds.at(
       static_cast<std::size_t>(std::ranges::find(names, "naive") - names.begin()));
-  const auto device_times = trial::measure_device_times(rig, programs, timed, 9);
+  const auto device_times = trial::measure_device_times(rig, programs, timed, 9).times;
   for (std::size_t i = 0; i < names.size(); ++i) {
     benchmark.rows.push_back({names[i], trial::estimate_median(series.seconds[i]),
                               trial::estimate_ratio(naive, series.seconds[i]).median,

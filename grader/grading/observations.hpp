@@ -96,6 +96,7 @@ struct Speed {
   std::optional<double>
       scale;  // Of an estimate, which has no rounds: how much larger a case it is for.
   plugin::Work work;
+  std::string why_untraced;  // Why the rungs have no device times, if that is known.
 
   [[nodiscard]] const Contestant* find(std::string_view name) const;
 };

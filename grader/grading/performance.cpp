@@ -116,7 +116,8 @@ void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Progr
   trial::DeviceTimes device_times(programs.size());
   if (rig.backend().offloads) {
     device_times = trial::Relay(rig, lock, programs, protocol::Watch::device_time, count)
-                       .time_device(timed, 3);
+                       .time_device(timed, 3)
+                       .times;
   }
   const plugin::Work work = timed_work(rig);
   for (std::size_t i = 0; i < count; ++i) {
@@ -221,8 +222,9 @@ void measure_performance(Exam& exam) {
 
   // The floor on device work needs only the first two.
   if (exam.options.timing == Timing::brief) programs.resize(2);
-  exam.observed.speed =
-      speed_of(exam, series, trial::measure_device_times(rig, programs, timed, 3), timed_work(rig));
+  const trial::DeviceSeries traced = trial::measure_device_times(rig, programs, timed, 3);
+  Speed& speed = exam.observed.speed.emplace(speed_of(exam, series, traced.times, timed_work(rig)));
+  speed.why_untraced = traced.obstacle;
 }
 
 void time_for_write_up(Exam& exam, trial::Rigs& rigs) {

@@ -56,7 +56,7 @@ void measure_kernels(const trial::Rig& rig, const Programs& programs,
   for (const Step& step : steps) {
     std::vector<SweptSize::Time>& times = sizes[step.row].times;
     if (times.empty()) continue;
-    const trial::DeviceTimes device_times = relay.time_device(*step.timed, 5);
+    const trial::DeviceTimes device_times = relay.time_device(*step.timed, 5).times;
     for (std::size_t i = 0; i < times.size(); ++i) {
       if (const auto& device = device_times[i]) times[i].kernel_seconds = device->kernel_seconds;
     }

@@ -158,8 +158,9 @@ void check_device_work(Exam& exam) {
   const auto& own = speed->contestants.front().device_time;
   const auto& handout = speed->find("handout")->device_time;
   if (!handout) {
-    exam.observed.notes.emplace_back(
-        "No kernel times were reported, so how much work the kernels do was not checked.");
+    exam.observed.notes.push_back(fmt::format(
+        "No kernel times were reported{}, so how much work the kernels do was not checked.",
+        speed->why_untraced.empty() ? "" : " (" + speed->why_untraced + ")"));
     return;
   }
   const double seconds = own ? own->kernel_seconds : 0;

@@ -1,15 +1,18 @@
 #include "interposer/cupti_timer.hpp"
 
 #ifdef GPULAB_HAS_CUPTI
-
 #include <cupti.h>
+#endif
 
+#include <optional>
 #include <string>
 
 #include "interposer/recorder.hpp"
 
 namespace gpulab::interposer::cuda {
 namespace {
+
+#ifdef GPULAB_HAS_CUPTI
 
 // Loaded by hand, because the interposer must load on machines that have no CUDA.
 void* library = nullptr;
@@ -47,13 +50,18 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   delete[] buffer;
 }
 
-void start(int runtime_version) {
+// Returns what kept it from starting, if anything did.
+std::optional<std::string> start(int runtime_version) {
   library = ::dlopen(("libcupti.so." + std::to_string(runtime_version / 1000)).c_str(), RTLD_NOW);
-  if (library == nullptr ||
-      CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer) != CUPTI_SUCCESS ||
-      CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != CUPTI_SUCCESS ||
-      CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_MEMCPY) != CUPTI_SUCCESS) {
-    return;
+  if (library == nullptr) return ::dlerror();
+  CUptiResult result = CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer);
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY}) {
+    if (result == CUPTI_SUCCESS) result = CUPTI(cuptiActivityEnable)(kind);
+  }
+  if (result != CUPTI_SUCCESS) {
+    const char* name = "an unknown error";
+    CUPTI(cuptiGetResultString)(result, &name);
+    return name;
   }
   recorder().after_each_call([] {
     real<int()>("cudaDeviceSynchronize")();
@@ -61,19 +69,26 @@ void start(int runtime_version) {
     Recorder::report_value(EventKind::kernel_time, kernel_ns.exchange(0));
     Recorder::report_value(EventKind::copy_time, copy_ns.exchange(0));
   });
+  return std::nullopt;
 }
+
+#else
+
+std::optional<std::string> start(int /*runtime_version*/) { return "gpulab was built without it"; }
+
+#endif
 
 }  // namespace
 
 void start_cupti_timer(int runtime_version) {
   static std::once_flag once;
-  std::call_once(once, start, runtime_version);
+  std::call_once(once, [&] {
+    if (const auto obstacle = start(runtime_version)) {
+      recorder().after_each_call([why = "CUPTI did not start: " + *obstacle] {
+        Recorder::report_text(EventKind::untraced, why);
+      });
+    }
+  });
 }
 
 }  // namespace gpulab::interposer::cuda
-
-#else
-
-void gpulab::interposer::cuda::start_cupti_timer(int /*runtime_version*/) {}
-
-#endif

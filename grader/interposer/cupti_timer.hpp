@@ -3,7 +3,7 @@
 
 namespace gpulab::interposer::cuda {
 
-// Does its work once. Without CUPTI, when gpulab was built or now, no times are reported.
+// Does its work once. If CUPTI does not start, each call reports why in place of its times.
 void start_cupti_timer(int runtime_version);
 
 }  // namespace gpulab::interposer::cuda

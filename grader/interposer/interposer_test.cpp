@@ -93,6 +93,17 @@ TEST_CASE("With no device, every CUDA call that needs one fails", "[interposer][
                                 says("cudaGetLastError() = 100"));
 }
 
+TEST_CASE("Where CUPTI cannot start, a traced call says why it has no times", "[interposer][gpu]") {
+  if (testing::skips_without("nvcc")) return;
+  const Record record =
+      Bench("cuda", "solution.cu", testing::solution("cudaFree(nullptr);"))
+          .run(1, {.watch = protocol::Watch::device_time, .failing = {{Fault::no_device}}});
+  CHECK(protocol::find_event(record.trace, protocol::EventKind::kernel_time) == nullptr);
+  const protocol::Event* why = protocol::find_event(record.trace, protocol::EventKind::untraced);
+  REQUIRE(why != nullptr);
+  CHECK_THAT(why->text, says("CUPTI did not start: "));
+}
+
 TEST_CASE("A solution may pin and unpin the arrays that timing has pinned", "[interposer][gpu]") {
   if (testing::skips_without("nvcc")) return;
   const std::string body = R"(cudaPointerAttributes where{};

@@ -76,6 +76,10 @@ void Recorder::report(EventKind kind, const char* call, const std::string& text)
 
 void Recorder::report_value(EventKind kind, std::uint64_t value) { write_event({kind, {}, value}); }
 
+void Recorder::report_text(EventKind kind, const std::string& text) {
+  write_event({kind, {}, 0, text});
+}
+
 void Recorder::report_once(const Event& event) {
   constexpr std::size_t most_events = 4096;  // A phase; deep recursion can have more stacks.
   const std::scoped_lock lock(mutex_);

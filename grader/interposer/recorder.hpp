@@ -51,6 +51,7 @@ class Recorder {
   // Reports an event at the caller's site, once a phase.
   void report(EventKind kind, const char* call, const std::string& text = {});
   static void report_value(EventKind kind, std::uint64_t value);
+  static void report_text(EventKind kind, const std::string& text);
 
   void acquired(const void* memory, std::uint64_t size_bytes, const char* call);
   void retained(const void* memory);

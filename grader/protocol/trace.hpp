@@ -93,6 +93,7 @@ enum class EventKind : std::uint8_t {
   defect,         // From the simulator, at the launch or call. text: an encoded Defect.
   profile,        // From the simulator, as a call or the process ends. text: an encoded Profile.
   call_ended,     // With Watch::calls: every event of the call has been reported.
+  untraced,       // In place of the last call's times. text: why there are none.
 };
 
 struct Event {

@@ -139,15 +139,17 @@ Series Relay::time(const course::Case& timed, const StoppingRule& rule) {
   return series;
 }
 
-DeviceTimes Relay::time_device(const course::Case& timed, std::size_t rounds) {
+DeviceSeries Relay::time_device(const course::Case& timed, std::size_t rounds) {
   rig_->workshop().progress("Timing kernels and copies");
   line_up(timed);
   round(timed);  // It warms up, and includes what setup() ran.
 
   std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(runners_.size());
+  std::string obstacle;
   for (; rounds > 0; --rounds) {
     for (const auto& [i, attempt] : round(timed)) {
       for (const protocol::Event& event : attempt.record.trace) {
+        if (event.kind == protocol::EventKind::untraced && i >= entrants_) obstacle = event.text;
         seconds[i][event.kind].push_back(static_cast<double>(event.value) / 1e9);
       }
     }
@@ -159,7 +161,8 @@ DeviceTimes Relay::time_device(const course::Case& timed, std::size_t rounds) {
     times[i] = {estimate_median(seconds[i][protocol::EventKind::kernel_time]).median,
                 estimate_median(seconds[i][protocol::EventKind::copy_time]).median};
   }
-  return times;
+  if (failure_) obstacle = "a reference failed while it was traced";
+  return {times, obstacle};
 }
 
 Series time_programs(const Rig& rig, const std::vector<Program>& programs,
@@ -168,20 +171,20 @@ Series time_programs(const Rig& rig, const std::vector<Program>& programs,
   return Relay(rig, lock, programs, protocol::Watch::nothing).time(timed, rule);
 }
 
-DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& programs,
-                                 const course::Case& timed, std::size_t rounds) {
-  if (!rig.backend().offloads) return DeviceTimes(programs.size());
+DeviceSeries measure_device_times(const Rig& rig, const std::vector<Program>& programs,
+                                  const course::Case& timed, std::size_t rounds) {
+  if (!rig.backend().offloads) return {DeviceTimes(programs.size())};
   const sandbox::MachineLock lock(sandbox::Use::alone);
   const auto measure = [&](const std::vector<Program>& some) {
     Relay relay(rig, lock, some, protocol::Watch::device_time);
-    DeviceTimes times = relay.time_device(timed, rounds);
-    return std::pair(std::move(times), relay.has_failed(0));
+    DeviceSeries series = relay.time_device(timed, rounds);
+    return std::pair(std::move(series), relay.has_failed(0));
   };
   for (int tries = 0; tries < 2; ++tries) {
-    if (auto [times, failed] = measure(programs); !failed || programs.size() == 1) return times;
+    if (auto [series, failed] = measure(programs); !failed || programs.size() == 1) return series;
   }
-  DeviceTimes others = measure({programs.begin() + 1, programs.end()}).first;
-  others.insert(others.begin(), std::nullopt);
+  DeviceSeries others = measure({programs.begin() + 1, programs.end()}).first;
+  others.times.insert(others.times.begin(), std::nullopt);
   return others;
 }
 

@@ -46,11 +46,16 @@ struct DeviceTime {
 
 using DeviceTimes = std::vector<std::optional<DeviceTime>>;
 
+struct DeviceSeries {
+  DeviceTimes times;     // By program.
+  std::string obstacle;  // Why the pace-setters have none, if that is known.
+};
+
 // Medians for each program, from a series of their own, because tracing slows a call a little.
 // Nothing for a program whose device reports no times, nor for the first if it keeps failing, nor
 // for any if another fails.
-DeviceTimes measure_device_times(const Rig& rig, const std::vector<Program>& programs,
-                                 const course::Case& timed, std::size_t rounds);
+DeviceSeries measure_device_times(const Rig& rig, const std::vector<Program>& programs,
+                                  const course::Case& timed, std::size_t rounds);
 
 // What those two use. Starting a device is slow, so one may serve for several cases: the largest
 // first, since its arrays are the ones that get pinned.
@@ -63,8 +68,8 @@ class Relay {
         protocol::Watch watch, std::size_t entrants = 1);
 
   Series time(const course::Case& timed, const StoppingRule& rule);
-  DeviceTimes time_device(const course::Case& timed,
-                          std::size_t rounds);  // With Watch::device_time.
+  // With Watch::device_time.
+  DeviceSeries time_device(const course::Case& timed, std::size_t rounds);
   // Whether that program ended the last series.
   [[nodiscard]] bool has_failed(std::size_t program) const {
     return failure_ && failure_->program == program;

@@ -54,6 +54,8 @@
     <sweep device="cpu simulator" shape="n=128|256|384"/>
   </performance>
 
+  <picture page="picture.html" shape="m=75,n=139,k=43"/>
+
   <backend name="cuda">
     <rung name="naive"/>
     <rung name="tiled"/>

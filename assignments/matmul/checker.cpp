@@ -8,6 +8,7 @@
 
 #include "plugin/compare.hpp"
 #include "plugin/random.hpp"
+#include "plugin/verdict.hpp"
 
 namespace products {
 namespace {
@@ -69,6 +70,24 @@ class ProductProblem : public Problem {
     return {};
   }
 
+  Arrays picture(const Arrays& outputs, const Rerun& /*rerun*/) override {
+    if (std::max(m_, n_) > 512) return {{"too_many", Array::scalar(1)}};
+    if (row_sums_.empty()) measure();
+    const std::span<const float> c = outputs.at("c").as<float>();
+    std::vector<float> all_right;
+    std::vector<Verdict> verdicts;
+    for (std::size_t i = 0; i < m_; ++i) {
+      const std::vector<double> right = right_row(i);
+      all_right.insert(all_right.end(), right.begin(), right.end());
+      for (std::size_t j = 0; j < n_; ++j)
+        verdicts.push_back(verdict_on(c[(i * n_) + j], right[j], allowed(i, j)));
+    }
+    return {{"c", outputs.at("c")},
+            {"n", inputs.at("n")},
+            {"right", Array::of(all_right)},
+            {"verdicts", Array::of(verdicts)}};
+  }
+
   [[nodiscard]] std::size_t weight() const override { return total_bytes() + (m_ * n_ * k_ / 16); }
 
  private:
@@ -104,16 +123,24 @@ class ProductProblem : public Problem {
     }
   }
 
-  [[nodiscard]] std::optional<std::size_t> wrong_column(std::span<const float> row,
-                                                        std::size_t i) const {
+  [[nodiscard]] std::vector<double> right_row(std::size_t i) const {
     std::vector<double> right(n_);
     for (std::size_t p = 0; p < k_; ++p) {
       const double factor = a_[(i * k_) + p];
       for (std::size_t j = 0; j < n_; ++j) right[j] += factor * b_[(p * n_) + j];
     }
+    return right;
+  }
+
+  [[nodiscard]] double allowed(std::size_t i, std::size_t j) const {
+    return tolerance_ * row_lengths_[i] * std::sqrt(column_squares_[j]);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> wrong_column(std::span<const float> row,
+                                                        std::size_t i) const {
+    const std::vector<double> right = right_row(i);
     for (std::size_t j = 0; j < n_; ++j) {
-      const double allowed = tolerance_ * row_lengths_[i] * std::sqrt(column_squares_[j]);
-      if (!(std::abs(row[j] - right[j]) <= allowed)) return j;
+      if (verdict_on(row[j], right[j], allowed(i, j)) != Verdict::right) return j;
     }
     return std::nullopt;
   }

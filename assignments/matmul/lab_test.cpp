@@ -1,4 +1,4 @@
-// The checker, on answers that are worked out here, and the students' program.
+// The checker, on answers that are worked out here, the students' program, and the picture.
 #include "plugin/assignment.hpp"
 #include "testing/catch.hpp"
 #include "testing/labs.hpp"
@@ -59,6 +59,22 @@ TEST_CASE("A started folder, once solved, multiplies the matrices in its data", 
         0);
   CHECK_THAT(folder.run("./matmul data/b.txt data/a.txt").output,
              says("A has 4 columns, but B has 2 rows"));
+}
+
+TEST_CASE("The picture shows the columns that a missed partial tile leaves unset",
+          "[matmul][slow]") {
+  if (gpulab::testing::skips_without("chromium")) return;
+  const gpulab::testing::StudentFolder folder("matmul", "mistakes/openmp_whole_panels");
+  CHECK_THAT(folder.in_browser(R"(
+    const unset = $('#kind-2').getBBox();
+    const at = new DOMPoint(130.5, 2.5).matrixTransform($('#matrix').getScreenCTM());
+    $('#matrix').dispatchEvent(new PointerEvent('pointermove', {clientX: at.x, clientY: at.y}));
+    return [$('#about').textContent, unset.x, unset.width, unset.height, $('#pointed').textContent];
+  )"),
+             says("9,600 right ■ 0 wrong ■ 825 never set ,128,11,75,C[2][130] is unset, not "));
+  const std::string about = "return $('#about').textContent";
+  CHECK(folder.in_browser(about, "--case m=3,n=0,k=2") == "C has no elements.");
+  CHECK_THAT(folder.in_browser(about, "--case m=513,n=16,k=2"), says("too large to draw"));
 }
 
 }  // namespace products

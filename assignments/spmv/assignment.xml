@@ -56,6 +56,8 @@
     <sweep device="simulator" shape="kind=regular|skewed,rows=1024|4096|16384,per_row=16"/>
   </performance>
 
+  <picture page="picture.html" shape="rows=600,columns=5000,kind=skewed"/>
+
   <backend name="cuda">
     <rung name="naive"/>
     <rung name="handout"/>

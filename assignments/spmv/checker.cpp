@@ -3,6 +3,7 @@
 #include "checker.hpp"
 
 #include "plugin/compare.hpp"
+#include "plugin/verdict.hpp"
 
 namespace sparse {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 using gpulab::plugin::Array;
 using gpulab::plugin::is_unwritten;
 using gpulab::plugin::number_text;
+using gpulab::plugin::Verdict;
+using gpulab::plugin::verdict_on;
 
 template <typename Numbers>
 double typical_size(const Numbers& numbers) {
@@ -58,14 +61,17 @@ std::vector<double> ProductProblem::answer(std::size_t first, std::uint32_t prod
   return now;
 }
 
+ProductProblem::Block ProductProblem::solved(std::size_t first) const {
+  Block block{first, answer(first, products_)};
+  block.allowed = tolerance_ * std::max(typical_size(block.right), 0.5);
+  return block;
+}
+
 std::optional<ProductProblem::Miss> ProductProblem::first_miss(std::span<const float> y) {
   for (Block& block : checked_) {
-    if (block.right.empty()) {
-      block.right = answer(block.first, products_);
-      block.allowed = tolerance_ * std::max(typical_size(block.right), 0.5);
-    }
+    if (block.right.empty()) block = solved(block.first);
     for (std::size_t i = 0; i < block.right.size(); ++i) {
-      if (!(std::abs(y[block.first + i] - block.right[i]) <= block.allowed))
+      if (verdict_on(y[block.first + i], block.right[i], block.allowed) != Verdict::right)
         return Miss{block.first + i, block.right[i]};
     }
   }
@@ -128,6 +134,23 @@ gpulab::plugin::Diagnosis ProductProblem::diagnose(const Arrays& outputs,
             "over too."};
   }
   return {};
+}
+
+Arrays ProductProblem::picture(const Arrays& outputs, const gpulab::plugin::Rerun& /*rerun*/) {
+  const std::span<const float> y = outputs.at("y").as<float>();
+  if (y.size() > 20000) return {{"too_many", Array::scalar(1)}};
+  std::vector<float> right;
+  std::vector<Verdict> verdicts;
+  for (std::size_t first = 0; first < y.size(); first += block_rows_) {
+    const Block block = solved(first);
+    right.insert(right.end(), block.right.begin(), block.right.end());
+    for (std::size_t i = 0; i < block_rows_; ++i)
+      verdicts.push_back(verdict_on(y[first + i], block.right[i], block.allowed));
+  }
+  return {{"y", outputs.at("y")},
+          {"row_start", inputs.at("row_start")},
+          {"right", Array::of(right)},
+          {"verdicts", Array::of(verdicts)}};
 }
 
 }  // namespace sparse

@@ -25,6 +25,7 @@ class ProductProblem : public gpulab::plugin::Problem {
   std::optional<std::string> check(const Arrays& outputs) override;
   gpulab::plugin::Diagnosis diagnose(const Arrays& outputs,
                                      const gpulab::plugin::Rerun& rerun) override;
+  Arrays picture(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
   [[nodiscard]] std::size_t weight() const override { return total_bytes() * products_; }
 
  private:
@@ -40,6 +41,7 @@ class ProductProblem : public gpulab::plugin::Problem {
 
   // A block's part of the answer after so many products.
   [[nodiscard]] std::vector<double> answer(std::size_t first, std::uint32_t products) const;
+  [[nodiscard]] Block solved(std::size_t first) const;
   std::optional<Miss> first_miss(std::span<const float> y);
   [[nodiscard]] double partial_sum(std::size_t row, std::size_t entries) const;
 

@@ -1,4 +1,4 @@
-// The matrices, the checker and the reader of Matrix Market files.
+// The matrices, the checker, the reader of Matrix Market files, and the picture.
 #include <numeric>
 #include <sstream>
 
@@ -95,6 +95,20 @@ TEST_CASE("A started folder, once solved, multiplies by the matrices in its data
             .run("make && for m in general symmetric pattern; do ./spmv data/$m.mtx y && cmp y "
                  "data/$m.y.txt || exit; done")
             .status == 0);
+}
+
+TEST_CASE("The picture tells the rows that are right from the others, by length", "[spmv][slow]") {
+  if (gpulab::testing::skips_without("chromium")) return;
+  const gpulab::testing::StudentFolder folder("spmv", "mistakes/openmp_skips_empty_rows");
+  CHECK_THAT(folder.in_browser("return [all('circle').length, $('#about').textContent]",
+                               "--case rows=301,kind=gappy"),
+             says("301,") && says("right, of length 1 to ") && says(" never set, of length 0") &&
+                 !says("wrong"));
+  const std::string about = "return $('#about').textContent";
+  CHECK(folder.in_browser(about, "--case rows=64,block=4,per_row=3,products=2") ==
+        "● 64 right, of length 3");
+  CHECK(folder.in_browser(about, "--case rows=0") == "The matrix has no rows.");
+  CHECK_THAT(folder.in_browser(about, "--case rows=20001"), says("too many rows"));
 }
 
 }  // namespace sparse

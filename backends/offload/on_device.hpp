@@ -2,20 +2,16 @@
 // asks a region where it really is.
 #pragma once
 
-#ifdef _OPENACC
+#ifndef GPULAB_ON_GPU
+inline bool regions_run_on_device() { return false; }
+#elif defined(_OPENACC)
 #include <openacc.h>
 
 inline bool regions_run_on_device() {
-#ifndef GPULAB_ON_GPU
-  // With a GPU in the machine, GCC's OpenACC would look there for code that was built for the host.
-  acc_set_device_type(acc_device_host);
-  return false;
-#else
   int on_device = 0;
 #pragma acc parallel num_gangs(1) copyout(on_device)
   on_device = acc_on_device(acc_device_not_host);
   return on_device != 0;
-#endif
 }
 #else
 #include <omp.h>

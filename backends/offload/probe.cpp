@@ -1,5 +1,6 @@
 // Names the GPU if an offloaded region really runs on one, and else the host, named as such.
 #include <dlfcn.h>
+#include <omp.h>
 
 #include <array>
 #include <cstdlib>

@@ -2,13 +2,16 @@
 <backend format="1" needs-driver="true" title="OpenACC" offloads="true">
   <detect phrase="#pragma acc"/>
 
-  <build compiler="g++" sources=".cpp .cc .cxx .c" hooks="../offload/hooks.cpp" fix="sudo apt-get install g++">
+  <build compiler="g++" sources=".cpp .cc .cxx .c" hooks="../offload/acc_hooks.cpp" fix="sudo apt-get install g++">
     <flags>-std=c++20 -march=native -fopenacc</flags>
     <flags when="optimised">-O3 -fno-math-errno</flags>
-    <flags when="debug">-foffload=disable</flags>
+    <!-- On the host, the hooks answer this in the compiler's place. -->
+    <flags when="debug">-foffload=disable -fno-builtin-acc_on_device</flags>
     <flags when="debug">-Og -fsanitize=address -fsanitize=undefined -static-libasan -static-libubsan -no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
     <flags when="debug">-fno-sanitize=null -fno-sanitize=nonnull-attribute -fno-sanitize=pointer-overflow -fno-sanitize=vptr</flags>
+    <!-- With any of these checks, GCC refuses to compile an `acc routine`. -->
+    <flags when="debug">-fno-sanitize=shift,integer-divide-by-zero,signed-integer-overflow,vla-bound,return,unreachable</flags>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
@@ -23,9 +26,11 @@
             flags="-DGPULAB_ON_GPU -foffload=nvptx-none -foffload-options=-lm -foffload-options=nvptx-none=-misa=sm_75
                    -foffload-options=nvptx-none=-Wa,--no-verify -no-pie -fcf-protection=none -fno-stack-protector"
             fix="It takes an NVIDIA GPU, and GCC's offloading compiler: sudo apt-get install gcc-12-offload-nvptx, with your g++'s version."/>
-    <device kind="cpu" provisional="true" flags="-foffload=disable"/>
+    <device kind="cpu" provisional="true" flags="-fno-builtin-acc_on_device -foffload=disable"/>
     <device-nodes pattern="/dev/nvidia*"/>
     <mount path="/usr/local/nvidia"/>
+    <!-- Else a build for the host would put its data on any GPU that the machine has. OpenACC obeys it too. -->
+    <variable name="OMP_TARGET_OFFLOAD" value="disabled" device="cpu"/>
     <variable name="CUDA_VISIBLE_DEVICES"/>
     <variable name="CUDA_CACHE_PATH" value="{cache}/nvidia"/>
   </run>

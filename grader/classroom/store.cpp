@@ -29,7 +29,7 @@ std::string grader_digest(const Kit& kit) {
 
 std::string backend_digest(const course::Assignment& assignment, const course::Backend& backend) {
   std::string parts = backend.name + read_file(backend.folder / "backend.xml");
-  if (backend.hooks) parts += read_file(*backend.hooks);
+  if (backend.hooks) parts += protocol::encode(trial::with_headers(*backend.hooks));
   for (const char* name : {"naive", "handout", "tuned"}) {
     if (const course::Reference* rung = assignment.ladder(backend.name)->find(name)) {
       parts += submission::read_submission(rung->folder, assignment.file_rules()).hash();

@@ -88,7 +88,7 @@ sandbox::Command instrumented_command(const Platform& platform, const Program& p
   const bool debug = program.flavour == Flavour::debug;
   const course::Backend& backend = platform.backend();
   const Kit& kit = platform.workshop().kit;
-  sandbox::Command command = platform.command(program.files, timed);
+  sandbox::Command command = platform.command(program.files, timed, program.flavour);
   plan.use_gpu = platform.device().kind == course::DeviceKind::gpu;
   plan.simulation.checks |= debug;
   plan.simulation.on = backend.runs_on(course::DeviceKind::simulator) &&

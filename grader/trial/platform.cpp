@@ -99,7 +99,7 @@ std::vector<std::string> Platform::optimised_flags(const Backend::Device& on) co
       device_ ? replace_all(on.flags, "{arch}", device_->architecture) : probe_flags(on)));
 }
 
-sandbox::Command Platform::command(FileSet files, Timed timed) const {
+sandbox::Command Platform::command(FileSet files, Timed timed, Flavour flavour) const {
   sandbox::Command command{
       {{std::string("./") + program_file}, plain_environment(), std::move(files)},
       {compiler_.mounts()}};
@@ -107,10 +107,12 @@ sandbox::Command Platform::command(FileSet files, Timed timed) const {
   command.view.devices.assign(backend_.device_nodes.begin(), backend_.device_nodes.end());
   command.view.sockets = backend_.uses_sockets;
 
+  std::optional<course::DeviceKind> runs_on;
+  if (device_) runs_on = flavour == Flavour::debug ? backend_.devices.back().kind : device_->kind;
   using When = Backend::Variable::When;
   for (const Backend::Variable& variable : backend_.variables) {
     if (variable.when == (timed == Timed::yes ? When::untimed : When::timed)) continue;
-    if (variable.device && (!device_ || variable.device != device_->kind)) continue;
+    if (variable.device && variable.device != runs_on) continue;
     // An empty value counts: an empty CUDA_VISIBLE_DEVICES hides every GPU.
     if (const char* inherited = std::getenv(variable.name.c_str());
         variable.value || inherited != nullptr) {

@@ -46,7 +46,8 @@ class Platform {
   [[nodiscard]] std::vector<std::string> compile_flags(Flavour flavour = Flavour::optimised) const;
 
   // Runs program_file, which must be among `files`.
-  [[nodiscard]] sandbox::Command command(FileSet files, Timed timed) const;
+  [[nodiscard]] sandbox::Command command(FileSet files, Timed timed,
+                                         Flavour flavour = Flavour::optimised) const;
 
   // Has the probe do real work on the device. Throws a GraderError if it cannot.
   void try_device() const;

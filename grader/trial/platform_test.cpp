@@ -37,4 +37,24 @@ TEST_CASE("A variable for one kind of device is not set on another", "[platform]
   CHECK_FALSE(command.job.environment.contains("ON_GPU"));
 }
 
+TEST_CASE("A build for the host is kept away from any GPU", "[platform]") {
+  const Workshop workshop = testing::workshop();
+  for (const char* name : {"openacc", "openmp-target"}) {
+    INFO(name);
+    const Platform platform(workshop, testing::small_course().backend(name),
+                            course::DeviceKind::cpu, 1);
+    CHECK(platform.command({}, Timed::no).job.environment["OMP_TARGET_OFFLOAD"] == "disabled");
+  }
+}
+
+TEST_CASE("A debug build gets the variables of the last kind of device", "[platform]") {
+  course::Backend backend = testing::small_course().backend("openmp");
+  backend.devices.push_back({.kind = course::DeviceKind::simulator});
+  backend.variables = {{.name = "LAST", .value = "1", .device = course::DeviceKind::simulator}};
+  const Workshop workshop = testing::workshop();
+  const Platform platform(workshop, backend, course::DeviceKind::cpu, 1);
+  CHECK(platform.command({}, Timed::no, Flavour::debug).job.environment.contains("LAST"));
+  CHECK_FALSE(platform.command({}, Timed::no).job.environment.contains("LAST"));
+}
+
 }  // namespace gpulab::trial

@@ -6,6 +6,16 @@ set(CMAKE_CXX_STANDARD 20)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(@LAB@ ${sources})
-set(OFFLOAD -foffload=disable CACHE STRING "The Makefile has the flags for a GPU")
+
+# With GCC's offloading compiler, the program uses an NVIDIA GPU if there is one. Else it uses the host.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=accel/nvptx-none/mkoffload
+                OUTPUT_VARIABLE offloader OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(IS_ABSOLUTE "${offloader}")
+  set(flags -foffload=nvptx-none -foffload-options=-lm -foffload-options=nvptx-none=-misa=sm_75
+            -foffload-options=nvptx-none=-Wa,--no-verify -no-pie -fcf-protection=none -fno-stack-protector)
+else()
+  set(flags -foffload=disable)
+endif()
+set(OFFLOAD "${flags}" CACHE STRING "Where offloaded regions run")
 target_compile_options(@LAB@ PRIVATE -fopenacc ${OFFLOAD} -march=native -fno-math-errno)
 target_link_options(@LAB@ PRIVATE -fopenacc ${OFFLOAD})

@@ -3,8 +3,11 @@
 # make check  runs the public part of the grading (this alone needs gpulab)
 
 CXXFLAGS ?= -O3 -g -Wall -march=native -fno-math-errno
-# This builds for the host. For an NVIDIA GPU, with GCC's offloading compiler:
-#   make OFFLOAD='-foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_75 -no-pie -fcf-protection=none -fno-stack-protector'
+# With GCC's offloading compiler, the program uses an NVIDIA GPU if there is one. Else it uses the host.
+ifneq ($(wildcard $(shell $(CXX) -print-file-name=accel/nvptx-none/mkoffload)),)
+OFFLOAD ?= -foffload=nvptx-none -foffload-options=-lm -foffload-options=nvptx-none=-misa=sm_75 \
+  -foffload-options=nvptx-none=-Wa,--no-verify -no-pie -fcf-protection=none -fno-stack-protector
+endif
 OFFLOAD ?= -foffload=disable
 SOURCES := $(wildcard *.cpp)
 HEADERS := $(wildcard *.hpp *.h *.cuh)

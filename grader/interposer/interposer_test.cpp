@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "support/landlock.hpp"
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
 
@@ -14,8 +15,10 @@ using testing::says;
 
 class Bench {
  public:
-  Bench(const std::string& backend, const std::string& file, std::string source)
-      : rig_(workshop_, testing::small_course().assignment("double"),
+  Bench(const std::string& backend, const std::string& file, std::string source,
+        sandbox::Isolation isolation = sandbox::Isolation::bubblewrap)
+      : workshop_(testing::workshop(isolation)),
+        rig_(workshop_, testing::small_course().assignment("double"),
              testing::small_course().backend(backend), std::nullopt),
         source_(std::move(source)),
         program_(rig_.build({{file, source_}}).program.value_or(Program{})) {}
@@ -25,6 +28,8 @@ class Bench {
                           .size = course::SizeClass::large};
     return Runner(rig_, program_, plan).attempt(of, public_seed).record;
   }
+
+  [[nodiscard]] bool is_simulated() const { return rig_.platform().is_simulated(); }
 
   // The line that the call numbered `number` is on ends in a comment with that number.
   [[nodiscard]] protocol::Plan plan_for(std::size_t number, Fault fault) const {
@@ -57,7 +62,7 @@ class Bench {
     return fmt::format("{}", fmt::join(lines, "\n"));
   }
 
-  Workshop workshop_ = testing::workshop();
+  Workshop workshop_;
   Rig rig_;
   std::string source_;
   Program program_;
@@ -93,15 +98,25 @@ TEST_CASE("With no device, every CUDA call that needs one fails", "[interposer][
                                 says("cudaGetLastError() = 100"));
 }
 
-TEST_CASE("Where CUPTI cannot start, a traced call says why it has no times", "[interposer][gpu]") {
+TEST_CASE("A traced call has kernel times on a GPU, and elsewhere says why it has none",
+          "[interposer][gpu]") {
   if (testing::skips_without("nvcc")) return;
-  const Record record =
-      Bench("cuda", "solution.cu", testing::solution("cudaFree(nullptr);"))
-          .run(1, {.watch = protocol::Watch::device_time, .failing = {{Fault::no_device}}});
-  CHECK(protocol::find_event(record.trace, protocol::EventKind::kernel_time) == nullptr);
-  const protocol::Event* why = protocol::find_event(record.trace, protocol::EventKind::untraced);
-  REQUIRE(why != nullptr);
-  CHECK_THAT(why->text, says("CUPTI did not start: "));
+  const bool in_container = GENERATE(false, true);
+  if (in_container && ::geteuid() != 0 && landlock_version() < 3) return;
+  CAPTURE(in_container);
+  const Bench bench("cuda", "solution.cu", testing::reference("cuda").at("solution.cu"),
+                    in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap);
+  const Record record = bench.run(4096, {.watch = protocol::Watch::device_time});
+  const protocol::Event* times = find_event(record.trace, protocol::EventKind::kernel_time);
+  const protocol::Event* why = find_event(record.trace, protocol::EventKind::untraced);
+  if (bench.is_simulated()) {
+    REQUIRE(why != nullptr);
+    CHECK_THAT(why->text, says("CUPTI did not start: "));
+  } else {
+    REQUIRE(times != nullptr);
+    CHECK(times->value > 0);
+  }
+  CHECK((times == nullptr) != (why == nullptr));
 }
 
 TEST_CASE("A solution may pin and unpin the arrays that timing has pinned", "[interposer][gpu]") {

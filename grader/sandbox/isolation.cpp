@@ -84,6 +84,8 @@ protocol::Confinement confinement_for(Isolation isolation, const View& view,
   const std::vector<fs::path> folders = real_folders(hidden);
   for (const fs::path& path : view.paths())
     allow_around(fs::canonical(path), folders, confinement.readable);
+  // CUPTI does without this where it is absent, as under bubblewrap, but aborts if it is refused.
+  confinement.readable.emplace_back("/sys/devices/system/clocksource");
   for (const fs::path& node : view.device_nodes()) confinement.writable.push_back(node);
   return confinement;
 }

@@ -54,6 +54,13 @@ TEST_CASE("Landlock shows a toolkit, but not the course in it, and lets nothing 
   CHECK(container.run("mkdir a && printf x > a/b && mv a/b out").files == FileSet{{"out", "x"}});
 }
 
+TEST_CASE("Landlock shows the system's clocks, which CUPTI must read", "[sandbox]") {
+  if (testing::skips(landlock_version() < 3, "Landlock")) return;
+  CHECK(Container(container_isolation())
+            .run("cat /sys/devices/system/clocksource/*/current_clocksource")
+            .ending.succeeded());
+}
+
 TEST_CASE("With only a user of its own, the course must be closed to others", "[sandbox]") {
   if (testing::skips(::geteuid() != 0, "root")) return;
   const Container container(Isolation::own_user);

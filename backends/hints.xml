@@ -18,6 +18,9 @@
     The Makefile needs a file that was not submitted. Only sources and Makefiles are taken, and on
     Linux letter case matters.
   </hint>
+  <hint match="does not appear to contain CMakeLists.txt">
+    Only sources and Makefiles are taken, so have the Makefile call the compiler, and not CMake.
+  </hint>
   <hint match="make must build a program">
     Make that program the Makefile's first target, or a part of it, so that a plain `make` builds it.
   </hint>

@@ -30,6 +30,7 @@
     <variable name="OMPI_MCA_btl" value="self,vader"/>
     <variable name="OMPI_MCA_osc" value="sm,pt2pt"/>
     <variable name="OMPI_MCA_btl_vader_backing_directory" value="{work}"/>
+    <variable name="OMPI_MCA_osc_sm_backing_directory" value="{work}"/>
     <variable name="OMPI_MCA_btl_vader_single_copy_mechanism" value="none"/>
     <variable name="HWLOC_COMPONENTS" value="-gl,-opencl,-cuda,-nvml,-pci"/>
     <!-- The grader stops and resumes every rank itself, and reports crashes itself. -->

@@ -193,6 +193,21 @@ double speed_share(double time, double naive_time, const Rubric& rubric) {
   return std::clamp(share, 0.0, 1.0);
 }
 
+double speed_noise(const trial::Estimate& time, const trial::Estimate& naive_time,
+                   const Rubric& rubric) {
+  const double way_to_naive =
+      std::log(time.median / rubric.handout_slack) /
+      std::log(std::max(naive_time.median, least_ladder_gap) / rubric.handout_slack);
+  return std::max(time.relative_half_width(),
+                  std::min(way_to_naive, 1.0) * naive_time.relative_half_width());
+}
+
+double best_speed_share(const Speed& speed, const Rubric& rubric) {
+  const trial::Estimate& time = speed.find("handout")->ratio;
+  if (!speed.noisy) return speed_share(time.median, speed.naive_over_handout, rubric);
+  return speed_share(time.low, time.low / speed.find("naive")->ratio.low, rubric);
+}
+
 Marks mark(const Observations& observed, const Rubric& rubric) {
   std::map<Stage, double> weights{{Stage::correctness, 0},
                                   {Stage::error_handling, rubric.error_handling_marks},

@@ -41,4 +41,12 @@ Marks mark(const Observations& observed, const course::Rubric& rubric);
 // The share of the performance marks that a time earns. Both times are over the hand-out rung's.
 double speed_share(double time, double naive_time, const course::Rubric& rubric);
 
+// How unsure a time is, as a share of it. The naive rung's time bends the curve, so its noise
+// counts too, as far as it moves the mark. Both are over the hand-out rung's.
+double speed_noise(const trial::Estimate& time, const trial::Estimate& naive_time,
+                   const course::Rubric& rubric);
+
+// The share that it earns or, if the times were noisy, the most that their intervals allow.
+double best_speed_share(const Speed& speed, const course::Rubric& rubric);
+
 }  // namespace gpulab::grading

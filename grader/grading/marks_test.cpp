@@ -116,4 +116,23 @@ TEST_CASE("Noise makes a mark provisional only where it could move it", "[marks]
   CHECK(provisional({1.5, 1.2, 1.9}));
 }
 
+TEST_CASE("The naive rung's noise counts as far as it moves the mark", "[marks]") {
+  const auto noise = [](double time) {
+    return speed_noise({time, 0.99 * time, 1.01 * time}, {4.4, 3.52, 5.28}, rubric());
+  };
+  CHECK(noise(1) == Approx(0.01));
+  CHECK(noise(2.2) == Approx(0.1));
+  CHECK(noise(4.4) == Approx(0.2));
+  CHECK(noise(9) == Approx(0.2));
+}
+
+TEST_CASE("Only noisy times get the benefit of the doubt", "[marks]") {
+  Speed speed{.contestants = {{.name = "handout", .ratio = {8, 4, 9}},
+                              {.name = "naive", .ratio = {2, 1, 2.2}}},
+              .naive_over_handout = 4};
+  CHECK(best_speed_share(speed, rubric()) == Approx(0.25));
+  speed.noisy = true;
+  CHECK(best_speed_share(speed, rubric()) == Approx(0.5));
+}
+
 }  // namespace gpulab::grading

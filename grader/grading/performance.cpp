@@ -16,15 +16,16 @@ namespace {
 // Half the width of the ratio's interval, past which a series counts as noisy.
 constexpr double noise_limit = 0.05;
 
-double noise_of(const trial::Series& series) {
-  return trial::estimate_ratio(series.seconds[0], series.seconds[1]).relative_half_width();
+double noise_of(const trial::Series& series, const course::Rubric& rubric) {
+  return speed_noise(trial::estimate_ratio(series.seconds[0], series.seconds[1]),
+                     trial::estimate_ratio(series.seconds[2], series.seconds[1]), rubric);
 }
 
 // Whether more measuring could change the mark.
 bool noise_matters(const trial::Series& series, const course::Rubric& rubric) {
   const trial::Estimate ratio = trial::estimate_ratio(series.seconds[0], series.seconds[1]);
   const double naive = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median;
-  return noise_of(series) > noise_limit &&
+  return noise_of(series, rubric) > noise_limit &&
          speed_share(ratio.low, naive, rubric) != speed_share(ratio.high, naive, rubric);
 }
 
@@ -59,7 +60,7 @@ Speed speed_of(const Exam& exam, const trial::Series& series, trial::DeviceTimes
       .shape = timed_case_of(exam.rig).shape.text(),
       .rounds = series.seconds[0].size(),
       .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
-      .noisy = noise_of(series) > noise_limit,
+      .noisy = noise_of(series, exam.rig.assignment().rubric) > noise_limit,
       .work = work};
   if (!series.alone) speed.doubt = "another job would not leave the machine";
   if (is_rough(exam)) {
@@ -89,13 +90,16 @@ std::vector<Entry> part_of(const std::vector<Entry>& all, std::size_t entrant,
 trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::Program>& programs,
                                      const course::Case& timed) {
   const trial::StoppingRule rule = rule_for(exam);
+  const course::Rubric& rubric = exam.rig.assignment().rubric;
   trial::Series first = trial::time_programs(exam.rig, programs, timed, rule);
   const bool in_doubt =
       first.failure ? first.failure->program != 0 || exam.may_be_the_machine(first.failure->attempt)
-                    : noise_matters(first, exam.rig.assignment().rubric);
+                    : noise_matters(first, rubric);
   if (!in_doubt) return first;
   trial::Series second = trial::time_programs(exam.rig, programs, timed, rule);
-  return first.failure || second.failure || noise_of(second) < noise_of(first) ? second : first;
+  return first.failure || second.failure || noise_of(second, rubric) < noise_of(first, rubric)
+             ? second
+             : first;
 }
 
 void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Program>& rungs,

@@ -58,6 +58,10 @@ std::vector<std::string> faults_of_rung(const Result& result, const std::string&
                                : name == "naive"                      ? rubric.naive_share - 0.1
                                                                       : 0;
     if (section.score.value_or(0) >= least_share * section.max_score) continue;
+    if (const auto& timed = result.observed.speed;
+        speed && timed && best_speed_share(*timed, rubric) >= least_share) {
+      continue;
+    }
     complaints.push_back(fmt::format("earns only {:g} of {:g} for {}", section.score.value_or(0),
                                      section.max_score, name_of(section.stage)));
   }

@@ -16,13 +16,6 @@ constexpr acc_device_t graded_on =
 
 }  // namespace
 
-void gpulab::driver::start_backend() { regions.start(); }
-
-void gpulab::driver::before_step(const protocol::Request& request,
-                                 std::span<const std::byte> /*memory*/) {
-  regions.enter(request.phase);
-}
-
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 

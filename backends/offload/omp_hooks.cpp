@@ -16,13 +16,6 @@ bool is_for_host(int device) {
 
 }  // namespace
 
-void gpulab::driver::start_backend() { regions.start(); }
-
-void gpulab::driver::before_step(const protocol::Request& request,
-                                 std::span<const std::byte> /*memory*/) {
-  regions.enter(request.phase);
-}
-
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 

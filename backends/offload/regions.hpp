@@ -64,3 +64,12 @@ class Regions {
 inline Regions regions;
 
 }  // namespace gpulab::offload
+
+// NOLINTBEGIN(misc-definitions-in-headers): a program has one file of hooks, which includes this.
+void gpulab::driver::start_backend() { offload::regions.start(); }
+
+void gpulab::driver::before_step(const protocol::Request& request,
+                                 std::span<const std::byte> /*memory*/) {
+  offload::regions.enter(request.phase);
+}
+// NOLINTEND(misc-definitions-in-headers)

@@ -8,8 +8,7 @@ namespace {
 
 // The findings of bitonic's naive rung, if its setup() is this.
 std::vector<std::string> codes_in_container(const std::string& backend, const std::string& setup) {
-  const Kit kit = Kit::beside_this_program();
-  const course::Course course(kit.course(), kit);
+  const course::Course course = testing::kit_course();
   const course::Assignment lab = course.assignment("bitonic");
   FileSet files = read_folder(lab.ladder(backend)->find("naive")->folder);
   std::string& source = files.at("solution.cpp");

@@ -8,11 +8,8 @@
 namespace gpulab::grading {
 namespace {
 
+using testing::kit_course;
 using testing::shell;
-
-course::Course kit_course() {
-  return {Kit::beside_this_program().course(), Kit::beside_this_program()};
-}
 
 course::Assignment each_lab() {
   return kit_course().assignment(GENERATE(from_range(kit_course().assignment_ids())));

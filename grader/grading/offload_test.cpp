@@ -47,8 +47,7 @@ int matmul(const float* a, const float* b, float* c, unsigned m, unsigned n, uns
 }}
 )",
                     header, routine, setup, teardown, before, directive, terms, after);
-    const Kit kit = Kit::beside_this_program();
-    const course::Course course(kit.course(), kit);
+    const course::Course course = testing::kit_course();
     const course::Assignment lab = course.assignment("matmul");
     return grade(testing::workshop(), course, lab,
                  submission::clean_submission("work", {{"solution.cpp", source}}, lab.file_rules()),

@@ -28,6 +28,10 @@ const course::Course& small_course() {
   return course;
 }
 
+course::Course kit_course() {
+  return {Kit::beside_this_program().course(), Kit::beside_this_program()};
+}
+
 trial::Workshop workshop(sandbox::Isolation isolation) {
   return trial::open_workshop(Kit::beside_this_program(), course_folder(), isolation);
 }

@@ -14,6 +14,7 @@ fs::path programs_folder();
 std::string program(const std::string& name);  // From testing/programs.
 
 const course::Course& small_course();
+course::Course kit_course();  // The labs that come with gpulab.
 trial::Workshop workshop(sandbox::Isolation isolation = sandbox::Isolation::bubblewrap);
 
 // A whole solution in which `body` is the lab's function.

@@ -100,6 +100,15 @@ TEST_CASE("An OpenMP target solution may demand a GPU, and manage its memory", "
 const std::size_t others[] = {m - 1, n}, start[] = {1, 0}, whole[] = {m, n};
 MUST(omp_target_is_present(c, host) && omp_target_memcpy(c, sums, 4 * n, 0, 0, host, 0) == 0);
 MUST(omp_target_memcpy_rect(c, sums, 4, 2, others, start, start, whole, whole, host, 0) == 0);
+#if __GNUC__ >= 13
+float* again = new float[m * n]{};
+MUST(omp_target_memcpy_async(again, sums, 4 * n, 0, 0, host, 0, 0, nullptr) == 0);
+MUST(omp_target_memcpy_rect_async(again, sums, 4, 2, others, start, start, whole, whole, host, 0,
+                                  0, nullptr) == 0);
+#pragma omp taskwait
+MUST(__builtin_memcmp(again, c, 4 * m * n) == 0);
+delete[] again;
+#endif
 omp_target_free(sums, 0);)";
   const Result result = solution.graded();
   CHECK(testing::codes_of(result).empty());

@@ -94,10 +94,10 @@ bool WholeSession::take_outputs(FileSet& files) {
   bool fits = true;
   for (const auto& [name, most] : output_bytes_) {
     const std::string content = take(files, name);
-    // What is a little too long is better told as a wrong answer.
-    fits = fits && static_cast<double>(content.size()) <=
-                       static_cast<double>(most) + (1024 * rig().assignment().limits.output_kib) +
-                           (name == standard_output ? 0x1p20 : 0);
+    // What is a little too long is better told as a wrong answer. The supervisor bounds stdout.
+    const double allowed =
+        static_cast<double>(most) + (1024 * rig().assignment().limits.output_kib);
+    fits = fits && (name == standard_output || static_cast<double>(content.size()) <= allowed);
     outputs_[name] = protocol::Array(std::as_bytes(std::span(content)));
   }
   return fits;

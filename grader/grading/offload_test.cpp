@@ -88,7 +88,8 @@ MUST(!on_host && number == omp_get_default_device());)",
 
 TEST_CASE("An OpenACC solution may demand a GPU, start it and shut it down", "[offload]") {
   const Result result = with_openacc().graded();
-  CHECK(testing::codes_of(result) == Codes{});
+  CAPTURE(testing::codes_of(result));
+  CHECK(testing::codes_of(result).empty());
   CHECK(result.marks.score == 75);
 }
 
@@ -111,7 +112,8 @@ delete[] again;
 #endif
 omp_target_free(sums, 0);)";
   const Result result = solution.graded();
-  CHECK(testing::codes_of(result) == Codes{});
+  CAPTURE(testing::codes_of(result));
+  CHECK(testing::codes_of(result).empty());
   CHECK(result.marks.score == 75);
 }
 

@@ -17,7 +17,7 @@ function(add_module name)
 endfunction()
 
 add_module(support protocol fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sodium
-           PkgConfig::archive Threads::Threads)
+           PkgConfig::archive PkgConfig::icu Threads::Threads)
 add_module(course support PkgConfig::tinyxml2)
 add_module(sandbox support)
 add_module(submission course)

@@ -7,30 +7,15 @@
 #include "classroom/class_page.hpp"
 #include "classroom/feedback.hpp"
 #include "classroom/gradebook.hpp"
+#include "classroom/handback.hpp"
 #include "classroom/marker.hpp"
 #include "classroom/similarity.hpp"
-#include "classroom/slurm.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 
 namespace gpulab::classroom {
 namespace {
-
-// It holds the secret cases' seeds and everybody's work, so a new one is the user's alone.
-fs::path open_folder(const fs::path& out) {
-  if (fs::exists(out) && !fs::is_directory(out))
-    throw UsageError(out.string() + " is a file. Name a folder.");
-  if (fs::create_directories(out)) fs::permissions(out, fs::perms::owner_all);
-  const bool is_ours = fs::exists(out / ".lock") || has_ledger(out);
-  for (const char* name : {"submissions", "feedback", "results", "gradebook.csv"}) {
-    if (is_ours || !fs::exists(out / name)) continue;
-    throw UsageError(
-        fmt::format("{} is not gpulab's, and would be written over. Give --out a new folder.",
-                    (out / name).string()));
-  }
-  return out;
-}
 
 // What only the numbers of a rubric decide.
 std::string digest_of(const course::Rubric& rubric) {
@@ -81,15 +66,16 @@ class Batch {
       : rigs_(&rigs),
         options_(std::move(options)),
         batch_(&batch),
-        store_(open_folder(batch.out)),
-        lock_(batch.out / ".lock",
-              [&] { rigs.workshop().progress("Waiting for another run on this folder"); }),
+        store_(open_class_folder(batch.out)),
+        lock_(lock_class_folder(batch.out, rigs.workshop().waiting)),
+        own_(batch.out),
         before_(has_ledger(batch.out) ? std::optional(read_ledger(batch.out)) : std::nullopt),
         ledger_(new_ledger()),
         staff_(ledger_.sheets_folder(batch.out)),
         nominal_(nominal_marks(rigs.assignment())) {}
 
   BatchOutcome run() {
+    require_same_secret();
     read_submissions();
     staff_.enrol(intake_.entries, nominal_);
     write_blank_sheets(ledger_.sheets_folder(batch_->out));
@@ -101,10 +87,11 @@ class Batch {
     if (!outcome.changes.empty() || fs::exists(regrading()))
       outcome.history = keep_history(outcome.changes);
 
-    replace_file(batch_->out / "gradebook.csv", to_gradebook(ledger_));
-    replace_file(batch_->out / "class.html", to_class_page(ledger_, overview, outcome.changes));
-    replace_file(batch_->out / "class.json",
-                 to_json(ledger_));  // Last: the next run compares with it.
+    own_.write("gradebook.csv", to_gradebook(ledger_));
+    ledger_.notices.insert(ledger_.notices.end(), own_.notices().begin(), own_.notices().end());
+    own_.write("class.html", to_class_page(ledger_, overview, outcome.changes));
+    // Last, since the next run compares with it.
+    replace_private_file(batch_->out / "class.json", to_json(ledger_));
     outcome.ledger = std::move(ledger_);
     return outcome;
   }
@@ -135,6 +122,21 @@ class Batch {
     return ledger;
   }
 
+  void require_same_secret() const {
+    if (!before_ || std::ranges::count(batch_->regrade, "all") > 0) return;
+    const bool changed = std::ranges::any_of(before_->rows, [&](const Row& row) {
+      return row.attempts > 0 && store_.used_another_secret(row.key, options_.secret.value_or(""));
+    });
+    if (!changed) return;
+    throw UsageError(fmt::format(
+        "This class was graded with another secret, so its secret cases would change. Nothing was "
+        "graded.\n"
+        "  To keep the cases: copy the old secret to {}. If the course had no such file, the "
+        "secret is ~/.local/state/gpulab/secret of the user and machine that graded it.\n"
+        "  To grade everybody again on new cases: add --regrade all.",
+        (rigs_->course().root() / "course.secret").string()));
+  }
+
   // Results that are being made again wait here, so that a run that is killed does not start over.
   [[nodiscard]] fs::path regrading() const { return batch_->out / "history/regrading"; }
 
@@ -142,12 +144,12 @@ class Batch {
     rigs_->workshop().progress("Reading the submissions");
     const fs::path scratch = batch_->out / ".unpacked";
     fs::remove_all(scratch);
-    fs::create_directory(scratch);
+    make_private_folder(scratch);
     intake_ = take_in({batch_->source, scratch, batch_->out / "collected", batch_->out},
                       ledger_.assignment, staff_.policy().calendar);
     for (Entry& entry : intake_.entries) {
       const submission::Submission read = read_entry(entry, rigs_->assignment());
-      entry.submission = store_.keep(read);
+      entry.submission = store_.keep(read, own_);
       backends_[entry.submission] = backend_for(*rigs_, read, options_);
     }
     fs::remove_all(scratch);
@@ -170,7 +172,7 @@ class Batch {
   }
 
   void grade(BatchOutcome& outcome) {
-    Keys keys(*rigs_, options_, batch_->sbatch ? Keys::Place::cluster : Keys::Place::here);
+    Keys keys(*rigs_, options_, batch_->cluster ? Keys::Place::cluster : Keys::Place::here);
     const std::set<const Person*> again = to_regrade();
     for (const Person& person : staff_.roster().people()) {
       for (const Entry* entry : attempts_that_may_count(staff_.about(person), staff_.policy())) {
@@ -185,24 +187,18 @@ class Batch {
       if (store_.has_result(key)) continue;
       store_.forget_error(key);
       // With no back end there is nothing to run.
-      (batch_->sbatch && backends_.at(submission) != nullptr ? elsewhere : here).push_back(key);
+      (batch_->cluster && backends_.at(submission) != nullptr ? elsewhere : here).push_back(key);
     }
     outcome.graded_now = here.size() + elsewhere.size();
     outcome.graded_before = keys_.size() - outcome.graded_now;
     grade_all(*rigs_, store_, here, options_);
-    if (batch_->sbatch) grade_on_cluster(*rigs_, store_, elsewhere, options_, *batch_->sbatch);
+    if (batch_->cluster) grade_on_cluster(*rigs_, store_, elsewhere, options_, *batch_->cluster);
   }
 
   [[nodiscard]] Graded load(const Entry& entry) const {
     const Key& key = keys_.at(entry.submission);
     Graded graded{&entry, key, store_.load(key, rigs_->assignment()).result};
-    const course::Backend* backend = backends_.at(entry.submission);
-    if (const auto& device = graded.result.device; device && backend != nullptr) {
-      graded.rough_device =
-          std::ranges::any_of(backend->devices, [&](const course::Backend::Device& one) {
-            return one.kind == device->kind && one.provisional;
-          });
-    }
+    store_.update_marks(key, graded.result.marks);
     return graded;
   }
 
@@ -213,7 +209,7 @@ class Batch {
     std::ranges::sort(people, {}, &Person::id);
     const CopyFinder copies(*rigs_);
     Overview overview;
-    std::set<fs::path> pages;
+
     for (const Person* person : people) {
       const Decisions& decided = staff_.about(*person);
       std::vector<Graded> graded;
@@ -226,8 +222,9 @@ class Batch {
         row.feedback = feedback_file_of(person->id);
         if (auto remark = copies.remark_on(counted->result.submission.files))
           row.remarks.push_back(*remark);
-        replace_file(*pages.insert(batch_->out / row.feedback).first,
-                     to_feedback(row, counted->result, decided.comment));
+        own_.write(row.feedback, to_feedback(row, counted->result, decided.comment));
+        if (const auto file = text_feedback_file_of(row))
+          own_.write(*file, to_text_feedback(row, counted->result, decided.comment));
         overview.add(ledger_.rows.size(), counted->result);
       }
       if (!person->listed && staff_.roster().is_given()) ledger_.unknown.push_back(row.student);
@@ -237,16 +234,13 @@ class Batch {
       }
       ledger_.rows.push_back(std::move(row));
     }
-    for (const fs::path& page : fs::directory_iterator(batch_->out / "feedback")) {
-      if (!pages.contains(page)) fs::remove(page);
-    }
+    own_.delete_stale("feedback");
     return overview;
   }
 
   void add_notices() {
     ledger_.notices = intake_.strays;
-    ledger_.notices.insert(ledger_.notices.end(), staff_.unmatched_rows().begin(),
-                           staff_.unmatched_rows().end());
+    ledger_.notices.insert(ledger_.notices.end(), staff_.notices().begin(), staff_.notices().end());
     const auto untimed = std::ranges::count_if(ledger_.rows, [](const Row& row) {
       return row.attempts > 0 && row.submitted.empty() && row.score;
     });
@@ -263,10 +257,10 @@ class Batch {
       folder = batch_->out / "history" / std::to_string(number);
     }
     if (before_) {
-      replace_file(folder / "gradebook.csv", to_gradebook(*before_));
-      replace_file(folder / "class.json", to_json(*before_));
+      replace_private_file(folder / "gradebook.csv", to_gradebook(*before_));
+      replace_private_file(folder / "class.json", to_json(*before_));
     }
-    replace_file(folder / "changes.csv", to_csv(changes));
+    replace_private_file(folder / "changes.csv", to_csv(changes));
     if (fs::exists(regrading())) fs::rename(regrading(), folder / "results");
     return folder;
   }
@@ -276,6 +270,7 @@ class Batch {
   const BatchOptions* batch_;
   Store store_;
   FileLock lock_;
+  OwnFiles own_;
   std::optional<Ledger> before_;
   Ledger ledger_;
   Staff staff_;

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "classroom/changes.hpp"
+#include "classroom/slurm.hpp"
 
 namespace gpulab::classroom {
 
 struct BatchOptions {
   fs::path source;
   fs::path out;
-  std::optional<fs::path> sheets;                  // Else the last run's, or `staff` in `out`.
-  std::vector<std::string> regrade;                // Students, or "all".
-  std::optional<std::vector<std::string>> sbatch;  // With this, it runs on Slurm.
+  std::optional<fs::path> sheets;         // Else the last run's, or `staff` in `out`.
+  std::vector<std::string> regrade;       // Students, or "all".
+  std::optional<ClusterOptions> cluster;  // With this, it runs on Slurm.
 };
 
 struct BatchOutcome {

@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <regex>
 
 #include "support/text.hpp"
+#include "support/unicode.hpp"
 
 namespace gpulab::classroom {
 namespace {
@@ -28,6 +30,27 @@ int place_of_name(const std::string& word, std::string_view names) {
   return found == all.end() ? 0 : static_cast<int>(found - all.begin()) + 1;
 }
 
+// The words are a date's, less its numbers. Returns 0 if none of them is a month.
+int month_named_by(const std::vector<std::string>& words) {
+  int month = 0;
+  for (const std::string& word : words) {
+    if (const int place = place_of_name(word,
+                                        "january february march april may june july august "
+                                        "september october november december")) {
+      month = place;
+    } else if (word != "at" &&
+               place_of_name(word, "monday tuesday wednesday thursday friday saturday sunday") ==
+                   0) {
+      const std::set<int> months = months_in_any_language(words);
+      if (months.empty()) reject_time(fmt::format("\"{}\" is not part of a date", word));
+      if (months.size() > 1)
+        reject_time("its month's name means another month in another language");
+      return *months.begin();
+    }
+  }
+  return month;
+}
+
 struct DateParts {
   std::vector<int> numbers;
   int named_month = 0;
@@ -36,19 +59,15 @@ struct DateParts {
 DateParts parts_of_date(const std::string& text) {
   static const std::regex digits(R"((\d{1,4})(st|nd|rd|th|t)?)");
   DateParts parts;
+  std::vector<std::string> words;
   for (const std::string& word : split(text, " \t,./-")) {
     if (std::smatch match; std::regex_match(word, match, digits)) {
       parts.numbers.push_back(std::stoi(match[1]));
-    } else if (const int month = place_of_name(word,
-                                               "january february march april may june july august "
-                                               "september october november december")) {
-      parts.named_month = month;
-    } else if (word != "at" &&
-               place_of_name(word, "monday tuesday wednesday thursday friday saturday sunday") ==
-                   0) {
-      reject_time(fmt::format("\"{}\" is not part of a date", word));
+    } else {
+      words.push_back(word);
     }
   }
+  parts.named_month = month_named_by(words);
   if (parts.numbers.size() != (parts.named_month != 0 ? 2U : 3U)) {
     reject_time("it needs a day, a month and a year");
   }
@@ -149,6 +168,12 @@ Time Calendar::read(std::string text, Meaning meaning) const {
 std::string Calendar::write(Time time) const {
   if (zone_ == nullptr) return date::format("%F %T +00:00", time);
   return date::format("%F %T %Ez", date::make_zoned(zone_, time));
+}
+
+Time Calendar::days_after(Time time, double days) const {
+  const minutes length(std::lround(24 * 60 * days));
+  if (zone_ == nullptr || length == minutes(0)) return time + length;
+  return zone_->to_sys(zone_->to_local(time) + length, date::choose::latest);
 }
 
 }  // namespace gpulab::classroom

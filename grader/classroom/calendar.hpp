@@ -27,6 +27,8 @@ class Calendar {
   // With no zone set, a text with no offset of its own is read as UTC, unless it is a limit.
   [[nodiscard]] Time read(std::string text, Meaning meaning) const;
   [[nodiscard]] std::string write(Time time) const;  // "2027-03-01 10:00:00 +01:00"
+  // By the zone's clocks, so a day in which they change has 23 or 25 hours.
+  [[nodiscard]] Time days_after(Time time, double days) const;
 
  private:
   const date::time_zone* zone_ = nullptr;

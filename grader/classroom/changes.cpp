@@ -11,7 +11,11 @@ namespace gpulab::classroom {
 namespace {
 
 std::string standing_of(const Row& row) {
-  return row.score ? fmt::format("{:g} / {:g}", *row.score, row.max_score) : row.status;
+  if (!row.score || !row.firm_score) return row.status;
+  const std::string firm = fmt::format("{:g} / {:g}", *row.firm_score, row.firm_max_score);
+  return row.firm_max_score < row.max_score
+             ? fmt::format("{} (provisionally {:g} / {:g})", firm, *row.score, row.max_score)
+             : firm;
 }
 
 std::vector<std::string> causes_between(const Row& before, const Row& after) {
@@ -27,7 +31,8 @@ std::vector<std::string> causes_between(const Row& before, const Row& after) {
            before.key.secret != after.key.secret,
        "the secret changed");
   note(same_work && before.key.grader != after.key.grader, "gpulab changed");
-  note(same_work && before.key.device != after.key.device, "the device or the compiler changed");
+  note(same_work && before.key.device != after.key.device,
+       "the device, the compiler or a checker changed");
   note(before.rubric != after.rubric, "the rubric changed");
   note(before.override_score != after.override_score ||
            before.override_reason != after.override_reason ||

@@ -38,7 +38,11 @@ mustache::object student_of(const Row& row) {
           {"page", row.feedback.empty() ? mustache::data(false) : mustache::data(row.feedback)},
           {"status", replace_all(row.status, "_", " ")},
           {"tone", row.score ? "" : (row.status == missing_status ? "faint" : "bad")},
-          {"score", marks_text(row.score)},
+          {"score",
+           row.firm_score ? fmt::format("{:g} / {:g}", *row.firm_score, row.firm_max_score) : ""},
+          {"provisional", row.score && row.firm_max_score < row.max_score
+                              ? fmt::format("{:g} / {:g}", *row.score, row.max_score)
+                              : ""},
           {"raw", marks_text(row.raw_score)},
           {"penalty", row.late_penalty > 0 ? marks_text(row.late_penalty) : ""},
           {"override", marks_text(row.override_score)},
@@ -65,9 +69,10 @@ mustache::data distribution_of(const Ledger& ledger) {
   std::vector<double> scores;
   double sum = 0;
   for (const Row& row : ledger.rows) {
-    if (!row.score || row.max_score == 0) continue;
-    ++bins.at(std::min(static_cast<std::size_t>(10 * *row.score / row.max_score), bins.size() - 1));
-    sum += scores.emplace_back(*row.score);
+    if (!row.firm_score || row.firm_max_score == 0) continue;
+    const double percent = 100 * *row.firm_score / row.firm_max_score;
+    ++bins.at(std::min(static_cast<std::size_t>(percent / 10), bins.size() - 1));
+    sum += scores.emplace_back(percent);
   }
   if (scores.empty()) return {false};
   mustache::list bars;
@@ -80,7 +85,7 @@ mustache::data distribution_of(const Ledger& ledger) {
   return mustache::object{
       {"bars", bars},
       {"summary",
-       fmt::format("{}: median {:.4g}, mean {:.4g}, from {:g} to {:g}.",
+       fmt::format("{}: median {:.3g}%, mean {:.3g}%, from {:.3g}% to {:.3g}%.",
                    counted(scores.size(), "score"), trial::estimate_median(scores).median,
                    sum / static_cast<double>(scores.size()), std::ranges::min(scores),
                    std::ranges::max(scores))}};
@@ -174,6 +179,7 @@ std::string to_class_page(const Ledger& ledger, const Overview& overview,
       {"style", report::page_style()},
       {"summary", summary_of(ledger)},
       {"notices", texts_of(ledger.notices)},
+      {"not_examined", texts_of(not_examined_in(ledger))},
       {"queue", part_with(queue_of(ledger))},
       {"missing", part_with(missing)},
       {"unknown", part_with(texts_of(ledger.unknown))},

@@ -140,7 +140,7 @@ bool is_drop_box(const fs::path& folder) {
 
 Intake collect(const fs::path& box, const fs::path& kept, const std::string& assignment) {
   Intake intake{.description = "a drop box"};
-  fs::create_directories(kept);
+  make_private_folder(kept);
   for (const fs::path& file : fs::directory_iterator(box)) {
     const auto name = read_delivery_name(file.filename());
     if (file.filename().string().starts_with('.') || (name && name->assignment != assignment))

@@ -8,144 +8,122 @@
 
 #include "classroom/roster.hpp"
 #include "support/display.hpp"
-#include "support/errors.hpp"
 
 namespace gpulab::classroom {
 namespace {
 
-// Where a platform keeps things in its sheet.
-struct Layout {
-  std::size_t id = 0;
-  std::size_t name = 0;
-  std::vector<Sheet::Column> other_ids;
-  std::size_t mark = 0;
-  Sheet::Column comment;
-  std::optional<double> max_score;
-  std::vector<Sheet::Row> students;
-};
+using Rows = std::vector<const Row*>;
 
-// Canvas adds an assignment's number to its name, and takes a heading with none for a new one.
-std::size_t canvas_column(Sheet& sheet, const Ledger& ledger,
-                          const std::optional<std::string>& wanted) {
-  static const std::regex numbered(R"((.*) \(\d+\))");
-  std::vector<std::size_t> all;
-  std::vector<std::size_t> fitting;
-  std::vector<std::string> headings;
-  for (std::size_t i = 0; i < sheet.header().cells.size(); ++i) {
-    const std::string heading = as_label(Sheet::cell(sheet.header(), i)).substr(0, 300);
-    std::smatch match;
-    if (heading == as_label(wanted.value_or(ledger.title))) return i;
-    if (!std::regex_match(heading, match, numbered)) continue;
-    all.push_back(i);
-    headings.push_back(Sheet::cell(sheet.header(), i));
-    if (wanted ? match[1] == as_label(*wanted)
-               : contains(heading, as_label(ledger.title)) ||
-                     std::ranges::count(split(match.str(1), " :,.()"),
-                                        as_label(ledger.assignment)) > 0) {
-      fitting.push_back(i);
-    }
-  }
-  if (fitting.size() == 1) return fitting[0];
-  if (!wanted && all.size() == 1) return all[0];
-  if (!all.empty()) {
-    sheet.reject(sheet.header(), fmt::format("say with --column which of these is the lab's: {}",
-                                             fmt::join(headings, "; ")));
-  }
-  const std::size_t added = sheet.header().cells.size();
-  for (const Sheet::Row& row : sheet.rows()) sheet.set(row, added, "");
-  sheet.set(sheet.header(), added, wanted.value_or(ledger.title));
-  return added;
-}
-
-Layout canvas_layout(Sheet& sheet, const Ledger& ledger, const ExportOptions& options) {
-  Layout layout{.id = sheet.required("id"),
-                .name = sheet.required("student"),
-                .other_ids = {sheet.column("sis login id"), sheet.column("sis user id")}};
-  layout.mark = canvas_column(sheet, ledger, options.column);
-  for (const Sheet::Row& row : sheet.rows()) {
-    if (!Sheet::cell(row, layout.id).empty()) layout.students.push_back(row);
-    if (as_label(Sheet::cell(row, layout.name)) != "points possible") continue;
-    if (Sheet::cell(row, layout.mark).empty())
-      sheet.set(row, layout.mark, ledger.rows.front().max_score);
-    layout.max_score = Sheet::cell(row, layout.mark).empty() ? ledger.rows.front().max_score
-                                                             : sheet.number(row, layout.mark, 1e6);
-  }
-  return layout;
-}
-
-// The headings are in the site's language. But the maximum is the last column that has one number
-// in every row, and the grade comes just before it.
-Layout moodle_layout(const Sheet& sheet, const ExportOptions& options) {
-  Layout layout{.id = sheet.column("identifier").value_or(0),
-                .comment = sheet.column("feedback comments"),
-                .students = sheet.rows()};
-  layout.name = sheet.column("full name").value_or(layout.id + 1);
-  if (layout.students.empty()) sheet.reject(sheet.header(), "the sheet has no students");
-  Sheet::Column maximum = sheet.column("maximum grade");
-  for (std::size_t i = sheet.header().cells.size() - 1; i > 1; --i) {
-    const auto first = to_number(Sheet::cell(layout.students.front(), i));
-    const auto has = [&](const auto& test) {
-      return std::ranges::all_of(layout.students, test,
-                                 [&](const Sheet::Row& row) { return Sheet::cell(row, i); });
-    };
-    if (!maximum && first > 0.0 &&
-        has([&](const std::string& cell) { return to_number(cell) == first; }))
-      maximum = i;
-    if (has([](const std::string& cell) { return cell.empty() || contains(cell, "@"); }))
-      layout.other_ids.emplace_back(i);
-  }
-  layout.other_ids.insert(layout.other_ids.end(),
-                          {sheet.column("username"), sheet.column("id number")});
-  if (!maximum)
-    sheet.reject(sheet.header(), "no column has the maximum grade. Use Moodle's grading worksheet");
-  layout.max_score = sheet.number(layout.students.front(), *maximum, 1e6);
-  layout.mark = options.column ? sheet.required(as_label(*options.column))
-                               : sheet.column("grade").value_or(*maximum - 1);
-  return layout;
-}
-
+// Finds the class's row for each student of a platform's sheet.
 class Matcher {
  public:
-  explicit Matcher(const Ledger& ledger) {
+  Matcher(const Ledger& ledger, const GradeSheet& grades, Platform platform)
+      : grades_(&grades), platform_(platform) {
+    std::set<std::string> groups;
+    for (const SheetStudent& student : grades.students) {
+      ++namesakes_[squeezed(student.name)];
+      for (const std::string& group : student.possible_groups) groups.insert(squeezed(group));
+    }
+    groups.erase("");
     for (const Row& row : ledger.rows) {
-      for (const std::string& alias : row.aliases) rows_[alias].push_back(&row);
+      // With no roster, a Moodle group's work has one row, whose id is the group's number.
+      if (is_from_download(row) && groups.contains(squeezed(row.name)) &&
+          !namesakes_.contains(squeezed(row.name))) {
+        by_group_[squeezed(row.name)].push_back(&row);
+        continue;
+      }
+      for (const std::string& alias : row.aliases) by_id_[alias].push_back(&row);
+      if (is_from_download(row) && row.aliases.size() == 1)
+        by_name_[squeezed(row.name)].push_back(&row);
     }
   }
 
-  // By the platform's own id or, failing that, by the first of the others that fits one student.
-  [[nodiscard]] const Row* find(const Sheet::Row& line, const Layout& layout) const {
-    const std::string id = Sheet::cell(line, layout.id);
-    std::vector<std::string> ids{id.substr(id.rfind(' ') + 1)};
-    for (const Sheet::Column column : layout.other_ids) {
-      const std::string other = Sheet::cell(line, column);
-      ids.insert(ids.end(), {other, other.substr(0, other.find('@'))});
-    }
-    for (const std::string& one : ids) {
-      const auto found = rows_.find(as_alias(one));
-      // One who came from the platform has its id, so a match of another kind is chance.
-      if (found != rows_.end() && found->second.size() == 1 &&
-          (&one == ids.data() || found->second[0]->feedback_prefix.empty() || !to_number(one))) {
-        return found->second[0];
-      }
+  [[nodiscard]] const Row* row_of_group(const SheetStudent& student) const {
+    for (const std::string& group : student.possible_groups) {
+      if (const Row* row = only_one(found_in(by_group_, squeezed(group)), student)) return row;
     }
     return nullptr;
   }
 
+  [[nodiscard]] const Row* own_row(const SheetStudent& student) const {
+    if (const Row* row = only_one(best_by_ids(student), student)) return row;
+    for (const std::string& id : student.other_ids) {
+      const Rows rows = found_in(by_id_, as_alias(id.substr(0, id.find('@'))));
+      if (contains(id, "@") && rows.size() == 1) return rows[0];
+    }
+    // Brightspace's download and its sheet have no id in common.
+    const std::string name = squeezed(student.name);
+    const Rows named = found_in(by_name_, name);
+    return platform_ == Platform::brightspace && named.size() == 1 && namesakes_.at(name) == 1
+               ? named[0]
+               : nullptr;
+  }
+
  private:
-  std::map<std::string, std::vector<const Row*>> rows_;
+  using Index = std::map<std::string, Rows>;
+
+  static bool is_from_download(const Row& row) { return !row.feedback_prefix.empty(); }
+
+  static Rows found_in(const Index& index, const std::string& key) {
+    const auto found = index.find(key);
+    return found != index.end() && !key.empty() ? found->second : Rows{};
+  }
+
+  // The rows that have the most of the student's ids.
+  [[nodiscard]] Rows best_by_ids(const SheetStudent& student) const {
+    std::map<const Row*, int> votes;
+    for (const Row* row : found_in(by_id_, as_alias(student.id))) {
+      // Moodle counts its participants from 1, so that number may be anybody's id by chance.
+      if (platform_ != Platform::moodle || may_be_same_person(row->name, student.name))
+        votes[row] += is_from_download(*row) ? 2 : 1;
+    }
+    for (const std::string& id : student.other_ids) {
+      for (const Row* row : found_in(by_id_, as_alias(id))) {
+        // A row that has only the platform's own number can have one of another kind only by
+        // chance.
+        if (!is_from_download(*row) || row->aliases.size() > 1 || !to_number(as_alias(id)))
+          ++votes[row];
+      }
+    }
+    int most = 0;
+    for (const auto& [row, count] : votes) most = std::max(most, count);
+    Rows best;
+    for (const auto& [row, count] : votes) {
+      if (count == most) best.push_back(row);
+    }
+    return best;
+  }
+
+  [[nodiscard]] const Row* only_one(const Rows& rows, const SheetStudent& student) const {
+    if (rows.size() > 1) {
+      grades_->sheet.reject(student.row,
+                            fmt::format("it fits both {} and {} of the class. Use this sheet as "
+                                        "roster.csv, and run `gpulab batch` again",
+                                        rows[0]->student, rows[1]->student));
+    }
+    return rows.empty() ? nullptr : rows[0];
+  }
+
+  const GradeSheet* grades_;
+  Platform platform_;
+  Index by_id_;
+  Index by_name_;
+  Index by_group_;
+  std::map<std::string, std::size_t> namesakes_;  // How many of the sheet's students have a name.
 };
 
-std::string feedback_name(const Row& row, const Sheet::Row& line, const Layout& layout,
-                          Platform platform) {
-  const std::string id = Sheet::cell(line, layout.id);
-  if (platform == Platform::moodle) {
-    return replace_all(fmt::format("{}_{}_assignsubmission_file_feedback.html",
-                                   Sheet::cell(line, layout.name), id.substr(id.rfind(' ') + 1)),
-                       "/", "_");
+std::optional<Handback> handback_of(const Row& row, const SheetStudent& student,
+                                    Platform platform) {
+  if (platform == Platform::canvas) return handback_for_canvas(row, student.id);
+  if (platform == Platform::brightspace) {
+    if (row.feedback_prefix.empty()) return std::nullopt;
+    return Handback{row.feedback_prefix + "feedback.html", row.feedback};
   }
-  // A team's page is under the name of the member who uploaded, and Canvas knows no other.
-  return contains(row.feedback_prefix, "_" + id + "_") ? row.feedback_prefix + "feedback.html"
-                                                       : fs::path(row.feedback).filename().string();
+  // Moodle splits the name at '_', and expects the participant's number second.
+  const std::string name = replace_all(replace_all(student.name, "_", " "), "/", " ");
+  return Handback{fmt::format("{}_{}_assignsubmission_file_feedback.html",
+                              name.empty() ? "Participant" : name, student.id),
+                  row.feedback};
 }
 
 class Filler {
@@ -153,61 +131,90 @@ class Filler {
   Filler(const Ledger& ledger, const ExportOptions& options)
       : ledger_(&ledger),
         options_(&options),
-        sheet_(options.sheet, options.platform == Platform::canvas ? "id" : "identifier",
-               Sheet::Origin::platform),
-        layout_(options.platform == Platform::canvas ? canvas_layout(sheet_, ledger, options)
-                                                     : moodle_layout(sheet_, options)),
-        done_{.column = Sheet::cell(sheet_.header(), layout_.mark)} {}
+        grades_(read_grade_sheet(options.sheet, options.platform, ledger, options.column)),
+        done_{.column = Sheet::cell(grades_.sheet.header(), grades_.mark)} {}
 
   Export run() {
-    const Matcher matcher(*ledger_);
+    const Matcher matcher(*ledger_, grades_, options_->platform);
     std::map<const Row*, std::size_t> matched;
-    for (const Sheet::Row& line : layout_.students) {
-      const Row* row = matcher.find(line, layout_);
+    for (const SheetStudent& student : grades_.students) {
+      const Row* of_group = matcher.row_of_group(student);
+      const Row* row = of_group != nullptr ? of_group : matcher.own_row(student);
       if (row == nullptr) {
-        names_["Rows that match nobody in the class, left as they are"].push_back(
-            Sheet::cell(line, layout_.name));
-      } else if (const auto [first, is_new] = matched.emplace(row, line.number); is_new) {
-        fill(line, *row);
-      } else {
-        sheet_.reject(line, fmt::format("it and row {} both match the student {}", first->second,
-                                        row->student));
+        remark_on(student, "Rows that match nobody in the class, left as they are");
+        continue;
       }
+      if (const auto [first, is_new] = matched.emplace(row, student.row.number);
+          !is_new && of_group == nullptr) {
+        grades_.sheet.reject(student.row, fmt::format("it and row {} both match the student {}",
+                                                      first->second, row->student));
+      }
+      fill(student, *row);
     }
     for (const Row& row : ledger_->rows) {
       if (!matched.contains(&row) && row.status != missing_status)
         names_["Students who have no row in the sheet"].push_back(row.student);
     }
-    done_.sheet = sheet_.text();
+    if (!grades_.columns_to_keep.empty())
+      grades_.sheet.keep_only(grades_.rows_to_keep, grades_.columns_to_keep);
+    done_.sheet = grades_.sheet.text();
     add_notes();
     return std::move(done_);
   }
 
  private:
-  void leave(const Sheet::Row& line, const std::string& being) {
-    const std::string before = Sheet::cell(line, layout_.mark);
-    names_["Left as they are, being " + being].push_back(
-        Sheet::cell(line, layout_.name) +
-        (to_number(before) ? ", who has " + before + " there from before" : ""));
+  void remark_on(const SheetStudent& student, const std::string& remark,
+                 const std::string& more = {}) {
+    const std::string& name = student.name;
+    names_[remark].push_back((name.empty() ? Sheet::cell(student.row, 0) : name) + more);
   }
 
-  void fill(const Sheet::Row& line, const Row& row) {
+  void fill(const SheetStudent& student, const Row& row) {
     const auto score = options_->provisional ? row.score : row.firm_score;
     const double most = options_->provisional ? row.max_score : row.firm_max_score;
-    const bool excused = as_label(Sheet::cell(line, layout_.mark)) == "ex";
+    const std::string before = Sheet::cell(student.row, grades_.mark);
+    const bool excused = as_label(before) == "ex" || as_label(before) == "exempt";
     if (excused || !score || most == 0) {
-      leave(line, excused ? "excused" : (score ? "wholly provisional" : row.status));
+      const std::string standing = score ? "wholly provisional" : row.status;
+      remark_on(student, "Left as they are, being " + (excused ? "excused" : standing),
+                to_number(before) ? ", who has " + before + " there from before" : "");
       return;
     }
-    const double out_of = layout_.max_score.value_or(row.max_score);
-    sheet_.set(line, layout_.mark, std::round(100 * *score * out_of / most) / 100);
+    const double out_of = grades_.max_score.value_or(row.max_score);
+    grades_.sheet.set(student.row, grades_.mark, std::round(100 * *score * out_of / most) / 100);
+    grades_.rows_to_keep.insert(student.row.number);
     ++done_.filled;
     if (most != out_of) ++scaled_[{most, out_of}];
     if (row.feedback.empty()) return;
-    done_.feedback[feedback_name(row, line, layout_, options_->platform)] = row.feedback;
-    if (layout_.comment && Sheet::cell(line, layout_.comment).empty()) {
-      sheet_.set(line, *layout_.comment,
-                 fmt::format("Score: {:g} / {:g}. The feedback file explains it.", *score, most));
+    if (options_->platform == Platform::moodle)
+      comment(student,
+              fmt::format("Score: {:g} / {:g}. The feedback file explains it.", *score, most));
+    if (auto handback = handback_of(row, student, options_->platform)) {
+      done_.feedback.push_back(*std::move(handback));
+    } else {
+      remark_on(
+          student,
+          "Feedback that the platform cannot take back in an archive, so send these pages yourself",
+          ": " + row.feedback);
+    }
+  }
+
+  // A comment of an earlier export is replaced. What a person wrote stays.
+  void comment(const SheetStudent& student, const std::string& text) {
+    static const std::regex earlier(
+        R"(Score: [\d.]{1,12} / [\d.]{1,12}\. The feedback file explains it\.)");
+    for (std::size_t i = grades_.mark + 1; i < student.row.cells.size(); ++i) {
+      const std::string& cell = student.row.cells[i];
+      if (std::regex_search(cell, earlier))
+        grades_.sheet.set(student.row, i, std::regex_replace(cell, earlier, text));
+    }
+    if (!grades_.comment) return;
+    const std::string before = Sheet::cell(student.row, grades_.comment);
+    if (before.empty()) {
+      grades_.sheet.set(student.row, *grades_.comment, text);
+    } else if (!std::regex_search(before, earlier)) {
+      remark_on(student,
+                "A comment that a person wrote is kept, so see that it suits the new mark");
     }
   }
 
@@ -218,19 +225,19 @@ class Filler {
       done_.notes.push_back(fmt::format("{} scaled from a maximum of {:g} to the sheet's {:g}.",
                                         counted(count, "mark"), maxima.first, maxima.second));
     }
-    if (!options_->provisional && std::ranges::any_of(ledger_->rows, [](const Row& row) {
-          return row.score && row.firm_max_score < row.max_score;
-        })) {
-      done_.notes.emplace_back(
-          "Provisional speed marks are left out of both score and maximum. To count them, add "
-          "--provisional.");
-    }
+    const std::vector<std::string> left_out = not_examined_in(*ledger_);
+    done_.notes.insert(done_.notes.end(), left_out.begin(), left_out.end());
+    if (left_out.empty()) return;
+    done_.notes.emplace_back(
+        options_->provisional
+            ? "As --provisional asks, the marks that were not examined are counted, as estimated."
+            : "Marks that were not examined are left out of both score and maximum. To count them "
+              "as estimated, add --provisional.");
   }
 
   const Ledger* ledger_;
   const ExportOptions* options_;
-  Sheet sheet_;
-  Layout layout_;
+  GradeSheet grades_;
   Export done_;
   std::map<std::string, std::vector<std::string>> names_;  // By what there is to say of them.
   std::map<std::pair<double, double>, std::size_t> scaled_;

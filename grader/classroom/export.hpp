@@ -1,17 +1,15 @@
 // Fills a class's marks into the sheet that a platform gave out, and packs the feedback for it.
 #pragma once
 
-#include "classroom/ledger.hpp"
+#include "classroom/grade_sheet.hpp"
+#include "classroom/handback.hpp"
 
 namespace gpulab::classroom {
-
-enum class Platform : std::uint8_t { canvas, moodle };
-constexpr course::Names platform_names = "canvas moodle";
 
 struct ExportOptions {
   Platform platform = Platform::canvas;
   fs::path sheet;
-  std::optional<std::string> column;  // Else it is told from the sheet.
+  std::optional<std::string> column;  // Else the one that has the lab's title.
   bool provisional = false;           // Those marks count.
 };
 
@@ -20,8 +18,7 @@ struct Export {
   std::string column;
   std::size_t filled = 0;
   std::vector<std::string> notes;  // On whatever was not filled in, or was scaled.
-  std::map<std::string, std::string>
-      feedback;  // Pages in the class's folder, by name in the archive.
+  std::vector<Handback> feedback;
 };
 
 // Only a row that has a score is filled in. Throws UsageError for a sheet that will not do.

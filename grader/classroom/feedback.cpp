@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "report/html.hpp"
+#include "report/terminal.hpp"
+#include "report/wording.hpp"
 #include "support/display.hpp"
 #include "support/hash.hpp"
 
@@ -16,9 +19,19 @@ std::string out_of(std::optional<double> score, double max_score) {
   return score ? fmt::format("{:g} / {:g}", *score, max_score) : "not marked yet";
 }
 
+// What lateness took from the firm score. It is less than late_penalty if some marks are not firm.
+double firm_penalty_of(const Row& row) {
+  if (!row.firm_score) return row.late_penalty;
+  double earned = 0;
+  for (const SectionMark& section : row.sections)
+    earned += section.override_score.value_or(section.firm_score.value_or(0));
+  return std::round(100 * (earned - *row.firm_score)) / 100;
+}
+
 report::Cover cover_of(const Row& row, std::size_t graders_sections, const std::string& comment) {
-  report::Cover cover{row.score ? "Score: " + out_of(row.score, row.max_score)
-                                : "No score yet: a person must review this"};
+  report::Cover cover{
+      row.firm_score ? report::score_in_words(*row.firm_score, row.firm_max_score, row.max_score)
+                     : "No score yet: a person must review this"};
   for (const SectionMark& section : std::span(row.sections).subspan(graders_sections)) {
     cover.lines.push_back(
         {section.title, out_of(section.score, section.max_score), "marked by staff"});
@@ -30,8 +43,8 @@ report::Cover cover_of(const Row& row, std::size_t graders_sections, const std::
                            printable(section.override_reason)});
   }
   if (row.days_late > 0 && !row.override_score) {
-    cover.lines.push_back({"Lateness",
-                           row.late_penalty > 0 ? fmt::format("−{:g}", row.late_penalty) : "0",
+    const double penalty = firm_penalty_of(row);
+    cover.lines.push_back({"Lateness", penalty > 0 ? fmt::format("−{:g}", penalty) : "0",
                            fmt::format("handed in at {}, {} late", row.submitted,
                                        counted(static_cast<std::size_t>(row.days_late), "day"))});
   }
@@ -44,12 +57,17 @@ report::Cover cover_of(const Row& row, std::size_t graders_sections, const std::
     cover.caveats.push_back(
         fmt::format("Of {} attempts, number {} counts.", row.attempts, row.attempt));
   }
-  if (row.firm_score && row.firm_max_score < row.max_score) {
-    cover.caveats.push_back(fmt::format(
-        "Without the provisional marks, which the course may leave out, the score is {}.",
-        out_of(row.firm_score, row.firm_max_score)));
-  }
   return cover;
+}
+
+grading::Result for_student(const Row& row, grading::Result result) {
+  result = grading::without_hidden_cases(std::move(result));
+  result.submission.path =
+      row.name.empty() ? row.student : fmt::format("{} ({})", row.name, row.student);
+  std::erase_if(result.marks.unexamined, [&](const grading::Unexamined& part) {
+    return std::ranges::count(row.not_examined, report::in_words(part)) == 0;
+  });
+  return result;
 }
 
 }  // namespace
@@ -67,10 +85,19 @@ std::string feedback_file_of(const std::string& student) {
 }
 
 std::string to_feedback(const Row& row, grading::Result result, const std::string& comment) {
-  result = grading::without_hidden_cases(std::move(result));
-  result.submission.path =
-      row.name.empty() ? row.student : fmt::format("{} ({})", row.name, row.student);
-  return report::to_html(result, cover_of(row, result.marks.sections.size(), comment));
+  const report::Cover cover = cover_of(row, result.marks.sections.size(), comment);
+  return report::to_html(for_student(row, std::move(result)), cover);
+}
+
+std::string to_text_feedback(const Row& row, grading::Result result, const std::string& comment) {
+  const report::Cover cover = cover_of(row, result.marks.sections.size(), comment);
+  std::string text = cover.headline + "\n";
+  for (const auto& [title, marks, reason] : cover.lines)
+    text += fmt::format("  {}: {} ({})\n", title, marks, reason);
+  for (const std::string& caveat : cover.caveats) text += caveat + "\n";
+  return text +
+         "\nThe grader's own report follows. Its score is from before any change above.\n\n" +
+         report::to_terminal(for_student(row, std::move(result)), {});
 }
 
 }  // namespace gpulab::classroom

@@ -11,4 +11,7 @@ std::string feedback_file_of(const std::string& student);
 // Of the secret cases it names only the shapes of those that failed, as a finding does.
 std::string to_feedback(const Row& row, grading::Result result, const std::string& comment);
 
+// The same as plain text, for a platform that cannot hand a page back.
+std::string to_text_feedback(const Row& row, grading::Result result, const std::string& comment);
+
 }  // namespace gpulab::classroom

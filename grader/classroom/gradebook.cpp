@@ -39,13 +39,23 @@ std::optional<std::string> doubt_about_order(const std::vector<const Entry*>& at
   return std::nullopt;
 }
 
+std::optional<std::string> doubt_about_lateness(const Entry& entry, const Policy& policy) {
+  if (!entry.flagged_late || (policy.percent_per_day == 0.0 && !policy.most_days))
+    return std::nullopt;
+  if (!entry.time) return "It is marked LATE, with no time. Give that in times.csv.";
+  if (!policy.deadline) return "It is marked LATE, and policy.csv has no deadline.";
+  // A deadline here covers all of its minute, but the platform's may not.
+  if (*entry.time > *policy.deadline - std::chrono::minutes(1)) return std::nullopt;
+  return fmt::format(
+      "It is marked LATE, but its time, {}, is before the deadline. Correct the time in "
+      "times.csv, or `accept` it in overrides.csv.",
+      policy.calendar.write(*entry.time));
+}
+
 std::vector<std::string> doubts_about(const Entry& entry, const Decisions& decided,
                                       const Policy& policy) {
   std::vector<std::string> doubts = entry.doubts;
-  if (entry.flagged_late && policy.percent_per_day != 0.0 && (!entry.time || !policy.deadline)) {
-    doubts.emplace_back(entry.time ? "It is marked LATE, and policy.csv has no deadline."
-                                   : "It is marked LATE, with no time. Give that in times.csv.");
-  }
+  if (auto doubt = doubt_about_lateness(entry, policy)) doubts.push_back(*std::move(doubt));
   if (auto doubt =
           policy.best_attempt ? std::nullopt : doubt_about_order(decided.attempts, entry)) {
     doubts.push_back(*std::move(doubt));
@@ -53,13 +63,16 @@ std::vector<std::string> doubts_about(const Entry& entry, const Decisions& decid
   return doubts;
 }
 
-std::vector<SectionMark> sections_of(const grading::Marks& marks, bool rough_device,
-                                     const Staff& staff, const Decisions& decided) {
+std::vector<SectionMark> sections_of(const grading::Marks& marks, const Staff& staff,
+                                     const Decisions& decided) {
   std::vector<SectionMark> sections;
   for (const grading::Section& section : marks.sections) {
-    const bool is_rough = rough_device && section.stage == grading::Stage::performance;
-    sections.push_back({report::title_of(section.stage), section.score, section.max_score,
-                        section.provisional || is_rough});
+    sections.push_back({.title = report::title_of(section.stage),
+                        .score = section.score,
+                        .max_score = section.max_score,
+                        .provisional = section.provisional.has_value(),
+                        .firm_score = section.firm_score,
+                        .firm_max_score = section.firm_max_score});
   }
   for (const auto& [title, max_score] : staff.sections()) {
     const auto given = decided.marks.find(as_label(title));
@@ -92,10 +105,11 @@ void add_up(Row& row, const Policy& policy) {
   Sum amended;
   Sum firm;
   for (const SectionMark& section : row.sections) {
-    const auto score = section.override_score ? section.override_score : section.score;
+    const std::optional<double>& set = section.override_score;
     raw.add(section.score, section.max_score);
-    amended.add(score, section.max_score);
-    if (!section.provisional) firm.add(score, section.max_score);
+    amended.add(set ? set : section.score, section.max_score);
+    // Staff who set a section's mark have examined all of it.
+    firm.add(set ? set : section.firm_score, set ? section.max_score : section.firm_max_score);
   }
   const auto penalty_on = [&](const Sum& sum) {
     return rounded(policy.penalty(row.days_late, sum.score.value_or(0), sum.max_score));
@@ -109,26 +123,28 @@ void add_up(Row& row, const Policy& policy) {
   row.firm_score = rounded(firm.score.value_or(0) - penalty_on(firm));
 }
 
-// An override of every section that the grader could not mark settles what it could not simulate.
+bool is_overridden(const Row& row, grading::Stage stage) {
+  return std::ranges::any_of(row.sections, [&](const SectionMark& section) {
+    return section.title == report::title_of(stage) && section.override_score;
+  });
+}
+
+// A finding that holds back only some sections is settled once staff have marked those.
 std::vector<std::string> doubts_of_grader(const grading::Result& result, const Row& row) {
-  const auto overridden = [&](grading::Stage stage) {
-    return std::ranges::any_of(row.sections, [&](const SectionMark& section) {
-      return section.title == report::title_of(stage) && section.override_score;
-    });
-  };
+  const auto overridden = [&](grading::Stage stage) { return is_overridden(row, stage); };
   if (std::ranges::all_of(result.marks.sections, overridden, &grading::Section::stage)) return {};
   if (const auto& error = result.observed.grader_error) return {*error};
+  if (result.marks.status != Status::needs_review) return {};
+  const std::set<grading::Stage>& withheld = result.observed.withheld;
+  const bool withheld_are_marked = std::ranges::all_of(withheld, [&](grading::Stage stage) {
+    return overridden(stage) || result.marks.find(stage) == nullptr;
+  });
   std::vector<std::string> doubts;
   for (const grading::Finding& finding : result.observed.findings) {
-    if (result.marks.status != Status::needs_review ||
-        finding.effect != grading::Effect::needs_review ||
-        (finding.code == "unsupported" &&
-         std::ranges::all_of(result.observed.withheld, [&](grading::Stage stage) {
-           return overridden(stage) || result.marks.find(stage) == nullptr;
-         }))) {
-      continue;
-    }
-    doubts.push_back(fmt::format("{}: {}", finding.code, finding.message));
+    const bool holds_sections =
+        finding.code == grading::unsupported_code || withheld.contains(finding.stage);
+    if (finding.effect == grading::Effect::needs_review && !(holds_sections && withheld_are_marked))
+      doubts.push_back(fmt::format("{}: {}", finding.code, finding.message));
   }
   return doubts;
 }
@@ -138,7 +154,7 @@ Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) 
   const grading::Result& result = graded.result;
   const Policy& policy = staff.policy();
   const std::vector<const Entry*> all = in_order(decided.attempts);
-  Row row{.sections = sections_of(result.marks, graded.rough_device, staff, decided),
+  Row row{.sections = sections_of(result.marks, staff, decided),
           .backend = result.backend,
           .device = result.device ? result.device->name : "",
           .submitted = entry.time ? policy.calendar.write(*entry.time) : "",
@@ -147,8 +163,12 @@ Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) 
           .attempts = all.size(),
           .source = entry.source,
           .feedback_prefix = entry.feedback_prefix,
+          .attachment = entry.attachment,
           .key = graded.key};
   add_up(row, policy);
+  for (const grading::Unexamined& part : result.marks.unexamined) {
+    if (!is_overridden(row, part.gap.stage)) row.not_examined.push_back(report::in_words(part));
+  }
 
   const std::vector<std::string> of_grader = doubts_of_grader(result, row);
   row.review = doubts_about(entry, decided, policy);
@@ -176,7 +196,8 @@ Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) 
 // One that has no score yet might be the best, so it is the one to look at. Of equals, the later.
 std::size_t best_of(const std::vector<Row>& rows) {
   const auto rank = [](const Row& row) {
-    return std::pair(row.score.value_or(row.max_score), row.score.has_value());
+    const double share = row.firm_score ? *row.firm_score / std::max(row.firm_max_score, 0.01) : 1;
+    return std::pair(share, row.firm_score.has_value());
   };
   return static_cast<std::size_t>(rows.rend() -
                                   std::ranges::max_element(rows.rbegin(), rows.rend(), {}, rank)) -
@@ -205,7 +226,7 @@ std::pair<Row, const Graded*> make_row(const Person& person, const Staff& staff,
   Row row{.status = missing_status};
   const Graded* counted = nullptr;
   if (rows.empty()) {
-    row.sections = sections_of(nominal, false, staff, decided);
+    row.sections = sections_of(nominal, staff, decided);
     add_up(row, staff.policy());
     if (row.score) row.status = name_of(Status::graded);
   } else {
@@ -218,6 +239,7 @@ std::pair<Row, const Graded*> make_row(const Person& person, const Staff& staff,
     if (total->second.score) {
       row.score = row.firm_score = row.override_score = total->second.score;
       row.firm_max_score = row.max_score;
+      row.not_examined.clear();
       row.status = name_of(Status::graded);
       row.review.clear();
     } else if (!row.score && counted != nullptr) {

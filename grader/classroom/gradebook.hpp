@@ -13,7 +13,6 @@ struct Graded {
   const Entry* entry;
   Key key;
   grading::Result result;
-  bool rough_device = false;  // No speed mark from it is firm, not even a zero.
 };
 
 // `graded` are of those attempts. `nominal` has the sections of a student who has none. Also

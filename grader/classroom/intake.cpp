@@ -26,8 +26,8 @@ std::vector<fs::path> children_of(const fs::path& folder, const fs::path& ignore
   return children;
 }
 
-// Writes one entry of a download, or says why not. Of a file that nothing reads, only the name is
-// kept.
+// Writes one entry of a download, or says why not. Of a large file that nothing reads, only the
+// name is kept.
 std::optional<std::string> unpack_entry(ArchiveReader& reader, const ArchiveReader::Entry& entry,
                                         const fs::path& folder, std::uint64_t& bytes_left) {
   if (entry.escapes) return "leads out of the archive";
@@ -35,12 +35,12 @@ std::optional<std::string> unpack_entry(ArchiveReader& reader, const ArchiveRead
   if (entry.kind != ArchiveReader::Entry::Kind::file) return std::nullopt;
   const fs::path file = folder / entry.path;
   const bool is_read =
-      is_archive(file) || submission::is_source(file) || file.extension() == ".txt";
+      is_archive(file) || submission::is_source(file) || submission::is_makefile(file);
   const std::uint64_t most =
       is_archive(file) ? submission::most_archive_bytes : submission::most_source_bytes;
   try {
     if (fs::exists(file)) return "is in the archive twice";
-    const auto content = is_read && entry.size_bytes <= most ? reader.content(most) : std::nullopt;
+    const auto content = entry.size_bytes <= most ? reader.content(most) : std::nullopt;
     write_file(file, content.value_or(""));
     // A hole of that size has the submission refused, as it would be from a folder.
     if (is_read && !content) fs::resize_file(file, most + 1);
@@ -50,6 +50,15 @@ std::optional<std::string> unpack_entry(ArchiveReader& reader, const ArchiveRead
     return "cannot be unpacked: " + error.code().message();
   }
   return std::nullopt;
+}
+
+// Of a .git folder, only the fact that it is there is kept.
+void mark_clone(const fs::path& folder, const ArchiveReader::Entry& entry) {
+  if (entry.escapes || entry.path.filename() != "HEAD" ||
+      entry.path.parent_path().filename() != ".git")
+    return;
+  std::error_code ignored;
+  fs::create_directories(folder / entry.path.parent_path(), ignored);
 }
 
 // By path, why the entries that are left out were.
@@ -65,7 +74,10 @@ LeftOut unpack(const fs::path& archive, const fs::path& folder) try {
       throw BadArchive(fmt::format("has more than {} files or {} in it", most_download_entries,
                                    in_bytes(most_download_bytes)));
     }
-    if (submission::is_litter(entry->path) && *entry->path.begin() != "..") continue;
+    if (submission::is_litter(entry->path) && *entry->path.begin() != "..") {
+      mark_clone(folder, *entry);
+      continue;
+    }
     if (auto reason = unpack_entry(reader, *entry, folder, bytes_left)) {
       left_out[entry->path] = *std::move(reason);
     }
@@ -99,16 +111,19 @@ std::string owner_of(const fs::path& child, const std::string& assignment) {
   return has_prefix ? name.substr(assignment.size() + 1) : name;
 }
 
-// Clones are called <slug>-<login>.
+// Clones are called <slug>-<login>. A roster may yet show that the slug is shorter than this one.
 void drop_common_slug(std::vector<Entry>& entries) {
   const bool all_clones = std::ranges::all_of(
-      entries, [](const Entry& entry) { return fs::exists(entry.parts[0].second / ".git"); });
+      entries, [](const Entry& entry) { return entry.origin == Entry::Origin::clone; });
   if (entries.size() < 2 || !all_clones) return;
   const auto [first, last] = std::ranges::minmax(entries, {}, &Entry::id);
   const std::size_t size =
       std::string(first.id.begin(), std::ranges::mismatch(first.id, last.id).in1).rfind('-') + 1;
   if (size >= first.id.size()) return;
-  for (Entry& entry : entries) entry.id.erase(0, size);
+  for (Entry& entry : entries) {
+    entry.slug = entry.id.substr(0, size);
+    entry.id.erase(0, size);
+  }
 }
 
 Intake read_plain(const std::vector<fs::path>& children, const std::string& assignment) {
@@ -120,10 +135,11 @@ Intake read_plain(const std::vector<fs::path>& children, const std::string& assi
                               " is not a folder, an archive or a program.");
       continue;
     }
-    Entry& entry =
-        intake.entries.emplace_back(Entry{.id = owner_of(child, assignment),
-                                          .source = child.filename(),
-                                          .parts = {{is_folder ? "" : child.filename(), child}}});
+    Entry& entry = intake.entries.emplace_back(
+        Entry{.origin = fs::exists(child / ".git") ? Entry::Origin::clone : Entry::Origin::folder,
+              .id = owner_of(child, assignment),
+              .source = child.filename(),
+              .parts = {{is_folder ? "" : child.filename(), child}}});
     if (fs::exists(child / "HEAD") && fs::exists(child / "objects")) {
       entry.doubts.emplace_back(
           "It is a bare repository. Clone it, so that its files can be read.");

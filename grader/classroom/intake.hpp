@@ -9,16 +9,20 @@ namespace gpulab::classroom {
 
 // One attempt of one student or team.
 struct Entry {
-  enum class Origin : std::uint8_t { folder, platform, drop_box };
+  // Moodle's and Brightspace's numbers are their own, so one may be another student's id on a
+  // roster, by chance. Such a platform's entry is `numbered`.
+  enum class Origin : std::uint8_t { folder, clone, platform, numbered, drop_box };
 
   Origin origin = Origin::folder;
   std::string id;      // A platform's id, a login, or the name of a folder.
-  std::string name;    // The person's, where the platform gives it.
+  std::string slug;    // What a clone's name has in front of that id.
+  std::string name;    // The person's or the group's, where the platform gives it.
   std::string source;  // The name of its file or folder.
   submission::Parts parts;
   std::optional<Time> time;
   bool flagged_late = false;
   std::string feedback_prefix;      // By which the platform knows a file that is handed back.
+  std::string attachment;           // Canvas's name for the file that feedback is sent back as.
   std::vector<std::string> doubts;  // Why a person should decide.
 
   std::string submission;  // Its key in the class's folder, once it has been read.

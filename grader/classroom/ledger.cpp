@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "classroom/serial.hpp"
 #include "classroom/sheet.hpp"
 #include "support/display.hpp"
@@ -10,12 +12,13 @@
 namespace gpulab::classroom {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SectionMark, title, score, max_score, provisional,
-                                   override_score, override_reason)
+                                   override_score, override_reason, firm_score, firm_max_score)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, student, name, email, team, aliases, status, score,
                                    max_score, raw_score, late_penalty, override_score,
-                                   override_reason, sections, firm_score, firm_max_score, review,
-                                   remarks, backend, device, submitted, days_late, attempt,
-                                   attempts, source, feedback_prefix, key, rubric, result, feedback)
+                                   override_reason, sections, firm_score, firm_max_score,
+                                   not_examined, review, remarks, backend, device, submitted,
+                                   days_late, attempt, attempts, source, feedback_prefix,
+                                   attachment, key, rubric, result, feedback)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, format, assignment, title, course, backend, sheets,
                                    sheets_digest, last_deadline, rows, unknown, notices)
 
@@ -48,6 +51,8 @@ Cells cells_of(const Row& row) {
               {"status", row.status},
               {"score", marks_text(row.score)},
               {"max_score", marks_text(row.max_score)},
+              {"firm_score", marks_text(row.firm_score)},
+              {"firm_max_score", marks_text(row.firm_max_score)},
               {"raw_score", marks_text(row.raw_score)},
               {"late_penalty", marks_text(row.late_penalty)},
               {"override", marks_text(row.override_score)},
@@ -66,6 +71,43 @@ Cells cells_of(const Row& row) {
                              {"feedback", row.feedback},
                              {"result", row.result}});
   return cells;
+}
+
+// In format 1 a section was firm or provisional as a whole.
+void upgrade_from_format_1(nlohmann::json& ledger) {
+  ledger["format"] = 2;
+  for (nlohmann::json& row : ledger.at("rows")) {
+    row["attachment"] = row.at("source");
+    row["not_examined"] = nlohmann::json::array();
+    for (nlohmann::json& section : row.at("sections")) {
+      const bool provisional = section.at("provisional");
+      section["firm_score"] = provisional ? nlohmann::json(0) : section.at("score");
+      section["firm_max_score"] = provisional ? nlohmann::json(0) : section.at("max_score");
+      if (!provisional) continue;
+      row["not_examined"].push_back(
+          fmt::format("The marks for {} are provisional.", lower_case(section.at("title"))));
+    }
+  }
+}
+
+std::optional<std::string> differing_maxima(const Ledger& ledger) {
+  std::map<double, std::vector<const Row*>> by_maximum;
+  for (const Row& row : ledger.rows) {
+    // Work that names no back end has run on no device.
+    if (row.backend.empty() || !row.raw_score) continue;
+    double maximum = 0;
+    for (const SectionMark& section : row.sections) maximum += section.firm_max_score;
+    by_maximum[std::round(100 * maximum) / 100].push_back(&row);
+  }
+  if (by_maximum.size() < 2) return std::nullopt;
+  std::vector<std::string> parts;
+  for (const auto& [maximum, rows] : by_maximum) {
+    std::set<std::string> backends;
+    for (const Row* row : rows) backends.insert(row->backend);
+    parts.push_back(fmt::format("{:g} for {} ({})", maximum, counted(rows.size(), "student"),
+                                fmt::join(backends, ", ")));
+  }
+  return fmt::format("The firm maximum differs within the class: {}.", fmt::join(parts, "; "));
 }
 
 }  // namespace
@@ -87,6 +129,19 @@ std::string summary_of(const Ledger& ledger) {
   return fmt::format("{}: {}", counted(ledger.rows.size(), "student"), fmt::join(parts, ", "));
 }
 
+std::vector<std::string> not_examined_in(const Ledger& ledger) {
+  std::map<std::string, std::size_t> students;
+  for (const Row& row : ledger.rows) {
+    for (const std::string& part : row.not_examined) ++students[part];
+  }
+  std::vector<std::string> lines;
+  lines.reserve(students.size() + 1);
+  for (const auto& [part, count] : students)
+    lines.push_back(fmt::format("For {}: {}", counted(count, "student"), part));
+  if (auto line = differing_maxima(ledger)) lines.push_back(*std::move(line));
+  return lines;
+}
+
 bool has_ledger(const fs::path& folder) { return fs::exists(folder / "class.json"); }
 
 Ledger read_ledger(const fs::path& folder) {
@@ -97,8 +152,10 @@ Ledger read_ledger(const fs::path& folder) {
   }
   const fs::path file = folder / "class.json";
   try {
-    const auto json = nlohmann::json::parse(read_file(file));
-    if (json.at("format") != 1) throw UsageError(file.string() + " was written by a later gpulab.");
+    auto json = nlohmann::json::parse(read_file(file));
+    if (json.at("format") == 1) upgrade_from_format_1(json);
+    if (json.at("format") != Ledger().format)
+      throw UsageError(file.string() + " was written by a later gpulab.");
     return json;
   } catch (const nlohmann::json::exception&) {
     throw UsageError(

@@ -15,6 +15,9 @@ struct SectionMark {
   bool provisional = false;
   std::optional<double> override_score;
   std::string override_reason;
+  // Before any override, and without the marks that were not examined.
+  std::optional<double> firm_score = score;
+  double firm_max_score = max_score;
 };
 
 // One student. score = raw_score + what section overrides change - late_penalty, unless the total
@@ -34,9 +37,10 @@ struct Row {
   std::optional<double> override_score;
   std::string override_reason;
   std::vector<SectionMark> sections;
-  // With the provisional sections left out of both.
+  // Both leave out the marks that were not examined.
   std::optional<double> firm_score;
   double firm_max_score = 0;
+  std::vector<std::string> not_examined;  // Which marks those are, and what would examine them.
 
   std::vector<std::string> review;   // Why there is no score.
   std::vector<std::string> remarks;  // What is worth a look, and changes no mark.
@@ -49,6 +53,7 @@ struct Row {
   std::size_t attempts = 0;
   std::string source;
   std::string feedback_prefix;
+  std::string attachment;
   Key key;
   std::string rubric;  // A digest.
   std::string result;  // Files below the class's folder.
@@ -56,7 +61,7 @@ struct Row {
 };
 
 struct Ledger {
-  int format = 1;
+  int format = 2;
   std::string assignment;
   std::string title;
   std::string course;  // Empty for gpulab's own.
@@ -80,6 +85,9 @@ std::string to_gradebook(const Ledger& ledger);
 
 // "12 students: 9 graded, 2 to review, 1 missing"
 std::string summary_of(const Ledger& ledger);
+
+// What the class has that was not examined, each thing once, and any firm maxima that differ.
+std::vector<std::string> not_examined_in(const Ledger& ledger);
 
 // "87.5", or nothing.
 std::string marks_text(std::optional<double> marks);

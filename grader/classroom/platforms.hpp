@@ -1,4 +1,4 @@
-// The names that Canvas, Moodle and Blackboard give to the files of a download.
+// The names that Canvas, Moodle, Blackboard and Brightspace give to the files of a download.
 #pragma once
 
 #include "classroom/intake.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "support/text.hpp"
@@ -71,7 +72,15 @@ double percentage_in(const Sheet& sheet, const Sheet::Row& row, std::size_t valu
 
 int Policy::days_late(Time submitted, Time due) const {
   if (submitted <= due + grace) return 0;
-  return static_cast<int>(std::chrono::ceil<std::chrono::days>(submitted - due).count());
+  // A change of the clocks moves the count of 24-hour days by at most one.
+  int days = static_cast<int>(std::chrono::ceil<std::chrono::days>(submitted - due).count()) - 1;
+  while (submitted > calendar.days_after(due, days)) ++days;
+  return days;
+}
+
+std::optional<Time> Policy::end_of_late_window(Time due) const {
+  if (!most_days) return std::nullopt;
+  return calendar.days_after(due, std::floor(*most_days));
 }
 
 double Policy::penalty(int days, double score, double max_score) const {

@@ -5,19 +5,13 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::classroom {
 namespace {
 
 constexpr Headings other_id_headings = "sis user id|sis login id|id number|github|github username";
-
-// As Canvas writes a name in a file's.
-std::string squeezed(std::string_view name) {
-  std::string letters = lower_case(std::string(name));
-  std::erase_if(letters, [](unsigned char one) { return one < 0x80 && std::isalnum(one) == 0; });
-  return letters;
-}
 
 // As it is, and with the family name at the other end.
 std::set<std::string> spellings_of(const std::string& name) {
@@ -48,13 +42,43 @@ std::string id_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column)
     sheet.reject(row,
                  id + " may have lost digits. Format the column as text, and paste the ids again");
   }
+  if (id.starts_with('#')) return id.substr(1);
   return lower_case(id).starts_with("participant ") ? as_alias(id) : id;
+}
+
+struct RosterColumns {
+  std::size_t id = 0;
+  Sheet::Column name;
+  Sheet::Column email;
+  Sheet::Column submitted;
+  bool has_other_rows = false;  // Rows with no id, which are not people.
+};
+
+RosterColumns columns_of(const Sheet& sheet, const std::optional<Worksheet>& worksheet) {
+  if (worksheet) return {worksheet->id, worksheet->name, worksheet->email, worksheet->submitted};
+  // Canvas has names under "Student", or under "LastName" and "FirstName".
+  const bool is_canvas =
+      sheet.column("student|lastname") && sheet.column("id") && sheet.column("section");
+  return {sheet.required(
+              is_canvas ? "id" : (sheet.column("identifier") ? "identifier" : student_headings)),
+          sheet.column(is_canvas ? "student" : "name|full name"),
+          sheet.column("email|e mail|email address"),
+          sheet.column("submitted|last modified (submission)"), is_canvas};
+}
+
+// Nothing if it cannot be read so. Reading it as one of the staff's sheets will then say why.
+std::optional<Sheet> as_platform_sheet(const fs::path& file) try {
+  return Sheet(file, student_headings, Sheet::Origin::platform);
+} catch (const UsageError&) {
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::string as_alias(std::string_view id) {
-  std::string alias = as_plain_digits(lower_case(std::string(trim(id))));
+  id = trim(id);
+  std::string alias =
+      as_plain_digits(lower_case(std::string(id.substr(id.starts_with('#') ? 1 : 0))));
   if (alias.starts_with("participant ")) alias.erase(0, alias.find(' ') + 1);
   if (alias.size() > 1 && alias.find_first_not_of("0123456789") == std::string::npos) {
     alias.erase(0, std::min(alias.find_first_not_of('0'), alias.size() - 1));
@@ -62,22 +86,45 @@ std::string as_alias(std::string_view id) {
   return alias;
 }
 
+std::string squeezed(std::string_view name) {
+  std::string letters = lower_case(std::string(name));
+  std::erase_if(letters, [](unsigned char one) { return one < 0x80 && std::isalnum(one) == 0; });
+  return letters;
+}
+
+bool may_be_same_person(const std::string& name, const std::string& other) {
+  const auto words_of = [](const std::string& text) {
+    std::vector<std::string> words = split(text, " ,_-/");
+    std::ranges::transform(words, words.begin(), squeezed);
+    return words;
+  };
+  const std::vector<std::string> own = words_of(name);
+  const std::vector<std::string> others = words_of(other);
+  // Under blind marking, Moodle calls everybody "Participant".
+  const auto is_unknown = [](const std::vector<std::string>& words) {
+    return words.empty() || words.front() == "participant";
+  };
+  return is_unknown(own) || is_unknown(others) ||
+         std::ranges::find_first_of(own, others) != own.end();
+}
+
 Roster::Roster(const fs::path& file, const Policy& policy) {
-  if (fs::exists(file)) read(Sheet(file, student_headings), policy);
+  if (!fs::exists(file)) return;
+  const std::optional<Sheet> of_platform = as_platform_sheet(file);
+  const std::optional<Worksheet> worksheet =
+      of_platform ? as_worksheet(*of_platform) : std::nullopt;
+  read(of_platform && worksheet ? *of_platform : Sheet(file, student_headings), worksheet, policy);
   given_ = !people_.empty();
 }
 
-void Roster::read(const Sheet& sheet, const Policy& policy) {
-  // Canvas has names under "Student", and rows with no ID that are not people.
-  const bool is_canvas = sheet.column("student") && sheet.column("id") && sheet.column("section");
-  const std::size_t id_column = sheet.required(
-      is_canvas ? "id" : (sheet.column("identifier") ? "identifier" : student_headings));
-  const Sheet::Column name_column = sheet.column(is_canvas ? "student" : "name|full name");
-  const Sheet::Column first_name = sheet.column("first name|given name");
-  const Sheet::Column last_name = sheet.column("last name|surname|family name");
-  const Sheet::Column email = sheet.column("email|e mail|email address");
+void Roster::read(const Sheet& sheet, const std::optional<Worksheet>& worksheet,
+                  const Policy& policy) {
+  const auto [id_column, name_column, email, submitted, has_other_rows] =
+      columns_of(sheet, worksheet);
+  const Sheet::Column first_name = sheet.column("first name|firstname|given name");
+  const Sheet::Column last_name = sheet.column("last name|lastname|surname|family name");
   const Sheet::Column team = sheet.column("team");
-  const Sheet::Column submitted = sheet.column("submitted|last modified (submission)");
+  const Sheet::Column group = sheet.column("group");
   std::vector<Sheet::Column> id_columns;
   for (const std::string& heading :
        split(fmt::format("{}|{}", student_headings, other_id_headings), "|")) {
@@ -85,8 +132,9 @@ void Roster::read(const Sheet& sheet, const Policy& policy) {
   }
 
   for (const Sheet::Row& row : sheet.rows()) {
-    const std::string id = id_in(sheet, row, id_column);
-    if (id.empty() && is_canvas) continue;
+    const std::string id =
+        worksheet ? worksheet->participant_in(row) : id_in(sheet, row, id_column);
+    if (id.empty() && has_other_rows) continue;
     if (id.empty()) sheet.reject(row, "it names no student");
     if (by_id_.contains(as_alias(id))) sheet.reject(row, id + " is listed twice");
 
@@ -96,6 +144,9 @@ void Roster::read(const Sheet& sheet, const Policy& policy) {
     person.listed = true;
     person.email = Sheet::cell(row, email);
     person.team = Sheet::cell(row, team);
+    person.possible_groups =
+        worksheet ? worksheet->possible_groups_in(row) : std::vector{Sheet::cell(row, group)};
+    add_alias(person, person.email);
     for (const Sheet::Column column : id_columns) add_alias(person, Sheet::cell(row, column));
     add_alias(person, person.email.substr(0, person.email.find('@')));
     if (const std::string time = Sheet::cell(row, submitted);
@@ -119,6 +170,18 @@ std::vector<Person*> Roster::in_team(std::string_view team) {
   const std::string label = as_label(team);
   for (Person& person : people_) {
     if (!person.team.empty() && as_label(person.team) == label) members.push_back(&person);
+  }
+  return members;
+}
+
+std::vector<Person*> Roster::make_team_of(const std::string& group) {
+  const std::string wanted = squeezed(group);
+  std::vector<Person*> members;
+  for (Person& person : people_) {
+    const auto own = std::ranges::find(person.possible_groups, wanted, squeezed);
+    if (person.team.empty() && !wanted.empty() && own != person.possible_groups.end())
+      person.team = *own;
+    if (!wanted.empty() && squeezed(person.team) == wanted) members.push_back(&person);
   }
   return members;
 }

@@ -6,16 +6,24 @@
 #include <set>
 
 #include "classroom/policy.hpp"
+#include "classroom/worksheet.hpp"
 
 namespace gpulab::classroom {
 
 // The headings of the column that says whom a row of a staff sheet is about.
 constexpr Headings student_headings =
-    "student|login|username|user name|id|student id|student number|identifier|email|e mail|email "
-    "address";
+    "student|login|username|user name|id|student id|student number|identifier|orgdefinedid|org "
+    "defined id|email|e mail|email address";
 
-// What ids are compared by: letter case, zeros in front and Moodle's "Participant" do not count.
+// What ids are compared by. Letter case, zeros in front, Brightspace's "#" and Moodle's
+// "Participant" do not count.
 std::string as_alias(std::string_view id);
+
+// What names are compared by: small letters and digits only, as Canvas writes a name in a file's.
+std::string squeezed(std::string_view name);
+
+// False only if both are known, and have no word in common.
+bool may_be_same_person(const std::string& name, const std::string& other);
 
 struct Person {
   std::string id;  // The gradebook's `student`.
@@ -23,14 +31,15 @@ struct Person {
   std::string email;
   std::string team;
   std::set<std::string> aliases;
-  std::optional<Time> submitted;  // From a column of the roster.
-  bool listed = false;            // Else known only from a submission or a team.
+  std::optional<Time> submitted;             // From a column of the roster.
+  bool listed = false;                       // Else known only from a submission or a team.
+  std::vector<std::string> possible_groups;  // A platform's group is among these, if they have one.
 };
 
 // A person's address never changes.
 class Roster {
  public:
-  // The file may be missing or have no rows, and may be Canvas's or Moodle's own sheet.
+  // The file may be missing or have no rows, and may be a platform's own sheet.
   Roster(const fs::path& file, const Policy& policy);
 
   [[nodiscard]] bool is_given() const { return given_; }
@@ -41,11 +50,13 @@ class Roster {
   [[nodiscard]] std::vector<Person*> with_name(std::string_view name) const;
   [[nodiscard]] std::vector<Person*> in_team(std::string_view team);
 
+  // Makes a team of those whom the roster has in this group of a platform's, and returns them.
+  std::vector<Person*> make_team_of(const std::string& group);
   Person& add(const std::string& id, const std::string& name);
   void add_alias(Person& person, std::string_view id);
 
  private:
-  void read(const Sheet& sheet, const Policy& policy);
+  void read(const Sheet& sheet, const std::optional<Worksheet>& worksheet, const Policy& policy);
 
   using Index = std::map<std::string, std::vector<Person*>>;
   std::deque<Person> people_;

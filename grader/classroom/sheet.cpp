@@ -9,6 +9,7 @@
 
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "support/unicode.hpp"
 
 namespace gpulab::classroom {
 namespace {
@@ -68,25 +69,20 @@ std::optional<std::size_t> find_header(const Parse& parse, Headings headings,
                                        Sheet::Origin origin) {
   for (std::size_t i = 0; i < std::min<std::size_t>(parse.rows.size(), 50); ++i) {
     const Sheet::Row& row = parse.rows[i];
-    if (origin == Sheet::Origin::platform ? filled_cells(row) > 2
-                                          : column_in(row, headings).has_value()) {
+    if (column_in(row, headings) || (origin == Sheet::Origin::platform && filled_cells(row) > 2)) {
       return i;
     }
   }
   return std::nullopt;
 }
 
-std::string text_of(const fs::path& path) {
+std::string bytes_of(const fs::path& path) {
   if (!fs::is_regular_file(path)) throw UsageError("There is no file " + path.string() + ".");
   if (fs::file_size(path) > Sheet::most_bytes) {
     throw UsageError(
         fmt::format("{} is larger than {}.", path.string(), in_bytes(Sheet::most_bytes)));
   }
-  std::string text = read_file(path);
-  if (contains(text, std::string_view("\0", 1)) || as_utf8(text) != text) {
-    throw UsageError(path.string() + " is not UTF-8 text. Save it as \"CSV UTF-8\".");
-  }
-  return text;
+  return read_file(path);
 }
 
 std::string line_of(std::span<const std::string> cells, char separator) {
@@ -119,10 +115,14 @@ std::optional<double> to_number(std::string_view text) {
 }
 
 Sheet::Sheet(fs::path path, Headings marks_header, Origin origin) : path_(std::move(path)) {
-  std::string text = text_of(path_);
-  has_bom_ = text.starts_with(bom);
+  std::string text = bytes_of(path_);
+  has_bom_ = has_byte_order_mark(text);
+  text = without_byte_order_mark(std::move(text));
+  if (contains(text, std::string_view("\0", 1)) || as_utf8(text) != text) {
+    throw UsageError(path_.string() + " is not UTF-8 text. Save it as \"CSV UTF-8\".");
+  }
   has_crlf_ = contains(text, "\r\n");
-  text = replace_all(text.substr(has_bom_ ? bom.size() : 0), "\r\n", "\n");
+  text = replace_all(std::move(text), "\r\n", "\n");
 
   // The separator is the one that makes most of the header.
   Parse best;
@@ -212,6 +212,19 @@ void Sheet::set(const Row& row, std::size_t column, double value) {
   };
   const bool comma = separator_ == ';' && std::ranges::none_of(rows_, has_point);
   set(row, column, replace_all(fmt::format("{:g}", value), ".", comma ? "," : "."));
+}
+
+void Sheet::keep_only(const std::set<std::size_t>& row_numbers,
+                      const std::set<std::size_t>& columns) {
+  std::vector<Row> kept;
+  for (const Row& row : rows_) {
+    if (row.number != header().number && !row_numbers.contains(row.number)) continue;
+    Row& narrow = kept.emplace_back(Row{kept.size() + 1});
+    for (const std::size_t column : columns)
+      narrow.cells.push_back(column < row.cells.size() ? row.cells[column] : "");
+  }
+  rows_ = std::move(kept);
+  header_ = 0;
 }
 
 std::string Sheet::text() const {

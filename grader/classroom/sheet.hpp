@@ -3,6 +3,7 @@
 // fix.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "support/files.hpp"
@@ -49,6 +50,8 @@ class Sheet {
 
   void set(const Row& row, std::size_t column, std::string text);
   void set(const Row& row, std::size_t column, double value);
+  // The header stays too. Rows and columns are numbered anew.
+  void keep_only(const std::set<std::size_t>& row_numbers, const std::set<std::size_t>& columns);
   [[nodiscard]] std::string text() const;  // With the separator, line ends and BOM that it had.
 
  private:

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "classroom/marker.hpp"
+#include "classroom/sbatch.hpp"
 #include "classroom/serial.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -14,7 +15,6 @@
 namespace gpulab::classroom {
 namespace {
 
-constexpr std::size_t most_tasks = 1000;  // Slurm's default limit on an array.
 constexpr int most_fruitless_rounds = 3;
 
 struct Answer {
@@ -31,21 +31,72 @@ Answer ask_slurm(std::vector<std::string> words) {
   return {status == 0, std::string(trim(read_file(fmt::format("/proc/self/fd/{}", output.get()))))};
 }
 
+// Each core may run a submission or a compiler, and the grader holds the cases' arrays.
+unsigned memory_mib_for(const course::Limits& limits) {
+  return static_cast<unsigned>(limits.memory_mib * (limits.cores + 1));
+}
+
 class Array {
  public:
   Array(const trial::Rigs& rigs, const Store& store, const grading::Options& options,
-        std::vector<std::string> site_options)
+        const ClusterOptions& cluster)
       : rigs_(&rigs),
         options_(&options),
-        site_options_(std::move(site_options)),
+        site_(cluster.sbatch),
+        in_container_(cluster.in_container),
         folder_(fs::canonical(store.folder()) / "slurm"),
-        name_("gpulab-" + digest(folder_.string()).substr(0, 12)) {}
+        name_("gpulab-" + digest(folder_.string()).substr(0, 12)),
+        needs_{.cores = static_cast<unsigned>(rigs.assignment().limits.cores),
+               .memory_mib = memory_mib_for(rigs.assignment().limits),
+               .gpu = options.device.value_or(course::DeviceKind::gpu) == course::DeviceKind::gpu} {
+  }
 
-  void submit(const std::vector<Key>& keys, std::size_t per_task) const {
-    per_task = std::max(per_task, (keys.size() + most_tasks - 1) / most_tasks);
-    std::vector<std::vector<Key>> tasks((keys.size() + per_task - 1) / per_task);
+  // Where the site refuses something that only gpulab asked for, it asks again for less.
+  void submit(const std::vector<Key>& keys, std::size_t per_task) {
+    while (true) {
+      const std::size_t task_count = std::min((keys.size() + per_task - 1) / per_task, most_tasks_);
+      const fs::path plan = write_plan(keys, task_count);
+      std::vector<std::string> words = site_.sbatch_command(needs_, task_count);
+      words.insert(words.end(),
+                   {"--job-name=" + name_, "--chdir=" + folder_.string(), "--output=%A_%a.log",
+                    fmt::format(R"(--wrap=exec {} task {} "$SLURM_ARRAY_TASK_ID"{})",
+                                shell_quote(rigs_->workshop().kit.program()), shell_quote(plan),
+                                in_container_ ? " --isolation container" : "")});
+      const Answer answer = ask_slurm(words);
+      if (answer.succeeded) return;
+      fs::remove(plan);
+      if (task_count > 1 && refuses_so_many_tasks(answer.output)) {
+        most_tasks_ = task_count / 2;
+      } else if (needs_.memory_mib) {
+        needs_.memory_mib.reset();
+      } else {
+        throw UsageError(fmt::format(
+            "Slurm did not take the job. Pass your site's options with --sbatch=OPTION.\n{}",
+            excerpt(answer.output, 6)));
+      }
+    }
+  }
+
+  // Until the queue has none of this folder's jobs.
+  void wait(const std::function<void()>& meanwhile) const {
+    constexpr int most_failures = 20;
+    int failures = 0;
+    for (double pause_seconds = 0.5;; pause_seconds = std::min(pause_seconds * 1.2, 30.0)) {
+      const Answer queue = ask_slurm(site_.squeue_command(name_));
+      meanwhile();
+      if (queue.succeeded && !contains(queue.output, "job ")) return;
+      failures = queue.succeeded ? 0 : failures + 1;
+      if (failures == most_failures)
+        throw GraderError("Slurm does not answer: " + excerpt(queue.output, 3));
+      std::this_thread::sleep_for(std::chrono::duration<double>(pause_seconds));
+    }
+  }
+
+ private:
+  [[nodiscard]] fs::path write_plan(const std::vector<Key>& keys, std::size_t task_count) const {
+    std::vector<std::vector<Key>> tasks(task_count);
     for (std::size_t i = 0; i < keys.size(); ++i) tasks[i % tasks.size()].push_back(keys[i]);
-    const fs::path plan = folder_ / fmt::format("plan-{:016x}.json", random_number());
+    fs::path plan = folder_ / fmt::format("plan-{:016x}.json", random_number());
     const auto& device = options_->device;
     replace_private_file(
         plan,
@@ -57,68 +108,29 @@ class Array {
                        {"seeds", options_->seeds},
                        {"tasks", tasks}}
             .dump());
-
-    // The site's options come after the defaults and so replace them.
-    std::vector<std::string> words{
-        "sbatch", "--nodes=1", "--ntasks=1", "--time=60",
-        fmt::format("--cpus-per-task={}", rigs_->assignment().limits.cores)};
-    if (wants_default_gpu()) words.emplace_back("--gres=gpu:1");
-    words.insert(words.end(), site_options_.begin(), site_options_.end());
-    words.insert(words.end(),
-                 {"--job-name=" + name_, fmt::format("--array=0-{}", tasks.size() - 1),
-                  "--chdir=" + folder_.string(), "--output=%A_%a.log",
-                  fmt::format(R"(--wrap=exec {} task {} "$SLURM_ARRAY_TASK_ID")",
-                              shell_quote(rigs_->workshop().kit.program()), shell_quote(plan))});
-    if (const Answer answer = ask_slurm(words); !answer.succeeded) {
-      throw UsageError(fmt::format(
-          "Slurm did not take the job. Pass your site's options with --sbatch=OPTION.\n{}",
-          excerpt(answer.output, 6)));
-    }
-  }
-
-  // Until the queue has none of this folder's jobs.
-  void wait(const std::function<void()>& meanwhile) const {
-    constexpr int most_failures = 20;
-    int failures = 0;
-    for (double pause_seconds = 0.5;; pause_seconds = std::min(pause_seconds * 1.2, 30.0)) {
-      const Answer queue =
-          ask_slurm({"squeue", "--noheader", "--me", "--name=" + name_, "--format=job %i"});
-      meanwhile();
-      if (queue.succeeded && !contains(queue.output, "job ")) return;
-      failures = queue.succeeded ? 0 : failures + 1;
-      if (failures == most_failures)
-        throw GraderError("Slurm does not answer: " + excerpt(queue.output, 3));
-      std::this_thread::sleep_for(std::chrono::duration<double>(pause_seconds));
-    }
-  }
-
- private:
-  [[nodiscard]] bool wants_default_gpu() const {
-    return options_->device.value_or(course::DeviceKind::gpu) == course::DeviceKind::gpu &&
-           std::ranges::none_of(site_options_, [](const std::string& option) {
-             return option.starts_with("--gres") || option.starts_with("--gpus") ||
-                    option.starts_with("-G");
-           });
+    return plan;
   }
 
   const trial::Rigs* rigs_;
   const grading::Options* options_;
-  std::vector<std::string> site_options_;
+  SiteOptions site_;
+  bool in_container_;
   fs::path folder_;
   std::string name_;
+  TaskNeeds needs_;
+  std::size_t most_tasks_ = 1000;  // Slurm's default limit on an array.
 };
 
 }  // namespace
 
 void grade_on_cluster(const trial::Rigs& rigs, const Store& store, std::vector<Key> keys,
-                      const grading::Options& options,
-                      const std::vector<std::string>& sbatch_options) {
+                      const grading::Options& options, const ClusterOptions& cluster) {
   if (keys.empty()) return;
   if (!find_program("sbatch") || !find_program("squeue")) {
     throw UsageError(
         "--slurm needs sbatch and squeue on PATH. Run this on the cluster's login node.");
   }
-  const Array array(rigs, store, options, sbatch_options);
+  Array array(rigs, store, options, cluster);
   const std::size_t total = keys.size();
   const Tally tally(total, rigs.workshop().progress);
   const auto count_results = [&] {
@@ -161,8 +173,10 @@ void do_task(trial::Rigs& rigs, const Task& task) {
   Keys keys(rigs, task.options, Keys::Place::cluster);
   std::vector<Key> left;
   for (const Key& key : task.keys) {
-    if (key != keys.of(key.submission,
-                       backend_for(rigs, store.submission(key.submission), task.options))) {
+    Key here =
+        keys.of(key.submission, backend_for(rigs, store.submission(key.submission), task.options));
+    here.device = key.device;  // A node need not have the checkers that the login node has.
+    if (key != here) {
       throw UsageError("The course or gpulab has changed since this task was submitted.");
     }
     if (!store.has_result(key)) left.push_back(key);

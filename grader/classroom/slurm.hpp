@@ -9,10 +9,14 @@
 
 namespace gpulab::classroom {
 
+struct ClusterOptions {
+  std::vector<std::string> sbatch;  // The site's own options.
+  bool in_container = false;        // The tasks use container mode, and not bubblewrap.
+};
+
 // Returns once each key has a result, or three rounds running have brought none.
 void grade_on_cluster(const trial::Rigs& rigs, const Store& store, std::vector<Key> keys,
-                      const grading::Options& options,
-                      const std::vector<std::string>& sbatch_options);
+                      const grading::Options& options, const ClusterOptions& cluster);
 
 // What one task of the array is to do.
 struct Task {

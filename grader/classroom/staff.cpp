@@ -5,65 +5,20 @@
 #include <algorithm>
 #include <regex>
 
-#include "protocol/wire.hpp"
+#include "classroom/owners.hpp"
 #include "support/errors.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::classroom {
 namespace {
 
-FileSet blank_sheets() {
-  return {{"policy.csv", blank_policy()},
-          {"roster.csv", "student,name,email\n"},
-          {"teams.csv", "student,team\n"},
-          {"times.csv", "student,submitted,file\n"},
-          {"extensions.csv", "student,deadline,reason\n"},
-          {"marks.csv", "student,comment\n"},
-          {"overrides.csv", "student,section,score,reason\n"}};
-}
-
-// A sheet under another name would be passed over, and its marks with it.
-fs::path without_misnamed_sheets(fs::path folder) {
-  if (!fs::is_directory(folder)) return folder;
-  const FileSet known = blank_sheets();
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    const std::string name = file.filename();
-    if (known.contains(name) || !known.contains(lower_case(file.stem()) + ".csv")) continue;
-    const fs::path proper = folder / (lower_case(file.stem()) + ".csv");
-    if (fs::exists(proper) && read_file(proper) != known.at(proper.filename())) continue;
-    throw UsageError(fmt::format("{} is not read. Save it as {}, in the format \"CSV UTF-8\".",
-                                 file.string(), proper.filename().string()));
-  }
-  return folder;
-}
-
-std::string ids_of(const std::vector<Person*>& people) {
-  std::vector<std::string> ids(people.size());
-  std::ranges::transform(people, ids.begin(), &Person::id);
-  return fmt::format("{}", fmt::join(ids, " or "));
-}
-
 std::string who_headings() { return std::string(student_headings) + "|team"; }
 
 }  // namespace
 
-void write_blank_sheets(const fs::path& folder) {
-  for (const auto& [name, content] : blank_sheets()) {
-    if (!fs::exists(folder / name)) replace_file(folder / name, content);
-  }
-}
-
-std::string digest_of_sheets(const fs::path& folder) {
-  FileSet sheets = blank_sheets();
-  for (auto& [name, content] : sheets) {
-    if (fs::exists(folder / name)) content = read_file(folder / name);
-  }
-  return digest(protocol::encode(sheets));
-}
-
 Staff::Staff(fs::path folder)
-    : folder_(without_misnamed_sheets(std::move(folder))),
+    : folder_(std::move(folder)),
+      notices_(check_sheet_names(folder_)),
       policy_(read_policy(folder_ / "policy.csv")),
       roster_(folder_ / "roster.csv", policy_) {}
 
@@ -74,17 +29,11 @@ std::optional<Sheet> Staff::sheet(const char* name) const {
 
 void Staff::enrol(std::vector<Entry>& entries, const grading::Marks& nominal) {
   read_teams();
-  // A name is weaker than an id. It serves only if the roster does not have the platform's ids.
-  const bool names_count = std::ranges::all_of(entries, [&](const Entry& entry) {
-    return entry.origin != Entry::Origin::platform || roster_.with_id(entry.id).empty();
-  });
-  std::map<std::string, std::set<std::string>> ids_by_name;
-  for (const Entry& entry : entries) ids_by_name[entry.name].insert(entry.id);
-
+  const std::vector<People> owners = find_owners(entries, roster_);
   std::map<std::string, std::vector<const Entry*>> by_team;
-  for (Entry& entry : entries) {
-    const People owners = owners_of(entry, names_count && ids_by_name[entry.name].size() == 1);
-    const Person& first = *owners.front();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    Entry& entry = entries[i];
+    const Person& first = *owners[i].front();
     if (!entry.time) entry.time = first.submitted;
     (first.team.empty() ? decisions_[&first].attempts : by_team[as_label(first.team)])
         .push_back(&entry);
@@ -97,33 +46,6 @@ void Staff::enrol(std::vector<Entry>& entries, const grading::Marks& nominal) {
   read_extensions();
   read_marks();
   read_overrides(nominal);
-}
-
-Staff::People Staff::owners_of(Entry& entry, bool names_count) {
-  const bool is_folder = entry.origin == Entry::Origin::folder;
-  People found = roster_.with_id(entry.id);
-  if (found.empty() && is_folder) {
-    if (People team = roster_.in_team(entry.id); !team.empty()) return team;
-  }
-  if (found.empty() && (is_folder || names_count)) {
-    found = roster_.with_name(is_folder ? entry.id : entry.name);
-    if (found.size() == 1) roster_.add_alias(*found[0], entry.id);
-  }
-  // <slug>-<login>, or <slug>-<team>.
-  for (auto at = entry.id.find_first_of("-_");
-       found.empty() && is_folder && at != std::string::npos;
-       at = entry.id.find_first_of("-_", at + 1)) {
-    found = roster_.with_id(entry.id.substr(at + 1));
-    std::erase_if(found, [](const Person* one) { return !one->listed; });
-    if (People team = roster_.in_team(entry.id.substr(at + 1)); found.empty() && !team.empty())
-      return team;
-  }
-  if (found.size() > 1) {
-    entry.doubts.push_back(
-        fmt::format("It could be the work of {}. Add {} to the roster as one's `login`.",
-                    ids_of(found), entry.id));
-  }
-  return found.size() == 1 ? found : People{&roster_.add(entry.id, entry.name)};
 }
 
 void Staff::read_teams() {
@@ -159,7 +81,7 @@ Staff::People Staff::named_in(const Sheet& sheet, const Sheet::Row& row, std::si
   if (found.empty() && roster_.is_given())
     sheet.reject(row, who + " is not on the roster, and is no team");
   if (found.empty())
-    unmatched_.push_back(fmt::format("{}: {} has handed nothing in.", sheet.place(row), who));
+    notices_.push_back(fmt::format("{}: {} has handed nothing in.", sheet.place(row), who));
   return found;
 }
 
@@ -213,8 +135,7 @@ void Staff::read_extensions() {
     if (!policy_.deadline) extensions->reject(row, "policy.csv has no deadline to extend");
     if (days && !Sheet::cell(row, days).empty()) {
       own.extension =
-          *policy_.deadline +
-          std::chrono::minutes(std::lround(24 * 60 * extensions->number(row, *days, 366)));
+          policy_.calendar.days_after(*policy_.deadline, extensions->number(row, *days, 366));
     } else {
       own.extension = policy_.time_in(*extensions, row, until, Calendar::Meaning::limit);
     }

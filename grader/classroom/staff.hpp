@@ -3,6 +3,7 @@
 
 #include "classroom/intake.hpp"
 #include "classroom/roster.hpp"
+#include "classroom/sheet_names.hpp"
 #include "grading/marks.hpp"
 
 namespace gpulab::classroom {
@@ -28,11 +29,6 @@ struct Decisions {
   std::string comment;
 };
 
-// Writes the sheets that are not there yet, with only their headers.
-void write_blank_sheets(const fs::path& folder);
-// It changes when any sheet does.
-std::string digest_of_sheets(const fs::path& folder);
-
 // Its functions throw UsageError.
 class Staff {
  public:
@@ -48,14 +44,14 @@ class Staff {
   [[nodiscard]] const Decisions& about(const Person& person) const {
     return decisions_.at(&person);
   }
-  [[nodiscard]] const std::vector<std::string>& unmatched_rows() const { return unmatched_; }
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
  private:
   using People = std::vector<Person*>;
   using RowReader = std::function<void(const Sheet::Row&, Decisions&)>;
 
   [[nodiscard]] std::optional<Sheet> sheet(const char* name) const;
-  People owners_of(Entry& entry, bool names_count);
+
   void read_teams();
   void read_times(std::vector<Entry>& entries);
   void read_extensions();
@@ -66,11 +62,11 @@ class Staff {
   void for_each_row(const Sheet& sheet, Sheet::Column topic, const RowReader& read);
 
   fs::path folder_;
+  std::vector<std::string> notices_;  // Of files and rows that have no effect.
   Policy policy_;
   Roster roster_;
   std::vector<StaffSection> sections_;
   std::map<const Person*, Decisions> decisions_;
-  std::vector<std::string> unmatched_;
 };
 
 }  // namespace gpulab::classroom

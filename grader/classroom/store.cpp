@@ -7,6 +7,7 @@
 #include "report/json_tree.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
+#include "trial/instruments.hpp"
 
 namespace gpulab::classroom {
 namespace {
@@ -14,8 +15,9 @@ namespace {
 std::string short_digest(std::string_view bytes) { return digest(bytes).substr(0, 24); }
 
 std::string key_of(const submission::Submission& submission) {
-  return submission.problem ? short_digest(submission.hash() + *submission.problem)
-                            : submission.hash().substr(0, 24);
+  std::string note = submission.problem.value_or("");
+  for (const std::string& file : submission.unread) note += "\n" + file;
+  return note.empty() ? submission.hash().substr(0, 24) : short_digest(submission.hash() + note);
 }
 
 std::string grader_digest(const Kit& kit) {
@@ -76,10 +78,7 @@ grading::Options options_for(const course::Backend* backend, grading::Options op
 
 Keys::Keys(trial::Rigs& rigs, grading::Options options, Place place)
     : rigs_(&rigs), options_(std::move(options)), place_(place) {
-  const course::Assignment& assignment = rigs.assignment();
-  FileSet code = trial::assignment_files(assignment);
-  std::erase_if(code, [](const auto& file) { return file.first.ends_with(".svg"); });
-  known_[nullptr] = {.assignment = short_digest(assignment.essence + protocol::encode(code) +
+  known_[nullptr] = {.assignment = short_digest(trial::digest_of_problems(rigs.assignment()) +
                                                 options_.backend.value_or("")),
                      .secret = short_digest(protocol::encode(options_.seeds)),
                      .grader = grader_digest(rigs.workshop().kit)};
@@ -107,7 +106,8 @@ Key Keys::of(const std::string& submission, const course::Backend* backend) {
   if (!known_.contains(backend)) {
     Key key = known_.at(nullptr);
     key.assignment = short_digest(key.assignment + backend_digest(rigs_->assignment(), *backend));
-    key.device = short_digest(device_of(*backend));
+    const bool has_oclgrind = backend->uses_oclgrind && trial::find_oclgrind();
+    key.device = short_digest(device_of(*backend) + (has_oclgrind ? " Oclgrind" : ""));
     known_[backend] = key;
   }
   Key key = known_.at(backend);
@@ -116,18 +116,23 @@ Key Keys::of(const std::string& submission, const course::Backend* backend) {
 }
 
 // The files lie in a folder, for staff to read.
-std::string Store::keep(const submission::Submission& submission) const {
+std::string Store::keep(const submission::Submission& submission, OwnFiles& own) const {
   std::string key = key_of(submission);
   const fs::path place = folder_ / "submissions" / key;
-  if (!fs::is_directory(place) || read_folder(place) != submission.files) {
-    fs::remove_all(place);
-    fs::create_directories(place);
-    for (const auto& [name, content] : submission.files) write_file(place / name, content);
+  if (fs::is_directory(place) && read_folder(place) != submission.files)
+    own.set_aside(place.lexically_relative(folder_));
+  if (!fs::is_directory(place)) {
+    make_private_folder(place.parent_path());
+    const TemporaryFolder draft(place.parent_path());
+    for (const auto& [name, content] : submission.files) write_file(draft.path() / name, content);
+    fs::rename(draft.path(), place);
   }
-  if (submission.problem) {
-    replace_file(place.string() + ".json", nlohmann::json{{"problem", *submission.problem},
-                                                          {"unreadable", submission.unreadable}}
-                                               .dump(2));
+  if (submission.problem || !submission.unread.empty()) {
+    replace_private_file(place.string() + ".json",
+                         nlohmann::json{{"problem", submission.problem},
+                                        {"unreadable", submission.unreadable},
+                                        {"unread", submission.unread}}
+                             .dump(2));
   }
   return key;
 }
@@ -137,7 +142,8 @@ submission::Submission Store::submission(const std::string& key) const {
   submission::Submission kept{place, fs::is_directory(place) ? read_folder(place) : FileSet{}};
   if (const fs::path note = place.string() + ".json"; fs::exists(note)) {
     const auto json = nlohmann::json::parse(read_file(note));
-    kept.problem = json.at("problem");
+    json.at("problem").get_to(kept.problem);
+    kept.unread = json.value("unread", std::vector<std::string>{});
     kept.unreadable = json.at("unreadable");
   }
   if (key_of(kept) != key) {
@@ -167,8 +173,9 @@ void Store::save(const Key& key, const grading::Result& result, const grading::S
   json["seeds"] = report::Json::object();
   for (const auto& [purpose, seed] : seeds) json["seeds"][purpose] = std::to_string(seed);
   if (timed_seed) json["timed_seed"] = std::to_string(static_cast<std::uint64_t>(*timed_seed));
-  replace_file(result.observed.grader_error ? error_file(key) : result_file(key),
-               report::dump(json));
+  const bool is_final =
+      !result.observed.grader_error && !result.observed.has_finding(grading::machine_busy_code);
+  replace_private_file(is_final ? result_file(key) : error_file(key), report::dump(json));
 }
 
 bool Store::has_result(const Key& key) const { return read_result(result_file(key)).has_value(); }
@@ -178,16 +185,14 @@ void Store::forget_error(const Key& key) const { fs::remove(error_file(key)); }
 void Store::retire(const Key& key, const fs::path& to) const {
   const fs::path file = result_file(key);
   if (!fs::exists(file) || fs::exists(to / file.filename())) return;
-  fs::create_directories(to);
+  make_private_folder(to);
   fs::rename(file, to / file.filename());
 }
 
 Record Store::load(const Key& key, const course::Assignment& assignment) const {
-  const fs::path file = folder_ / file_of(key);
   Record record;
   grading::Result& result = record.result;
-  std::optional<report::Json> json = read_result(file);
-  if (json) {
+  if (const std::optional<report::Json> json = read_result(folder_ / file_of(key))) {
     result = report::result_from(*json);
     for (const auto& [purpose, seed] : json->at("seeds").items()) {
       record.seeds[purpose] = std::stoull(seed.get<std::string>());
@@ -202,11 +207,22 @@ Record Store::load(const Key& key, const course::Assignment& assignment) const {
   result.title = assignment.title;
   result.submission = submission(key.submission);
   result.marks = grading::mark(result.observed, assignment.rubric);
-  if (json) {
-    json->update(report::json_of(result.marks));
-    replace_file(file, report::dump(*json));
-  }
   return record;
+}
+
+void Store::update_marks(const Key& key, const grading::Marks& marks) const {
+  const fs::path file = folder_ / file_of(key);
+  std::optional<report::Json> json = read_result(file);
+  if (!json) return;
+  json->update(report::json_of(marks));
+  replace_private_file(file, report::dump(*json));
+}
+
+bool Store::used_another_secret(const Key& key, const std::string& secret) const {
+  const std::optional<report::Json> json = read_result(folder_ / file_of(key));
+  if (!json || json->at("seeds").empty()) return false;
+  const auto seed = json->at("seeds").begin();
+  return seed.value() != std::to_string(derive_number(secret, seed.key()));
 }
 
 }  // namespace gpulab::classroom

@@ -4,6 +4,7 @@
 // own record of progress, any number of processes may add to it, and nothing in it goes stale.
 #pragma once
 
+#include "classroom/own_files.hpp"
 #include "grading/grade.hpp"
 #include "trial/rigs.hpp"
 
@@ -15,7 +16,7 @@ struct Key {
   std::string assignment;  // The manifest, the lab's code, the rungs and the back end.
   std::string secret;
   std::string grader;
-  std::string device;  // With the compiler.
+  std::string device;  // With the compiler, and the checkers that are installed.
 
   [[nodiscard]] std::string name() const;
   auto operator<=>(const Key&) const = default;
@@ -60,20 +61,24 @@ class Store {
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
 
-  // Returns its key.
-  [[nodiscard]] std::string keep(const submission::Submission& submission) const;
+  // Returns its key. A copy that somebody has changed is set aside.
+  [[nodiscard]] std::string keep(const submission::Submission& submission, OwnFiles& own) const;
   [[nodiscard]] submission::Submission submission(const std::string& key) const;
 
-  // A grader's error is kept apart, where it is shown but never taken for a result.
+  // A grader's error is kept apart, where it is shown, but where the next run does not take it for
+  // a result. So is a grading that found the machine too busy to time the work.
   void save(const Key& key, const grading::Result& result, const grading::Seeds& seeds) const;
   [[nodiscard]] bool has_result(const Key& key) const;
   void forget_error(const Key& key) const;
   // So that it is graded again.
   void retire(const Key& key, const fs::path& to) const;
 
-  // Marked under this rubric, which the file is brought up to. With no file, it is a grader's
-  // error.
+  // Marked under this rubric. With no file, it is a grader's error.
   [[nodiscard]] Record load(const Key& key, const course::Assignment& assignment) const;
+  // Brings the marks in the file up to date. The caller must hold the folder's lock.
+  void update_marks(const Key& key, const grading::Marks& marks) const;
+  // Whether the file shows that its secret cases came from another secret than this one.
+  [[nodiscard]] bool used_another_secret(const Key& key, const std::string& secret) const;
   // Below the folder.
   [[nodiscard]] fs::path file_of(const Key& key) const;
 

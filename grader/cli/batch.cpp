@@ -54,6 +54,8 @@ std::string account_of(const Invocation& invocation, const classroom::BatchOutco
          listed(invocation, "To review, though no mark is changed", remarks) +
          listed(invocation, "Nothing handed in", missing) +
          listed(invocation, "Not on the roster", ledger.unknown) +
+         listed(invocation, "Not examined, and left out of the firm scores",
+                not_examined_in(ledger)) +
          listed(invocation, "Notices", ledger.notices) +
          listed(invocation, "Marks that moved", moved) + "\n" +
          (outcome.history ? fmt::format("As it was:    {}\n", place(*outcome.history)) : "") +
@@ -72,19 +74,16 @@ Exit batch(const Invocation& invocation) {
                                 .sheets = invocation.option("staff"),
                                 .regrade = invocation.values_of("regrade")};
   if (invocation.option("slurm")) {
-    batch.sbatch = invocation.values_of("sbatch");
+    batch.cluster = {invocation.values_of("sbatch"), invocation.wants_container()};
   } else if (invocation.option("sbatch")) {
     throw UsageError("--sbatch needs --slurm.");
-  }
-  if (batch.sbatch && invocation.option("isolation")) {
-    throw UsageError("--slurm always uses bubblewrap. Leave --isolation out.");
   }
   grading::Options options = invocation.grading_options();
   options.secret = course.secret();
   (void)grading::backends_to_run(course, assignment, options);
 
   // On a cluster, no student's code runs here.
-  trial::Rigs rigs(invocation.workshop(batch.sbatch ? Code::none : Code::others,
+  trial::Rigs rigs(invocation.workshop(batch.cluster ? Code::none : Code::others,
                                        {fs::absolute(batch.source), fs::absolute(batch.out)}),
                    course, assignment);
   const classroom::BatchOutcome outcome = classroom::run_batch(rigs, options, batch);
@@ -95,8 +94,8 @@ Exit batch(const Invocation& invocation) {
   if (failed) {
     invocation.print(fmt::format(
         "The grader failed on some submissions. The same command tries those again.{}\n",
-        batch.sbatch ? " The tasks' logs are in " + printable((batch.out / "slurm").string()) + "."
-                     : ""));
+        batch.cluster ? " The tasks' logs are in " + printable((batch.out / "slurm").string()) + "."
+                      : ""));
   }
   return failed ? Exit::failed : Exit::done;
 }

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "classroom/staff.hpp"
+#include "classroom/sheet_names.hpp"
 #include "cli/invocation.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
@@ -15,14 +15,9 @@ Exit export_marks(const Invocation& invocation) {
   const fs::path folder = invocation.arguments()[0];
   const std::size_t platform = invocation.choice("format", classroom::platform_names);
   const std::string name = split(classroom::platform_names).at(platform);
-  const classroom::Ledger ledger = classroom::read_ledger(folder);
+  const classroom::Ledger ledger = read_finished_ledger(invocation, folder);
   const fs::path sheets = ledger.sheets_folder(folder);
-  if (classroom::digest_of_sheets(sheets) != ledger.sheets_digest) {
-    throw UsageError(
-        fmt::format("The sheets in {} have changed since the marks were worked out. Run `gpulab "
-                    "batch` again first.",
-                    sheets.string()));
-  }
+  classroom::require_sheets_unchanged(sheets, ledger.sheets_digest);
 
   classroom::Export done;
   const auto given = invocation.option("sheet");
@@ -31,12 +26,13 @@ Exit export_marks(const Invocation& invocation) {
         ledger, {static_cast<classroom::Platform>(platform), given.value_or(sheets / "roster.csv"),
                  invocation.option("column"), invocation.option("provisional").has_value()});
   } catch (const UsageError& error) {
-    if (given) throw;
+    if (given || contains(error.what(), "--column")) throw;
+    constexpr std::array sheet_sources{"the file from Canvas's Grades, Export",
+                                       "Moodle's grading worksheet for the assignment",
+                                       "the file from Brightspace's Grades, Export"};
     throw UsageError(
         fmt::format("Add --sheet FILE, with {}. The roster will not do in its place:\n{}",
-                    name == "canvas" ? "the file from Canvas's Grades, Export"
-                                     : "Moodle's grading worksheet for the assignment",
-                    error.what()));
+                    sheet_sources.at(platform), error.what()));
   }
 
   const fs::path out = invocation.option("out").value_or(folder / "export");
@@ -45,13 +41,15 @@ Exit export_marks(const Invocation& invocation) {
   if (std::error_code missing; given && fs::equivalent(*given, sheet, missing)) {
     throw UsageError(sheet.string() + " would be written over. Give --out another folder.");
   }
-  std::vector<std::string> pages;
-  pages.reserve(done.feedback.size());
-  for (const auto& [page, file] : done.feedback) pages.push_back(page);
-  replace_file(archive, to_zip(pages, [&](const std::string& page) {
-                 return read_file(folder / done.feedback.at(page));
-               }));
-  replace_file(sheet, done.sheet);
+  std::map<std::string, classroom::Handback> handbacks;
+  std::vector<std::string> names;
+  for (const classroom::Handback& handback : done.feedback) {
+    if (handbacks.emplace(handback.name, handback).second) names.push_back(handback.name);
+  }
+  replace_private_file(archive, to_zip(names, [&](const std::string& file) {
+                         return content_of(handbacks.at(file), folder);
+                       }));
+  replace_private_file(sheet, done.sheet);
 
   std::string text =
       fmt::format("Filled in {} under \"{}\".\n", counted(done.filled, "mark"), done.column);

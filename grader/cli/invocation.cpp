@@ -70,7 +70,7 @@ class Invocation::Progress {
     const std::scoped_lock lock(mutex_);
     const std::string activity(doing.substr(0, doing.find(':')));
     if (rewrites_) {
-      std::cerr << fmt::format("\r\033[K{:.58}…", printable(doing)) << std::flush;
+      std::cerr << fmt::format("\r\033[K{:.70}…", printable(doing)) << std::flush;
     } else if (activity != last_) {
       std::cerr << printable(activity) + "…\n";
     }
@@ -172,9 +172,13 @@ std::vector<course::Assignment> Invocation::assignments(const course::Course& co
   return chosen;
 }
 
+bool Invocation::wants_container() const {
+  return option("isolation") && choice("isolation", "bubblewrap container") == 1;
+}
+
 trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) const {
   const fs::path root = course().root();
-  const bool in_container = option("isolation") && choice("isolation", "bubblewrap container") == 1;
+  const bool in_container = wants_container() && code != Code::none;
   trial::Workshop workshop = trial::open_workshop(
       kit_, root, in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap,
       std::move(hidden));
@@ -189,6 +193,7 @@ trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) co
   workshop.jobs =
       static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(workshop.jobs), 4096));
   workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
+  workshop.waiting = workshop.progress;
   return workshop;
 }
 
@@ -204,9 +209,11 @@ grading::Options Invocation::grading_options() const {
   }
   try {
     if (const auto shape = option("case")) options.shape.emplace(*shape);
+    for (const std::string& shape : values_of("after")) options.earlier.emplace_back(shape);
   } catch (const std::invalid_argument& error) {
     throw UsageError(fmt::format("--case: {}. Write it like n=1024,keys=uniform.", error.what()));
   }
+  if (!options.earlier.empty() && !options.shape) throw UsageError("--after needs --case.");
   if (const auto text = option("seed")) {
     std::uint64_t seed = 0;
     const char* end = text->data() + text->size();
@@ -237,6 +244,15 @@ std::string Invocation::check_command(const fs::path& folder,
 void Invocation::print(std::string_view text) const {
   progress_->clear();
   std::cout << text << std::flush;
+}
+
+void Invocation::say_waiting(std::string_view what_for) const { progress_->show(what_for); }
+
+classroom::Ledger read_finished_ledger(const Invocation& invocation, const fs::path& folder) {
+  if (!classroom::has_ledger(folder)) return classroom::read_ledger(folder);  // It says why not.
+  const FileLock lock = classroom::lock_class_folder(
+      folder, [&](std::string_view what_for) { invocation.say_waiting(what_for); });
+  return classroom::read_ledger(folder);
 }
 
 Reports Invocation::reports_of(const grading::Result& result) const {

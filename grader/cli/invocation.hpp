@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "classroom/ledger.hpp"
 #include "grading/grade.hpp"
 #include "report/terminal.hpp"
 
@@ -60,6 +61,7 @@ class Invocation {
   [[nodiscard]] course::Course course(const std::string& recorded = {}) const;
   // The arguments, or every assignment if there are none.
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
+  [[nodiscard]] bool wants_container() const;
   [[nodiscard]] trial::Workshop workshop(Code code, std::vector<fs::path> hidden = {}) const;
   [[nodiscard]] grading::Options grading_options() const;
   // The `gpulab check` that grades this folder as this command does.
@@ -68,6 +70,7 @@ class Invocation {
 
   [[nodiscard]] const report::Style& style() const { return style_; }
   void print(std::string_view text) const;
+  void say_waiting(std::string_view what_for) const;
   [[nodiscard]] Reports reports_of(const grading::Result& result) const;
   // Prints a result, and writes the files that the options ask for.
   void deliver(const Reports& reports) const;
@@ -108,6 +111,9 @@ Exit autograde(const Invocation& invocation);
 // The course's one assignment whose header the files include, or whose program they build.
 std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files);
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder);
+
+// Waits for any `gpulab batch` that is at work in the class's folder.
+classroom::Ledger read_finished_ledger(const Invocation& invocation, const fs::path& folder);
 
 // The student's folder that a command is given, and the lab that it is for.
 struct OwnWork {

@@ -3,6 +3,7 @@
 
 #include "classroom/ledger.hpp"
 #include "classroom/roster.hpp"
+#include "classroom/sheet_names.hpp"
 #include "cli/invocation.hpp"
 #include "report/wording.hpp"
 #include "support/display.hpp"
@@ -27,18 +28,23 @@ const classroom::Row& row_of(const classroom::Ledger& ledger, const std::string&
   return *row;
 }
 
-void require_deadline_past(const classroom::Ledger& ledger) {
+void require_no_work_due(const classroom::Ledger& ledger, const fs::path& folder) {
+  const fs::path sheets = ledger.sheets_folder(folder);
+  classroom::require_sheets_unchanged(sheets, ledger.sheets_digest);
   if (!ledger.last_deadline) {
     throw UsageError(
         "--reveal shows secret cases, so it waits for the deadline. Set one in policy.csv, and run "
         "`gpulab batch` again.");
   }
-  if (const classroom::Time last{std::chrono::seconds(*ledger.last_deadline)};
-      // In the clock's own nanoseconds, a far deadline would overflow.
-      std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()) <= last) {
-    throw UsageError(fmt::format("--reveal shows secret cases, and work is still due until {}.",
-                                 classroom::Calendar().write(last)));
-  }
+  const classroom::Policy policy = classroom::read_policy(sheets / "policy.csv");
+  const classroom::Time due{std::chrono::seconds(*ledger.last_deadline)};
+  const classroom::Time last = policy.end_of_late_window(due).value_or(due);
+  // In the clock's own nanoseconds, a far deadline would overflow.
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (now > last) return;
+  throw UsageError(fmt::format("--reveal shows secret cases, and {} until {}.",
+                               now > due ? "late work can still earn marks" : "work is still due",
+                               policy.calendar.write(now > due ? last : due)));
 }
 
 std::string comparison(const grading::Marks& recorded, const grading::Marks& now) {
@@ -61,7 +67,7 @@ std::string comparison(const grading::Marks& recorded, const grading::Marks& now
 
 Exit replay(const Invocation& invocation) {
   const fs::path folder = invocation.arguments()[0];
-  const classroom::Ledger ledger = classroom::read_ledger(folder);
+  const classroom::Ledger ledger = read_finished_ledger(invocation, folder);
   const classroom::Row& row = row_of(ledger, invocation.arguments()[1]);
   const course::Course course = invocation.course(ledger.course);
   const course::Assignment assignment = course.assignment(ledger.assignment);
@@ -73,7 +79,7 @@ Exit replay(const Invocation& invocation) {
   options.seeds = recorded.seeds;
   options.timed_seed = recorded.result.observed.timed_seed;
   options.reveal = invocation.option("reveal").has_value();
-  if (options.reveal) require_deadline_past(ledger);
+  if (options.reveal) require_no_work_due(ledger, folder);
   if (const auto& device = recorded.result.device; device && !invocation.option("device"))
     options.device = device->kind;
 

@@ -84,6 +84,7 @@ Exit similar(const Invocation& invocation) {
       invocation.option("html").value_or(ledger ? place / "similar.html" : "similar.html");
   if (const auto file = invocation.option("json")) write_file(*file, to_json(works, matches));
   write_file(page, to_similar_page(assignment.title, works, matches));
+  if (!invocation.option("html")) close_to_others(page);  // It shows the students' work.
   std::string lines;
   for (const classroom::Match& match : matches) {
     lines += fmt::format("{:4.0f}%  {}  and  {}\n", 100 * match.similarity,

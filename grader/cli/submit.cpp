@@ -31,7 +31,7 @@ std::vector<fs::path> documents_of(const Invocation& invocation, const OwnWork& 
     if (fs::is_regular_file(file) &&
         submission::has_extension(file, {".pdf", ".md", ".docx", ".odt"}) &&
         !submission::is_litter(file.filename()) &&
-        !submission::is_provided(file, work.assignment.student_files)) {
+        !submission::is_provided(file, work.assignment.read_student_files())) {
       documents.push_back(file);
     }
   }

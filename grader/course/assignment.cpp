@@ -97,9 +97,11 @@ Limits read_limits(const Element& element) {
   read("small-seconds", seconds_range, limits.call_seconds[0]);
   read("medium-seconds", seconds_range, limits.call_seconds[1]);
   read("large-seconds", seconds_range, limits.call_seconds[2]);
-  read("small-instructions", instructions_range, limits.call_instructions[0]);
-  read("medium-instructions", instructions_range, limits.call_instructions[1]);
-  read("large-instructions", instructions_range, limits.call_instructions[2]);
+  std::size_t size = 0;
+  for (const char* name : {"small-instructions", "medium-instructions", "large-instructions"}) {
+    read(name, instructions_range, limits.call_instructions.at(size));
+    read(name, instructions_range, limits.most_call_instructions.at(size++));
+  }
   read("oclgrind-kib", {1, 1e6}, limits.oclgrind_kib);
   read("memory-mib", {64, 1e6}, limits.memory_mib);
   read("disk-mib", {64, 1e5}, limits.disk_mib);

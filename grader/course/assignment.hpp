@@ -36,6 +36,9 @@ struct Case {
   bool trivial = false;  // A program that does no real work may pass it.
   std::string origin;    // Where it was written, for error messages.
   std::optional<DeviceKind> only_on;
+  // On the simulator, in warp instructions. Grading sets these once it has run the naive reference.
+  std::optional<double> naive_instructions;
+  std::optional<double> instruction_budget;  // In place of the limit for its size.
 };
 
 struct Rubric {
@@ -67,6 +70,9 @@ struct Limits {
   std::array<double, 3> call_seconds{2, 5, 15};  // By size class.
   // On the simulator, by size class, in warp instructions.
   std::array<double, 3> call_instructions{2.5e8, 5e8, 1e9};
+  // How far those may be raised, for a case on which the naive reference itself needs many. A limit
+  // that the manifest states is never raised.
+  std::array<double, 3> most_call_instructions{5e9, 1e10, 2e10};
   double oclgrind_kib = 48;  // The arrays of the largest case that Oclgrind runs.
   double memory_mib = 2048;
   double disk_mib = 256;
@@ -154,7 +160,7 @@ struct WholeProgram {
 
 // Which of a student's files are their own work.
 struct FileRules {
-  std::vector<fs::path> provided;  // The course's files; only their names matter.
+  FileSet provided;  // The course's files, by their names in a student's folder.
   bool with_makefiles = false;
 };
 
@@ -192,7 +198,9 @@ struct Assignment {
   Rubric rubric;
   std::string essence;  // All of the manifest that can change what a grading observes.
 
-  [[nodiscard]] FileRules file_rules() const { return {student_files, program.has_value()}; }
+  [[nodiscard]] fs::path course_root() const { return folder.parent_path().parent_path(); }
+  [[nodiscard]] fs::path datasets() const { return course_root() / "datasets" / id; }
+  [[nodiscard]] FileRules file_rules() const { return {read_student_files(), program.has_value()}; }
   [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;

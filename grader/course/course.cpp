@@ -99,9 +99,8 @@ FileSet Course::starter(const Assignment& assignment, const Backend& backend) co
   // The first to supply a file wins, so a template can bring its own Makefile.
   FileSet files = read_folder(folder);
   files.merge(assignment.read_student_files());
-  if (const fs::path data = root_ / "datasets" / assignment.id; fs::is_directory(data)) {
-    files.merge(read_folder(data, "data/"));
-  }
+  if (fs::is_directory(assignment.datasets()))
+    files.merge(read_folder(assignment.datasets(), "data/"));
   if (const fs::path build_files = backend.folder / "starter"; fs::is_directory(build_files)) {
     for (const auto& [name, content] : read_folder(build_files)) {
       files.emplace(name, replace_all(content, "@LAB@", assignment.id));

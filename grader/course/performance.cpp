@@ -57,12 +57,12 @@ Scaling read_scaling(const Element& element, Names backends) {
   return scaling;
 }
 
-// A manifest need not know of the simulator. Then the last of its largest cases that is not large
-// serves.
+// A manifest need not know of the simulator. Then the last of its largest public cases that is
+// not large serves.
 void supply_simulated_case(Assignment& assignment) {
   if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
   const auto rank = [](const Case& of) {
-    return std::tuple(!of.trivial, of.size != SizeClass::large, of.size);
+    return std::tuple(!of.secret, !of.only_on, !of.trivial, of.size != SizeClass::large, of.size);
   };
   Case timed =
       *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);

@@ -57,12 +57,6 @@ class Releaser {
       return times != records_->end();
     }
     edit_children(element);
-    // Left unsaid, the simulator's case would be picked from among fewer cases.
-    if (name == "performance" && !assignment_->timed_cases.back().timed.group.empty()) {
-      XMLElement& timed = *element.InsertNewChildElement("timed");
-      timed.SetAttribute("device", "simulator");
-      timed.SetAttribute("shape", assignment_->timed_cases.back().timed.shape.text().c_str());
-    }
     return true;
   }
 

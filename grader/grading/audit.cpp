@@ -202,7 +202,10 @@ class Auditor {
         trial::run_whole(*platform_, program, run_with({}, budget_after(watched, 3, 5)));
     std::vector<Target> targets =
         find_targets(*workshop_, program, {{&clean}}, platform_->backend().fault_classes);
-    keep_to_limit(targets, audit_.notes);
+    if (const std::size_t untried = keep_to_limit(targets).size(); untried > 0) {
+      audit_.notes.push_back(fmt::format("Of {} ways in which calls can fail, {} were tried.",
+                                         targets.size() + untried, targets.size()));
+    }
     std::vector<Attempt> attempts(targets.size());
     parallel_for(targets.size(), workshop_->jobs, [&](std::size_t i) {
       attempts[i] = trial::run_whole(

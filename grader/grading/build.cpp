@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "grading/stages.hpp"
+#include "submission/names.hpp"
 #include "support/display.hpp"
 #include "trial/makefile.hpp"
 
@@ -83,6 +84,21 @@ std::optional<Finding> doubt_about(const trial::Build& failed, const Exam& exam,
                    .advice = fmt::format("Compile and link with plain `{}`, as PATH finds it.",
                                          exam.rig.backend().compiler.name)};
   }
+  for (const fs::path& file : exam.rig.assignment().student_files) {
+    const std::string name = file.filename();
+    const std::vector<std::string> log = lines_of(tidy(failed.log));
+    const auto error = std::ranges::find_if(log, is_error);
+    if (!submission::is_program(name) || sources.contains(name) || error == log.end() ||
+        !error->starts_with(name))
+      continue;
+    return Finding{.code = "foreign-build",
+                   .message = printable(fmt::format(
+                       "The course's own file {} does not compile with this submission.", name)),
+                   .advice =
+                       "Check the flags in your Makefile. If they are the template's, tell the "
+                       "course's staff.",
+                   .output = excerpt(*error, 1)};
+  }
   const auto rivals = submission::rival_solutions(sources, exam.rig.backend().source_extensions);
   if (rivals.empty()) return std::nullopt;
   return Finding{
@@ -133,6 +149,8 @@ bool build(Exam& exam, const FileSet& sources) {
       trial::build_both(exam.rig.workshop(), with_debug,
                         [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
   if (!optimised.program) {
+    if (!exam.rig.ladder().released)
+      (void)exam.naive.program();  // It throws if the fault is the course's.
     std::optional<Finding> doubt = doubt_about(optimised, exam, sources);
     if (doubt) doubt->effect = Effect::needs_review;
     exam.observed.findings.push_back(
@@ -145,10 +163,9 @@ bool build(Exam& exam, const FileSet& sources) {
   exam.program = *std::move(optimised.program);
   if (debug) exam.debug_program = std::move(debug->program);
   if (debug && !exam.debug_program) {
-    exam.observed.checked_in_full = false;
-    exam.observed.notes.push_back(
-        "The debug build failed, so only the optimised one was checked for safety, and its host "
-        "code not at all.\n" +
+    report_unchecked_safety(
+        exam,
+        "The debug build failed, so the code could not be checked for races and memory errors.",
         excerpt(tidy(debug->log), 4));
   }
   return true;

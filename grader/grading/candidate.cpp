@@ -1,6 +1,7 @@
 #include "grading/candidate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -113,7 +114,8 @@ void Candidate::check(const trial::Rig& rig) {
   result_.compiler = rig.platform().compiler().version();
   if (rig.platform().has_device()) result_.device = rig.platform().device();
 
-  Exam& exam = exam_.emplace(Exam{rig, options_, observed});
+  Exam& exam = exam_.emplace(rig, options_, observed);
+  if (rig.platform().has_device() && options_.only != Stage::build) plan_grading(exam);
   if (!build(exam, result_.submission.files)) {
     exam_.reset();
     return;
@@ -122,6 +124,7 @@ void Candidate::check(const trial::Rig& rig) {
     return observed.stages.contains(stage) && !observed.has(Effect::not_built) &&
            !observed.has(Effect::voids_marks);
   };
+  if (options_.only != Stage::build) (void)rig.platform().device();  // It throws if there is none.
   if (wanted(Stage::correctness)) check_correctness(exam);
   if (wanted(Stage::technique)) check_technique(exam);
   if (wanted(Stage::technique)) check_requirements(exam);
@@ -138,8 +141,42 @@ void Candidate::check(const trial::Rig& rig) {
   } else if (rig.platform().is_simulated()) {
     forecast_performance(exam);
   } else {
-    waits_ = !fails_timed_case(exam);
+    waits_ = passes_timed_case(
+        exam, *rig.assignment().timed_case(rig.backend().name, rig.platform().device().kind));
   }
+}
+
+bool Candidate::is_untouched_template() const {
+  const course::Assignment& assignment = rigs_->assignment();
+  const fs::path folder = assignment.course_root() / "templates" / assignment.id / result_.backend;
+  return !result_.backend.empty() && fs::is_directory(folder) &&
+         submission::has_same_code(result_.submission.files, read_folder(folder));
+}
+
+// A zero needs certainty, and work that earns nothing may only be what lay beside the real work.
+void Candidate::account_for_unread_files() {
+  Observations& observed = result_.observed;
+  const std::vector<std::string>& unread = result_.submission.unread;
+  if (unread.empty() || result_.submission.problem || options_.is_replay()) return;
+  const bool earns_nothing =
+      !observed.did_real_work() || observed.has(Effect::voids_marks) || is_untouched_template();
+  const std::string files = fmt::format(
+      "gpulab did not grade these files, which may hold code: {}.", fmt::join(unread, ", "));
+  if (!options_.secret || !earns_nothing) {
+    if (options_.secret || earns_nothing) observed.notes.push_back(files);
+    return;
+  }
+  for (Finding& finding : observed.findings) {
+    if (finding.effect != Effect::needs_review) finding.effect = Effect::none;
+  }
+  observed.withheld = observed.stages;
+  observed.findings.push_back(
+      {.code = "unreadable-submission",
+       .effect = Effect::needs_review,
+       .message = files + " The files that it did grade earn nothing more than the template does, "
+                          "so a person will decide the mark.",
+       .advice = "Put your solution in the template's own file, and hand in the archive that "
+                 "`gpulab submit` writes."});
 }
 
 Result Candidate::finish() {
@@ -151,6 +188,7 @@ Result Candidate::finish() {
     if (options_.extra == Extra::picture) take_picture(*exam_);
   });
   exam_.reset();
+  guarded([&] { account_for_unread_files(); });
   std::ranges::stable_sort(result_.observed.findings, {}, &Finding::stage);
   result_.marks = mark(result_.observed, rigs_->assignment().rubric);
   return std::move(result_);

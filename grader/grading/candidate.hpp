@@ -23,6 +23,8 @@ class Candidate {
 
  private:
   void check(const trial::Rig& rig);
+  void account_for_unread_files();
+  [[nodiscard]] bool is_untouched_template() const;
   void guarded(const std::function<void()>& work);
 
   Options options_;
@@ -33,9 +35,9 @@ class Candidate {
 };
 
 // A heat times waiting candidates of one rig in one series, with one set of reference rungs. It
-// settles only what is clear: one that fails, or is too noisy, is left for finish() to time by
-// itself. Several heats run at once, each with a share of the cores, so each must have a device of
-// its own.
+// settles only what is clear: one that fails, is too noisy or was timed on a busy machine is left
+// for finish() to time by itself. Several heats run at once, each with a share of the cores, so
+// each must have a device of its own.
 void run_heats(const std::vector<std::vector<Exam*>>& heats);
 
 }  // namespace gpulab::grading

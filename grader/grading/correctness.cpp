@@ -2,10 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
+#include "grading/coverage.hpp"
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/parallel.hpp"
 
@@ -15,106 +16,82 @@ namespace {
 using course::Case;
 using trial::Attempt;
 
-// Public cases first.
-std::vector<Case> cases_for(const Exam& exam) {
-  std::vector<Case> cases = exam.rig.assignment().cases;
-  if (const auto& shape = exam.options.shape) {
-    const auto listed = std::ranges::find(cases, *shape, &Case::shape);
-    Case only =
-        listed != cases.end() ? *listed : Case{*shape, cases[0].group, course::SizeClass::large,
-                                               false,  false,          "--case"};
-    only.secret = false;
-    return {only};
-  }
-  const auto secret =
-      std::ranges::stable_partition(cases, [](const Case& of) { return !of.secret; });
-  if (!exam.options.secret) cases.erase(secret.begin(), secret.end());
-  return cases;
+// A shape that the manifest does not list gets the limits of a large case.
+Case case_with_shape(Exam& exam, const course::Shape& shape) {
+  const std::vector<Case>& cases = exam.rig.assignment().cases;
+  const auto listed = std::ranges::find(cases, shape, &Case::shape);
+  Case of = listed != cases.end() ? *listed : Case{shape, cases[0].group, course::SizeClass::large,
+                                                   false, false,          "--case"};
+  of.secret = false;
+  return with_budget(exam.rig, exam.naive, of);
 }
 
-void skip_other_devices(Exam& exam, std::vector<Case>& cases) {
-  if (exam.options.shape) return;
-  std::erase_if(cases, [&](const Case& of) {
-    const bool skip = of.only_on && of.only_on != exam.rig.platform().device().kind;
-    if (skip) exam.observed.skipped.push_back({of, "meant for a " + name_of(*of.only_on)});
-    return skip;
-  });
+struct Run {
+  Attempt attempt;
+  std::vector<Case> before;  // The calls that its process had already made.
+};
+
+// Runs some of the cases in one process, for as long as they pass. Returns the program with the
+// kernels that it has compiled.
+trial::Program run_in_turn(const Exam& exam, const std::vector<std::size_t>& indices,
+                           std::vector<Run>& runs, std::atomic<std::size_t>& done) {
+  const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
+  trial::Runner runner(exam.rig, exam.program);
+  std::vector<Case> before;
+  for (const std::size_t i : indices) {
+    const Case& of = exam.cases[i];
+    runs[i] = {runner.attempt(of, exam.seed_for(of)), before};
+    before.push_back(of);
+    if (!runs[i].attempt.passed()) before.clear();
+    exam.progress(fmt::format("Running the cases: {} of {}", ++done, runs.size()));
+  }
+  return runner.warmed_program();
 }
 
-// Of the large cases, the simulator runs only one for a group that would have none.
-void skip_unaffordable(Exam& exam, std::vector<Case>& cases) {
-  if (!exam.rig.platform().is_simulated() || exam.options.shape) return;
-  std::set<std::string> served;
-  for (const Case& of : cases) {
-    if (of.size != course::SizeClass::large && !of.trivial) served.insert(of.group);
-  }
-  std::erase_if(cases, [&](const Case& of) {
-    const bool skip =
-        of.size == course::SizeClass::large && (of.trivial || !served.insert(of.group).second);
-    if (skip) exam.observed.skipped.push_back({of, "too large for the simulator"});
-    return skip;
-  });
-}
+std::vector<Run> run_cases(Exam& exam) {
+  const std::vector<Case>& cases = exam.cases;
+  std::vector<Run> runs(cases.size());
+  std::atomic<std::size_t> done = 0;
+  const auto settle = [&](std::size_t i) {
+    runs[i].attempt =
+        exam.second_opinion(std::move(runs[i].attempt), cases[i], exam.seed_for(cases[i]));
+  };
 
-// Takes out the cases on which it is the simulator that has failed.
-void set_aside(Exam& exam, std::vector<Case>& cases, std::vector<Attempt>& attempts) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    if (attempts[i].saw(protocol::DefectKind::unsupported)) {
-      if (!exam.observed.withheld.contains(Stage::correctness)) {
-        exam.withhold(Stage::correctness, describe_unsupported(exam, cases[i]));
-      }
-      // The later stages work from the small cases.
-      if (cases[i].size == course::SizeClass::small) {
-        exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
-      }
-      exam.observed.skipped.push_back({cases[i], "unsupported by the simulator"});
-    } else if (exam.is_only_slow(attempts[i], cases[i])) {
-      exam.observed.skipped.push_back({cases[i], "past the simulator's budget"});
-    } else {
-      if (kept != i) {
-        cases[kept] = std::move(cases[i]);
-        attempts[kept] = std::move(attempts[i]);
-      }
-      ++kept;
-    }
-  }
-  cases.resize(kept);
-  attempts.resize(kept);
-}
-
-std::vector<Attempt> run_cases(Exam& exam, const std::vector<Case>& cases) {
-  std::vector<Attempt> attempts(cases.size());
-  {
-    // The first case runs ahead, so that the others find the program's kernels compiled.
-    const sandbox::MachineLock lock(sandbox::Use::shared);
-    trial::Runner runner(exam.rig, exam.program);
-    attempts[0] = runner.attempt(cases[0], exam.seed_for(cases[0]));
-    exam.program = runner.warmed_program();
-  }
-  attempts[0] = exam.second_opinion(std::move(attempts[0]), cases[0], exam.seed_for(cases[0]));
-  if (attempts[0].phase == protocol::Phase::setup) return {cases.size(), attempts[0]};
+  // The first case runs ahead, so that the others find the program's kernels compiled. A replay's
+  // calls all share that process.
+  std::vector<std::size_t> ahead(exam.options.shape ? cases.size() : 1);
+  std::iota(ahead.begin(), ahead.end(), 0);
+  exam.program = run_in_turn(exam, ahead, runs, done);
+  std::ranges::for_each(ahead, settle);
+  if (runs[0].attempt.phase == protocol::Phase::setup) return {cases.size(), runs[0]};
 
   // Public and secret cases never share a process, since a public case's output is shown. The split
   // does not depend on the number of jobs, so neither does a mark.
   constexpr std::size_t processes = 4;
   std::array<std::vector<std::size_t>, processes> shares;
-  for (std::size_t i = 1; i < cases.size(); ++i) {
+  for (std::size_t i = ahead.size(); i < cases.size(); ++i)
     shares.at((cases[i].secret ? 2 : 0) + (i % 2)).push_back(i);
+  parallel_for(processes, exam.rig.workshop().jobs,
+               [&](std::size_t share) { (void)run_in_turn(exam, shares.at(share), runs, done); });
+  for (std::size_t i = ahead.size(); i < cases.size(); ++i) settle(i);
+  return runs;
+}
+
+// The code of a case's failure. Where the simulator is what stopped, it holds the marks back.
+std::optional<std::string> judge(Exam& exam, const Case& of, const Attempt& attempt) {
+  if (attempt.saw(protocol::DefectKind::unsupported)) {
+    if (!exam.observed.has_finding(unsupported_code))
+      exam.withhold(Stage::correctness, describe_unsupported(exam, of));
+    // The later stages work from the small cases.
+    if (of.size == course::SizeClass::small)
+      exam.observed.withheld.insert({Stage::error_handling, Stage::safety});
+    return unsupported_code;
   }
-  std::atomic<std::size_t> done = 1;
-  parallel_for(processes, exam.rig.workshop().jobs, [&](std::size_t share) {
-    const sandbox::MachineLock lock(sandbox::Use::shared);
-    trial::Runner runner(exam.rig, exam.program);
-    for (const std::size_t i : shares.at(share)) {
-      attempts[i] = runner.attempt(cases[i], exam.seed_for(cases[i]));
-      exam.progress(fmt::format("Running the cases: {} of {}", ++done, cases.size()));
-    }
-  });
-  for (std::size_t i = 1; i < cases.size(); ++i) {
-    attempts[i] = exam.second_opinion(std::move(attempts[i]), cases[i], exam.seed_for(cases[i]));
+  if (ran_out_early(attempt, of)) {
+    exam.withhold(Stage::correctness, describe_slow_run(exam, of));
+    return too_slow_code;
   }
-  return attempts;
+  return attempt.passed() ? std::nullopt : std::optional(code_of(attempt));
 }
 
 // Gathers failures by cause.
@@ -122,14 +99,15 @@ class Reporter {
  public:
   explicit Reporter(Exam& exam) : exam_(&exam) {}
 
-  void add(const Case& of, const Attempt& failed) {
+  void add(const Case& of, const Run& run) {
+    const Attempt& failed = run.attempt;
     // Cases that fail in one way in one group are taken to share a cause, and only one is
     // explained.
     const std::string way = code_of(failed) + (of.secret ? "" : crash_site(failed));
     const bool revealed = of.secret && exam_->options.reveal;  // Each is shown with its seed.
     if (!revealed && join(by_group_, of.group + way, of)) return;
 
-    auto [finding, cause] = explain(of, failed);
+    auto [finding, cause] = explain(of, run);
     const std::size_t count = findings().size();
     const std::size_t index = cause.empty() || revealed
                                   ? count
@@ -165,23 +143,48 @@ class Reporter {
     return found != known.end();
   }
 
-  // The finding, and a name for its cause if others may share it.
-  [[nodiscard]] std::pair<Finding, std::string> explain(const Case& of,
-                                                        const Attempt& failed) const {
-    exam_->progress("Looking into " + of.shape.text());
-    const Attempt shown = of.secret && !exam_->options.reveal
-                              ? exam_->attempt_afresh(of, trial::public_seed)
-                              : failed;
-    const protocol::Event* log = shown.event(protocol::EventKind::build_log);
+  // The failure as a replay will show it. Nothing if no replay does.
+  [[nodiscard]] std::optional<Recurrence> bring_back(const Case& of, const Run& run) const {
+    const bool is_secret = of.secret && !exam_->options.reveal;
+    if (!is_secret && run.before.empty()) return Recurrence{{}, run.attempt};
+    // The calls before a secret case are secret too, so the small public cases stand in for them.
+    std::vector<Case> before = is_secret ? std::vector<Case>{} : run.before;
+    for (const CaseOutcome& one : exam_->observed.cases) {
+      if (is_secret && !one.of.secret && !one.failure && one.of.size == course::SizeClass::small)
+        before.push_back(one.of);
+    }
+    return exam_->repeat(
+        exam_->program, {}, before, of, exam_->shown_seed(of), [&](const Attempt& again) {
+          return !again.passed() && (is_secret || code_of(again) == code_of(run.attempt));
+        });
+  }
 
-    Finding finding = shown.passed()   ? describe_secret_failure(failed, Stage::correctness, of)
-                      : log != nullptr ? kernel_build_failure(*exam_, *log)
-                                       : describe_failure(*exam_, shown, Stage::correctness,
-                                                          "On " + of.shape.text());
-    finding.replay = exam_->replay_case(of);
+  // The finding, and a name for its cause if others may share it.
+  [[nodiscard]] std::pair<Finding, std::string> explain(const Case& of, const Run& run) const {
+    exam_->progress("Looking into " + of.shape.text());
+    const std::optional<Recurrence> again = bring_back(of, run);
+    if (!again && of.secret && !exam_->options.reveal) {
+      Finding finding = describe_secret_failure(run.attempt, Stage::correctness, of);
+      finding.replay = exam_->replay_case(of);
+      finding.shape = of.shape.text();
+      return {finding, "only on secret input"};
+    }
+    const Attempt& shown = again ? again->attempt : run.attempt;
+    const protocol::Event* log = shown.event(protocol::EventKind::build_log);
+    Finding finding = log != nullptr ? kernel_build_failure(*exam_, *log)
+                                     : describe_failure(*exam_, shown, Stage::correctness,
+                                                        "On " + of.shape.text());
+    finding.replay = exam_->replay_case(of, again ? again->earlier : run.before);
     finding.shape = of.shape.text();
-    if (shown.passed()) return {finding, "only on secret input"};
     if (log != nullptr && !exam_->observed.did_real_work()) finding.effect = Effect::not_built;
+    if (!again) {
+      finding.message += " Run again, this case did not fail in that way, so look for a race.";
+      return {finding, "does not repeat"};
+    }
+    if (!again->earlier.empty()) {
+      finding.message += again->remark();
+      return {finding, "an earlier call"};
+    }
     if (shown.mismatch && finding.lines.empty() && !shown.outputs.changed_late) {
       const std::string cause = add_diagnosis(*exam_, of, finding);
       return {finding, cause};
@@ -197,24 +200,40 @@ class Reporter {
 
 }  // namespace
 
+void plan_grading(Exam& exam) {
+  if (const auto& shape = exam.options.shape) {
+    for (const course::Shape& earlier : exam.options.earlier)
+      exam.cases.push_back(case_with_shape(exam, earlier));
+    exam.cases.push_back(case_with_shape(exam, *shape));
+    exam.observed.gaps = gaps_of(exam.rig, exam.rig.assignment().cases);
+    return;
+  }
+  std::vector<Case> cases = exam.rig.assignment().cases;
+  const auto secret =
+      std::ranges::stable_partition(cases, [](const Case& of) { return !of.secret; });
+  if (!exam.options.secret) cases.erase(secret.begin(), secret.end());
+  for (const Case& of : cases) ++exam.observed.case_counts[of.group];
+  exam.observed.gaps = gaps_of(exam.rig, cases);
+  if (!exam.observed.stages.contains(Stage::correctness)) return;
+  CasePlan plan = plan_cases(exam.rig, exam.naive, std::move(cases));
+  exam.cases = std::move(plan.run);
+  exam.observed.skipped = std::move(plan.skipped);
+}
+
 void check_correctness(Exam& exam) {
   exam.progress("Running the cases");
-  std::vector<Case> cases = cases_for(exam);
-  skip_other_devices(exam, cases);
-  skip_unaffordable(exam, cases);
-  std::vector<Attempt> attempts = run_cases(exam, cases);
-  set_aside(exam, cases, attempts);
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    exam.observed.cases.push_back(
-        {cases[i], attempts[i].passed() ? std::nullopt : std::optional(code_of(attempts[i]))});
+  const std::vector<Run> runs = run_cases(exam);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    exam.observed.cases.push_back({exam.cases[i], judge(exam, exam.cases[i], runs[i].attempt)});
   }
   Reporter reporter(exam);
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    if (!attempts[i].passed()) reporter.add(cases[i], attempts[i]);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const CaseOutcome& outcome = exam.observed.cases[i];
+    if (outcome.failure && !outcome.is_undecided()) reporter.add(outcome.of, runs[i]);
   }
-  for (const Attempt& attempt : attempts) check_kernels(exam, attempt);
+  for (const Run& run : runs) check_kernels(exam, run.attempt.record.trace, Stage::technique);
   if (exam.observed.stages.contains(Stage::technique) &&
-      std::ranges::any_of(attempts, &Attempt::lacks_report)) {
+      std::ranges::any_of(runs, &Attempt::lacks_report, &Run::attempt)) {
     exam.miss_report(Stage::technique, "the calls that it made");
   }
   if (exam.observed.withheld.contains(Stage::correctness) && !exam.observed.did_real_work()) {

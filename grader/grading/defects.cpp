@@ -95,7 +95,7 @@ void add_once(std::vector<Finding>& findings, Finding finding) {
   std::vector<Finding*> alike;
   for (Finding& known : findings) {
     if (known.code != finding.code ||
-        (known.stage != finding.stage && known.effect != Effect::needs_review)) {
+        (known.stage != finding.stage && known.code != unsupported_code)) {
       continue;
     }
     if (places_of(known) == places_of(finding)) return;

@@ -7,7 +7,6 @@
 #include "grading/handling.hpp"
 #include "grading/stages.hpp"
 #include "grading/targets.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/parallel.hpp"
 
@@ -53,28 +52,52 @@ void require_each_class(Exam& exam, const std::vector<Target>& targets) {
   }
 }
 
-// Nothing if the site is never reached.
-std::optional<Attempt> inject(const Exam& exam, const Survey& survey, const Target& target,
-                              sandbox::Use use, protocol::Plan plan) {
+// The attempt in which the site failed, with the calls before it. Nothing if it is never reached.
+std::optional<Recurrence> inject(const Exam& exam, const Survey& survey, const Target& target,
+                                 sandbox::Use use, protocol::Plan plan) {
   plan.failing = target.sites;
-  const sandbox::MachineLock lock(use);
+  const auto lock = exam.rig.workshop().lock_machine(use);
   // A site such as "grow the buffer" may be reached only after the cases that came before.
   for (const std::size_t first : {target.visit, std::size_t{0}}) {
     trial::Runner runner(exam.rig, exam.program, plan);
+    std::vector<course::Case> earlier;
     for (std::size_t i = first; i <= target.visit; ++i) {
       Attempt attempt = runner.attempt(survey.visits[i].of, trial::public_seed);
       if (attempt.event(EventKind::fault) != nullptr || exam.may_be_the_machine(attempt)) {
-        return attempt;
+        return Recurrence{earlier, attempt};
       }
+      earlier.push_back(survey.visits[i].of);
     }
   }
   return std::nullopt;
 }
 
-void report(Exam& exam, const Target& target, const course::Case& of, const Attempt& attempt) {
+// Sites that were not made to fail have not passed. They are left to a person, unless another site
+// has already cost their class all its marks.
+void report_untried(Exam& exam, const std::vector<Target>& untried) {
+  for (const Target& target : untried) {
+    const bool is_lost = std::ranges::any_of(exam.observed.sites, [&](const SiteOutcome& site) {
+      return site.fault_class == class_of(target.fault) && site.handling == Handling::unchecked;
+    });
+    if (is_lost || exam.observed.withheld.contains(Stage::error_handling)) continue;
+    exam.leave_unchecked(
+        Stage::error_handling,
+        fmt::format(
+            "The call at {} could not be made to fail, so it is not known whether you check it.",
+            target.lines.front().text()),
+        fmt::format(
+            "Make the same calls every time for the same input, from no more than {} places.",
+            most_fault_sites),
+        exam.replay("--only error_handling"));
+  }
+}
+
+void report(Exam& exam, const Target& target, const Survey& survey, const Recurrence& run) {
+  const Attempt& attempt = run.attempt;
+  const course::Case& of =
+      survey.visits[run.earlier.empty() ? target.visit : run.earlier.size()].of;
   const std::string replay =
-      exam.replay(fmt::format("--case {} --fault {}", shell_quote(of.shape.text()),
-                              shell_quote(target.lines.front().text())));
+      exam.replay_publicly(of, "--fault " + shell_quote(target.lines.front().text()), run.earlier);
   if (const auto lack = attempt.record.sighting(protocol::DefectKind::unsupported)) {
     Finding finding = describe_defect(exam.rig.workshop(), exam.program, *lack);
     finding.replay = replay;
@@ -86,7 +109,8 @@ void report(Exam& exam, const Target& target, const course::Case& of, const Atte
   if (Finding* finding = add_fault_finding(exam.observed.findings, target, handling)) {
     finding->message += consequence(exam.rig.workshop(), exam.program, attempt, handling,
                                     exam.rig.assignment().limits);
-    finding->output = exam.shown(output_after_fault(attempt));
+    if (replay.empty()) finding->message += " Only a secret test case reaches this call.";
+    if (!replay.empty()) finding->output = exam.shown(output_after_fault(attempt));
     finding->replay = replay;
   }
 }
@@ -97,8 +121,9 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   std::vector<Route> routes;
   routes.reserve(survey.visits.size());
   for (const Survey::Visit& visit : survey.visits) {
-    routes.push_back(
-        {visit.attempt.passed() ? &visit.attempt : nullptr, visit.of.trivial ? 0 : visit.weight});
+    // A public case that takes work is preferred, since a finding can name it.
+    const std::size_t weight = visit.of.trivial ? 0 : (visit.of.secret ? 1 : 2 + visit.weight);
+    routes.push_back({visit.attempt.passed() ? &visit.attempt : nullptr, weight});
   }
   std::vector<Target> targets =
       find_targets(exam.rig.workshop(), exam.program, routes, exam.observed.fault_classes);
@@ -107,35 +132,34 @@ void check_error_handling(Exam& exam, const Survey& survey) {
     return;
   }
   narrow(exam, targets);
-  keep_to_limit(targets, exam.observed.notes);
-  std::vector<std::optional<Attempt>> attempts(targets.size());
+  std::vector<Target> untried = keep_to_limit(targets);
+
+  std::vector<std::optional<Recurrence>> runs(targets.size());
   std::atomic<std::size_t> done = 0;
   parallel_for(targets.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
-    attempts[i] = inject(exam, survey, targets[i], sandbox::Use::shared, survey.plan);
+    runs[i] = inject(exam, survey, targets[i], sandbox::Use::shared, survey.plan);
     exam.progress(fmt::format("Making calls fail: {} of {}", ++done, targets.size()));
   });
 
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    std::optional<Attempt>& attempt = attempts[i];
-    const course::Case& of = survey.visits[targets[i].visit].of;
-    const auto injected = [&] { return attempt && attempt->event(EventKind::fault) != nullptr; };
-    if (attempt && exam.may_be_the_machine(*attempt) &&
-        (!injected() || judge_handling(*attempt) >= Handling::silent)) {
-      attempt = inject(exam, survey, targets[i], sandbox::Use::alone, survey.plan);
+    std::optional<Recurrence>& run = runs[i];
+    const auto injected = [&] { return run && run->attempt.event(EventKind::fault) != nullptr; };
+    if (run && exam.may_be_the_machine(run->attempt) &&
+        (!injected() || judge_handling(run->attempt) >= Handling::silent)) {
+      run = inject(exam, survey, targets[i], sandbox::Use::alone, survey.plan);
     }
-    if (attempt && attempt->saw(protocol::DefectKind::unsupported) && survey.plan.simulation.on) {
-      attempt = inject(exam, survey, targets[i], sandbox::Use::shared, {});
+    if (run && run->attempt.saw(protocol::DefectKind::unsupported) && survey.plan.simulation.on) {
+      run = inject(exam, survey, targets[i], sandbox::Use::shared, {});
     }
-    if (attempt && injected()) {
-      report(exam, targets[i], of, *attempt);
+    if (run && injected()) {
+      report(exam, targets[i], survey, *run);
       continue;
     }
-    if (attempt) exam.require_working_machine(of);
-    exam.observed.notes.push_back(
-        fmt::format("The call at {} was not reached a second time, so it was not made to fail.",
-                    targets[i].lines.front().text()));
+    if (run) exam.require_working_machine(survey.visits[targets[i].visit].of);
+    untried.push_back(targets[i]);
   }
   require_each_class(exam, targets);
+  report_untried(exam, untried);
 }
 
 }  // namespace gpulab::grading

@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include "grading/defects.hpp"
-#include "grading/failure.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
-#include "support/errors.hpp"
 #include "support/hash.hpp"
 
 namespace gpulab::grading {
@@ -17,6 +14,13 @@ namespace {
 
 std::string purpose_of(const course::Assignment& assignment, const course::Case& of) {
   return fmt::format("{}/{}/{}", assignment.id, of.group, of.shape.text());
+}
+
+std::string arguments_for(const course::Case& of, const std::vector<course::Case>& earlier) {
+  std::string arguments;
+  for (const course::Case& one : earlier)
+    arguments += "--after " + shell_quote(one.shape.text()) + " ";
+  return arguments + "--case " + shell_quote(of.shape.text());
 }
 
 }  // namespace
@@ -45,9 +49,37 @@ plugin::Seed Exam::shown_seed(const course::Case& of) const {
   return options.reveal || !of.secret ? seed_for(of) : trial::public_seed;
 }
 
-std::string Exam::replay_case(const course::Case& of) const {
+std::string Recurrence::remark() const {
+  if (earlier.empty()) return {};
+  return printable(
+      fmt::format(" This happens only after an earlier call in the same process, here with {}{}. "
+                  "Check what you keep between calls: a "
+                  "buffer that a smaller call allocated must grow for a larger one.",
+                  earlier.front().shape.text(), earlier.size() > 1 ? " and others" : ""));
+}
+
+bool Exam::is_hidden(const course::Case& of) const {
+  const auto makes_it_known = [&](const CaseOutcome& one) {
+    return one.of.shape == of.shape && (!one.of.secret || one.failure);
+  };
+  return of.secret && !options.reveal && std::ranges::none_of(observed.cases, makes_it_known);
+}
+
+std::string Exam::name_for_student(const course::Case& of) const {
+  return is_hidden(of) ? "a secret test case" : printable(of.shape.text());
+}
+
+std::string Exam::replay_publicly(const course::Case& of, const std::string& arguments,
+                                  const std::vector<course::Case>& earlier) const {
+  const auto hidden = [&](const course::Case& one) { return is_hidden(one); };
+  if (hidden(of) || std::ranges::any_of(earlier, hidden)) return {};
+  return replay(arguments_for(of, earlier) + " " + arguments);
+}
+
+std::string Exam::replay_case(const course::Case& of,
+                              const std::vector<course::Case>& earlier) const {
   const plugin::Seed seed = shown_seed(of);
-  return replay("--case " + shell_quote(of.shape.text()) +
+  return replay(arguments_for(of, earlier) +
                 (seed == trial::public_seed
                      ? ""
                      : fmt::format(" --seed {}", static_cast<std::uint64_t>(seed))));
@@ -63,29 +95,42 @@ std::string Exam::shown(std::string_view output) const {
 
 trial::Attempt Exam::attempt_afresh(const trial::Program& other, const course::Case& of,
                                     plugin::Seed seed, const protocol::Plan& plan) const {
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
   return trial::Runner(rig, other, plan).attempt(of, seed);
 }
 
-bool Exam::is_only_slow(const trial::Attempt& attempt, const course::Case& of) const {
-  constexpr std::uint64_t patience = 100;
-  const auto exhausted = attempt.record.sighting(protocol::DefectKind::budget_exhausted);
-  if (!rig.platform().is_simulated() || !exhausted || exhausted->defect.offset == 0 ||
-      attempt.phase != protocol::Phase::call) {
-    return false;
+std::optional<Recurrence> Exam::repeat(
+    const trial::Program& built, const protocol::Plan& plan,
+    const std::vector<course::Case>& before, const course::Case& of, plugin::Seed seed,
+    const std::function<bool(const trial::Attempt&)>& shows_failure) const {
+  std::vector<std::vector<course::Case>> histories{{}};
+  if (before.size() > 1) histories.insert(histories.end(), {{before.front()}, {before.back()}});
+  if (!before.empty()) histories.push_back(before);
+  for (std::vector<course::Case>& earlier : histories) {
+    trial::Attempt attempt = [&] {
+      const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
+      trial::Runner runner(rig, built, plan);
+      for (const course::Case& one : earlier) (void)runner.attempt(one, seed);
+      return runner.attempt(of, seed);
+    }();
+    if (shows_failure(attempt)) return Recurrence{std::move(earlier), std::move(attempt)};
   }
-  if (rig.ladder().released) return of.size != course::SizeClass::small;
-  const double budget =
-      rig.assignment().limits.call_instructions.at(static_cast<std::size_t>(of.size));
-  const trial::Attempt naive =
-      attempt_afresh(rig.reference("naive"), of, trial::public_seed, {.simulation = {.on = true}});
-  return static_cast<double>(patience * naive.record.profile().instructions) > budget;
+  return std::nullopt;
 }
 
 void Exam::withhold(Stage stage, Finding finding) {
   observed.withheld.insert(stage);
   finding.stage = stage;
   add_once(observed.findings, std::move(finding));
+}
+
+void Exam::leave_unchecked(Stage stage, const std::string& what, std::string advice,
+                           std::string command) {
+  withhold(stage, {.code = "not-checked",
+                   .effect = Effect::needs_review,
+                   .message = printable(what + " A person will decide the mark."),
+                   .advice = std::move(advice),
+                   .replay = std::move(command)});
 }
 
 void Exam::miss_report(Stage stage, std::string_view what) {
@@ -111,12 +156,8 @@ bool Exam::may_be_the_machine(const trial::Attempt& attempt) const {
 void Exam::require_working_machine(const course::Case& of) {
   if (rig.ladder().released) {
     rig.platform().try_device();
-  } else if (const trial::Attempt control =
-                 attempt_afresh(rig.reference("naive"), of, trial::public_seed, {});
-             !control.passed()) {
-    throw GraderError(fmt::format("The course's own solution fails too: on {}, {}\n{}",
-                                  of.shape.text(), what_happened(control, rig.assignment().limits),
-                                  excerpt(control.record.output, 8)));
+  } else {
+    naive.require_pass_now(of, trial::public_seed);
   }
   machine_works.insert(of.size);
 }
@@ -132,12 +173,13 @@ trial::Attempt Exam::second_opinion(trial::Attempt attempt, const course::Case& 
   const bool timed_out = attempt.ended_by(Cause::wall_limit) || attempt.ended_by(Cause::cpu_limit);
   const bool retry = may_be_the_machine(attempt) && !(timed_out && confirmed.contains(kind));
   if (retry) {
-    const sandbox::MachineLock lock(sandbox::Use::alone);
+    const auto lock = rig.workshop().lock_machine(sandbox::Use::alone);
     attempt = trial::Runner(rig, program).attempt(of, seed);
     if (attempt.passed()) return attempt;
     if (attempt.ended_by(kind.first)) confirmed.insert(kind);
   }
   if (retry || !machine_works.contains(of.size)) require_working_machine(of);
+  if (!rig.ladder().released) naive.require_pass(of, seed);
   return attempt;
 }
 

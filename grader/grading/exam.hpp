@@ -2,13 +2,28 @@
 #pragma once
 
 #include "grading/grade.hpp"
+#include "grading/naive_reference.hpp"
 
 namespace gpulab::grading {
 
+// A failure made to happen again, and the calls that had to come before it in its process.
+struct Recurrence {
+  std::vector<course::Case> earlier;
+  trial::Attempt attempt;
+
+  // A sentence with a space before it, or nothing if no call had to come first.
+  [[nodiscard]] std::string remark() const;
+};
+
 struct Exam {
+  Exam(const trial::Rig& on, const Options& asked, Observations& into)
+      : rig(on), options(asked), observed(into) {}
+
   const trial::Rig& rig;
   const Options& options;
   Observations& observed;
+  NaiveReference naive{rig};
+  std::vector<course::Case> cases;  // Those that are to be run, the public ones first.
   trial::Program program;
   std::optional<trial::Program> debug_program;
 
@@ -19,7 +34,15 @@ struct Exam {
   [[nodiscard]] plugin::Seed seed_for(const course::Case& of) const;
   // The seed on which a failure of this case is shown, and the command that replays that.
   [[nodiscard]] plugin::Seed shown_seed(const course::Case& of) const;
-  [[nodiscard]] std::string replay_case(const course::Case& of) const;
+  [[nodiscard]] std::string replay_case(const course::Case& of,
+                                        const std::vector<course::Case>& earlier = {}) const;
+  // The command that runs a case on the public seed, with more arguments. Empty for a hidden case.
+  [[nodiscard]] std::string replay_publicly(const course::Case& of, const std::string& arguments,
+                                            const std::vector<course::Case>& earlier = {}) const;
+
+  // A secret case that passed may appear in no finding, not even by its size.
+  [[nodiscard]] bool is_hidden(const course::Case& of) const;
+  [[nodiscard]] std::string name_for_student(const course::Case& of) const;
   [[nodiscard]] Lines lines_of(const protocol::Event* event) const {
     return lines_of_event(rig.workshop(), program, event);
   }
@@ -36,11 +59,20 @@ struct Exam {
   [[nodiscard]] trial::Attempt attempt_afresh(const trial::Program& other, const course::Case& of,
                                               plugin::Seed seed, const protocol::Plan& plan) const;
 
-  // Whether the simulator's budget ran out so early that the program may well have finished.
-  [[nodiscard]] bool is_only_slow(const trial::Attempt& attempt, const course::Case& of) const;
+  // Runs a case in new processes, after as few of the calls that came `before` it as make it show
+  // the failure. Nothing if it never does.
+  [[nodiscard]] std::optional<Recurrence> repeat(
+      const trial::Program& built, const protocol::Plan& plan,
+      const std::vector<course::Case>& before, const course::Case& of, plugin::Seed seed,
+      const std::function<bool(const trial::Attempt&)>& shows_failure) const;
 
-  // Leaves a section for a person to mark, because of what the finding says is unsupported.
+  // Leaves a section for a person to mark, for the reason that the finding gives.
   void withhold(Stage stage, Finding finding);
+
+  // The same, because the program could not be put through one of the section's checks. `what`
+  // is a sentence.
+  void leave_unchecked(Stage stage, const std::string& what, std::string advice,
+                       std::string command);
 
   // The same, because the program's process did not report `what`. That is never a pass.
   void miss_report(Stage stage, std::string_view what);
@@ -52,7 +84,7 @@ struct Exam {
   void require_working_machine(const course::Case& of);
 
   // The attempt that is to count. A failure that may be the machine's is tried again alone, and no
-  // failure counts until the naive rung has passed a case of its size: else this throws
+  // failure counts until the naive rung has passed the same case: else this throws
   // GraderError. Call it from one thread, without the machine lock.
   trial::Attempt second_opinion(trial::Attempt attempt, const course::Case& of, plugin::Seed seed);
 };

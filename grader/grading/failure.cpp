@@ -5,7 +5,6 @@
 #include <csignal>
 
 #include "grading/defects.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::grading {
@@ -185,6 +184,24 @@ Finding describe_unsupported(const Exam& exam, const course::Case& of) {
   return finding;
 }
 
+Finding describe_slow_run(const Exam& exam, const course::Case& of) {
+  const std::string reference =
+      of.naive_instructions
+          ? fmt::format(" after {:.0f} times the work of the course's simplest solution",
+                        of.instruction_budget.value_or(0) / *of.naive_instructions)
+          : "";
+  return {.code = too_slow_code,
+          .effect = Effect::needs_review,
+          .message = printable(
+              fmt::format("On {}, the simulator stopped your kernels{}. They may be slow, or they "
+                          "may never end, so a person will decide the mark.",
+                          of.shape.text(), reference)),
+          .advice =
+              "Look for a loop that never ends on large inputs, such as one with a 16-bit counter. "
+              "If every loop ends, do less work for each element.",
+          .replay = exam.replay("--case " + shell_quote(of.shape.text()))};
+}
+
 Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const course::Case& of) {
   return {
       .code = code_of(failed),
@@ -198,12 +215,12 @@ Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const
 }
 
 std::string add_diagnosis(const Exam& exam, const course::Case& of, Finding& finding) {
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
   trial::Runner runner(exam.rig, exam.program);
   int reruns_left = 200;
   const plugin::Rerun rerun = [&](const plugin::Problem& problem) -> std::optional<plugin::Arrays> {
     if (--reruns_left < 0) return std::nullopt;
-    trial::Attempt attempt = runner.run(problem, of.size);
+    trial::Attempt attempt = runner.run(problem, of);
     return attempt.step.succeeded() ? std::optional(std::move(attempt.outputs.arrays))
                                     : std::nullopt;
   };

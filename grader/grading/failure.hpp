@@ -25,6 +25,10 @@ std::string failed_call_in_words(const protocol::Event& error, const Lines& line
 // For a case on which the simulator has given up. It is told from the public input.
 Finding describe_unsupported(const Exam& exam, const course::Case& of);
 
+// For a case on which the simulator's budget ran out before a slow kernel could be told from an
+// endless one.
+Finding describe_slow_run(const Exam& exam, const course::Case& of);
+
 // The finding for a failure on secret input that public input does not bring back. It gives away
 // only the shape and the code.
 Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const course::Case& of);

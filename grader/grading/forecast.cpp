@@ -1,6 +1,7 @@
 // The performance stage on the simulator: counts in place of times.
 #include <fmt/format.h>
 
+#include "grading/coverage.hpp"
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
 #include "support/parallel.hpp"
@@ -12,14 +13,14 @@ void forecast_performance(Exam& exam) {
   const trial::Rig& rig = exam.rig;
   const course::TimedCase& timed =
       *rig.assignment().timed_on(rig.backend().name, course::DeviceKind::simulator);
+  const course::Case counted = with_budget(rig, exam.naive, timed.timed);
   const std::vector<std::string> names = contestant_names(exam);
   exam.progress("Counting on " + timed.timed.shape.text());
   std::vector<trial::Forecast> forecasts(names.size());
   trial::Attempt attempt;
   parallel_for(names.size(), rig.workshop().jobs, [&](std::size_t i) {
     if (i == 0) {
-      attempt =
-          trial::count_second_call(rig, exam.program, timed.timed, exam.seed_for(timed.timed));
+      attempt = trial::count_second_call(rig, exam.program, counted, exam.seed_for(counted));
     } else {
       forecasts[i] = trial::forecast_reference(rig, names[i]);
     }
@@ -28,12 +29,15 @@ void forecast_performance(Exam& exam) {
     exam.withhold(Stage::performance, describe_unsupported(exam, timed.timed));
     return;
   }
-  // What has run out of budget is forecast from the work that it had done by then.
-  const bool cut_short = exam.is_only_slow(attempt, timed.timed);
-  if (!attempt.passed() && !cut_short) {
-    report_timed_failure(exam, timed.timed, attempt);
+  if (ran_out_early(attempt, counted)) {
+    exam.withhold(Stage::performance, describe_slow_run(exam, counted));
     return;
   }
+  if (!attempt.passed()) {
+    report_timed_failure(exam, counted, attempt);
+    return;
+  }
+  if (!passes_timed_case(exam, counted)) return;
   if (!attempt.record.reported_profile()) {
     exam.miss_report(Stage::performance, "the simulator's counts");
     return;
@@ -43,7 +47,7 @@ void forecast_performance(Exam& exam) {
 
   Speed speed{.shape = timed.timed.shape.text(),
               .naive_over_handout = forecasts[2].seconds / forecasts[1].seconds,
-              .doubt = "it is the simulator's estimate, not a time",
+
               .scale = timed.scale,
               .work = timed_work(rig)};
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -54,12 +58,9 @@ void forecast_performance(Exam& exam) {
   }
   exam.observed.speed = std::move(speed);
   // Counts say much about an input, so those that are shown come from the public one.
-  if (exam.options.secret && !cut_short) {
-    attempt = trial::count_second_call(rig, exam.program, timed.timed, trial::public_seed);
-  }
-  if (!exam.options.secret || !cut_short) {
-    exam.observed.counts = study_profile(exam.program, attempt.record.profile());
-  }
+  if (exam.options.secret)
+    attempt = trial::count_second_call(rig, exam.program, counted, trial::public_seed);
+  exam.observed.counts = study_profile(exam.program, attempt.record.profile());
 }
 
 }  // namespace gpulab::grading

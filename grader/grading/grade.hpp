@@ -34,7 +34,8 @@ struct Options {
 
   // These narrow a run to replay a finding.
   std::optional<course::Shape> shape;
-  std::optional<plugin::Seed> seed;  // For that shape, in place of the public one.
+  std::vector<course::Shape> earlier;  // Calls that come before that one, in the same process.
+  std::optional<plugin::Seed> seed;    // For those shapes, in place of the public one.
   std::optional<Stage> only;
   std::optional<std::string> fault_line;  // "solution.cu:31"
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "grading/coverage.hpp"
 #include "grading/defects.hpp"
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/parallel.hpp"
 
@@ -21,27 +21,9 @@ const protocol::Plan& checking_plan() {
   return plan;
 }
 
-// Oclgrind is slow, so of each group it gets the smallest case and the largest that it can afford.
-std::vector<Case> affordable_for_oclgrind(const Exam& exam, const std::vector<Case>& cases) {
-  std::map<std::string, std::map<std::size_t, Case>> by_group;
-  for (const Case& of : cases) {
-    const std::size_t size = exam.rig.problems().make(of, trial::public_seed)->weight();
-    if (!of.trivial &&
-        static_cast<double>(size) <= 1024 * exam.rig.assignment().limits.oclgrind_kib) {
-      by_group[of.group].emplace(size, of);
-    }
-  }
-  std::vector<Case> chosen;
-  for (const auto& [group, by_size] : by_group) {
-    chosen.push_back(by_size.begin()->second);
-    if (by_size.size() > 1) chosen.push_back(by_size.rbegin()->second);
-  }
-  return chosen;
-}
-
 // Cases that fail are run too, since the checkers often say why. Those that hit a limit would
 // again.
-std::vector<Case> cases_to_inspect(Exam& exam) {
+std::vector<Case> cases_to_inspect(const Exam& exam) {
   course::SizeClass smallest = course::SizeClass::large;
   for (const CaseOutcome& outcome : exam.observed.cases) {
     if (!outcome.of.trivial) smallest = std::min(smallest, outcome.of.size);
@@ -49,16 +31,29 @@ std::vector<Case> cases_to_inspect(Exam& exam) {
   std::vector<Case> cases;
   for (const CaseOutcome& outcome : exam.observed.cases) {
     const std::string code = outcome.failure.value_or("");
-    if (outcome.of.size <= smallest && code != "timeout" && !code.ends_with("-limit")) {
+    if ((outcome.of.size <= smallest || exam.options.shape) && !outcome.is_undecided() &&
+        code != "timeout" && !code.ends_with("-limit")) {
       cases.push_back(outcome.of);
     }
   }
-  if (!exam.rig.backend().uses_oclgrind || exam.options.shape) return cases;
-  if (trial::find_oclgrind()) return affordable_for_oclgrind(exam, cases);
-  exam.observed.notes.emplace_back(
-      "Oclgrind is not installed, so the kernels were not checked for races or stray accesses. To "
-      "get it: sudo apt-get install oclgrind");
+  if (exam.rig.backend().uses_oclgrind && !exam.options.shape && trial::find_oclgrind()) {
+    cases = affordable_for_oclgrind(exam.rig, cases);
+  }
+  std::ranges::stable_partition(cases, [&](const Case& of) { return !exam.is_hidden(of); });
   return cases;
+}
+
+// On the first case that takes work, which tells a broken checker from a program that defeats it.
+bool checkers_work_here(const Exam& exam) {
+  if (exam.rig.ladder().released) return true;
+  const trial::Build built =
+      exam.rig.build(exam.rig.reference_sources("naive"), trial::Flavour::debug);
+  const std::vector<Case>& cases = exam.rig.assignment().cases;
+  const Case& first = *std::ranges::min_element(
+      cases, {}, [](const Case& of) { return std::pair(of.trivial, of.size); });
+  return built.program &&
+         exam.attempt_afresh(*built.program, first, trial::public_seed, checking_plan())
+             .step.succeeded();
 }
 
 // The answer depends on what fresh memory holds if it goes wrong in another way when that changes.
@@ -85,8 +80,7 @@ std::vector<Finding> findings_in(const Exam& exam, const trial::Program& program
                       std::back_inserter(findings));
   }
   const auto copy = attempt.record.sighting(DefectKind::undefined_copied);
-  const bool is_known =
-      std::ranges::count(exam.observed.findings, "uninitialized", &Finding::code) > 0;
+  const bool is_known = exam.observed.has_finding("uninitialized");
   if (findings.empty() && copy && !is_known &&
       undefined_reaches_output(exam, program, of, attempt)) {
     findings.push_back(describe_defect(workshop, program, *copy));
@@ -98,7 +92,7 @@ std::vector<Finding> findings_in(const Exam& exam, const trial::Program& program
 void point_to_cause(Exam& exam, const Case& of, const Finding& cause) {
   for (Finding& effect : exam.observed.findings) {
     if (effect.stage != Stage::correctness || effect.shape != of.shape.text() ||
-        cause.lines.empty()) {
+        cause.lines.empty() || cause.code == unsupported_code) {
       continue;
     }
     effect.shape.clear();
@@ -110,62 +104,120 @@ void point_to_cause(Exam& exam, const Case& of, const Finding& cause) {
   }
 }
 
-std::string account_of_stop(const Exam& exam, const trial::Program& program,
-                            const std::string& shape, const trial::Attempt& stopped) {
-  const Finding stop = describe_failure(exam.rig.workshop(), program, stopped,
-                                        exam.rig.assignment().limits, "On " + shape);
-  return fmt::format("{}{}\n{}", stop.message,
-                     stop.lines.empty() ? "" : " It was at " + stop.lines.front().text() + ".",
-                     exam.shown(stopped.record.output));
+void report_stop(Exam& exam, const trial::Program& program, const Case& of,
+                 const trial::Attempt& stopped) {
+  const bool is_hidden = exam.is_hidden(of);
+  const Finding stop =
+      describe_failure(exam.rig.workshop(), program, stopped, exam.rig.assignment().limits,
+                       "On " + exam.name_for_student(of));
+  report_unchecked_safety(
+      exam,
+      fmt::format("The checks for races and memory errors did not run to the end. {}{}",
+                  is_hidden ? "They stopped on a secret test case." : stop.message,
+                  stop.lines.empty() ? "" : " It was at " + stop.lines.front().text() + "."),
+      is_hidden ? "" : exam.shown(stopped.record.output));
+}
+
+bool is_new(std::vector<Finding> known, const Finding& finding) {
+  const std::size_t count = known.size();
+  add_once(known, finding);
+  return known.size() > count;
+}
+
+// Names the case, and gives the command that shows the defect again.
+void add_replay(const Exam& exam, const trial::Program& program, const std::vector<Case>& before,
+                const Case& of, Finding& finding) {
+  if (exam.is_hidden(of)) {
+    // The indexes and sizes in the message would give the case away.
+    finding = {
+        .code = finding.code,
+        .stage = finding.stage,
+        .effect = finding.effect,
+        .lines = finding.lines,
+        .message = "The checkers found this on a secret test case, so its details are not shown.",
+        .advice = finding.advice,
+        .other = finding.other};
+    return;
+  }
+  const auto shows_it = [&](const trial::Attempt& again) {
+    return std::ranges::any_of(findings_in(exam, program, of, again), [&](const Finding& one) {
+      return one.code == finding.code && one.lines == finding.lines;
+    });
+  };
+  const std::optional<Recurrence> again =
+      before.empty() || !is_new(exam.observed.findings, finding)
+          ? std::nullopt
+          : exam.repeat(program, checking_plan(), before, of, trial::public_seed, shows_it);
+  finding.message +=
+      fmt::format(" The case is {}.{}", exam.name_for_student(of), again ? again->remark() : "");
+  finding.replay = exam.replay_publicly(of, "--only safety", again ? again->earlier : before);
 }
 
 }  // namespace
+
+void report_unchecked_safety(Exam& exam, const std::string& what, const std::string& output) {
+  if (!std::exchange(exam.observed.checked_in_full, false)) return;
+  if (exam.observed.gap_in(Stage::safety) == nullptr && !checkers_work_here(exam)) {
+    exam.observed.set_gap(
+        {Stage::safety, "the checkers fail on the course's own solution too on this machine",
+         "Grading where the sanitizers and the other checkers run would examine them."});
+  }
+  if (exam.observed.gap_in(Stage::safety) != nullptr) {
+    exam.observed.notes.push_back(printable(what + "\n" + output));
+    return;
+  }
+  exam.leave_unchecked(
+      Stage::safety, what,
+      "The debug build is slower and has no optimisation. Look for code that works only when it is "
+      "optimised, or that does much more work than it needs to.",
+      exam.replay("--only safety"));
+  exam.observed.findings.back().output = output;
+}
 
 void inspect(Exam& exam) {
   const std::vector<Case> cases = cases_to_inspect(exam);
   const trial::Program& program = exam.debug_program ? *exam.debug_program : exam.program;
   exam.progress("Checking memory and threads");
-  // Two processes whatever the number of jobs, so that a mark does not depend on that.
-  constexpr std::size_t processes = 2;
+
+  // Two processes whatever the number of jobs, so that a mark does not depend on that. A replay's
+  // calls share one.
+  const std::size_t processes = exam.options.shape ? 1 : 2;
   std::vector<trial::Attempt> attempts(cases.size());
+  std::vector<std::vector<Case>> before(
+      cases.size());  // The calls that each one's process had made.
   parallel_for(processes, exam.rig.workshop().jobs, [&](std::size_t share) {
-    const sandbox::MachineLock lock(sandbox::Use::shared);
+    const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
     trial::Runner runner(exam.rig, program, checking_plan());
+    std::vector<Case> history;
     for (std::size_t i = share; i < cases.size(); i += processes) {
       attempts[i] = runner.attempt(cases[i], trial::public_seed);
+      before[i] = history;
+      history.push_back(cases[i]);
+      if (!attempts[i].passed()) history.clear();
     }
   });
 
-  std::vector<std::string> unchecked;
-  std::string first_failure;
+  std::optional<std::size_t> first_stop;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const std::string shape = cases[i].shape.text();
     std::vector<Finding> findings = findings_in(exam, program, cases[i], attempts[i]);
     if (attempts[i].lacks_report()) exam.miss_report(Stage::safety, "what the checkers saw");
     const bool passed_before =
         !std::ranges::find(exam.observed.cases, cases[i].shape, [](const CaseOutcome& one) {
            return one.of.shape;
          })->failure;
-    if (findings.empty() && passed_before && !attempts[i].step.succeeded()) {
-      if (unchecked.empty()) first_failure = account_of_stop(exam, program, shape, attempts[i]);
-      unchecked.push_back(shape);
-    }
+    if (findings.empty() && passed_before && !attempts[i].step.succeeded() && !first_stop)
+      first_stop = i;
     for (Finding& finding : findings) {
-      finding.replay = exam.replay(fmt::format("--case {} --only safety", shell_quote(shape)));
-      if (finding.code == "unsupported") {
-        exam.withhold(Stage::safety, std::move(finding));
-        continue;
-      }
       point_to_cause(exam, cases[i], finding);
-      finding.message += fmt::format(" The case is {}.", printable(shape));
-      add_once(exam.observed.findings, std::move(finding));
+      add_replay(exam, program, before[i], cases[i], finding);
+      if (finding.code == unsupported_code) {
+        exam.withhold(Stage::safety, std::move(finding));
+      } else {
+        add_once(exam.observed.findings, std::move(finding));
+      }
     }
   }
-  if (unchecked.empty()) return;
-  exam.observed.checked_in_full = false;
-  exam.observed.notes.push_back(printable(
-      fmt::format("Under the checkers, {} did not run to the end, which costs no marks. {}",
-                  counted(unchecked.size(), "case"), trim(first_failure))));
+  if (first_stop) report_stop(exam, program, cases[*first_stop], attempts[*first_stop]);
 }
 
 }  // namespace gpulab::grading

@@ -13,18 +13,53 @@ namespace {
 using course::Rubric;
 using Items = std::vector<Item>;
 
-double to_hundredths(double marks) { return std::round(marks * 100) / 100; }
+double to_hundredths(double marks) { return (std::round(marks * 100) / 100) + 0.0; }  // Never -0.
 
-// They take no more than has been earned.
-void deduct_penalties(Items& items, const Observations& observed, const Rubric& rubric) {
+// What one of a group's cases is worth, if every one of them is run.
+double worth_of_case(const Observations& observed, const Rubric::Group& group) {
+  const auto counted = observed.case_counts.find(group.name);
+  return counted != observed.case_counts.end() ? group.marks / static_cast<double>(counted->second)
+                                               : 0;
+}
+
+// The marks of a group's skipped cases or, given a reason, of those that were skipped for it.
+double skipped_marks(const Observations& observed, const Rubric::Group& group,
+                     std::string_view reason = {}) {
+  const auto count = std::ranges::count_if(observed.skipped, [&](const SkippedCase& one) {
+    return one.of.group == group.name && (reason.empty() || one.reason == reason);
+  });
+  return static_cast<double>(count) * worth_of_case(observed, group);
+}
+
+// It takes no more than has been earned.
+void deduct(Items& items, const std::string& title, double marks, const std::string& reason) {
   double left = 0;
-  for (const Item& item : items) left += item.score;
-  for (const auto& [code, marks] : rubric.penalties) {
-    if (std::ranges::count(observed.findings, code, &Finding::code) == 0) continue;
-    const double taken = std::min(marks, left);
-    items.push_back({"technique", -taken, 0, fmt::format("{} costs {:g}", code, marks)});
-    left -= taken;
+  double firm_left = 0;
+  for (const Item& item : items) {
+    left += item.score;
+    firm_left += item.firm_score;
   }
+  items.push_back({title, -std::min(marks, left), 0, reason, -std::min(marks, firm_left)});
+}
+
+// Where speed is not examined, failing the timed case would otherwise cost nothing. It costs what
+// the cheapest case does, so failing a real case as well never costs less.
+void deduct_for_timed_case(Items& items, const Observations& observed, const Rubric& rubric) {
+  const bool failed = std::ranges::any_of(observed.findings, [](const Finding& finding) {
+    return finding.stage == Stage::performance && finding.effect == Effect::none;
+  });
+  if (!failed || observed.gap_in(Stage::performance) == nullptr ||
+      std::ranges::any_of(observed.cases,
+                          [](const CaseOutcome& one) { return one.failure.has_value(); })) {
+    return;
+  }
+  std::optional<double> cheapest;
+  for (const Rubric::Group& group : rubric.groups) {
+    const double worth = worth_of_case(observed, group);
+    if (worth > 0) cheapest = std::min(worth, cheapest.value_or(worth));
+  }
+  deduct(items, "timed case", cheapest.value_or(0),
+         "it fails, which costs as much as one other case");
 }
 
 Items correctness_items(const Observations& observed, const Rubric& rubric) {
@@ -40,22 +75,28 @@ Items correctness_items(const Observations& observed, const Rubric& rubric) {
       ++count;
       if (!outcome.failure) ++passed;
     }
+    const double examined = group.marks - skipped_marks(observed, group);
     if (count == 0) {
       unrun.push_back(items.size());
-      items.push_back(
-          {group.title, 0, group.marks, "no case was run, so it is marked like the other groups"});
+      items.push_back({group.title, 0, group.marks, "no case was run", 0, examined});
       continue;
     }
-    const double score = group.marks * static_cast<double>(passed) / static_cast<double>(count);
-    items.push_back({group.title, score, group.marks,
-                     fmt::format("{} of {} right", passed, counted(count, "case"))});
-    earned += score;
+    const double share = static_cast<double>(passed) / static_cast<double>(count);
+    items.push_back({group.title, share * group.marks, group.marks,
+                     fmt::format("{} of {} right", passed, counted(count, "case")),
+                     share * examined, examined});
+    earned += share * group.marks;
     possible += group.marks;
   }
+  // In the score that is not firm, a group with no case left is marked like the others.
   for (const std::size_t index : unrun) {
     items[index].score = possible > 0 ? items[index].max_score * earned / possible : 0;
   }
-  deduct_penalties(items, observed, rubric);
+  for (const auto& [code, marks] : rubric.penalties) {
+    if (observed.has_finding(code))
+      deduct(items, "technique", marks, fmt::format("{} costs {:g}", code, marks));
+  }
+  deduct_for_timed_case(items, observed, rubric);
   return items;
 }
 
@@ -80,6 +121,7 @@ Items error_handling_items(const Observations& observed, const Rubric& rubric) {
       item.reason = name_of(worst->handling) +
                     (worst->lines.empty() ? "" : " at " + worst->lines.front().text());
     }
+    item.firm_score = item.score;
   }
   return items;
 }
@@ -121,22 +163,6 @@ Items performance_items(const Observations& observed, const Rubric& rubric) {
            std::string(trim(reason))}};
 }
 
-std::optional<std::string> why_provisional(const Speed& speed, const Rubric& rubric) {
-  if (speed.doubt) return speed.doubt;
-  const trial::Estimate& ratio = speed.find("handout")->ratio;
-  const auto share = [&](double time) {
-    return speed_share(time, speed.naive_over_handout, rubric);
-  };
-  // Noise does not matter where the curve is flat.
-  if (speed.noisy && share(ratio.low) != share(ratio.high)) {
-    return "the times were still noisy after a second try";
-  }
-  if (speed.naive_over_handout < least_ladder_gap && share(ratio.median) < 1) {
-    return "the reference rungs are too close on this machine";
-  }
-  return std::nullopt;
-}
-
 // Why the whole of a section earns nothing, if so.
 std::optional<std::string> why_nothing(const Observations& observed, Stage stage) {
   if (observed.has(Effect::not_built)) return "it was not built";
@@ -145,22 +171,58 @@ std::optional<std::string> why_nothing(const Observations& observed, Stage stage
   return "needs one case right that takes real work";
 }
 
-Section mark_section(const Observations& observed, const Rubric& rubric, Stage stage,
-                     double marks) {
-  Section section{.stage = stage, .max_score = marks};
-  if (const auto reason = why_nothing(observed, stage)) {
-    section.items = {{"all", 0, marks, *reason}};
-  } else if (stage == Stage::correctness) {
-    section.items = correctness_items(observed, rubric);
-  } else if (stage == Stage::error_handling) {
-    section.items = error_handling_items(observed, rubric);
-  } else if (stage == Stage::safety) {
-    section.items = safety_items(observed, rubric);
-  } else {
-    section.items = performance_items(observed, rubric);
-    if (observed.speed) section.provisional = why_provisional(*observed.speed, rubric);
+Items items_of(const Observations& observed, const Rubric& rubric, const Section& section) {
+  if (const auto reason = why_nothing(observed, section.stage)) {
+    return {{"all", 0, section.max_score, *reason, 0, section.firm_max_score}};
   }
-  return section;
+  switch (section.stage) {
+    case Stage::correctness:
+      return correctness_items(observed, rubric);
+    case Stage::error_handling:
+      return error_handling_items(observed, rubric);
+    case Stage::safety:
+      return safety_items(observed, rubric);
+    default:
+      return performance_items(observed, rubric);
+  }
+}
+
+std::vector<Unexamined> unexamined_in(const Observations& observed, const Rubric& rubric,
+                                      Stage stage, double marks) {
+  if (const Gap* gap = observed.gap_in(stage)) return {{*gap, marks}};
+  if (stage != Stage::correctness) return {};
+  std::map<std::string, std::size_t> counts;
+  for (const SkippedCase& one : observed.skipped) ++counts[one.reason];
+  std::vector<Unexamined> all;
+  for (const auto& [reason, count] : counts) {
+    Unexamined& part = all.emplace_back(Unexamined{
+        {stage, fmt::format("{} {} {}", counted(count, "case"), count == 1 ? "is" : "are", reason),
+         reason.starts_with("meant for")
+             ? "Grading on such a device would examine them."
+             : "Grading on a GPU, or on a faster machine, would examine them."}});
+    for (const Rubric::Group& group : rubric.groups)
+      part.marks += skipped_marks(observed, group, reason);
+  }
+  return all;
+}
+
+// Adds the items up, and multiplies every figure by `scale`.
+void add_up(Section& section, double scale) {
+  double score = 0;
+  double firm_score = 0;
+  for (Item& item : section.items) {
+    if (section.provisional) item.firm_score = item.firm_max_score = 0;
+    score += item.score;
+    firm_score += item.firm_score;
+    for (double* figure : {&item.score, &item.max_score, &item.firm_score, &item.firm_max_score}) {
+      *figure = to_hundredths(*figure * scale);
+    }
+  }
+  section.max_score = to_hundredths(section.max_score * scale);
+  section.firm_max_score = to_hundredths(section.firm_max_score * scale);
+  if (section.items.empty()) return;
+  section.score = to_hundredths(score * scale);
+  section.firm_score = to_hundredths(firm_score * scale);
 }
 
 Status status_of(const Observations& observed) {
@@ -226,26 +288,27 @@ Marks mark(const Observations& observed, const Rubric& rubric) {
   const bool examined = marks.status != Status::grader_error &&
                         (marks.status != Status::needs_review || !observed.cases.empty());
   double score = 0;
+  double firm_score = 0;
   for (const auto& [stage, weight] : weights) {
     if (weight == 0 || !observed.stages.contains(stage)) continue;
-    const bool is_marked =
-        examined && (marks.status != Status::needs_review || !observed.withheld.contains(stage));
-    Section& section = marks.sections.emplace_back(
-        is_marked ? mark_section(observed, rubric, stage, weight) : Section{stage});
-    section.max_score = to_hundredths(weight * scale);
-    marks.max_score += section.max_score;
-    double sum = 0;
-    for (Item& item : section.items) {
-      sum += item.score * scale;
-      item.score = to_hundredths(item.score * scale);
-      item.max_score = to_hundredths(item.max_score * scale);
+    Section& section = marks.sections.emplace_back(Section{.stage = stage, .max_score = weight});
+    if (const Gap* gap = observed.gap_in(stage)) section.provisional = gap->reason;
+    for (const auto& [gap, left_out] : unexamined_in(observed, rubric, stage, weight)) {
+      section.firm_max_score -= left_out;
+      marks.unexamined.push_back({gap, to_hundredths(left_out * scale)});
     }
-    if (is_marked) section.score = to_hundredths(sum);
+    if (examined && (marks.status != Status::needs_review || !observed.withheld.contains(stage))) {
+      section.items = items_of(observed, rubric, section);
+    }
+    add_up(section, scale);
     score += section.score.value_or(0);
+    firm_score += section.firm_score.value_or(0);
+    marks.max_score = to_hundredths(marks.max_score + section.max_score);
+    marks.firm_max_score = to_hundredths(marks.firm_max_score + section.firm_max_score);
   }
-  marks.max_score = to_hundredths(marks.max_score);
   if (marks.status == Status::graded || marks.status == Status::not_built) {
     marks.score = to_hundredths(score);
+    marks.firm_score = to_hundredths(firm_score);
   }
   return marks;
 }

@@ -1,4 +1,8 @@
 // Turns observations into marks. This runs nothing, so a course can rescore under another rubric.
+//
+// Every mark is earned, lost or not examined. The firm score and the firm maximum leave out the
+// marks that were not examined, and are what a gradebook, an export or a host counts. Which marks
+// those are depends on the machine, never on the submission.
 #pragma once
 
 #include "grading/observations.hpp"
@@ -17,14 +21,24 @@ struct Item {
   double score = 0;
   double max_score = 0;
   std::string reason;
+  double firm_score = score;
+  double firm_max_score = max_score;
 };
 
 struct Section {
   Stage stage = Stage::correctness;
   std::optional<double> score;  // None if the grader failed, or it is withheld.
   double max_score = 0;
-  std::optional<std::string> provisional;  // Why.
+  std::optional<std::string> provisional;  // Why none of the section is examined.
   std::vector<Item> items;
+  std::optional<double> firm_score = score;
+  double firm_max_score = max_score;
+};
+
+// Marks that are in neither the firm score nor the firm maximum.
+struct Unexamined {
+  Gap gap;
+  double marks = 0;
 };
 
 struct Marks {
@@ -32,6 +46,9 @@ struct Marks {
   std::optional<double> score;
   double max_score = 0;
   std::vector<Section> sections;
+  std::optional<double> firm_score = score;
+  double firm_max_score = max_score;
+  std::vector<Unexamined> unexamined;
 
   [[nodiscard]] const Section* find(Stage stage) const;
 };

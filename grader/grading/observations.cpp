@@ -35,4 +35,18 @@ bool Observations::did_real_work() const {
       cases, [](const CaseOutcome& outcome) { return !outcome.of.trivial && !outcome.failure; });
 }
 
+bool Observations::has_finding(std::string_view code) const {
+  return std::ranges::count(findings, code, &Finding::code) > 0;
+}
+
+const Gap* Observations::gap_in(Stage stage) const {
+  const auto found = std::ranges::find(gaps, stage, &Gap::stage);
+  return found != gaps.end() ? &*found : nullptr;
+}
+
+void Observations::set_gap(Gap gap) {
+  std::erase_if(gaps, [&](const Gap& known) { return known.stage == gap.stage; });
+  gaps.push_back(std::move(gap));
+}
+
 }  // namespace gpulab::grading

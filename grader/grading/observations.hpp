@@ -58,14 +58,32 @@ struct Finding {
   std::string allocation;
 };
 
+// The codes of a case that neither passed nor failed for certain, which holds correctness back.
+constexpr const char* unsupported_code = "unsupported";
+constexpr const char* too_slow_code = "too-slow-to-simulate";
+// The code of the finding that holds the mark for speed back, until the work is timed again.
+constexpr const char* machine_busy_code = "machine-busy";
+
 struct CaseOutcome {
   course::Case of;
   std::optional<std::string> failure;  // The finding's code.
+
+  [[nodiscard]] bool is_undecided() const {
+    return failure == unsupported_code || failure == too_slow_code;
+  }
 };
 
+// A case that this device runs for nobody.
 struct SkippedCase {
   course::Case of;
   std::string reason;
+};
+
+// A section that this machine cannot examine, whoever's work it is.
+struct Gap {
+  Stage stage = Stage::performance;
+  std::string reason;  // A clause: "Oclgrind is not installed".
+  std::string remedy;  // A sentence that says what would examine the section.
 };
 
 enum class Handling : std::uint8_t { recovered, reported, silent, unchecked };
@@ -92,7 +110,6 @@ struct Speed {
   std::vector<Contestant> contestants;  // The submission, "handout", "naive", and perhaps "tuned".
   double naive_over_handout = 0;
   bool noisy = false;
-  std::optional<std::string> doubt;  // Why this machine's times make only a provisional mark.
   std::optional<double>
       scale;  // Of an estimate, which has no rounds: how much larger a case it is for.
   plugin::Work work;
@@ -110,14 +127,16 @@ struct Observations {
   std::set<Stage> stages;                         // Those that were asked for.
   std::vector<course::FaultClass> fault_classes;  // Those that apply.
   std::vector<CaseOutcome> cases;
-  std::vector<SkippedCase> skipped;  // These count neither way.
+  std::vector<SkippedCase> skipped;
+  std::map<std::string, std::size_t> case_counts;  // By group, the skipped cases included.
+  std::vector<Gap> gaps;
   std::vector<SiteOutcome> sites;
   std::optional<Speed> speed;
   std::vector<SweptSize> sizes;    // Of the submission and the hand-out rung,
   std::vector<SweptSize> scaling;  // as are these, by the number of cores.
   std::optional<Picture> picture;
   std::optional<Counts> counts;
-  std::set<Stage> withheld;  // The simulator lacks something that these need.
+  std::set<Stage> withheld;  // Their marks wait for a person. A finding says why.
   std::vector<Finding> findings;
   std::vector<std::string> notes;  // What was left unchecked, and why.
   bool checked_in_full = true;     // The debug build was built, and ran every case to its end.
@@ -125,6 +144,9 @@ struct Observations {
   std::optional<plugin::Seed> timed_seed;  // On which the timing failed. It is for staff alone.
 
   [[nodiscard]] bool has(Effect effect) const;
+  [[nodiscard]] bool has_finding(std::string_view code) const;
+  [[nodiscard]] const Gap* gap_in(Stage stage) const;
+  void set_gap(Gap gap);
   [[nodiscard]] bool did_real_work() const;  // A case that is not trivial passed.
 };
 

@@ -4,11 +4,13 @@
 #include <algorithm>
 
 #include "grading/candidate.hpp"
+#include "grading/defects.hpp"
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
+#include "trial/cores.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -21,16 +23,32 @@ double noise_of(const trial::Series& series, const course::Rubric& rubric) {
                      trial::estimate_ratio(series.seconds[2], series.seconds[1]), rubric);
 }
 
-// Whether more measuring could change the mark.
+// Whether the intervals leave the mark for speed open by more than a tenth of it.
 bool noise_matters(const trial::Series& series, const course::Rubric& rubric) {
-  const trial::Estimate ratio = trial::estimate_ratio(series.seconds[0], series.seconds[1]);
-  const double naive = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median;
-  return noise_of(series, rubric) > noise_limit &&
-         speed_share(ratio.low, naive, rubric) != speed_share(ratio.high, naive, rubric);
+  constexpr double tolerated_share = 0.1;
+  const trial::Estimate own = trial::estimate_ratio(series.seconds[0], series.seconds[1]);
+  const trial::Estimate naive = trial::estimate_ratio(series.seconds[2], series.seconds[1]);
+  return speed_share(own.low, naive.high, rubric) - speed_share(own.high, naive.low, rubric) >
+         tolerated_share;
+}
+
+// What was wrong with the machine during a series. The submission's own noise is not that: beside
+// steady references, its median counts.
+std::optional<std::string> disturbance_of(const trial::Series& series,
+                                          const course::Rubric& rubric) {
+  if (series.machine_was_busy) return "other programs were using this machine's cores";
+  const bool steady =
+      trial::estimate_ratio(series.seconds[2], series.seconds[1]).relative_half_width() <=
+      noise_limit;
+  if (steady || !noise_matters(series, rubric)) return std::nullopt;
+  return "the times of the course's own solutions were not steady on this machine";
 }
 
 // A mark that is provisional anyway does not need to be as exact.
-bool is_rough(const Exam& exam) { return exam.rig.platform().device_rules().provisional; }
+bool is_rough(const Exam& exam) { return exam.observed.gap_in(Stage::performance) != nullptr; }
+
+// A student's own check does not wait for the machine to settle.
+bool waits_for_quiet(const Exam& exam) { return exam.options.secret && !is_rough(exam); }
 
 trial::StoppingRule rule_for(const Exam& exam) {
   trial::StoppingRule rule;
@@ -39,6 +57,7 @@ trial::StoppingRule rule_for(const Exam& exam) {
   } else if (exam.options.timing == Timing::brief) {
     rule = {.least_rounds = 9, .most_seconds = 4, .enough_seconds = 2, .tight = 0.03};
   }
+  if (waits_for_quiet(exam)) rule.patience = std::chrono::seconds(10);
   // Well past where the marks end, however close the rungs are on this machine.
   rule.hopeless = 2 * least_ladder_gap * exam.rig.assignment().rubric.zero_at_naive;
   return rule;
@@ -62,12 +81,6 @@ Speed speed_of(const Exam& exam, const trial::Series& series, trial::DeviceTimes
       .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
       .noisy = noise_of(series, exam.rig.assignment().rubric) > noise_limit,
       .work = work};
-  if (!series.alone) speed.doubt = "another job would not leave the machine";
-  if (is_rough(exam)) {
-    const bool on_cpu = exam.rig.platform().device().kind == course::DeviceKind::cpu;
-    speed.doubt =
-        fmt::format("{} was timed on a {}", exam.rig.backend().title, on_cpu ? "CPU" : "GPU");
-  }
   const std::vector<std::string> names = contestant_names(exam);
   device_times.resize(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -87,19 +100,51 @@ std::vector<Entry> part_of(const std::vector<Entry>& all, std::size_t entrant,
   return part;
 }
 
-trial::Series time_twice_if_in_doubt(const Exam& exam, const std::vector<trial::Program>& programs,
-                                     const course::Case& timed) {
-  const trial::StoppingRule rule = rule_for(exam);
-  const course::Rubric& rubric = exam.rig.assignment().rubric;
-  trial::Series first = trial::time_programs(exam.rig, programs, timed, rule);
-  const bool in_doubt =
-      first.failure ? first.failure->program != 0 || exam.may_be_the_machine(first.failure->attempt)
-                    : noise_matters(first, rubric);
-  if (!in_doubt) return first;
-  trial::Series second = trial::time_programs(exam.rig, programs, timed, rule);
-  return first.failure || second.failure || noise_of(second, rubric) < noise_of(first, rubric)
-             ? second
-             : first;
+// Times again while the machine, and not the submission, may be what decided the series.
+trial::Series time_until_settled(const Exam& exam, const std::vector<trial::Program>& programs,
+                                 const course::Case& timed) {
+  const int most_tries = waits_for_quiet(exam) ? 3 : 2;
+  for (int tries = 1;; ++tries) {
+    trial::Series series = trial::time_programs(exam.rig, programs, timed, rule_for(exam));
+    const auto& failure = series.failure;
+    const bool in_doubt =
+        failure ? tries == 1 && (failure->program != 0 || exam.may_be_the_machine(failure->attempt))
+                : disturbance_of(series, exam.rig.assignment().rubric) &&
+                      (waits_for_quiet(exam) || !series.machine_was_busy);
+    if (!in_doubt || tries == most_tries) return series;
+  }
+}
+
+// For a class's marks, the mark for speed alone waits for a person. Elsewhere it is only not firm.
+void report_disturbance(Exam& exam, const std::string& cause, const Speed& speed) {
+  if (is_rough(exam)) return;
+  if (!exam.options.secret || exam.options.timing != Timing::full) {
+    exam.observed.set_gap(
+        {Stage::performance, cause, "Timing again when the machine is idle would examine them."});
+    return;
+  }
+  exam.withhold(
+      Stage::performance,
+      {.code = machine_busy_code,
+       .effect = Effect::needs_review,
+       .message = fmt::format(
+           "The code was timed three times, and {}. That is not the submission's fault. Its last "
+           "time was "
+           "{:.2f} times that of the hand-out's solution. A person will decide the mark for speed.",
+           cause, speed.find("handout")->ratio.median),
+       .advice = "Staff: grade it again when the machine is idle. `gpulab batch` does that by "
+                 "itself on its next run.",
+       .replay = exam.replay("--only performance")});
+}
+
+void check_timed_leaks(Exam& exam, const course::Case& timed, const trial::Attempt& exit) {
+  for (Leak& leak :
+       find_leaks(exam.rig.workshop(), exam.program, exit.record.trace,
+                  fmt::format("after the timed case, {}, and teardown()", timed.shape.text()))) {
+    leak.finding.advice += " or, if you keep it between calls, in teardown().";
+    leak.finding.replay = exam.replay("--only performance");
+    add_once(exam.observed.findings, std::move(leak.finding));
+  }
 }
 
 void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Program>& rungs,
@@ -114,9 +159,10 @@ void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Progr
 
   trial::StoppingRule rule = rule_for(first);
   rule.enough_seconds = std::min(rule.enough_seconds, 4.0);
+  const trial::QuietCores quiet(rig.platform().cores(), rule.patience);
   const trial::Series all =
       trial::Relay(rig, lock, programs, protocol::Watch::nothing, count).time(timed, rule);
-  if (all.failure) return;
+  if (all.failure || all.machine_was_busy) return;
   trial::DeviceTimes device_times(programs.size());
   if (rig.backend().offloads) {
     device_times = trial::Relay(rig, lock, programs, protocol::Watch::device_time, count)
@@ -125,18 +171,20 @@ void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Progr
   }
   const plugin::Work work = timed_work(rig);
   for (std::size_t i = 0; i < count; ++i) {
-    const trial::Series own{.seconds = part_of(all.seconds, i, count), .alone = all.alone};
+    const trial::Series own{.seconds = part_of(all.seconds, i, count)};
     if (own.seconds[0].empty() || (rig.backend().offloads && !device_times[i]) ||
         noise_matters(own, rig.assignment().rubric)) {
       continue;
     }
+    check_kernels(*entrants[i], all.kernels[i], Stage::performance);
     entrants[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);
   }
 }
 
 }  // namespace
 
-void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed) {
+void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed,
+                          protocol::Watch watch) {
   // If the cases already fail in this way, the cause has been reported.
   for (Finding& known : exam.observed.findings) {
     if (known.stage != Stage::correctness || known.code != code_of(failed) ||
@@ -146,8 +194,8 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
     known.also.push_back(timed.shape.text() + " (timed)");
     return;
   }
-  const trial::Attempt shown =
-      exam.attempt_afresh(timed, exam.shown_seed(timed), {.watch = protocol::Watch::nothing});
+  if (!exam.rig.ladder().released) exam.naive.require_pass(timed, trial::public_seed);
+  const trial::Attempt shown = exam.attempt_afresh(timed, exam.shown_seed(timed), {.watch = watch});
   Finding finding = shown.passed() ? describe_secret_failure(failed, Stage::performance, timed)
                                    : describe_failure(exam, shown, Stage::performance,
                                                       "On the timed case, " + timed.shape.text());
@@ -170,29 +218,34 @@ std::vector<std::string> contestant_names(const Exam& exam) {
   return names;
 }
 
-bool fails_timed_case(Exam& exam) {
-  const bool in_doubt = exam.options.timed_seed ||
-                        std::ranges::any_of(exam.observed.cases, [](const CaseOutcome& outcome) {
-                          return outcome.failure.has_value();
-                        });
-  if (!in_doubt) return false;
-  const course::Case& timed = timed_case_of(exam.rig);
-  const trial::Attempt attempt =
-      exam.attempt_afresh(timed, exam.seed_for(timed), {.watch = protocol::Watch::nothing});
-  // Threads that spin use more CPU time on a busy machine, so a time-out is judged only alone.
-  if (attempt.passed() || exam.may_be_the_machine(attempt) || code_of(attempt) == "timeout") {
-    return false;
+bool passes_timed_case(Exam& exam, const course::Case& timed) {
+  exam.progress("Running the timed case");
+  trial::Attempt attempt;
+  std::optional<trial::Attempt> exit;
+  {
+    const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
+    trial::Runner runner(exam.rig, exam.program);
+    attempt = runner.attempt(timed, exam.seed_for(timed));
+    exit = runner.finish();
   }
+  check_kernels(exam, attempt.record.trace, Stage::performance);
+  if (attempt.passed()) {
+    if (exit) check_timed_leaks(exam, timed, *exit);
+    check_timed_kernels_matter(exam, timed);
+    return true;
+  }
+  // Threads that spin use more CPU time on a busy machine, so a time-out is judged only alone.
+  if (exam.may_be_the_machine(attempt) || code_of(attempt) == "timeout") return true;
   exam.require_working_machine(timed);
-  report_timed_failure(exam, timed, attempt);
-  return true;
+  report_timed_failure(exam, timed, attempt, protocol::Watch::calls);
+  return false;
 }
 
 void run_heats(const std::vector<std::vector<Exam*>>& heats) try {
   std::vector<std::vector<trial::Program>> rungs;
   rungs.reserve(heats.size());
   for (const std::vector<Exam*>& heat : heats) rungs.push_back(rungs_for(*heat.front()));
-  const sandbox::MachineLock lock(sandbox::Use::alone);
+  const auto lock = heats.front().front()->rig.workshop().lock_machine(sandbox::Use::alone);
   std::vector<std::future<void>> running(heats.size());
   for (std::size_t i = 0; i < heats.size(); ++i) {
     running[i] = std::async(std::launch::async, [&, i] {
@@ -210,7 +263,8 @@ void measure_performance(Exam& exam) {
   std::vector<trial::Program> programs = rungs_for(exam);
   programs.insert(programs.begin(), exam.program);
 
-  const trial::Series series = time_twice_if_in_doubt(exam, programs, timed);
+  const trial::Series series = time_until_settled(exam, programs, timed);
+  check_kernels(exam, series.kernels.front(), Stage::performance);
   if (const auto& failure = series.failure) {
     if (failure->program != 0) {
       throw GraderError(fmt::format("The {} rung fails the timed case: {}\n{}",
@@ -229,6 +283,8 @@ void measure_performance(Exam& exam) {
   const trial::DeviceSeries traced = trial::measure_device_times(rig, programs, timed, 3);
   Speed& speed = exam.observed.speed.emplace(speed_of(exam, series, traced.times, timed_work(rig)));
   speed.why_untraced = traced.obstacle;
+  if (const auto cause = disturbance_of(series, rig.assignment().rubric))
+    report_disturbance(exam, *cause, speed);
 }
 
 void time_for_write_up(Exam& exam, trial::Rigs& rigs) {

@@ -3,7 +3,6 @@
 
 #include "grading/failure.hpp"
 #include "grading/stages.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::grading {
@@ -21,14 +20,14 @@ void report_failed_drawing(Exam& exam, const course::Case& drawn, const trial::A
 
 // The first further run that failed, if one did.
 std::optional<trial::Attempt> gather_arrays(Exam& exam, const course::Case& drawn) {
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
   trial::Runner runner(exam.rig, exam.program);
   std::optional<trial::Attempt> failure;
   std::size_t calls = 0;
   const plugin::Rerun rerun = [&](const plugin::Problem& problem) -> std::optional<plugin::Arrays> {
     if (failure) return std::nullopt;
     exam.progress(fmt::format("Running your solution: call {}", ++calls));
-    trial::Attempt attempt = runner.run(problem, drawn.size);
+    trial::Attempt attempt = runner.run(problem, drawn);
     if (attempt.step.succeeded()) return std::move(attempt.outputs.arrays);
     failure = std::move(attempt);
     return std::nullopt;

@@ -21,6 +21,7 @@ void compare_with_records(Exam& exam) {
   if (handout == nullptr) handout = ladder.record_of("handout", ladder.recorded.front().device);
 
   const course::Case& timed = *rig.assignment().timed_case(rig.backend().name, handout->device);
+  if (!passes_timed_case(exam, timed)) return;
   const trial::Series series =
       trial::time_programs(rig, {exam.program}, timed, {.least_rounds = 9, .most_seconds = 4});
   if (const auto& failure = series.failure) {
@@ -32,12 +33,15 @@ void compare_with_records(Exam& exam) {
       device.name != handout->device_name && device.peak_flops > 0 && handout->peak_flops > 0;
   const double scale = is_scaled ? handout->peak_flops / device.peak_flops : 1;
   const trial::Estimate own = trial::estimate_median(series.seconds[0]);
+  exam.observed.set_gap(
+      {Stage::performance,
+       fmt::format("it is an estimate, from the times that the course's solutions took on {}{}",
+                   printable(handout->device_name),
+                   is_scaled ? ", scaled by the two devices' peak rates" : ""),
+       "The course's own grading examines them."});
   Speed speed{.shape = timed.shape.text(),
               .rounds = series.seconds[0].size(),
               .contestants = {{"submission", own, {1, 1, 1}}},
-              .doubt = fmt::format("it is an estimate, from the times that the rungs took on {}{}",
-                                   printable(handout->device_name),
-                                   is_scaled ? ", scaled by the two devices' peak rates" : ""),
               .work = rig.problems().make(timed, trial::public_seed)->work};
   for (const std::string& name : contestant_names(exam)) {
     const course::RecordedTime* rung = ladder.record_of(name, handout->device);

@@ -20,9 +20,10 @@ void check_requirement(Exam& exam, const course::Requirement& required) {
   }
   // What stopped half way has counts that prove nothing.
   if (!attempt.step.succeeded()) {
-    exam.observed.notes.push_back(fmt::format("The call fails on {}, so {} was not looked for.",
-                                              printable(required.judged.shape.text()),
-                                              required.code));
+    exam.leave_unchecked(Stage::correctness,
+                         fmt::format("The call fails on {}, which is where this lab looks for {}.",
+                                     required.judged.shape.text(), required.code),
+                         "Make that case work first.", exam.replay_case(required.judged));
     return;
   }
   if (!attempt.record.reported_profile()) {

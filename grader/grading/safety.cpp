@@ -14,7 +14,7 @@ namespace {
 
 void check_overruns(Exam& exam, const Survey& survey) {
   // A checker that has seen it has also named the line.
-  if (std::ranges::count(exam.observed.findings, "out-of-bounds", &Finding::code) > 0) return;
+  if (exam.observed.has_finding("out-of-bounds")) return;
   for (const Survey::Visit& visit : survey.visits) {
     const auto& array = visit.attempt.outputs.overrun;
     if (!array) continue;
@@ -23,23 +23,21 @@ void check_overruns(Exam& exam, const Survey& survey) {
          .stage = Stage::safety,
          .message =
              fmt::format("On {}, the program wrote outside the array \"{}\" that it was given.",
-                         visit.of.shape.text(), *array),
+                         exam.name_for_student(visit.of), *array),
          .advice = "Write only as many elements as the array has. If you pad your own buffer, do "
                    "not copy the padding back.",
-         .replay = exam.replay(
-             fmt::format("--case {} --only safety", shell_quote(visit.of.shape.text())))});
+         .replay = exam.replay_publicly(visit.of, "--only safety")});
     return;
   }
 }
 
-// A case that makes the allocation, so that the replay leaks even if no public case does.
-std::string replay_for(const Exam& exam, const Survey& survey, const protocol::Site& allocation) {
+// The first case that makes the allocation, if that is a secret one. No public case leaks then.
+const course::Case* secret_case_behind(const Survey& survey, const protocol::Site& allocation) {
   const auto allocates = [&](const Survey::Visit& visit) {
     return std::ranges::count(visit.attempt.record.trace, allocation, &protocol::Event::site) > 0;
   };
   const auto found = std::ranges::find_if(survey.visits, allocates);
-  if (found == survey.visits.end() || !found->of.secret) return exam.replay("--only safety");
-  return exam.replay(fmt::format("--case {} --only safety", shell_quote(found->of.shape.text())));
+  return found != survey.visits.end() && found->of.secret ? &found->of : nullptr;
 }
 
 void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exit) {
@@ -51,7 +49,12 @@ void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exi
     leak.finding.advice +=
         is_whole ? ", or return from main rather than call exit(), which runs no local destructors."
                  : " or, if you keep it between calls, in teardown().";
-    leak.finding.replay = replay_for(exam, survey, leak.site);
+    const course::Case* secret = secret_case_behind(survey, leak.site);
+    leak.finding.replay = secret != nullptr ? exam.replay_publicly(*secret, "--only safety")
+                                            : exam.replay("--only safety");
+    if (secret != nullptr && exam.is_hidden(*secret)) {
+      leak.finding.message = "On a secret test case, memory allocated here was never released.";
+    }
     exam.observed.findings.push_back(std::move(leak.finding));
   }
 }
@@ -79,7 +82,7 @@ void check_safety(Exam& exam, const Survey& survey) {
   const trial::Attempt& exit = *survey.exit;
   for (Finding& finding : simulator_findings(exam.rig.workshop(), exam.program, exit.record)) {
     finding.replay = exam.replay("--only safety");
-    if (finding.code == "unsupported") {
+    if (finding.code == unsupported_code) {
       exam.withhold(Stage::safety, std::move(finding));
       return;
     }

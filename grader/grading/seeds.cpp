@@ -4,9 +4,9 @@
 
 #include <mutex>
 
+#include "grading/coverage.hpp"
 #include "grading/failure.hpp"
 #include "grading/verify.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
@@ -17,13 +17,12 @@ std::vector<course::Case> cases_to_repeat(const trial::Rig& rig) {
   const course::DeviceKind device = rig.platform().device().kind;
   const course::SizeClass largest =
       rig.platform().is_simulated() ? course::SizeClass::small : course::SizeClass::large;
-  std::vector<course::Case> cases = rig.assignment().cases;
+  NaiveReference naive(rig);
+  std::vector<course::Case> cases = plan_cases(rig, naive, rig.assignment().cases).run;
   if (const course::Case* timed = rig.assignment().timed_case(rig.backend().name, device)) {
     cases.push_back(*timed);
   }
-  std::erase_if(cases, [&](const course::Case& of) {
-    return of.size > largest || of.only_on.value_or(device) != device;
-  });
+  std::erase_if(cases, [&](const course::Case& of) { return of.size > largest; });
   return cases;
 }
 
@@ -42,7 +41,7 @@ Verdict try_seeds(const trial::Rig& rig, std::size_t count) {
     trial::Runner runner(rig, program);
     for (std::size_t round = next++; round < count; round = next++) {
       rig.workshop().progress(fmt::format("Trying seeds: {} of {}", round + 1, count));
-      const sandbox::MachineLock lock(sandbox::Use::shared);
+      const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
       for (const course::Case& of : cases) {
         const std::uint64_t seed = random_number();
         const trial::Attempt attempt = runner.attempt(of, plugin::Seed{seed});

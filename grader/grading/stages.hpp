@@ -8,6 +8,9 @@
 
 namespace gpulab::grading {
 
+// Chooses the cases, and notes what this machine cannot examine. It does not see the submission.
+void plan_grading(Exam& exam);
+
 // Sets the exam's programs. False, with a finding, if there is none.
 bool build(Exam& exam, const FileSet& sources);
 
@@ -26,8 +29,12 @@ void check_technique(Exam& exam);
 // Whether the kernels work in the way that the manifest requires, by the simulator's counts.
 void check_requirements(Exam& exam);
 
-// Whether the kernels that an attempt launched belong to a forbidden library.
-void check_kernels(Exam& exam, const trial::Attempt& attempt);
+// Whether the kernels that a run launched belong to a forbidden library.
+// `shown_in` is the stage whose replay makes that run again.
+void check_kernels(Exam& exam, const protocol::Trace& trace, Stage shown_in);
+
+// Whether the kernels matter to the answer of the timed case too.
+void check_timed_kernels_matter(Exam& exam, const course::Case& timed);
 
 // One process's way through the small cases that it gets right, on public seeds, to its exit.
 struct Survey {
@@ -52,8 +59,13 @@ void check_error_handling(Exam& exam, const Survey& survey);
 void inspect(Exam& exam);
 void check_safety(Exam& exam, const Survey& survey);
 
-// Spares the timing a program that has failed cases and fails the timed one too. It reports that.
-bool fails_timed_case(Exam& exam);
+// The checkers could not finish, as the sentence `what` says. That is a gap in the machine if they
+// fail on the naive reference too, and otherwise a matter for review. It is never a pass.
+void report_unchecked_safety(Exam& exam, const std::string& what, const std::string& output);
+
+// Runs the timed case with every call watched, which timing cannot do, for leaks and technique. If
+// the program fails there, this reports that and returns false.
+bool passes_timed_case(Exam& exam, const course::Case& timed);
 
 // On a real device, and on the simulator.
 void measure_performance(Exam& exam);
@@ -64,7 +76,8 @@ void compare_with_records(Exam& exam);
 
 // What those share. The names are in the order of Speed::contestants.
 std::vector<std::string> contestant_names(const Exam& exam);
-void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed);
+void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed,
+                          protocol::Watch watch = protocol::Watch::nothing);
 
 // The last of the technique checks, since it needs the timing's kernel times.
 void check_device_work(Exam& exam);

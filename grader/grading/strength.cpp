@@ -7,7 +7,6 @@
 
 #include "grading/failure.hpp"
 #include "grading/verify.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::grading {
@@ -130,7 +129,7 @@ Verdict check_shortcuts(const trial::Rig& rig) {
   rig.workshop().progress("Looking for shortcuts");
   const trial::Program program = rig.reference("handout");
   const std::vector<course::Case> runnable = cases_to_repeat(rig);
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
   trial::Runner runner(rig, program);
   Verdict verdict{.subject = "shortcuts"};
   std::size_t tried = 0;
@@ -140,7 +139,7 @@ Verdict check_shortcuts(const trial::Rig& rig) {
     const auto known = rig.problems().make(of, trial::public_seed);
     std::optional<Arrays> right;
     if (std::ranges::count(runnable, of.shape, &course::Case::shape) > 0) {
-      trial::Attempt ran = runner.run(*known, of.size);
+      trial::Attempt ran = runner.run(*known, of);
       if (ran.passed()) right = std::move(ran.outputs.arrays);
     }
     if (const auto shortcut = shortcut_through(
@@ -167,7 +166,7 @@ Verdict check_margin(const trial::Rig& rig) {
     if (reference.role != course::Reference::Role::baseline) names.push_back(reference.name);
   }
   const std::vector<trial::Program> programs = rig.references(names);
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
   Verdict verdict{.subject = rig.backend().name + " margin"};
   std::map<std::string, trial::Runner> still_within;
   for (std::size_t i = 0; i < names.size(); ++i)
@@ -176,7 +175,7 @@ Verdict check_margin(const trial::Rig& rig) {
     const auto strict = rig.problems().make(of, trial::public_seed, share);
     for (const std::string& name : names) {
       if (!still_within.contains(name)) continue;
-      const trial::Attempt attempt = still_within.at(name).attempt(*strict, of.size);
+      const trial::Attempt attempt = still_within.at(name).attempt(*strict, of);
       if (attempt.passed()) continue;
       verdict.complaints.push_back(fmt::format(
           "{} {} {}: {}", name, attempt.mismatch ? "needs over half the tolerance on" : "fails",

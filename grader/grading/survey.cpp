@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "grading/stages.hpp"
-#include "sandbox/machine_lock.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -22,12 +21,12 @@ std::vector<course::Case> cases_to_visit(const Observations& observed) {
 
 Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use,
              const protocol::Plan& plan = {}) {
-  const sandbox::MachineLock lock(use);
+  const auto lock = exam.rig.workshop().lock_machine(use);
   trial::Runner runner(exam.rig, exam.program, plan);
   Survey survey{.plan = plan};
   for (const course::Case& of : cases) {
     const auto problem = exam.rig.problems().make(of, trial::public_seed);
-    survey.visits.push_back({of, problem->weight(), runner.attempt(*problem, of.size)});
+    survey.visits.push_back({of, problem->weight(), runner.attempt(*problem, of)});
   }
   // A failure ends the process, and there must be one left to see exit.
   const auto passed = std::ranges::find_if(

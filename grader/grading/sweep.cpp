@@ -37,7 +37,7 @@ void estimate_times(const trial::Rig& rig, const Programs& programs, const cours
 
 void measure_calls(const trial::Rig& rig, const Programs& programs, const std::vector<Step>& steps,
                    std::vector<SweptSize>& sizes) {
-  const sandbox::MachineLock lock(sandbox::Use::alone);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::alone);
   trial::Relay relay(rig, lock, programs, protocol::Watch::nothing);
   for (const Step& step : steps) {
     const trial::Series series =
@@ -51,7 +51,7 @@ void measure_calls(const trial::Rig& rig, const Programs& programs, const std::v
 
 void measure_kernels(const trial::Rig& rig, const Programs& programs,
                      const std::vector<Step>& steps, std::vector<SweptSize>& sizes) {
-  const sandbox::MachineLock lock(sandbox::Use::alone);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::alone);
   trial::Relay relay(rig, lock, programs, protocol::Watch::device_time);
   for (const Step& step : steps) {
     std::vector<SweptSize::Time>& times = sizes[step.row].times;

@@ -14,7 +14,6 @@ namespace {
 using protocol::EventKind;
 using protocol::Fault;
 
-constexpr std::size_t most_sites = 96;
 constexpr std::size_t most_stacks = 4096;  // A program can report any number.
 
 std::string fault_in_words(const Target& target) {
@@ -61,22 +60,6 @@ bool is_same_target(const Target& a, const Target& b) {
          (a.fault == Fault::no_device || (a.call == b.call && a.lines == b.lines));
 }
 
-void narrow_down(std::vector<Target>& targets, std::vector<std::string>& notes) {
-  if (targets.size() <= most_sites) return;
-  std::set<std::pair<Fault, SourceLine>> seen;
-  std::vector<Target> first;
-  std::vector<Target> rest;
-  for (Target& target : targets) {
-    (seen.emplace(target.fault, target.lines.front()).second ? first : rest)
-        .push_back(std::move(target));
-  }
-  notes.push_back(fmt::format("Of {} ways in which calls can fail, {} were tried.", targets.size(),
-                              most_sites));
-  first.insert(first.end(), rest.begin(), rest.end());
-  first.resize(most_sites);
-  targets = std::move(first);
-}
-
 }  // namespace
 
 std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program,
@@ -112,9 +95,20 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
   return targets;
 }
 
-void keep_to_limit(std::vector<Target>& targets, std::vector<std::string>& notes) {
-  narrow_down(targets, notes);
+std::vector<Target> keep_to_limit(std::vector<Target>& targets) {
+  std::set<std::pair<Fault, SourceLine>> seen;
+  std::vector<Target> kept;
+  std::vector<Target> rest;
+  for (Target& target : targets) {
+    const bool is_new = seen.emplace(target.fault, target.lines.front()).second;
+    (is_new || targets.size() <= most_fault_sites ? kept : rest).push_back(std::move(target));
+  }
+  kept.insert(kept.end(), rest.begin(), rest.end());
+  const auto limit =
+      kept.begin() + static_cast<std::ptrdiff_t>(std::min(kept.size(), most_fault_sites));
+  targets.assign(kept.begin(), limit);
   std::ranges::stable_sort(targets, {}, &Target::lines);
+  return {limit, kept.end()};
 }
 
 SiteOutcome outcome_of(const Target& target, Handling handling) {

@@ -24,8 +24,11 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
                                  const std::vector<Route>& routes,
                                  const std::vector<course::FaultClass>& classes);
 
-// Keeps every line once before any line by a second route, and sorts them by line.
-void keep_to_limit(std::vector<Target>& targets, std::vector<std::string>& notes);
+constexpr std::size_t most_fault_sites = 256;
+
+// Keeps that many, every line once before any line by a second route, and sorts them by line.
+// Returns the others.
+std::vector<Target> keep_to_limit(std::vector<Target>& targets);
 
 SiteOutcome outcome_of(const Target& target, Handling handling);
 

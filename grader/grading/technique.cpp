@@ -18,11 +18,7 @@ bool matches(const std::string& pattern, std::string name) {
   return !pattern.empty() && ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-bool has_finding(const Exam& exam, const std::string& code) {
-  return std::ranges::count(exam.observed.findings, code, &Finding::code) > 0;
-}
-
-void report_forbidden(Exam& exam, const std::string& message, Lines lines) {
+void report_forbidden(Exam& exam, const std::string& message, Lines lines, Stage shown_in) {
   exam.observed.findings.push_back(
       {.code = "forbidden-library",
        .stage = Stage::technique,
@@ -30,7 +26,7 @@ void report_forbidden(Exam& exam, const std::string& message, Lines lines) {
        .lines = std::move(lines),
        .message = message + " This lab does not allow it, so a person will decide the mark.",
        .advice = "Write that part yourself. Remove the call even if it only checks your result.",
-       .replay = exam.replay("--only technique")});
+       .replay = exam.replay("--only " + name_of(shown_in))});
 }
 
 Lines first_mention(const trial::Program& program, const std::string& name) {
@@ -55,7 +51,7 @@ void check_symbols(Exam& exam) {
       continue;
     }
     report_forbidden(exam, fmt::format("The program uses {}.", forbidden.name),
-                     first_mention(exam.program, forbidden.name));
+                     first_mention(exam.program, forbidden.name), Stage::technique);
     return;
   }
 }
@@ -87,23 +83,22 @@ bool passes_without_kernels(const Exam& exam, const trial::Program& program,
   return exam.attempt_afresh(program, of, seed, {.skip_kernels = true}).passed();
 }
 
-void check_kernels_matter(Exam& exam) {
-  const std::vector<course::Case> cases = largest_passed(exam);
-  std::vector<std::string> on_host(cases.size());
-  parallel_for(cases.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
-    if (passes_without_kernels(exam, exam.program, cases[i])) on_host[i] = cases[i].shape.text();
-  });
-  std::erase(on_host, "");
-  if (on_host.empty()) return;
-  // If the kernels were not really skipped, every honest solution would end up here.
-  if (!exam.rig.ladder().released &&
-      passes_without_kernels(exam, exam.rig.reference("naive"), cases.front())) {
+// If the kernels were not really skipped, every honest solution would be accused.
+void require_skipping_works(Exam& exam, const course::Case& of) {
+  if (!exam.rig.ladder().released && passes_without_kernels(exam, exam.naive.program(), of)) {
     throw GraderError(fmt::format(
         "gpulab cannot intercept {} calls here. Install its headers, and build gpulab again.",
         exam.rig.backend().title));
   }
+}
 
-  const bool everywhere = on_host.size() == cases.size();
+// `on_host` are the cases that pass with no kernel.
+void report_host_work(Exam& exam, const std::vector<course::Case>& on_host, bool everywhere,
+                      std::string replay) {
+  std::vector<std::string> others;
+  for (const course::Case& of : std::span(on_host).subspan(1)) {
+    if (!exam.is_hidden(of)) others.push_back(of.shape.text());
+  }
   exam.observed.findings.push_back(
       {.code = everywhere ? "device-unused" : "device-underused",
        .stage = Stage::technique,
@@ -111,14 +106,33 @@ void check_kernels_matter(Exam& exam) {
        .message = fmt::format(
            "With every kernel skipped, the answer to {} was still right, so the host is doing the "
            "work. {}",
-           on_host.front(),
+           exam.name_for_student(on_host.front()),
            everywhere ? "That earns no marks."
                       : "Other cases do need the kernels, so a person will decide the mark."),
        .advice =
            "Compute the answer in your kernels. Host code may check it, but must not replace it.",
-       .replay =
-           exam.replay(fmt::format("--case {} --only technique", shell_quote(on_host.front()))),
-       .also = {on_host.begin() + 1, on_host.end()}});
+       .replay = std::move(replay),
+       .also = others});
+}
+
+void check_kernels_matter(Exam& exam) {
+  const std::vector<course::Case> cases = largest_passed(exam);
+  std::vector<std::atomic<bool>> needs_no_kernel(cases.size());
+  parallel_for(cases.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
+    needs_no_kernel[i] = passes_without_kernels(exam, exam.program, cases[i]);
+  });
+  std::vector<course::Case> on_host;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (needs_no_kernel[i]) on_host.push_back(cases[i]);
+  }
+  if (on_host.empty()) return;
+  require_skipping_works(exam, cases.front());
+  std::ranges::stable_partition(on_host,
+                                [&](const course::Case& of) { return !exam.is_hidden(of); });
+  const bool everywhere = on_host.size() == cases.size();
+  const std::string replay = exam.replay_publicly(on_host.front(), "--only technique");
+  report_host_work(exam, on_host, everywhere,
+                   replay.empty() && everywhere ? exam.replay("--only technique") : replay);
 }
 
 }  // namespace
@@ -132,17 +146,27 @@ void check_technique(Exam& exam) {
   }
 }
 
-void check_kernels(Exam& exam, const trial::Attempt& attempt) {
-  if (!exam.observed.stages.contains(Stage::technique) || has_finding(exam, "forbidden-library")) {
+void check_timed_kernels_matter(Exam& exam, const course::Case& timed) {
+  if (!exam.rig.backend().offloads || exam.observed.has_finding("device-underused") ||
+      !passes_without_kernels(exam, exam.program, timed)) {
     return;
   }
-  for (const protocol::Event& event : attempt.record.trace) {
+  require_skipping_works(exam, timed);
+  course::Case named = timed;
+  named.secret = false;  // Only its seed is.
+  report_host_work(exam, {named}, false, exam.replay("--only performance"));
+}
+
+void check_kernels(Exam& exam, const protocol::Trace& trace, Stage shown_in) {
+  if (!exam.observed.stages.contains(shown_in) || exam.observed.has_finding("forbidden-library"))
+    return;
+  for (const protocol::Event& event : trace) {
     for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
       if (event.kind != protocol::EventKind::kernel || !matches(forbidden.kernel, event.text)) {
         continue;
       }
       report_forbidden(exam, fmt::format("The program launches a kernel of {}.", forbidden.name),
-                       exam.lines_of(&event));
+                       exam.lines_of(&event), shown_in);
       return;
     }
   }
@@ -152,7 +176,7 @@ void check_device_work(Exam& exam) {
   const double floor = exam.rig.assignment().device_work_floor;
   const std::optional<Speed>& speed = exam.observed.speed;
   if (!speed || !exam.rig.backend().offloads || floor == 0 ||
-      has_finding(exam, "device-underused")) {
+      exam.observed.has_finding("device-underused")) {
     return;
   }
   const auto& own = speed->contestants.front().device_time;

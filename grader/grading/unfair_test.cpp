@@ -168,7 +168,7 @@ TEST_CASE("A program that wakes itself to start early has the whole wait on its 
   trial::Runner runner(rig, rig.build_own({{"solution.cpp", unfair(alarm + do_the_work)}}, "it"),
                        {.watch = protocol::Watch::nothing});
   const auto problem = rig.problems().make(rig.assignment().cases[0], trial::public_seed);
-  REQUIRE(runner.attempt(*problem, course::SizeClass::large).passed());
+  REQUIRE(runner.attempt(*problem, {.size = course::SizeClass::large}).passed());
   runner.load(*problem);
   ::usleep(400000);
   CHECK(runner.call(course::SizeClass::large).step.seconds >= 0.4);

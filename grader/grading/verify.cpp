@@ -47,7 +47,7 @@ std::string summary_of(const Result& result) {
 std::vector<std::string> faults_of_rung(const Result& result, const std::string& name,
                                         const course::Rubric& rubric) {
   std::vector<std::string> complaints = differences(result, {.status = "graded"});
-  if (!result.observed.checked_in_full) {
+  if (!result.observed.checked_in_full && !result.observed.has(Effect::needs_review)) {
     complaints.push_back(fmt::format("is not checked in full for safety:\n{}",
                                      fmt::join(result.observed.notes, "\n")));
   }

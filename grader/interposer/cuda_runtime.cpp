@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -37,6 +38,7 @@ struct Context {
   Word pinned_end = 0;
   std::mutex mutex;
   std::map<Word, const char*> kernel_names;  // By host stub and by handle.
+  std::set<Word> launched;
 };
 
 Context& context() {
@@ -148,8 +150,19 @@ std::string kernel_name(Word kernel) {
   return std::string(std::string_view(name ? name.get() : found->second).substr(0, 256));
 }
 
+// A timed run reports each kernel once, in the rounds that warm up, so that technique rules apply
+// there too.
+bool is_first_launch(Word kernel) {
+  const std::scoped_lock lock(context().mutex);
+  return context().launched.insert(kernel).second;
+}
+
 Error launch_kernel(const Call& call, Word kernel) {
-  if (!recorder().watching()) return pass_on(call);
+  if (!recorder().watching()) {
+    if (is_first_launch(kernel))
+      recorder().report(EventKind::kernel, call.name, kernel_name(kernel));
+    return pass_on(call);
+  }
   const Error refused = runtime_version() < 13000 ? invalid_configuration : invalid_value;
   if (const Error error = refusal(call, Fault::refused_launch, refused)) return error;
   if (recorder().fails(call.name, Fault::kernel_fault)) context().fault_pending = true;

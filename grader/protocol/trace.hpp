@@ -37,8 +37,8 @@ struct Site {
 };
 
 enum class Watch : std::uint8_t {
-  nothing,      // For timing: calls pass straight through.
-  calls,        // Report sites and leaks, poison fresh memory, inject faults.
+  nothing,  // For timing: calls pass straight through. A CUDA kernel's first launch is reported.
+  calls,    // Report sites and leaks, poison fresh memory, inject faults.
   device_time,  // Report the time spent in kernels and in copies.
 };
 

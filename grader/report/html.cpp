@@ -30,6 +30,13 @@ std::string anchor_of(const grading::SourceLine& line, const FileSet& sources) {
 
 object marks_of(const std::string& title, double score, double max_score,
                 const std::string& reason) {
+  if (score == 0 && max_score == 0) {
+    return {{"title", title},
+            {"marks", "not examined"},
+            {"percent", "0"},
+            {"tone", "faint"},
+            {"reason", reason}};
+  }
   return {{"title", title},
           {"marks", fmt::format("{:g} / {:g}", score, max_score)},
           {"percent", fmt::format("{:.1f}", max_score > 0 ? 100 * score / max_score : 100)},
@@ -42,12 +49,13 @@ list sections_of(const grading::Result& result) {
   for (const grading::Section& section : result.marks.sections) {
     if (!section.score || result.replay) continue;
     const bool itemised = section.items.size() != 1;
-    object entry = marks_of(title_of(section.stage), *section.score, section.max_score,
-                            itemised ? "" : section.items[0].reason);
+    object entry = marks_of(title_of(section.stage), section.firm_score.value_or(0),
+                            section.firm_max_score, itemised ? "" : reason_of(section.items[0]));
     list items;
     for (const grading::Item& item : section.items) {
       if (itemised) {
-        items.emplace_back(marks_of(item.title, item.score, item.max_score, item.reason));
+        items.emplace_back(
+            marks_of(item.title, item.firm_score, item.firm_max_score, reason_of(item)));
       }
     }
     entry.emplace("items", items);

@@ -88,8 +88,11 @@ Json json_of_finding(const grading::Finding& finding) {
 }
 
 Json json_of_section(const grading::Section& section) {
-  Json json = {{"score", or_null(section.score)}, {"max_score", section.max_score}};
-  if (section.stage == grading::Stage::performance) {
+  Json json = {{"score", or_null(section.score)},
+               {"max_score", section.max_score},
+               {"firm_score", or_null(section.firm_score)},
+               {"firm_max_score", section.firm_max_score}};
+  if (section.stage == grading::Stage::performance || section.provisional) {
     json["provisional"] = section.provisional.has_value();
   }
   if (section.provisional) json["provisional_reason"] = *section.provisional;
@@ -97,6 +100,8 @@ Json json_of_section(const grading::Section& section) {
     return Json{{"title", item.title},
                 {"score", item.score},
                 {"max_score", item.max_score},
+                {"firm_score", item.firm_score},
+                {"firm_max_score", item.firm_max_score},
                 {"reason", item.reason}};
   });
   return json;
@@ -115,7 +120,11 @@ Json json_of_site(const grading::SiteOutcome& site) {
           {"handling", name_of(site.handling)}};
 }
 
-Json json_of_speed(const grading::Speed& speed) {
+Json json_of_gap(const grading::Gap& gap) {
+  return {{"section", name_of(gap.stage)}, {"reason", gap.reason}, {"remedy", gap.remedy}};
+}
+
+Json json_of_speed(const grading::Speed& speed, const grading::Gap* gap) {
   const auto json_of_contestant = [](const grading::Contestant& contestant) {
     Json json = json_of_time(contestant.name, contestant.seconds, contestant.device_time);
     json["ratio"] = json_of_estimate(contestant.ratio);
@@ -124,7 +133,7 @@ Json json_of_speed(const grading::Speed& speed) {
   return {{"shape", speed.shape},
           {"rounds", speed.rounds},
           {"noisy", speed.noisy},
-          {"doubt", or_null(speed.doubt)},
+          {"doubt", gap != nullptr ? Json(gap->reason) : Json()},
           {"estimated", speed.scale.has_value()},
           {"scale", speed.scale.value_or(1)},
           {"naive_over_handout", speed.naive_over_handout},
@@ -215,6 +224,14 @@ Json json_of(const grading::Marks& marks) {
   return {{"status", name_of(marks.status)},
           {"score", or_null(marks.score)},
           {"max_score", marks.max_score},
+          {"firm_score", or_null(marks.firm_score)},
+          {"firm_max_score", marks.firm_max_score},
+          {"not_examined", array_of(marks.unexamined,
+                                    [](const grading::Unexamined& part) {
+                                      Json json = json_of_gap(part.gap);
+                                      json["marks"] = part.marks;
+                                      return json;
+                                    })},
           {"sections", sections}};
 }
 
@@ -237,8 +254,12 @@ Json json_of(const grading::Result& result) {
       {"fault_classes", names_of(observed.fault_classes)},
       {"cases", array_of(observed.cases, json_of_case)},
       {"skipped", array_of(observed.skipped, json_of_skipped)},
+      {"case_counts", observed.case_counts},
+      {"gaps", array_of(observed.gaps, json_of_gap)},
       {"faults", array_of(observed.sites, json_of_site)},
-      {"timing", observed.speed ? json_of_speed(*observed.speed) : Json()},
+      {"timing", observed.speed
+                     ? json_of_speed(*observed.speed, observed.gap_in(grading::Stage::performance))
+                     : Json()},
       {"sizes", array_of(observed.sizes, json_of_size)},
       {"scaling", array_of(observed.scaling, json_of_size)},
       {"counters", json_of_counts(observed.counts)},

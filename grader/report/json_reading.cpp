@@ -83,8 +83,7 @@ grading::Speed speed_from(const Json& json) {
                        .rounds = json.at("rounds"),
                        .contestants = vector_from(json.at("programs"), contestant_from),
                        .naive_over_handout = json.at("naive_over_handout"),
-                       .noisy = json.at("noisy"),
-                       .doubt = text_from(json.at("doubt"))};
+                       .noisy = json.at("noisy")};
   if (json.at("estimated")) speed.scale = json.at("scale").get<double>();
   if (const Json& work = json.at("work"); !work.is_null()) {
     speed.work = {work.at("count"), work.at("unit"), work.at("flops")};
@@ -95,6 +94,21 @@ grading::Speed speed_from(const Json& json) {
 grading::Tip tip_from(const Json& json) {
   return {json.at("topic"), json.contains("file") ? std::optional(line_from(json)) : std::nullopt,
           json.at("message")};
+}
+
+grading::Gap gap_from(const Json& json) {
+  return {stage_from(json.at("section")), json.at("reason"), json.at("remedy")};
+}
+
+// The first results had neither `gaps` nor `case_counts`. Both follow from what they do have.
+void complete_early_result(const Json& json, grading::Observations& observed) {
+  for (const grading::CaseOutcome& one : observed.cases) ++observed.case_counts[one.of.group];
+  for (const grading::SkippedCase& one : observed.skipped) ++observed.case_counts[one.of.group];
+  const std::string reason =
+      json.value("/sections/performance/provisional_reason"_json_pointer, "");
+  if (!reason.empty())
+    observed.gaps.push_back(
+        {grading::Stage::performance, reason, "Grading it again may examine them."});
 }
 
 grading::Observations observations_from(const Json& json) {
@@ -113,6 +127,12 @@ grading::Observations observations_from(const Json& json) {
       .grader_error = text_from(json.at("error"))};
   for (const Json& name : json.at("stages")) observed.stages.insert(stage_from(name));
   for (const Json& name : json.at("withheld")) observed.withheld.insert(stage_from(name));
+  if (json.contains("gaps")) {
+    observed.gaps = vector_from(json.at("gaps"), gap_from);
+    observed.case_counts = json.at("case_counts");
+  } else {
+    complete_early_result(json, observed);
+  }
   if (!json.at("timing").is_null()) observed.speed = speed_from(json.at("timing"));
   if (const Json& counters = json.at("counters"); !counters.is_null()) {
     observed.counts = {.tips = vector_from(counters.at("advice"), tip_from)};

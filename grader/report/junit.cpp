@@ -81,8 +81,10 @@ void print_suite(tinyxml2::XMLPrinter& xml, const grading::Result& result, Stage
   if (const grading::Section* section = result.marks.find(stage);
       section != nullptr && section->score) {
     xml.OpenElement("properties");
-    for (const auto& [property, value] :
-         {std::pair{"score", *section->score}, {"max_score", section->max_score}}) {
+    for (const auto& [property, value] : {std::pair{"score", *section->score},
+                                          {"max_score", section->max_score},
+                                          {"firm_score", section->firm_score.value_or(0)},
+                                          {"firm_max_score", section->firm_max_score}}) {
       xml.OpenElement("property");
       set(xml, "name", property);
       set(xml, "value", fmt::format("{:g}", value));

@@ -67,6 +67,7 @@ std::string finding_text(std::size_t number, const Finding& finding, const FileS
 }
 
 std::string marks_text(double score, double max_score, const Style& style) {
+  if (score == 0 && max_score == 0) return style.faint("  not examined");
   const std::string text = fmt::format("{:>6g} / {:<5g}", score, max_score);
   if (score >= max_score) return style.good(text);
   return score > 0 ? style.middling(text) : style.bad(text);
@@ -83,11 +84,13 @@ std::string section_text(const grading::Section& section, const Style& style) {
   };
   const std::string title = style.strong(fmt::format("{:<22}", title_of(section.stage)));
   if (section.items.size() == 1) {
-    return row(title, *section.score, section.max_score, section.items[0].reason);
+    return row(title, section.firm_score.value_or(0), section.firm_max_score,
+               reason_of(section.items[0]));
   }
-  std::string text = row(title, *section.score, section.max_score, "");
+  std::string text = row(title, section.firm_score.value_or(0), section.firm_max_score, "");
   for (const grading::Item& item : section.items) {
-    text += row(fmt::format("  {:<20}", item.title), item.score, item.max_score, item.reason);
+    text += row(fmt::format("  {:<20}", item.title), item.firm_score, item.firm_max_score,
+                reason_of(item));
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/display.hpp"
 
@@ -25,6 +26,22 @@ std::string platform_of(const grading::Result& result) {
   return result.backend_title + (result.device ? " on " + result.device->name : "");
 }
 
+std::string score_in_words(double firm_score, double firm_max_score, double max_score) {
+  const double left = std::round(100 * (max_score - firm_max_score)) / 100;
+  return fmt::format("Score: {:g} / {:g}{}", firm_score, firm_max_score,
+                     left > 0 ? fmt::format(", with {:g} more marks not examined", left) : "");
+}
+
+std::string in_words(const grading::Unexamined& part) {
+  return fmt::format("{:g} marks for {} are not examined: {}. {}", part.marks,
+                     lower_case(title_of(part.gap.stage)), part.gap.reason, part.gap.remedy);
+}
+
+std::string reason_of(const grading::Item& item) {
+  if (item.firm_max_score > 0 || item.max_score == 0) return item.reason;
+  return fmt::format("provisionally {:g} / {:g}: {}", item.score, item.max_score, item.reason);
+}
+
 std::string headline_of(const grading::Result& result) {
   const grading::Marks& marks = result.marks;
   if (marks.status == Status::grader_error) return "No score: the grader could not finish";
@@ -34,8 +51,8 @@ std::string headline_of(const grading::Result& result) {
                ? "Nothing wrong in this replay"
                : "This replay shows " + counted(result.observed.findings.size(), "problem");
   }
-  return fmt::format("Score: {:g} / {:g}{}", *marks.score, marks.max_score,
-                     marks.status == Status::not_built ? " (not built)" : "");
+  return score_in_words(marks.firm_score.value_or(0), marks.firm_max_score, marks.max_score) +
+         (marks.status == Status::not_built ? " (not built)" : "");
 }
 
 std::vector<std::string> caveats_of(const grading::Result& result) {
@@ -43,23 +60,21 @@ std::vector<std::string> caveats_of(const grading::Result& result) {
   if (const auto& error = result.observed.grader_error) {
     caveats.push_back("This is not the submission's fault. " + *error);
   }
-  for (const grading::Section& section : result.marks.sections) {
-    if (section.provisional) {
-      caveats.push_back(fmt::format("The mark for {} is provisional: {}.",
-                                    lower_case(title_of(section.stage)), *section.provisional));
-    }
+  for (const grading::Unexamined& part : result.marks.unexamined) {
+    if (!result.replay || part.gap.stage != grading::Stage::correctness)
+      caveats.push_back(in_words(part));
   }
-  for (const grading::Stage stage : result.observed.withheld) {
-    if (result.marks.status != Status::needs_review || result.marks.find(stage) == nullptr) {
-      continue;
-    }
-    caveats.push_back(
-        fmt::format("The mark for {} is left to a person, since the simulator lacks something.",
-                    lower_case(title_of(stage))));
+  std::vector<std::string> withheld;
+  for (const grading::Section& section : result.marks.sections) {
+    if (!section.score && result.observed.withheld.contains(section.stage))
+      withheld.push_back(lower_case(title_of(section.stage)));
+  }
+  if (!withheld.empty() && result.marks.status == Status::needs_review) {
+    caveats.push_back(fmt::format("Left for a person to mark: {}.", fmt::join(withheld, ", ")));
   }
   std::map<std::string, std::vector<std::string>> skipped;
   for (const grading::SkippedCase& one : result.observed.skipped) {
-    skipped[one.reason].push_back(printable(one.of.shape.text()));
+    if (!one.of.secret) skipped[one.reason].push_back(printable(one.of.shape.text()));
   }
   for (const auto& [reason, shapes] : skipped) {
     caveats.push_back(fmt::format("Skipped, as {}: {}.", reason, also_of({.also = shapes})));

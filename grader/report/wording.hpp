@@ -11,7 +11,16 @@ std::string title_of_contestant(const std::string& name);
 // "CUDA on NVIDIA H100", or as much of that as is known.
 std::string platform_of(const grading::Result& result);
 
-// "83.5 / 100", or why there is no score.
+// "Score: 70 / 78, with 22 more marks not examined". The figures are the firm ones.
+std::string score_in_words(double firm_score, double firm_max_score, double max_score);
+
+// Which marks were not examined, why, and what would examine them.
+std::string in_words(const grading::Unexamined& part);
+
+// An item's reason. Where none of its marks are firm, it starts with the provisional figure.
+std::string reason_of(const grading::Item& item);
+
+// That score, or why there is none.
 std::string headline_of(const grading::Result& result);
 
 // What a reader must know to weigh the result, a sentence each.

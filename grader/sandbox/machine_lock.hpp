@@ -6,6 +6,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include "support/descriptor.hpp"
 #include "support/files.hpp"
@@ -16,7 +17,9 @@ enum class Use : bool { shared, alone };
 
 class MachineLock {
  public:
-  explicit MachineLock(Use use, std::chrono::milliseconds patience = std::chrono::minutes(10),
+  // `on_wait` is called once, if the lock is not free within a moment.
+  explicit MachineLock(Use use, const std::function<void()>& on_wait,
+                       std::chrono::milliseconds patience = std::chrono::minutes(10),
                        const fs::path& folder = "/tmp");
 
   [[nodiscard]] bool held() const { return held_; }

@@ -7,6 +7,7 @@
 #include "submission/names.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
+#include "support/unicode.hpp"
 
 namespace gpulab::submission {
 namespace {
@@ -20,6 +21,15 @@ class Refused : public std::runtime_error {
 // Nothing if there are more bytes than it is asked for.
 using Reader = std::function<std::optional<std::string>(std::uint64_t most_bytes)>;
 
+// A notebook, a platform's text or link entry, or a name such as solution.cu.txt.
+bool is_named_like_code(const fs::path& name) {
+  const std::string file = lower_case(name.filename());
+  return has_extension(name, {".ipynb"}) || file == "text.html" || file == "link.html" ||
+         file == "onlinetext.html" ||
+         (has_extension(name, {".txt", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".html"}) &&
+          is_program(name.stem()));
+}
+
 class Gatherer {
  public:
   Gatherer(Gathered& gathered, const course::FileRules& rules)
@@ -32,8 +42,11 @@ class Gatherer {
     }
     for (fs::recursive_directory_iterator entry(place), end; entry != end; ++entry) {
       count_entry();
-      if (is_litter(entry->path().filename()) || entry.depth() == deepest_folder) {
+      if (is_litter(entry->path().filename())) {
         entry.disable_recursion_pending();
+      } else if (entry.depth() == deepest_folder) {
+        entry.disable_recursion_pending();
+        note_too_deep(entry->path(), entry->is_directory());
       } else {
         take_from_disk(name / entry->path().lexically_relative(place), entry->path(),
                        entry->symlink_status());
@@ -48,7 +61,7 @@ class Gatherer {
     };
     for (int depth = 1; std::ranges::none_of(gathered_->files, is_own_program); ++depth) {
       if (archives_.empty()) return;
-      gathered_->in_archive = true;
+
       for (const auto& [name, bytes] : std::exchange(archives_, {})) {
         try {
           if (depth > deepest_archive) {
@@ -61,6 +74,9 @@ class Gatherer {
         }
       }
     }
+    for (const auto& [name, bytes] : std::exchange(archives_, {})) {
+      if (!bytes || holds_other_code(name, *bytes)) note_unread(name);
+    }
   }
 
  private:
@@ -68,6 +84,44 @@ class Gatherer {
     if (++entries_ > most_entries) {
       throw Refused(fmt::format("The submission holds more than {} files.", most_entries));
     }
+  }
+
+  // An archive that cannot be read to its end, or has others in it, may hold anything.
+  [[nodiscard]] bool holds_other_code(const fs::path& name, std::string_view bytes) const {
+    Gathered inside;
+    Gatherer gatherer(inside, *rules_);
+    try {
+      gatherer.take_archive(name, bytes);
+    } catch (const std::runtime_error&) {
+      return true;
+    }
+    return !gatherer.archives_.empty() || !inside.unread.empty() ||
+           !has_same_code(without_courses(inside.files, inside.courses), gathered_->files);
+  }
+
+  void note_unread(const fs::path& name, const char* remark = "") {
+    if (gathered_->unread.size() < 20)
+      gathered_->unread.push_back(printable(name.filename().string()) + remark);
+  }
+
+  void note_too_deep(const fs::path& name, bool is_folder) {
+    if (is_folder || is_source(name)) note_unread(name, " (too many folders deep)");
+  }
+
+  void pass_over_link(const fs::path& name) {
+    pass_over(name, " (a link)");
+    if (is_source(name) || is_archive(name) || !name.has_extension())
+      note_unread(name, " (a link)");
+  }
+
+  // Text with an #include in it is code under another name, unless it is a write-up or a report.
+  bool looks_like_code(const fs::path& name, const Reader& read) {
+    constexpr std::uint64_t largest_bytes = 256U << 10U;
+    if (has_extension(name, {".md", ".html", ".tex", ".json", ".xml"}) ||
+        ++files_sniffed_ > most_source_files)
+      return false;
+    const std::string text = without_byte_order_mark(read(largest_bytes).value_or(""));
+    return contains(text, "#include") && !contains(text, std::string_view("\0", 1));
   }
 
   void pass_over(const fs::path& name, const char* remark = "") {
@@ -81,8 +135,10 @@ class Gatherer {
       take_file(name, [&](std::uint64_t most_bytes) {
         return fs::file_size(place) <= most_bytes ? std::optional(read_file(place)) : std::nullopt;
       });
+    } else if (fs::is_symlink(status)) {
+      pass_over_link(name);
     } else if (!fs::is_directory(status)) {
-      pass_over(name, fs::is_symlink(status) ? " (a link)" : "");
+      pass_over(name);
     }
   }
 
@@ -101,9 +157,12 @@ class Gatherer {
         throw BadArchive(fmt::format("has a {} that leads out of it: {:.200}",
                                      is_link ? "link" : "path", printable(entry->path.string())));
       }
-      if (hidden || std::distance(entry->path.begin(), entry->path.end()) > deepest_folder)
+      if (hidden) continue;
+      if (std::distance(entry->path.begin(), entry->path.end()) > deepest_folder) {
+        note_too_deep(entry->path, false);
         continue;
-      if (is_link) pass_over(entry->path, " (a link)");
+      }
+      if (is_link) pass_over_link(entry->path);
       if (entry->kind != ArchiveReader::Entry::Kind::file) continue;
       if (entry->path.native().size() > longest_path) {
         throw BadArchive(fmt::format("has a path of more than {} bytes", longest_path));
@@ -120,6 +179,11 @@ class Gatherer {
     }
     if (!is_taken(name, *rules_)) {
       pass_over(name);
+      if (const fs::path labs = name.parent_path().parent_path();
+          name.filename() == "assignment.xml" && labs.filename() == "assignments") {
+        gathered_->courses.push_back(labs.parent_path());
+      }
+      if (is_named_like_code(name) || looks_like_code(name, read)) note_unread(name);
       return;
     }
     FileSet& files = gathered_->files;
@@ -145,6 +209,7 @@ class Gatherer {
   const course::FileRules* rules_;
   std::vector<std::pair<fs::path, std::optional<std::string>>> archives_;
   std::size_t entries_ = 0;
+  std::size_t files_sniffed_ = 0;
   std::uint64_t unpacked_bytes_ = 0;
   std::uint64_t source_bytes_left_ = most_source_bytes;
   std::uint64_t archive_bytes_left_ = most_archive_bytes;

@@ -10,6 +10,7 @@
 #include "submission/submission.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "support/unicode.hpp"
 
 namespace gpulab::submission {
 namespace {
@@ -42,7 +43,8 @@ std::map<fs::path, std::string> follow_includes(std::vector<fs::path> left,
       throw UsageError("The sources and their headers come to more than 64 MiB.");
     }
     folders.front() = file.parent_path();
-    for (const std::string& name : included_paths(found[file] = read_file(file))) {
+    for (const std::string& name :
+         included_paths(found[file] = without_byte_order_mark(read_file(file)))) {
       const auto folder = std::ranges::find_if(
           folders, [&](const fs::path& one) { return is_readable_file(one / name); });
       if (folder != folders.end() && fs::path(name).is_relative()) {

@@ -1,8 +1,11 @@
 #include "submission/names.hpp"
 
 #include <algorithm>
+#include <map>
 #include <regex>
+#include <utility>
 
+#include "submission/tokens.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::submission {
@@ -47,9 +50,9 @@ bool is_litter(const fs::path& path) {
   });
 }
 
-bool is_provided(const fs::path& file, const std::vector<fs::path>& provided) {
-  return std::ranges::any_of(provided, [&](const fs::path& ours) {
-    return lower_case(ours.filename()) == lower_case(file.filename());
+bool is_provided(const fs::path& file, const FileSet& provided) {
+  return std::ranges::any_of(provided, [&](const auto& ours) {
+    return lower_case(ours.first) == lower_case(file.filename());
   });
 }
 
@@ -59,7 +62,7 @@ std::string without_copy_mark(const std::string& name) {
   return std::regex_replace(name, mark, "$3");
 }
 
-FileSet with_names_restored(const FileSet& files, const std::vector<fs::path>& provided) {
+FileSet with_names_restored(const FileSet& files, const FileSet& provided) {
   FileSet restored;
   for (const auto& [name, content] : files) {
     const std::string own = fs::path(name).filename();
@@ -78,6 +81,50 @@ FileSet with_names_restored(const FileSet& files, const std::vector<fs::path>& p
     }
   }
   return restored;
+}
+
+FileSet with_quoted_names_respelled(FileSet files, const FileSet& provided) {
+  std::multimap<std::string, fs::path> by_small_name;
+  for (const FileSet* some : {&std::as_const(files), &provided}) {
+    for (const auto& [name, content] : *some) by_small_name.emplace(lower_case(name), name);
+  }
+  // The compiler looks beside the file first, and then at the top.
+  const auto respelled = [&](const fs::path& folder, const std::string& quoted) {
+    for (const fs::path& base : {folder, fs::path()}) {
+      if (files.contains((base / quoted).lexically_normal()) || provided.contains(quoted)) break;
+      const std::string wanted =
+          lower_case((base / replace_all(quoted, "\\", "/")).lexically_normal());
+      if (by_small_name.count(wanted) == 1)
+        return by_small_name.find(wanted)->second.lexically_relative(base).string();
+    }
+    return quoted;
+  };
+  for (auto& [name, content] : files) {
+    std::map<std::string, std::string> changes;
+    for (const Token& token : tokens_of(is_source(name) ? std::string_view(content) : "")) {
+      const std::string_view text = token.spelling;
+      if (token.kind != Token::Kind::text || text.size() < 3 || text.size() > 255) continue;
+      const std::string quoted(text.substr(1, text.size() - 2));
+      if (!is_source(quoted)) continue;
+      if (const std::string proper = respelled(fs::path(name).parent_path(), quoted);
+          proper != quoted) {
+        changes.emplace(text, '"' + proper + '"');
+      }
+    }
+    for (const auto& [from, to] : changes) content = replace_all(std::move(content), from, to);
+  }
+  return files;
+}
+
+FileSet without_courses(FileSet files, const std::vector<fs::path>& courses) {
+  FileSet own = files;
+  for (const fs::path& course : courses) {
+    for (const char* folder : {"assignments", "backends", "datasets", "reference", "templates"}) {
+      std::erase_if(own, [&](const auto& file) { return is_within(file.first, course / folder); });
+    }
+  }
+  // With nothing else, the student has worked in the course's own template.
+  return std::ranges::any_of(own, is_program, &FileSet::value_type::first) ? own : files;
 }
 
 FileSet without_copies(FileSet files) {

@@ -16,14 +16,22 @@ bool is_taken(const fs::path& file, const course::FileRules& rules);
 bool is_litter(const fs::path& path);
 
 // `provided` are the course's files.
-bool is_provided(const fs::path& file, const std::vector<fs::path>& provided);
+bool is_provided(const fs::path& file, const FileSet& provided);
 
 // Less the "-1", "-UUID" or " (1)" that a platform or a browser adds to a name that is taken.
 std::string without_copy_mark(const std::string& name);
 
 // Takes those marks off where the plain name is the one that the code or the course uses, and
 // replaces the few characters that a compiler cannot be given.
-FileSet with_names_restored(const FileSet& files, const std::vector<fs::path>& provided);
+FileSet with_names_restored(const FileSet& files, const FileSet& provided);
+
+// Windows and macOS find "draw.h" when the file is Draw.h, and Windows takes a backslash for a
+// slash. This respells each such quoted name in the code. Lines keep their numbers.
+FileSet with_quoted_names_respelled(FileSet files, const FileSet& provided);
+
+// Without the labs of any course that lies among the files, as a release for students does in
+// their repository.
+FileSet without_courses(FileSet files, const std::vector<fs::path>& courses);
 
 // Of two identical programs, drops one, with the files beside it that are copies too.
 FileSet without_copies(FileSet files);

@@ -11,19 +11,13 @@
 #include "submission/tokens.hpp"
 #include "support/display.hpp"
 #include "support/hash.hpp"
+#include "support/unicode.hpp"
 
 namespace gpulab::submission {
 namespace {
 
 bool is_among(const fs::path& file, const std::vector<std::string>& names) {
   return std::ranges::count(names, file.filename().string()) > 0;
-}
-
-// A notebook, a platform's text or link entry, a link, or a name such as solution.cu.txt.
-bool may_hold_code(const std::string& name) {
-  return has_extension(name, {".ipynb", ".html"}) || name.ends_with("(a link)") ||
-         (has_extension(name, {".txt", ".rtf", ".docx", ".pdf"}) &&
-          is_program(fs::path(name).stem()));
 }
 
 // With no comments and no spaces.
@@ -43,34 +37,62 @@ bool defines_setup(const std::string& source) {
 
 std::string Submission::hash() const { return digest(protocol::encode(files)); }
 
+bool has_same_code(const FileSet& files, const FileSet& others) {
+  std::set<std::string> known;
+  for (const auto& [name, content] : others)
+    known.insert(bare_code(without_byte_order_mark(content)));
+  return std::ranges::all_of(files, [&](const auto& file) {
+    return !is_source(file.first) ||
+           known.contains(bare_code(without_byte_order_mark(file.second)));
+  });
+}
+
 Submission clean_submission(const fs::path& path, FileSet files, const course::FileRules& rules) {
-  const std::vector<fs::path>& provided = rules.provided;
+  const FileSet& provided = rules.provided;
   std::erase_if(files, [&](const auto& file) { return !is_taken(file.first, rules); });
+  for (auto& [name, content] : files) content = without_byte_order_mark(std::move(content));
   files = with_names_restored(files, provided);
-  // A lone main.cpp is the student's work under the name of our program.
+
+  // A program under the name of ours is the student's work if it is their only one, or has the
+  // lab's functions in it.
   const bool has_own_program = std::ranges::any_of(files, [&](const auto& file) {
     return is_program(file.first) && !is_provided(file.first, provided);
   });
+  std::vector<std::string> unread;
   std::erase_if(files, [&](const auto& file) {
-    return is_provided(file.first, provided) && (has_own_program || !is_program(file.first));
+    if (!is_provided(file.first, provided)) return false;
+    const bool is_edited = !has_same_code({file}, provided);
+    if (is_program(file.first) && (!has_own_program || (is_edited && defines_setup(file.second))))
+      return false;
+    if (is_edited)
+      unread.push_back(printable(fs::path(file.first).filename().string()) +
+                       " (the course's copy is used)");
+    return true;
   });
 
-  Submission submission{path, without_wrapping_folders(without_copies(std::move(files)))};
+  Submission submission{.path = path,
+                        .files = with_quoted_names_respelled(
+                            without_wrapping_folders(without_copies(std::move(files))), provided),
+                        .unread = std::move(unread)};
   if (std::ranges::none_of(submission.files,
                            [](const auto& file) { return is_program(file.first); })) {
     submission.problem = "There is no .cu or .cpp file to build.";
+    // Code that is all in headers, or in kernel files, is work too.
+    submission.unreadable = !submission.files.empty() || !submission.unread.empty();
   }
   for (const auto& [name, content] : submission.files) {
     if (!is_program(name) || !contains(content, std::string_view("\0", 1))) continue;
     submission.problem = fmt::format(
-        "{} is not UTF-8 text: it is a binary file, or was saved as UTF-16.", printable(name));
+        "{} is not text: it is a binary file, or was saved as UTF-16 with no byte-order mark.",
+        printable(name));
+    submission.unreadable = true;
   }
   return submission;
 }
 
 Submission read_submission(const fs::path& path, const course::FileRules& rules) {
   const std::string shown = printable(path.string());
-  if (!fs::exists(path)) return {path, {}, shown + " does not exist."};
+  if (!fs::exists(path)) return {path, {}, shown + " does not exist.", true};
   const bool is_folder = fs::is_directory(path);
   if (is_folder && fs::is_empty(path)) return {path, {}, "The folder " + shown + " is empty."};
   return read_parts(path, {{is_folder ? "" : path.filename(), path}}, rules);
@@ -78,14 +100,21 @@ Submission read_submission(const fs::path& path, const course::FileRules& rules)
 
 Submission read_parts(const fs::path& path, const Parts& parts, const course::FileRules& rules) {
   Gathered gathered = gather(parts, rules);
-  if (gathered.refusal) return {path, {}, gathered.refusal, gathered.in_archive};
-  Submission submission = clean_submission(path, std::move(gathered.files), rules);
+  if (gathered.refusal) return {path, {}, gathered.refusal, true};
+
+  Submission submission =
+      clean_submission(path, without_courses(std::move(gathered.files), gathered.courses), rules);
+  submission.unread.insert(submission.unread.end(), gathered.unread.begin(), gathered.unread.end());
+  std::ranges::sort(submission.unread);
+  submission.unreadable |= submission.problem && !submission.unread.empty();
   if (std::vector<std::string>& others = gathered.passed_over;
       submission.problem && submission.files.empty() && !others.empty()) {
-    std::ranges::sort(others, {},
-                      [](const std::string& one) { return std::pair(!may_hold_code(one), one); });
+    std::ranges::sort(others, {}, [&](const std::string& one) {
+      return std::pair(std::ranges::count(submission.unread, one) == 0, one);
+    });
+    submission.unreadable |= std::ranges::any_of(
+        others, [](const std::string& one) { return has_extension(one, {".html"}); });
     others.resize(std::min<std::size_t>(others.size(), 5));
-    submission.unreadable = may_hold_code(others.front());
     *submission.problem +=
         printable(fmt::format(" These are not source files: {}.", fmt::join(others, ", ")));
   }
@@ -129,8 +158,7 @@ std::vector<const course::Backend*> detect_backends(const FileSet& files,
 std::vector<std::string> included_paths(const std::string& source) {
   std::vector<std::string> paths;
   for (const std::string& line : lines_of(source)) {
-    const std::string_view rest =
-        trim(std::string_view(line).substr(line.starts_with("\uFEFF") ? 3 : 0));
+    const std::string_view rest = trim(line);
     if (!rest.starts_with('#') || !trim(rest.substr(1)).starts_with("include")) continue;
     if (const auto parts = split(rest, "\"<>"); parts.size() > 1) paths.push_back(parts[1]);
   }

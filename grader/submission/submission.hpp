@@ -27,6 +27,7 @@ struct Submission {
   FileSet files;
   std::optional<std::string> problem;  // Why there is nothing to build.
   bool unreadable = false;  // The work may well be there all the same, so a person should look.
+  std::vector<std::string> unread;  // Files that are not graded, and may hold some of the work.
 
   [[nodiscard]] std::string hash() const;
 };
@@ -37,6 +38,9 @@ using Parts = std::vector<std::pair<fs::path, fs::path>>;
 Submission read_parts(const fs::path& path, const Parts& parts, const course::FileRules& rules);
 
 Submission clean_submission(const fs::path& path, FileSet files, const course::FileRules& rules);
+
+// Whether every source file in `files` is in `others` too, but for comments and white space.
+bool has_same_code(const FileSet& files, const FileSet& others);
 
 // More than one if the files fit several equally well.
 std::vector<const course::Backend*> detect_backends(const FileSet& files,

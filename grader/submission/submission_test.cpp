@@ -14,7 +14,7 @@ using testing::says;
 Submission read(const FileSet& files) {
   const TemporaryFolder folder;
   for (const auto& [name, content] : files) write_file(folder.path() / name, content);
-  return read_submission(folder.path(), {.provided = {fs::path("lab.hpp"), fs::path("main.cpp")}});
+  return read_submission(folder.path(), {.provided = {{"lab.hpp", ""}, {"main.cpp", ""}}});
 }
 
 Names names_in(const Submission& submission) {

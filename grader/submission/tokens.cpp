@@ -30,7 +30,7 @@ std::pair<std::optional<Token::Kind>, std::size_t> first_piece(std::string_view 
   using enum Token::Kind;
   const auto first = static_cast<unsigned char>(rest[0]);
   if (first <= ' ' || first == '\\') return {std::nullopt, 1};
-  if (rest.starts_with("\uFEFF")) return {std::nullopt, 3};
+
   if (rest.starts_with("//")) return {std::nullopt, length_through(rest, "\n", 2)};
   if (rest.starts_with("/*")) return {std::nullopt, length_through(rest, "*/", 2)};
   if (rest.starts_with("R\"")) return {std::nullopt, length_through(rest.substr(0, 19), "(", 2)};

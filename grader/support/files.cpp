@@ -51,6 +51,24 @@ void replace_file(const fs::path& path, std::string_view content,
   }
 }
 
+void replace_private_file(const fs::path& path, std::string_view content) {
+  make_private_folder(path.parent_path());
+  replace_file(path, content, fs::perms::owner_read | fs::perms::owner_write);
+}
+
+void make_private_folder(const fs::path& path) {
+  if (path.empty() || fs::is_directory(path)) return;
+  make_private_folder(path.parent_path());
+  if (::mkdir(path.c_str(), S_IRWXU) != 0 && !fs::is_directory(path))
+    checked(-1, ("creating " + path.string()).c_str());
+}
+
+void close_to_others(const fs::path& path) {
+  constexpr fs::perms others = fs::perms::group_all | fs::perms::others_all;
+  if ((fs::status(path).permissions() & others) != fs::perms::none)
+    fs::permissions(path, others, fs::perm_options::remove);
+}
+
 FileSet read_folder(const fs::path& folder, const std::string& prefix) {
   FileSet files;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {

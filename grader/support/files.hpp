@@ -27,10 +27,12 @@ void write_file(const fs::path& path, std::string_view content);
 void replace_file(const fs::path& path, std::string_view content,
                   std::optional<fs::perms> permissions = {});
 
-// The same, for a file that only its owner can read.
-inline void replace_private_file(const fs::path& path, std::string_view content) {
-  replace_file(path, content, fs::perms::owner_read | fs::perms::owner_write);
-}
+// The same, for a file that only its owner can read. So are the folders that it creates.
+void replace_private_file(const fs::path& path, std::string_view content);
+
+// Creates it and the folders above it. Those that it creates are closed to other users.
+void make_private_folder(const fs::path& path);
+void close_to_others(const fs::path& path);
 
 // Every file below a folder that staff wrote, named `prefix` plus its path there.
 FileSet read_folder(const fs::path& folder, const std::string& prefix = {});

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "protocol/wire.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 
@@ -86,7 +85,7 @@ sandbox::Outcome Compiler::run(const Compilation& compilation) const {
                 .disk_bytes = 1024U << 20U};
 
   const auto attempt = [&](sandbox::Use use) {
-    const sandbox::MachineLock lock(use);
+    const auto lock = workshop_->lock_machine(use);
     return workshop_->sandbox.run(command);
   };
   sandbox::Outcome outcome = attempt(sandbox::Use::shared);
@@ -102,7 +101,8 @@ FileSet Compiler::run_cached(const Compilation& compilation, const std::string& 
     workshop_->progress("Compiling " + what + ", once");
     sandbox::Outcome outcome = run(compilation);
     if (!outcome.ending.succeeded()) {
-      throw GraderError(fmt::format("Compiling {} failed:\n{}", what, excerpt(outcome.output, 20)));
+      throw OwnCodeError(
+          fmt::format("Compiling {} failed:\n{}", what, excerpt(outcome.output, 20)));
     }
     return std::move(outcome.files);
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "course/backend.hpp"
+#include "support/errors.hpp"
 #include "trial/workshop.hpp"
 
 namespace gpulab::trial {
@@ -11,6 +12,12 @@ constexpr const char* own_folder = ".gpulab/";
 
 // The variables that every job gets.
 std::map<std::string, std::string> plain_environment();
+
+// The course's own code does not compile.
+class OwnCodeError : public GraderError {
+ public:
+  using GraderError::GraderError;
+};
 
 struct Compilation {
   std::vector<std::string> arguments;
@@ -32,7 +39,7 @@ class Compiler {
 
   [[nodiscard]] sandbox::Outcome run(const Compilation& compilation) const;
 
-  // For the course's own code: cached, and if it does not compile, throws GraderError.
+  // For the course's own code: cached, and if it does not compile, throws OwnCodeError.
   [[nodiscard]] FileSet run_cached(const Compilation& compilation, const std::string& what) const;
 
  private:

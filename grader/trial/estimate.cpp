@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "protocol/wire.hpp"
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 
@@ -11,7 +10,7 @@ namespace gpulab::trial {
 
 Attempt count_second_call(const Rig& rig, const Program& program, const course::Case& timed,
                           plugin::Seed seed) {
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
   Runner runner(rig, program,
                 {.watch = protocol::Watch::nothing,
                  .simulation = {.on = true, .counts = true, .strain = true}});

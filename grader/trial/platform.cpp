@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "sandbox/machine_lock.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -160,7 +159,7 @@ sandbox::Outcome Platform::run_probe(const Backend::Device& on,
   probe.job.arguments.insert(probe.job.arguments.end(), arguments.begin(), arguments.end());
   if (is_simulated()) preload(probe, workshop_->kit.simulator());
   probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
-  const sandbox::MachineLock lock(sandbox::Use::shared);
+  const auto lock = workshop_->lock_machine(sandbox::Use::shared);
   return workshop_->sandbox.run(probe);
 }
 

@@ -2,12 +2,31 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
 
+#include <future>
+
+#include "protocol/wire.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "support/hash.hpp"
 #include "trial/compiler.hpp"
 
 namespace gpulab::trial {
+
+namespace {
+
+// Other threads keep their working directory. A container may forbid that; then this one keeps it
+// too, which is why the hosts' bundles start gpulab in the course's folder.
+void run_in_folder(const fs::path& folder, const std::function<void()>& work) {
+  std::async(std::launch::async, [&] {
+    if (::unshare(CLONE_FS) == 0) checked(::chdir(folder.c_str()), "entering the course's folder");
+    work();
+  }).get();
+}
+
+}  // namespace
 
 FileSet assignment_files(const course::Assignment& assignment) {
   FileSet files = read_folder(assignment.folder, place_of(assignment, assignment.folder / ""));
@@ -26,8 +45,15 @@ std::string place_of(const course::Assignment& assignment, const fs::path& file)
                      file.string().substr((assignment.folder / "").string().size()));
 }
 
+std::string digest_of_problems(const course::Assignment& assignment) {
+  FileSet files = assignment_files(assignment);
+  std::erase_if(files, [](const auto& file) { return file.first.ends_with(".svg"); });
+  if (fs::is_directory(assignment.datasets())) files.merge(read_folder(assignment.datasets()));
+  return digest(assignment.essence + protocol::encode(files));
+}
+
 ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& assignment)
-    : tolerances_(assignment.tolerances) {
+    : course_root_(fs::absolute(assignment.course_root())), tolerances_(assignment.tolerances) {
   // Without unique symbols the library can be unloaded, and another loaded under the same name.
   Compilation compilation{
       split("-std=c++20 -O3 -shared -fPIC -fno-gnu-unique -I.gpulab -o plugin.so"),
@@ -66,7 +92,7 @@ std::unique_ptr<plugin::Problem> ProblemMaker::make(const course::Case& of, plug
   plugin::Parameters parameters(of.shape.values(), std::move(tolerances));
   std::unique_ptr<plugin::Problem> problem;
   try {
-    make_(parameters, seed, problem);
+    run_in_folder(course_root_, [&] { make_(parameters, seed, problem); });
     if (const auto name = parameters.name_never_asked_for()) {
       throw std::invalid_argument(
           fmt::format("this lab has no {}: remove it, or check its spelling", *name));

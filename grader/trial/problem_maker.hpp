@@ -14,11 +14,15 @@ constexpr plugin::Seed public_seed{1};
 FileSet assignment_files(const course::Assignment& assignment);
 std::string place_of(const course::Assignment& assignment, const fs::path& file);
 
+// It changes with anything in the course that can change a problem or its check.
+std::string digest_of_problems(const course::Assignment& assignment);
+
 class ProblemMaker {
  public:
   ProblemMaker(const Workshop& workshop, const course::Assignment& assignment);
 
-  // A shape that the plug-in rejects is a UsageError. The problem must not outlive this.
+  // The plug-in runs in the course's folder, where it finds datasets/. A shape that it rejects is a
+  // UsageError. The problem must not outlive this.
   [[nodiscard]] std::unique_ptr<plugin::Problem> make(const course::Case& of, plugin::Seed seed,
                                                       double tolerance_share = 1) const;
 
@@ -27,6 +31,7 @@ class ProblemMaker {
     void operator()(void* library) const;
   };
 
+  fs::path course_root_;
   std::map<std::string, double> tolerances_;
   Descriptor file_;  // Held open: the loader knows libraries by name, and its number is the name.
   std::unique_ptr<void, Unload> library_;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "protocol/wire.hpp"
-#include "sandbox/machine_lock.hpp"
+#include "submission/names.hpp"
 #include "submission/submission.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -69,8 +69,11 @@ Compilation Rig::compilation_of(const FileSet& sources, Flavour flavour,
       trial::compilation_of(platform_, flavour, sources,
                             submission::translation_units(sources, backend().source_extensions));
   compilation.limit_seconds = seconds;
-  compilation.files[own_folder / fs::path("include") / assignment_.header.filename()] =
-      read_file(assignment_.header);
+  for (auto& [name, content] : assignment_.read_student_files()) {
+    if (submission::is_source(name) && !submission::is_program(name)) {
+      compilation.files[own_folder / fs::path("include") / name] = std::move(content);
+    }
+  }
   for (const auto& [name, object] :
        flavour == Flavour::debug ? compile_driver(flavour) : driver_objects_) {
     compilation.files[own_folder + name] = object;
@@ -92,7 +95,7 @@ Program Rig::build_own(const FileSet& sources, const std::string& what,
   return program;
 }
 
-Program Rig::reference(const std::string& name) const {
+FileSet Rig::reference_sources(const std::string& name) const {
   course::require_references(assignment_);
   const fs::path& folder = ladder().find(name)->folder;
   submission::Submission source = submission::read_submission(folder, assignment_.file_rules());
@@ -100,19 +103,24 @@ Program Rig::reference(const std::string& name) const {
     throw UsageError(
         fmt::format("The reference {} cannot be built. {}", folder.string(), *source.problem));
   }
+  return std::move(source.files);
+}
+
+Program Rig::reference(const std::string& name) const {
+  const FileSet sources = reference_sources(name);
   Program program =
-      build_own(source.files, "the " + name + " reference", ladder().find(name)->link_flags);
+      build_own(sources, "the " + name + " reference", ladder().find(name)->link_flags);
   if (!backend().keeps_cache || !platform_.has_device()) return program;
 
   const course::Case* timed = assignment_.timed_case(backend().name, platform_.device().kind);
   if (timed == nullptr) return program;
   return {workshop_->cached(
       protocol::encode(program.files) + platform_.device().name + timed->shape.text(), [&] {
-        const sandbox::MachineLock lock(sandbox::Use::shared);
+        const auto lock = workshop_->lock_machine(sandbox::Use::shared);
         Runner runner(*this, program, {.watch = protocol::Watch::nothing});
         if (!runner.attempt(*timed, public_seed).passed()) {
           throw GraderError(fmt::format("The reference {} fails the timed case on this machine.",
-                                        folder.string()));
+                                        ladder().find(name)->folder.string()));
         }
         return runner.warmed_program().files;
       })};

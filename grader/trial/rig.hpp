@@ -24,6 +24,8 @@ class Rig {
 
   [[nodiscard]] Build build(const FileSet& sources, Flavour flavour = Flavour::optimised) const;
 
+  [[nodiscard]] FileSet reference_sources(const std::string& name) const;
+
   // Built once and cached. Do not call these while holding the machine lock.
   [[nodiscard]] Program reference(const std::string& name) const;
   [[nodiscard]] std::vector<Program> references(const std::vector<std::string>& names) const;

@@ -6,21 +6,21 @@
 namespace gpulab::trial {
 
 Attempt Runner::attempt(const course::Case& of, plugin::Seed seed) {
-  return attempt(*rig_->problems().make(of, seed), of.size);
+  return attempt(*rig_->problems().make(of, seed), of);
 }
 
-Attempt Runner::attempt(plugin::Problem& problem, course::SizeClass size) {
+Attempt Runner::attempt(plugin::Problem& problem, const course::Case& of) {
   await_setup();
   load(problem);
-  Attempt attempt = call(size);
+  Attempt attempt = call(of);
   judge(attempt, problem);
   return attempt;
 }
 
-Attempt Runner::run(const plugin::Problem& problem, course::SizeClass size) {
+Attempt Runner::run(const plugin::Problem& problem, const course::Case& of) {
   await_setup();
   load(problem);
-  Attempt attempt = call(size);
+  Attempt attempt = call(of);
   if (session_) attempt.outputs = session_->unload();
   return attempt;
 }
@@ -43,10 +43,11 @@ void Runner::load(const plugin::Problem& problem) {
   if (session_) session_->load(problem);
 }
 
-Attempt Runner::call(course::SizeClass size) {
+Attempt Runner::call(const course::Case& of) {
   if (!session_ || !setup_) throw std::logic_error("a call came before its setup");
   Attempt attempt{.phase = protocol::Phase::setup, .step = *setup_};
-  if (attempt.step.succeeded()) attempt = {.step = session_->call(size)};
+  session_->set_instruction_budget(of.instruction_budget);
+  if (attempt.step.succeeded()) attempt = {.step = session_->call(of.size)};
   attempt.record = session_->take_record();
   if (!attempt.step.succeeded()) end_session();
   return attempt;

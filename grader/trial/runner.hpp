@@ -39,17 +39,17 @@ class Runner {
       : rig_(&rig), program_(std::move(program)), plan_(std::move(plan)) {}
 
   Attempt attempt(const course::Case& of, plugin::Seed seed);
-  Attempt attempt(plugin::Problem& problem, course::SizeClass size);
+  Attempt attempt(plugin::Problem& problem, const course::Case& of);
 
   // Does not check the answer, and hands it over.
-  Attempt run(const plugin::Problem& problem, course::SizeClass size);
+  Attempt run(const plugin::Problem& problem, const course::Case& of);
 
   // The steps of an attempt, for those who take several programs through them side by side. Other
   // threads may call load and has_output.
   void start();
   void await_setup();
   void load(const plugin::Problem& problem);
-  Attempt call(course::SizeClass size);
+  Attempt call(const course::Case& of);
   [[nodiscard]] bool has_output(const plugin::Arrays& outputs) const;
   plugin::Arrays judge(Attempt& called, plugin::Problem& problem);  // Returns the outputs.
 

@@ -8,7 +8,7 @@
 namespace gpulab::trial {
 namespace {
 
-// How much longer a debug build may take. Running out of time there costs no marks.
+// How much longer a debug build may take.
 constexpr double sanitizer_slowdown = 5;
 constexpr double oclgrind_slowdown = 30;
 // Several times what the slowest instructions take with every checker on.
@@ -54,7 +54,8 @@ protocol::Budget Session::allow(double seconds, course::SizeClass size) {
       static_cast<std::uint64_t>(limits.output_kib * 1024) + (debug ? 1U << 20U : 0)};
   backstop_ = stated;
   if (protocol::Simulation& simulation = plan_.simulation; simulation.on) {
-    const double instructions = limits.call_instructions.at(static_cast<std::size_t>(size));
+    const double instructions =
+        instruction_budget_.value_or(limits.call_instructions.at(static_cast<std::size_t>(size)));
     simulation.budget = static_cast<std::uint64_t>(instructions);
     simulation.host_cpu_seconds = stated.cpu_seconds;
     simulation.host_wall_seconds = stated.wall_seconds;

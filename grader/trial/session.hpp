@@ -35,6 +35,9 @@ class Session {
   [[nodiscard]] virtual Outputs unload() const = 0;
   [[nodiscard]] virtual bool holds(const protocol::Arrays& outputs) const = 0;
 
+  // On the simulator, for the calls that follow. With none, a call's size decides.
+  void set_instruction_budget(std::optional<double> budget) { instruction_budget_ = budget; }
+
   virtual Record take_record() = 0;  // Since the last one.
 
   // Ends the program, and returns the kernels that it has compiled.
@@ -66,6 +69,7 @@ class Session {
   Descriptor plan_file_ = memory_file();
   sandbox::Command command_;
   protocol::Budget backstop_;
+  std::optional<double> instruction_budget_;
 };
 
 // Kernels past a size limit are not kept.

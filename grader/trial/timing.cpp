@@ -6,6 +6,7 @@
 
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
+#include "trial/cores.hpp"
 
 namespace gpulab::trial {
 namespace {
@@ -33,11 +34,36 @@ bool is_hopeless(const std::vector<double>& entrant, std::span<const std::vector
          });
 }
 
+// Tests the cores between rounds, while every timed program is stopped.
+class CoreMonitor {
+ public:
+  explicit CoreMonitor(unsigned cores) : cores_(cores) { test(); }
+
+  void test_if_due() {
+    if (seconds_since(last_) > 0.5) test();
+  }
+
+  void test() {
+    ++tests_;
+    if (is_any_core_busy(cores_)) ++busy_;
+    last_ = Clock::now();
+  }
+
+  // A median stands up to a few disturbed rounds.
+  [[nodiscard]] bool was_busy() const { return 4 * busy_ > tests_; }
+
+ private:
+  unsigned cores_;
+  unsigned tests_ = 0;
+  unsigned busy_ = 0;
+  Clock::time_point last_;
+};
+
 }  // namespace
 
 Relay::Relay(const Rig& rig, const sandbox::MachineLock& lock, const std::vector<Program>& programs,
              protocol::Watch watch, std::size_t entrants)
-    : rig_(&rig), alone_(lock.held()), entrants_(entrants) {
+    : rig_(&rig), alone_(lock.held()), entrants_(entrants), kernels_(programs.size()) {
   for (const Program& program : programs)
     runners_.emplace_back(rig, program, protocol::Plan{watch});
 }
@@ -73,7 +99,12 @@ Relay::Attempts Relay::round(const course::Case& timed) {
   ++first_;  // Nobody always goes first.
   for (std::size_t turn = 0; turn < running_.size(); ++turn) {
     const std::size_t i = running_[(first_ + turn) % running_.size()];
-    attempts[i] = runners_[i].call(timed.size);
+    attempts[i] = runners_[i].call(timed);
+  }
+  for (const auto& [i, attempt] : attempts) {
+    std::ranges::copy_if(
+        attempt.record.trace, std::back_inserter(kernels_[i]),
+        [](const protocol::Event& event) { return event.kind == protocol::EventKind::kernel; });
   }
   auto making = std::async(std::launch::async, [&] { return new_input(timed); });
   check_answers(*input.problem, attempts);
@@ -111,11 +142,13 @@ Series Relay::time(const course::Case& timed, const StoppingRule& rule) {
   line_up(timed);
   round(timed);
   round(timed);
-  Series series{.seconds = std::vector<std::vector<double>>(runners_.size()), .alone = alone_};
+  Series series{.seconds = std::vector<std::vector<double>>(runners_.size())};
+  CoreMonitor monitor(rig_->platform().cores());
   const std::vector<double>& pace = series.seconds[std::min(entrants_, runners_.size() - 1)];
   std::vector<double> own_calls(entrants_);
   double overhead = 0;  // Each entrant's share of all but the entrants' calls.
   for (const auto start = Clock::now(); goes_on();) {
+    monitor.test_if_due();
     const auto round_start = Clock::now();
     double in_calls = 0;
     double present = 0;
@@ -135,7 +168,10 @@ Series Relay::time(const course::Case& timed, const StoppingRule& rule) {
     });
   }
   for (const std::size_t i : dropped_) series.seconds[i].clear();
+  monitor.test();
   series.failure = failure_;
+  series.kernels = kernels_;
+  series.machine_was_busy = !alone_ || monitor.was_busy();
   return series;
 }
 
@@ -167,14 +203,15 @@ DeviceSeries Relay::time_device(const course::Case& timed, std::size_t rounds) {
 
 Series time_programs(const Rig& rig, const std::vector<Program>& programs,
                      const course::Case& timed, const StoppingRule& rule) {
-  const sandbox::MachineLock lock(sandbox::Use::alone);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::alone);
+  const QuietCores quiet(rig.platform().cores(), rule.patience);
   return Relay(rig, lock, programs, protocol::Watch::nothing).time(timed, rule);
 }
 
 DeviceSeries measure_device_times(const Rig& rig, const std::vector<Program>& programs,
                                   const course::Case& timed, std::size_t rounds) {
   if (!rig.backend().offloads) return {DeviceTimes(programs.size())};
-  const sandbox::MachineLock lock(sandbox::Use::alone);
+  const auto lock = rig.workshop().lock_machine(sandbox::Use::alone);
   const auto measure = [&](const std::vector<Program>& some) {
     Relay relay(rig, lock, some, protocol::Watch::device_time);
     DeviceSeries series = relay.time_device(timed, rounds);

@@ -4,6 +4,7 @@
 // stopped. Every answer is checked. The first rounds warm up and are not counted.
 #pragma once
 
+#include <chrono>
 #include <cmath>
 #include <deque>
 
@@ -21,6 +22,7 @@ struct StoppingRule {
   double tight = 0.01;  // Half the width of the interval for an entrant over the first pace-setter.
   double hopeless =
       INFINITY;  // Three rounds are enough if each is this many times any pace-setter's.
+  std::chrono::seconds patience{0};  // How long to wait for idle cores before the first round.
 };
 
 struct Series {
@@ -32,7 +34,8 @@ struct Series {
 
   std::vector<std::vector<double>> seconds;  // By program, then round.
   std::optional<Failure> failure;            // It ends the series.
-  bool alone = true;                         // False if the machine lock could not be had.
+  std::vector<protocol::Trace> kernels;      // By program: those that it launched.
+  bool machine_was_busy = false;  // Others used its cores, or would not give up the machine lock.
 };
 
 // The first program is the entrant.
@@ -95,6 +98,7 @@ class Relay {
   std::deque<Runner> runners_;
   std::vector<std::size_t> running_;
   std::vector<std::size_t> dropped_;
+  std::vector<protocol::Trace> kernels_;
   Input next_;
   std::size_t first_ = 0;
   std::optional<Series::Failure> failure_;

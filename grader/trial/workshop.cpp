@@ -18,15 +18,27 @@ std::string processor_features() {
 
 }  // namespace
 
+sandbox::MachineLock Workshop::lock_machine(sandbox::Use use) const {
+  return sandbox::MachineLock(use, [&] {
+    waiting(use == sandbox::Use::alone
+                ? "Waiting for other gpulab jobs to leave the machine"
+                : "Waiting for another gpulab job, which needs the machine to itself");
+  });
+}
+
 Workshop Workshop::for_one_of(std::size_t gradings) const {
-  return {kit, sandbox, cache, static_cast<unsigned>(std::max<std::size_t>(jobs / gradings, 1)),
-          device_number};
+  Workshop share = *this;
+  share.jobs = static_cast<unsigned>(std::max<std::size_t>(jobs / gradings, 1));
+  share.progress = [](std::string_view) {};
+  return share;
 }
 
 FileSet Workshop::cached(std::string_view key, const std::function<FileSet()>& make) const {
   static const std::string features = processor_features();
   const fs::path entry = cache / digest(digest(key) + features);
-  const FileLock making(entry.string() + ".lock");
+  const FileLock making(entry.string() + ".lock", [&] {
+    if (!fs::exists(entry)) waiting("Waiting for another job to prepare the course's own code");
+  });
   if (fs::exists(entry)) {
     if (auto files = protocol::decode<FileSet>(read_file(entry))) return *std::move(files);
   }

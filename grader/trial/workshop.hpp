@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "sandbox/machine_lock.hpp"
 #include "sandbox/sandbox.hpp"
 #include "support/kit.hpp"
 
@@ -16,6 +17,10 @@ struct Workshop {
   unsigned jobs = 1;
   std::size_t device_number = 0;  // Which to use, where the host has several of a kind.
   std::function<void(std::string_view doing)> progress = [](std::string_view) {};
+  // Told what is being waited for, even where no progress is shown.
+  std::function<void(std::string_view reason)> waiting = [](std::string_view) {};
+
+  [[nodiscard]] sandbox::MachineLock lock_machine(sandbox::Use use) const;
 
   // For one of so many gradings that run at once. It has its share of the jobs, and shows no
   // progress.

@@ -29,6 +29,9 @@
       <case shape="n=16384,steps=93" secret="true"/>
       <case shape="n=128,steps=1000" secret="true"/>
       <case shape="n=262144,steps=156" secret="true" size="medium"/>
+      <!-- The indexes and the grids of the timed cases, with little work. -->
+      <case shape="n=8388608,steps=3" size="medium"/>
+      <case shape="n=16777216,steps=2" secret="true" size="medium"/>
     </group>
 
     <group name="awkward" title="awkward sizes" marks="10">

@@ -23,7 +23,7 @@
       <case shape="n=1029" secret="true" size="medium"/>
     </group>
     <group name="large" title="large batches" marks="10">
-      <case shape="n=5000" size="large"/>
+      <case shape="n=16411" size="large"/>
       <case shape="n=70001" size="large" secret="true"/>
     </group>
   </correctness>

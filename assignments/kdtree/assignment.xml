@@ -26,6 +26,8 @@
       <case shape="n=9,leaf=8" secret="true"/>
       <case shape="n=2101,leaf=65"/>
       <case shape="n=10001,leaf=2500" secret="true" size="medium"/>
+      <!-- The indexes of the timed case, in a tree of one split. -->
+      <case shape="n=4194304,leaf=2097152" secret="true" size="large"/>
     </group>
 
     <group name="edge" title="awkward points" marks="12">

@@ -18,6 +18,11 @@
       <case shape="m=32,n=64,k=96"/>
       <case shape="m=192,n=32,k=64" secret="true"/>
       <case shape="m=64,n=256,k=32" secret="true" size="medium"/>
+      <!-- Each dimension large on its own, and the grid of the timed case, with little work. -->
+      <case shape="m=70001,n=2,k=3" size="medium"/>
+      <case shape="m=2,n=70001,k=3" secret="true" size="medium"/>
+      <case shape="m=2,n=3,k=70001" secret="true" size="medium"/>
+      <case shape="m=4096,n=4096,k=1" secret="true" size="medium"/>
     </group>
     <group name="awkward" title="awkward sizes" marks="16">
       <case shape="m=0,n=5,k=3" trivial="true"/>

@@ -33,8 +33,8 @@ Matrix read_matrix(const std::string& path) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) matrix.values.push_back(row.at<float>(i));
   }
   if (matrix.rows == 0) throw std::runtime_error(path + " has no numbers");
-  if (std::max(matrix.rows, matrix.columns) > 16384)
-    throw std::runtime_error(path + " has over 16,384 rows or columns");
+  if (std::max(matrix.rows, matrix.columns) > 131072)
+    throw std::runtime_error(path + " has over 131,072 rows or columns");
   return matrix;
 }
 

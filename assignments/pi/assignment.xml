@@ -5,7 +5,7 @@
         plugin="generator.cpp checker.cpp diagnosis.cpp reduction.cpp"
         student-files="README.md reduction.svg main.cpp ../lab_files.hpp"/>
 
-  <limits small-seconds="2" medium-seconds="5" large-seconds="15" memory-mib="2048" cores="4"/>
+  <limits small-seconds="2" medium-seconds="5" large-seconds="120" memory-mib="2048" cores="4"/>
 
   <!-- A shape gives the blocks, the threads in each, the points of each thread and, to replay a known
        draw, the seed. A trivial case has so few points that a guess may pass it. -->
@@ -36,13 +36,15 @@
       <case shape="blocks=8,threads=128,points=1" secret="true"/>
       <case shape="blocks=1,threads=256,points=333" secret="true"/>
       <case shape="blocks=70001,threads=32,points=3" secret="true" size="medium"/>
+      <case shape="blocks=2,threads=32,points=70001" secret="true" size="medium"/>
+      <case shape="blocks=16384,threads=256,points=1" size="medium"/>
     </group>
 
     <!-- Past 2^24 points the checker counts only some blocks again. The last total passes 2^32. -->
     <group name="large" title="many points" marks="10">
       <case shape="blocks=128,threads=256,points=1024" size="large"/>
       <case shape="blocks=2,threads=256,points=100000" size="large" secret="true"/>
-      <case shape="blocks=2048,threads=1024,points=4096" size="large" only-on="gpu"/>
+      <case shape="blocks=1344,threads=1024,points=4096" size="large"/>
     </group>
   </correctness>
 

@@ -22,6 +22,10 @@
       <case shape="rows=37,columns=500,per_row=45"/>
       <case shape="rows=1,columns=3001,per_row=3001" secret="true"/>
       <case shape="rows=700,columns=13,kind=gappy" secret="true"/>
+      <!-- Each dimension large on its own, with little work. -->
+      <case shape="rows=3,columns=70000,per_row=64"/>
+      <case shape="rows=2,columns=70001,per_row=70001" secret="true" size="medium"/>
+      <case shape="rows=1048576,per_row=1" secret="true" size="medium"/>
     </group>
     <group name="skewed" title="skewed matrices" marks="10">
       <case shape="rows=600,columns=5000,kind=skewed"/>
@@ -33,6 +37,7 @@
       <case shape="rows=131,kind=skewed,products=5"/>
       <case shape="rows=300,kind=gappy,products=3" secret="true"/>
       <case shape="rows=2000,kind=skewed,products=8" secret="true" size="medium"/>
+      <case shape="rows=64,products=64" secret="true" size="medium"/>
     </group>
   </correctness>
 

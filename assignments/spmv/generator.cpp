@@ -50,11 +50,13 @@ void gpulab_make_problem(gpulab::plugin::Parameters& parameters, gpulab::plugin:
   const auto columns = parameters.number<std::uint32_t>("columns", rows);
   const auto block = parameters.number<std::uint32_t>("block", rows);
   const auto products = parameters.number<std::uint32_t>("products", 1);
-  const auto per_row = parameters.number<std::uint16_t>("per_row", 8);
+  const auto per_row = parameters.number<std::uint32_t>("per_row", 8);
   const std::string kind = parameters.text("kind", "regular");
   if (std::max(rows, columns) > 1U << 24U || products == 0 || products > 128) {
     throw std::invalid_argument("use at most 2^24 rows and columns, and from 1 to 128 products");
   }
+  if (static_cast<double>(rows) * per_row > 1U << 28U)
+    throw std::invalid_argument("that is too many entries: keep rows * per_row to 2^28 at most");
   if (columns != rows && (products > 1 || block != rows))
     throw std::invalid_argument("products and blocks need a square matrix: leave columns out");
   if (block != rows && (block == 0 || rows % block != 0))

@@ -5,7 +5,7 @@
         plugin="generator.cpp checker.cpp physics.cpp diagnosis.cpp film.cpp"
         student-files="README.md trap.svg main.cpp ../lab_files.hpp"/>
 
-  <limits small-seconds="2" medium-seconds="5" large-seconds="15" memory-mib="2048" cores="4"/>
+  <limits small-seconds="2" medium-seconds="5" large-seconds="60" memory-mib="2048" cores="4"/>
 
   <!-- The first is for whole runs. The other two are for one step of many particles. -->
   <tolerance name="error" value="2e-4"/>
@@ -38,6 +38,9 @@
       <case shape="n=257,steps=7,coulomb=1/64,method=rk2" secret="true" size="medium"/>
       <case shape="n=4099,steps=3,coulomb=1/256,method=euler" secret="true" size="large"/>
       <case shape="n=4099,steps=3,coulomb=1/256,method=rk2" secret="true" size="large"/>
+      <case shape="n=8200,method=euler,charges=positive" size="large"/>
+      <case shape="n=66001,method=euler,charges=positive" secret="true" size="large"/>
+      <case shape="n=2,steps=1100,coulomb=1/8,dt=1/4096" secret="true" size="medium"/>
     </group>
 
     <group name="parameters" title="other parameters" marks="8">

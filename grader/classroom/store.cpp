@@ -173,8 +173,7 @@ void Store::save(const Key& key, const grading::Result& result, const grading::S
   json["seeds"] = report::Json::object();
   for (const auto& [purpose, seed] : seeds) json["seeds"][purpose] = std::to_string(seed);
   if (timed_seed) json["timed_seed"] = std::to_string(static_cast<std::uint64_t>(*timed_seed));
-  const bool is_final =
-      !result.observed.grader_error && !result.observed.has_finding(grading::machine_busy_code);
+  const bool is_final = !result.observed.grader_error && !result.observed.machine_was_busy;
   replace_private_file(is_final ? result_file(key) : error_file(key), report::dump(json));
 }
 

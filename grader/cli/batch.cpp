@@ -105,7 +105,7 @@ Exit task(const Invocation& invocation) {
       classroom::read_task(invocation.arguments()[0], std::stoul(invocation.arguments()[1]));
   const course::Course course(task.course, invocation.kit());
   const course::Assignment assignment = course.assignment(task.assignment);
-  trial::Rigs rigs(invocation.workshop(Code::others, {task.course, task.folder}), course,
+  trial::Rigs rigs(invocation.workshop(Code::others, {task.folder}, task.course), course,
                    assignment);
   classroom::do_task(rigs, task);
   return Exit::done;

@@ -2,12 +2,17 @@
 #include <algorithm>
 
 #include "cli/public_check.hpp"
+#include "cli/remembered_course.hpp"
 #include "submission/names.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::cli {
 namespace {
+
+fs::path own_folder_of(const Invocation& invocation) {
+  return invocation.arguments().empty() ? "." : invocation.arguments()[0];
+}
 
 // A source has the program's name, or a Makefile has it as a word.
 bool builds(const FileSet& files, const std::string& program) {
@@ -39,8 +44,16 @@ std::optional<std::string> assignment_of(const course::Course& course, const Fil
   return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
 }
 
+course::Course course_of_own_work(const Invocation& invocation) {
+  const fs::path folder = own_folder_of(invocation);
+  if (!invocation.option("course")) return invocation.course(remembered_course(folder));
+  course::Course course = invocation.course();
+  update_remembered_course(folder, course.root());
+  return course;
+}
+
 OwnWork own_work(const Invocation& invocation, const course::Course& course) {
-  const fs::path folder = invocation.arguments().empty() ? "." : invocation.arguments()[0];
+  const fs::path folder = own_folder_of(invocation);
   const auto named = invocation.option("assignment");
   const auto id = named ? named : assignment_of(course, folder);
   if (!id) {
@@ -55,7 +68,7 @@ OwnWork own_work(const Invocation& invocation, const course::Course& course) {
 }
 
 Exit check(const Invocation& invocation) {
-  const course::Course course = invocation.course();
+  const course::Course course = course_of_own_work(invocation);
   OwnWork work = own_work(invocation, course);
   if (invocation.option("html")) work.options.extra = grading::Extra::sizes;
   return check_own_work(invocation, course, work,

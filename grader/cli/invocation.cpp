@@ -176,8 +176,9 @@ bool Invocation::wants_container() const {
   return option("isolation") && choice("isolation", "bubblewrap container") == 1;
 }
 
-trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden) const {
-  const fs::path root = course().root();
+trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden,
+                                     const fs::path& course_root) const {
+  const fs::path root = course(course_root).root();
   const bool in_container = wants_container() && code != Code::none;
   trial::Workshop workshop = trial::open_workshop(
       kit_, root, in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap,

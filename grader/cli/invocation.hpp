@@ -62,7 +62,9 @@ class Invocation {
   // The arguments, or every assignment if there are none.
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
   [[nodiscard]] bool wants_container() const;
-  [[nodiscard]] trial::Workshop workshop(Code code, std::vector<fs::path> hidden = {}) const;
+  // The sandbox hides the course, which is by default that of course().
+  [[nodiscard]] trial::Workshop workshop(Code code, std::vector<fs::path> hidden = {},
+                                         const fs::path& course_root = {}) const;
   [[nodiscard]] grading::Options grading_options() const;
   // The `gpulab check` that grades this folder as this command does.
   [[nodiscard]] std::string check_command(const fs::path& folder,
@@ -121,6 +123,8 @@ struct OwnWork {
   course::Assignment assignment;
   grading::Options options;
 };
+// That of --course, else the one that the folder remembers, else the kit's.
+course::Course course_of_own_work(const Invocation& invocation);
 OwnWork own_work(const Invocation& invocation, const course::Course& course);
 
 }  // namespace gpulab::cli

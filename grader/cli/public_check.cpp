@@ -28,12 +28,11 @@ std::optional<std::string> key_of_check(const Invocation& invocation, trial::Rig
   if (backend == nullptr || work.options.is_replay()) return std::nullopt;
   const classroom::Key key =
       classroom::Keys(rigs, work.options, classroom::Keys::Place::here).of(sources.hash(), backend);
-  return digest(fmt::format("{} {} {} {} {} {} {} {} {}", key.name(),
-                            read_file(work.assignment.folder / "assignment.xml"),
-                            work.options.check_command, static_cast<int>(work.options.extra),
-                            static_cast<int>(rigs.workshop().sandbox.isolation()),
-                            trial::find_oclgrind().has_value(), invocation.style().colour,
-                            invocation.style().width, invocation.option("html").has_value()));
+  return digest(fmt::format(
+      "{} {} {} {} {} {} {} {}", key.name(), read_file(work.assignment.folder / "assignment.xml"),
+      work.options.check_command, static_cast<int>(work.options.extra),
+      static_cast<int>(rigs.workshop().sandbox.isolation()), invocation.style().colour,
+      invocation.style().width, invocation.option("html").has_value()));
 }
 
 Exit exit_of(const grading::Result& result) {
@@ -45,7 +44,7 @@ Exit exit_of(const grading::Result& result) {
 
 Exit check_own_work(const Invocation& invocation, const course::Course& course, const OwnWork& work,
                     submission::Submission sources) {
-  trial::Rigs rigs(invocation.workshop(Code::own), course, work.assignment);
+  trial::Rigs rigs(invocation.workshop(Code::own, {}, course.root()), course, work.assignment);
   const auto key = key_of_check(invocation, rigs, work, sources);
   const fs::path file =
       rigs.workshop().cache / ("check-" + digest(fs::weakly_canonical(work.folder).string()));
@@ -62,7 +61,8 @@ Exit check_own_work(const Invocation& invocation, const course::Course& course, 
       grading::Candidate(rigs, std::move(sources), work.options).finish();
   const LastCheck made{key.value_or(""), exit_of(result), invocation.reports_of(result)};
   invocation.deliver(made.reports);
-  if (key && made.exit != Exit::failed) replace_private_file(file, protocol::encode(made));
+  if (key && made.exit != Exit::failed && !result.observed.machine_was_busy)
+    replace_private_file(file, protocol::encode(made));
   return made.exit;
 }
 

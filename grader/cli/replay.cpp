@@ -84,7 +84,7 @@ Exit replay(const Invocation& invocation) {
     options.device = device->kind;
 
   const grading::Result result =
-      grading::grade(invocation.workshop(Code::others, {course.root(), fs::absolute(folder)}),
+      grading::grade(invocation.workshop(Code::others, {fs::absolute(folder)}, course.root()),
                      course, assignment, recorded.result.submission, options);
   invocation.deliver(result);
   invocation.print("\n" + comparison(recorded.result.marks, result.marks));

@@ -26,7 +26,7 @@ Exit run(const Invocation& invocation) {
 
   const submission::Loose loose =
       submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
-  const submission::Surroundings surroundings(invocation.passed_on());
+  const submission::Surroundings surroundings(invocation.passed_on(), loose.files);
   const trial::Workshop workshop = invocation.workshop(Code::own);
   const trial::Platform platform(
       workshop, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());

@@ -2,10 +2,29 @@
 #include <fmt/format.h>
 
 #include "cli/invocation.hpp"
+#include "cli/remembered_course.hpp"
+#include "deploy/contents.hpp"
+#include "deploy/secret_files.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::cli {
+
+namespace {
+
+// Staff may hand such a folder out.
+void remove_secret_data(const Invocation& invocation, const course::Course& course,
+                        const course::Assignment& assignment, FileSet& files) {
+  if (!fs::is_directory(assignment.datasets())) return;
+  const fs::path datasets = fs::path("datasets") / assignment.id;
+  for (const fs::path file :
+       deploy::secret_files(invocation.workshop(Code::own), assignment,
+                            deploy::public_files(course, assignment, {}, invocation.kit()))) {
+    if (is_within(file, datasets)) files.erase("data" / file.lexically_relative(datasets));
+  }
+}
+
+}  // namespace
 
 Exit start(const Invocation& invocation) {
   const course::Course course = invocation.course();
@@ -17,7 +36,9 @@ Exit start(const Invocation& invocation) {
                                  fmt::join(assignment.backend_names(), ", --backend ")));
   }
 
-  const FileSet files = course.starter(assignment, course.backend(*backend));
+  FileSet files = course.starter(assignment, course.backend(*backend));
+  const bool is_own_course = !fs::equivalent(course.root(), invocation.kit().course());
+  if (is_own_course) remove_secret_data(invocation, course, assignment, files);
   if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw UsageError(folder.string() + " is a file. Name a folder.");
   }
@@ -28,11 +49,11 @@ Exit start(const Invocation& invocation) {
   }
   for (const auto& [name, content] : files) write_file(folder / name, content);
 
-  const auto given = invocation.option("course");
+  if (is_own_course) remember_course(folder, course.root());
+
   invocation.print(printable(fmt::format(
-      "Wrote {} to {}. Read README.md there, then:\n  cd {}\n  make run\n  gpulab check{}\n",
-      counted(files.size(), "file"), folder.string(), shell_quote(folder),
-      given ? " --course " + shell_quote(fs::canonical(*given)) : "")));
+      "Wrote {} to {}. Read README.md there, then:\n  cd {}\n  make run\n  gpulab check\n",
+      counted(files.size(), "file"), folder.string(), shell_quote(folder))));
   return Exit::done;
 }
 

@@ -68,7 +68,7 @@ void run_public_checks(const Invocation& invocation, const course::Course& cours
 }  // namespace
 
 Exit submit(const Invocation& invocation) {
-  const course::Course course = invocation.course();
+  const course::Course course = course_of_own_work(invocation);
   const OwnWork work = own_work(invocation, course);
   const std::string& id = work.assignment.id;
   const submission::Submission sources =

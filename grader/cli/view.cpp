@@ -25,7 +25,7 @@ void open_in_browser(const fs::path& page) {
 }  // namespace
 
 Exit view(const Invocation& invocation) {
-  const course::Course course = invocation.course();
+  const course::Course course = course_of_own_work(invocation);
   auto [folder, assignment, options] = own_work(invocation, course);
   if (!assignment.picture) {
     throw UsageError(
@@ -34,7 +34,7 @@ Exit view(const Invocation& invocation) {
   options.only = grading::Stage::build;
   options.extra = grading::Extra::picture;
   const grading::Result result =
-      grading::grade(invocation.workshop(Code::own), course, assignment,
+      grading::grade(invocation.workshop(Code::own, {}, course.root()), course, assignment,
                      submission::read_submission(folder, assignment.file_rules()), options);
   if (const auto& error = result.observed.grader_error) throw GraderError(*error);
   if (!result.observed.findings.empty()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "course/build_files.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -102,9 +103,9 @@ FileSet Course::starter(const Assignment& assignment, const Backend& backend) co
   if (fs::is_directory(assignment.datasets()))
     files.merge(read_folder(assignment.datasets(), "data/"));
   if (const fs::path build_files = backend.folder / "starter"; fs::is_directory(build_files)) {
-    for (const auto& [name, content] : read_folder(build_files)) {
-      files.emplace(name, replace_all(content, "@LAB@", assignment.id));
-    }
+    const std::map<std::string, std::string> values = build_file_values(assignment, backend, files);
+    for (const auto& [name, content] : read_folder(build_files))
+      files.emplace(name, with_values(content, values));
   }
   return files;
 }

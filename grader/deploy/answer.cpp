@@ -8,6 +8,7 @@
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
 #include "support/display.hpp"
+#include "support/errors.hpp"
 
 namespace gpulab::deploy {
 namespace {
@@ -15,9 +16,18 @@ namespace {
 using grading::Section;
 using report::Json;
 
-// What counts on the host.
+// One section, as it counts on the host.
+struct Part {
+  std::string title;
+  double score = 0;
+  double max_score = 0;
+  double full_marks = 0;  // With the marks that were not examined.
+  std::string reasons;
+};
+
 struct Tally {
-  std::vector<Section> sections;  // None if there is no score.
+  bool has_score = false;
+  std::vector<Part> parts;
   double score = 0;
   double max_score = 0;
   std::string report;
@@ -26,6 +36,20 @@ struct Tally {
   [[nodiscard]] double share() const { return max_score > 0 ? score / max_score : 0; }
 };
 
+double in_hundredths(double marks) { return std::round(100 * marks) / 100; }
+
+Part part_of(const Section& section, bool with_provisional) {
+  Part part{report::title_of(section.stage),
+            (with_provisional ? section.score : section.firm_score).value_or(0),
+            with_provisional ? section.max_score : section.firm_max_score, section.max_score};
+  for (const grading::Item& item : section.items) {
+    part.reasons += fmt::format(
+        "{}: {:g} / {:g}, {}\n", item.title, with_provisional ? item.score : item.firm_score,
+        with_provisional ? item.max_score : item.firm_max_score, item.reason);
+  }
+  return part;
+}
+
 Tally tally_of(grading::Result result, bool with_provisional) {
   constexpr std::size_t most_bytes = 100'000;  // Escaped, it is still within PrairieLearn's 1 MB.
   result.submission.path = "your submission";
@@ -33,16 +57,20 @@ Tally tally_of(grading::Result result, bool with_provisional) {
   if (tally.report.size() > most_bytes) {
     tally.report = printable(tally.report.substr(0, most_bytes)) + "\nThe report was cut here.\n";
   }
-  if (!result.marks.score) return tally;
   for (const Section& section : result.marks.sections) {
-    if (section.provisional && !with_provisional) continue;
-    tally.sections.push_back(section);
-    tally.score += section.score.value_or(0);
-    tally.max_score += section.max_score;
+    const Part& part = tally.parts.emplace_back(part_of(section, with_provisional));
+    tally.score += part.score;
+    tally.max_score += part.max_score;
   }
-  if (tally.max_score < result.marks.max_score - 0.005) {
-    tally.report += fmt::format("Provisional marks do not count here, which leaves {:g} / {:g}.\n",
-                                tally.score, tally.max_score);
+  tally.has_score = result.marks.score && tally.max_score > 0;
+  if (!tally.has_score) return tally;
+  if (!result.marks.unexamined.empty()) {
+    tally.report +=
+        with_provisional
+            ? fmt::format("This course counts estimated marks too, which makes it {:g} / {:g}.\n",
+                          tally.score, tally.max_score)
+            : fmt::format("Only the marks that were examined count here: {:g} / {:g} is {:.4g}%.\n",
+                          tally.score, tally.max_score, 100 * tally.share());
   }
   const Section* speed = result.marks.find(grading::Stage::performance);
   if (result.observed.speed && speed != nullptr && !speed->provisional) {
@@ -51,26 +79,18 @@ Tally tally_of(grading::Result result, bool with_provisional) {
   return tally;
 }
 
-std::string reasons_of(const Section& section) {
-  std::string text;
-  for (const grading::Item& item : section.items) {
-    text +=
-        fmt::format("{}: {:g} / {:g}, {}\n", item.title, item.score, item.max_score, item.reason);
-  }
-  return text;
-}
-
 std::string for_gradescope(const Tally& tally, std::optional<double> points) {
   Json answer = {
       {"output", tally.report}, {"output_format", "text"}, {"stdout_visibility", "hidden"}};
-  if (tally.sections.empty()) return report::dump(answer);
-  answer["score"] = std::round(100 * tally.share() * points.value_or(tally.max_score)) / 100;
-  for (const Section& section : tally.sections) {
-    answer["tests"].push_back({{"name", report::title_of(section.stage)},
-                               {"score", section.score.value_or(0)},
-                               {"max_score", section.max_score},
-                               {"status", section.score >= section.max_score ? "passed" : "failed"},
-                               {"output", reasons_of(section)},
+  if (!tally.has_score) return report::dump(answer);
+  answer["score"] = in_hundredths(tally.share() * points.value_or(tally.max_score));
+  for (const Part& part : tally.parts) {
+    if (part.max_score == 0) continue;
+    answer["tests"].push_back({{"name", part.title},
+                               {"score", part.score},
+                               {"max_score", part.max_score},
+                               {"status", part.score >= part.max_score ? "passed" : "failed"},
+                               {"output", part.reasons},
                                {"output_format", "text"},
                                {"visibility", "visible"}});
   }
@@ -81,48 +101,75 @@ std::string for_gradescope(const Tally& tally, std::optional<double> points) {
   return report::dump(answer);
 }
 
-// Only the last line is read, so that is always ours.
+// Only the last line is read, so that is always ours. A problem with no score at all would get 0,
+// and one whose score is null stays blank.
 std::string for_autolab(const Tally& tally) {
-  if (tally.sections.empty())
-    return tally.report + "There is no score until staff have looked at this.\n";
   Json answer;
-  for (const Section& section : tally.sections) {
-    answer["scores"][report::title_of(section.stage)] = section.score.value_or(0);
+  if (!tally.has_score) {
+    answer["scores"][report::title_of(grading::Stage::correctness)] = nullptr;
+    for (const Part& part : tally.parts) answer["scores"][part.title] = nullptr;
+    return tally.report + "There is no score until staff have looked at this.\n" + answer.dump() +
+           "\n";
   }
-  answer["scoreboard"].push_back(std::round(100 * tally.score) / 100);
+  // Each problem's maximum is fixed there. So the marks that were not examined are given at the
+  // rate of the others, which keeps the percentage.
+  double total = 0;
+  for (const Part& part : tally.parts) {
+    const double score =
+        in_hundredths(part.score + ((part.full_marks - part.max_score) * tally.share()));
+    answer["scores"][part.title] = score;
+    total += score;
+  }
+  answer["scoreboard"].push_back(in_hundredths(total));
   if (tally.milliseconds) answer["scoreboard"].push_back(*tally.milliseconds);
   return tally.report + answer.dump() + "\n";
 }
 
 // What does not build costs no attempt there.
 std::string for_prairielearn(const Tally& tally, const grading::Result& result) {
-  Json answer = {{"gradable", result.marks.status == grading::Status::graded},
-                 {"output", tally.report}};
-  if (result.marks.status != grading::Status::graded) {
-    answer["format_errors"].push_back(result.marks.score
+  const bool gradable = tally.has_score && result.marks.status == grading::Status::graded;
+  Json answer = {{"gradable", gradable}, {"output", tally.report}};
+  if (!gradable) {
+    answer["format_errors"].push_back(result.marks.status == grading::Status::not_built
                                           ? "The code was not built. The output says why."
                                           : report::headline_of(result) + ".");
     return report::dump(answer);
   }
   answer["score"] = tally.share();
-  for (const Section& section : tally.sections) {
-    answer["tests"].push_back({{"name", report::title_of(section.stage)},
-                               {"points", section.score.value_or(0)},
-                               {"max_points", section.max_score},
-                               {"output", reasons_of(section)}});
+  for (const Part& part : tally.parts) {
+    if (part.max_score == 0) continue;
+    answer["tests"].push_back({{"name", part.title},
+                               {"points", part.score},
+                               {"max_points", part.max_score},
+                               {"output", part.reasons}});
   }
   return report::dump(answer);
 }
 
-}  // namespace
-
-std::optional<double> points_in_metadata(const fs::path& file) {
-  const Json given =
-      Json::parse(read_file(file)).value("/assignment/total_points"_json_pointer, Json());
+std::optional<double> points_in(const Json& given) {
   const double points = given.is_string()   ? std::strtod(given.get<std::string>().c_str(), nullptr)
                         : given.is_number() ? given.get<double>()
                                             : 0;
   return points > 0 ? std::optional(points) : std::nullopt;
+}
+
+}  // namespace
+
+// The assignment's total includes the questions that people mark, so it serves only with no
+// outline.
+std::optional<double> points_in_metadata(const fs::path& file) {
+  const Json metadata = Json::parse(read_file(file));
+  const Json outline = metadata.value("/assignment/outline"_json_pointer, Json());
+  if (!outline.is_array() || outline.empty())
+    return points_in(metadata.value("/assignment/total_points"_json_pointer, Json()));
+  for (const auto& [field, value] :
+       {std::pair{"type", "ProgrammingQuestion"}, {"title", "Autograder"}}) {
+    for (const Json& question : outline) {
+      if (outline.size() == 1 || question.value(field, Json()) == value)
+        return points_in(question.value("weight", Json()));
+    }
+  }
+  throw UsageError("The assignment's outline in Gradescope has no question for the autograder.");
 }
 
 std::string answer_for_host(const grading::Result& result, const HostOptions& options) {

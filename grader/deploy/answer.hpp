@@ -12,8 +12,8 @@ constexpr course::Names host_names = "gradescope autolab prairielearn";
 
 struct HostOptions {
   Host host = Host::gradescope;
-  bool provisional = false;      // Else such marks are left out of the score and of its maximum.
-  std::optional<double> points;  // What Gradescope's assignment is out of.
+  bool provisional = false;      // Else the firm score and the firm maximum count.
+  std::optional<double> points;  // What the autograder's question in Gradescope is out of.
 };
 
 std::optional<double> points_in_metadata(const fs::path& file);

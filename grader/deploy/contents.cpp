@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "submission/names.hpp"
 #include "support/errors.hpp"
@@ -35,7 +36,8 @@ FileSet folder_in(const course::Course& course, const fs::path& folder) {
   return files;
 }
 
-// All that this process has loaded but the C and C++ libraries, which must be the system's own.
+// Those of this process's libraries whose versions differ from one distribution to the next. The C
+// and C++ libraries, and libarchive with all that it needs, must be the host's own.
 FileSet loaded_libraries() {
   std::vector<fs::path> paths;
   const auto note = [](dl_phdr_info* object, std::size_t, void* list) {
@@ -43,11 +45,12 @@ FileSet loaded_libraries() {
     return 0;
   };
   ::dl_iterate_phdr(note, &paths);
-  const std::vector<std::string> systems = split("libc.so libm.so libstdc++.so libgcc_s.so ld-");
+  const std::vector<std::string> wanted =
+      split("libcsv. libdate-tz. libfmt. libicu libsodium. libtinyxml2.");
   FileSet files;
   for (const fs::path& path : paths) {
     const std::string name = path.filename();
-    if (path.is_absolute() && std::ranges::none_of(systems, [&](const std::string& start) {
+    if (path.is_absolute() && std::ranges::any_of(wanted, [&](const std::string& start) {
           return name.starts_with(start);
         })) {
       files[name] = read_file(path);
@@ -97,6 +100,22 @@ FileSet program_files(const Kit& kit) {
   return files;
 }
 
+int newest_glibc_needed_by(const FileSet& files) {
+  constexpr std::string_view version_start = "GLIBC_2.";
+  int newest = 0;
+  for (const auto& [name, content] : files) {
+    if (!content.starts_with("\177ELF")) continue;
+    for (auto at = content.find(version_start); at != std::string::npos;
+         at = content.find(version_start, at + 1)) {
+      int minor = 0;
+      std::from_chars(content.data() + at + version_start.size(), content.data() + content.size(),
+                      minor);
+      newest = std::max(newest, minor);
+    }
+  }
+  return newest;
+}
+
 FileSet below(const std::string& folder, FileSet files) {
   FileSet moved;
   for (auto& [name, content] : files) moved[fs::path(folder) / name] = std::move(content);
@@ -106,10 +125,7 @@ FileSet below(const std::string& folder, FileSet files) {
 FileSet scripts_of(const Kit& kit, const std::string& target,
                    const std::map<std::string, std::string>& values) {
   FileSet files = read_folder(kit.course() / "hosts" / target);
-  for (auto& [name, content] : files) {
-    for (const auto& [key, value] : values)
-      content = replace_all(std::move(content), fmt::format("@{}@", key), value);
-  }
+  for (auto& [name, content] : files) content = with_values(std::move(content), values);
   return files;
 }
 

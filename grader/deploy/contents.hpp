@@ -5,7 +5,8 @@
 
 namespace gpulab::deploy {
 
-// What anybody may see of a lab, by its path in a course: all but the manifest and the references.
+// A lab's files by their paths in a course, but for the manifest and the references. The secret
+// cases' data is among them.
 FileSet public_files(const course::Course& course, const course::Assignment& assignment,
                      const std::vector<std::string>& backends, const Kit& kit);
 
@@ -14,6 +15,9 @@ FileSet reference_files(const course::Course& course, const course::Assignment& 
 
 // The running gpulab, with the libraries that a bare system lacks, and none of its labs.
 FileSet program_files(const Kit& kit);
+
+// 34, if a program or a library among the files needs glibc 2.34.
+int newest_glibc_needed_by(const FileSet& files);
 
 FileSet below(const std::string& folder, FileSet files);
 

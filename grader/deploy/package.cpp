@@ -6,6 +6,7 @@
 
 #include "course/release.hpp"
 #include "deploy/contents.hpp"
+#include "deploy/secret_files.hpp"
 #include "grading/bench.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
@@ -62,6 +63,7 @@ Package package_for_students(const trial::Workshop& workshop, const course::Cour
   if (records.empty()) throw GraderError(fmt::format("{}", fmt::join(package.remarks, "\n")));
 
   FileSet files = public_files(course, assignment, package.backends, workshop.kit);
+  for (const std::string& name : secret_files(workshop, assignment, files)) files.erase(name);
   files[manifest_place(assignment)] = course::released_manifest(assignment, records);
   files.merge(scripts_of(workshop.kit, "students",
                          {{"LAB", assignment.id},
@@ -78,16 +80,20 @@ Package package_for_host(const Kit& kit, const course::Course& course,
   const std::string target = split(host_names).at(static_cast<std::size_t>(host.host));
   Package package{
       .remarks = {"It holds the references and the course's secret. Give it to no student."}};
-  std::set<std::string> packages{"g++", "binutils", "make"};
+  std::set<std::string> packages{"g++", "binutils", "make", "libarchive13"};
+  std::string other_steps;
   for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
     package.backends.push_back(backend->name);
     for (const std::string& name : split(backend->packages)) packages.insert(name);
+    if (const fs::path steps = backend->folder / "install"; fs::exists(steps))
+      other_steps += read_file(steps);
   }
   const std::map<std::string, std::string> values{
       {"LAB", shell_quote(assignment.id)},
       {"HOST", target},
       {"BACKENDS", fmt::format("{}", fmt::join(package.backends, " "))},
       {"PACKAGES", fmt::format("{}", fmt::join(packages, " "))},
+      {"OTHER_STEPS", other_steps},
       {"OPTIONS", (options.backend ? "--backend " + shell_quote(*options.backend) : "") +
                       (host.provisional ? " --provisional" : "")}};
 
@@ -98,6 +104,15 @@ Package package_for_host(const Kit& kit, const course::Course& course,
   FileSet grader = scripts_of(kit, "common", values);
   grader.merge(below("course", std::move(lab)));
   grader.merge(below("kit", program_files(kit)));
+
+  constexpr int ubuntu_22_04_glibc = 35;
+  if (const int needed = newest_glibc_needed_by(grader); needed > ubuntu_22_04_glibc) {
+    package.remarks.push_back(fmt::format(
+        "This build of gpulab needs glibc 2.{}, so it cannot start on Ubuntu 22.04, Gradescope's "
+        "default. "
+        "Use an image as new as this machine, or make the bundle with a gpulab built on Debian 12.",
+        needed));
+  }
 
   FileSet files = scripts_of(kit, target, values);
   if (host.host != Host::gradescope) files["install"] = grader.at("install");  // For the image.

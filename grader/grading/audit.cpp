@@ -108,7 +108,7 @@ class Auditor {
     options_->before_running();
     FileSet written;
     Attempt attempt = trial::run_whole(*platform_, program, std::move(run), &written);
-    surroundings_->keep(written);
+    std::ranges::move(surroundings_->keep(written), std::back_inserter(audit_.notes));
     audit_.ending = attempt.step.ending;
     if (simulated && attempt.event(EventKind::profile) != nullptr) {
       audit_.counts = study_profile(program, attempt.record.profile());

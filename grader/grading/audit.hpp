@@ -6,6 +6,7 @@
 
 #include "grading/observations.hpp"
 #include "submission/loose.hpp"
+#include "submission/surroundings.hpp"
 
 namespace gpulab::grading {
 

@@ -140,6 +140,7 @@ struct Observations {
   std::vector<Finding> findings;
   std::vector<std::string> notes;  // What was left unchecked, and why.
   bool checked_in_full = true;     // The debug build was built, and ran every case to its end.
+  bool machine_was_busy = false;   // Timing again may well give another result.
   std::optional<std::string> grader_error;
   std::optional<plugin::Seed> timed_seed;  // On which the timing failed. It is for staff alone.
 

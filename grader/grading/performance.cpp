@@ -118,6 +118,7 @@ trial::Series time_until_settled(const Exam& exam, const std::vector<trial::Prog
 // For a class's marks, the mark for speed alone waits for a person. Elsewhere it is only not firm.
 void report_disturbance(Exam& exam, const std::string& cause, const Speed& speed) {
   if (is_rough(exam)) return;
+  exam.observed.machine_was_busy = true;
   if (!exam.options.secret || exam.options.timing != Timing::full) {
     exam.observed.set_gap(
         {Stage::performance, cause, "Timing again when the machine is idle would examine them."});

@@ -88,6 +88,11 @@ std::vector<fs::path> folders_with(const fs::path& parent, const std::string& ma
   return folders;
 }
 
+bool is_readable_file(const fs::path& path) {
+  std::error_code unreachable;
+  return fs::is_regular_file(path, unreachable) && ::access(path.c_str(), R_OK) == 0;
+}
+
 bool is_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_relative(folder);
   return !relative.empty() && *relative.begin() != "..";

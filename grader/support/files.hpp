@@ -40,6 +40,7 @@ FileSet read_folder(const fs::path& folder, const std::string& prefix = {});
 // The folders in `parent` that hold a file called `marker`, by name.
 std::vector<fs::path> folders_with(const fs::path& parent, const std::string& marker);
 
+bool is_readable_file(const fs::path& path);
 bool is_within(const fs::path& path, const fs::path& folder);
 
 // Empty if it is not set.

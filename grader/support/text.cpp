@@ -46,4 +46,10 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
+std::string with_values(std::string text, const std::map<std::string, std::string>& values) {
+  for (const auto& [name, value] : values)
+    text = replace_all(std::move(text), "@" + name + "@", value);
+  return text;
+}
+
 }  // namespace gpulab

@@ -1,6 +1,7 @@
 // Small operations on strings.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ std::vector<std::string> lines_of(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+// With each @NAME@ replaced.
+std::string with_values(std::string text, const std::map<std::string, std::string>& values);
 
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;

@@ -68,7 +68,7 @@ grading::Audit Scenarios::audit(const trial::Builds& builds,
                                 const std::vector<std::string>& arguments,
                                 const grading::AuditOptions& options) const {
   return grading::audit(platform_, loose_.files, builds,
-                        submission::Surroundings(arguments, submission::Neighbours::left_out),
+                        submission::Surroundings(arguments, {}, submission::Neighbours::left_out),
                         options);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "course/build_files.hpp"
 #include "submission/names.hpp"
 #include "submission/submission.hpp"
 #include "support/display.hpp"
@@ -36,6 +37,12 @@ Compilation whole_compilation(const Platform& platform, Flavour flavour, const F
     Compilation plain =
         compilation_of(platform, flavour, sources,
                        submission::translation_units(sources, backend.source_extensions));
+    // g++ would take C for C++, in which `int* p = malloc(n)` is an error. nvcc tells them apart.
+    if (course::is_all_c(sources, backend) && !backend.runs_on(course::DeviceKind::simulator)) {
+      std::erase_if(plain.arguments,
+                    [](const std::string& flag) { return flag.starts_with("-std="); });
+      plain.arguments.insert(plain.arguments.begin(), {"-x", "c"});
+    }
     append(plain.arguments, link_flags);
     return plain;
   }

@@ -85,14 +85,15 @@ ProblemMaker::ProblemMaker(const Workshop& workshop, const course::Assignment& a
   }
 }
 
-std::unique_ptr<plugin::Problem> ProblemMaker::make(const course::Case& of, plugin::Seed seed,
-                                                    double tolerance_share) const {
+std::unique_ptr<plugin::Problem> ProblemMaker::make_in(const fs::path& folder,
+                                                       const course::Case& of, plugin::Seed seed,
+                                                       double tolerance_share) const {
   std::map<std::string, double> tolerances = tolerances_;
   for (auto& [name, value] : tolerances) value *= tolerance_share;
   plugin::Parameters parameters(of.shape.values(), std::move(tolerances));
   std::unique_ptr<plugin::Problem> problem;
   try {
-    run_in_folder(course_root_, [&] { make_(parameters, seed, problem); });
+    run_in_folder(folder, [&] { make_(parameters, seed, problem); });
     if (const auto name = parameters.name_never_asked_for()) {
       throw std::invalid_argument(
           fmt::format("this lab has no {}: remove it, or check its spelling", *name));

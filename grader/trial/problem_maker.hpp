@@ -24,7 +24,13 @@ class ProblemMaker {
   // The plug-in runs in the course's folder, where it finds datasets/. A shape that it rejects is a
   // UsageError. The problem must not outlive this.
   [[nodiscard]] std::unique_ptr<plugin::Problem> make(const course::Case& of, plugin::Seed seed,
-                                                      double tolerance_share = 1) const;
+                                                      double tolerance_share = 1) const {
+    return make_in(course_root_, of, seed, tolerance_share);
+  }
+  // The same, in a copy of the course.
+  [[nodiscard]] std::unique_ptr<plugin::Problem> make_in(const fs::path& folder,
+                                                         const course::Case& of, plugin::Seed seed,
+                                                         double tolerance_share = 1) const;
 
  private:
   struct Unload {

@@ -1,4 +1,4 @@
-# For CUDA, give BASE an image that has NVIDIA's toolkit.
+# For CUDA, `install` adds NVIDIA's toolkit unless BASE has it.
 ARG BASE=ubuntu:24.04
 FROM $BASE
 COPY install /tmp/install

@@ -1,10 +1,11 @@
-# cmake -B build && cmake --build build, then run build/@LAB@ from this folder.
+# cmake -B build && cmake --build build, then run build/@PROGRAM@ from this folder.
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "")
-project(@LAB@ CXX CUDA)
+project(@PROGRAM@ C CXX CUDA)
 set(CMAKE_CXX_STANDARD 20)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp)
-add_executable(@LAB@ ${sources})
-set_target_properties(@LAB@ PROPERTIES CUDA_STANDARD 20 CUDA_SEPARABLE_COMPILATION ON)
+file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp *.cc *.cxx *.c)
+add_executable(@PROGRAM@ ${sources})
+set_target_properties(@PROGRAM@ PROPERTIES CUDA_STANDARD 20 CUDA_SEPARABLE_COMPILATION ON)
+@LINK_IN_CMAKE@

@@ -1,22 +1,22 @@
-# make        builds ./@LAB@
+# make        builds ./@PROGRAM@
 # make run    runs it on the example data
 # make check  runs the public part of the grading (this alone needs gpulab)
 
 CXXFLAGS ?= -O3 -g -Wall -march=native -fno-math-errno
 RANKS ?= 4
-SOURCES := $(wildcard *.cpp)
+SOURCES := $(wildcard @SOURCES@)
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
-@LAB@: $(SOURCES) $(HEADERS)
-	mpicxx -std=c++20 -fopenmp-simd -DOMPI_SKIP_MPICXX $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)
+@PROGRAM@: $(SOURCES) $(HEADERS)
+	mpicxx @LANGUAGE_FLAG@ -fopenmp-simd -DOMPI_SKIP_MPICXX $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)@LINK@
 
-run: @LAB@
-	mpirun --oversubscribe -n $(RANKS) ./@LAB@
+run: @PROGRAM@
+	mpirun --oversubscribe -n $(RANKS) ./@PROGRAM@@ARGUMENTS@
 
 check:
 	gpulab check
 
 clean:
-	rm -f @LAB@
+	rm -f @PROGRAM@
 
 .PHONY: run check clean

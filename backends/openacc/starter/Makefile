@@ -1,4 +1,4 @@
-# make        builds ./@LAB@
+# make        builds ./@PROGRAM@
 # make run    runs it on the example data
 # make check  runs the public part of the grading (this alone needs gpulab)
 
@@ -9,19 +9,19 @@ OFFLOAD ?= -foffload=nvptx-none -foffload-options=-lm -foffload-options=nvptx-no
   -foffload-options=nvptx-none=-Wa,--no-verify -no-pie -fcf-protection=none -fno-stack-protector
 endif
 OFFLOAD ?= -foffload=disable
-SOURCES := $(wildcard *.cpp)
+SOURCES := $(wildcard @SOURCES@)
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
-@LAB@: $(SOURCES) $(HEADERS)
-	$(CXX) -std=c++20 -fopenacc $(OFFLOAD) $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)
+@PROGRAM@: $(SOURCES) $(HEADERS)
+	$(CXX) @LANGUAGE_FLAG@ -fopenacc $(OFFLOAD) $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)@LINK@
 
-run: @LAB@
-	./@LAB@
+run: @PROGRAM@
+	./@PROGRAM@@ARGUMENTS@
 
 check:
 	gpulab check
 
 clean:
-	rm -f @LAB@
+	rm -f @PROGRAM@
 
 .PHONY: run check clean

@@ -1,21 +1,21 @@
-# make        builds ./@LAB@
+# make        builds ./@PROGRAM@
 # make run    runs it on the example data
 # make check  runs the public part of the grading (this alone needs gpulab)
 
 CXXFLAGS ?= -O3 -g -Wall -march=native -fno-math-errno
-SOURCES := $(wildcard *.cpp)
+SOURCES := $(wildcard @SOURCES@)
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
-@LAB@: $(SOURCES) $(HEADERS)
-	$(CXX) -std=c++20 -fopenmp $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)
+@PROGRAM@: $(SOURCES) $(HEADERS)
+	$(CXX) @LANGUAGE_FLAG@ -fopenmp $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)@LINK@
 
-run: @LAB@
-	./@LAB@
+run: @PROGRAM@
+	./@PROGRAM@@ARGUMENTS@
 
 check:
 	gpulab check
 
 clean:
-	rm -f @LAB@
+	rm -f @PROGRAM@
 
 .PHONY: run check clean

@@ -24,6 +24,9 @@
       <case shape="n=0,m=1" trivial="true"/>
       <case shape="n=301,m=1"/>
       <case shape="n=77,m=515" secret="true"/>
+      <!-- Each size large on its own, with little work, so that bugs of scale show with no GPU. -->
+      <case shape="n=1048576,m=1" size="medium"/>
+      <case shape="n=2,m=70001" secret="true" size="medium"/>
     </group>
   </correctness>
 

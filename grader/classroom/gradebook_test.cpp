@@ -1,6 +1,8 @@
 // From results and the staff's sheets to a student's row.
 #include "classroom/gradebook.hpp"
 
+#include <fmt/format.h>
+
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
 
@@ -120,13 +122,92 @@ TEST_CASE("What has no time waits for one in times.csv", "[classroom]") {
   }
 }
 
+TEST_CASE("A time before the deadline does not overrule the platform's LATE", "[classroom]") {
+  Term term(FileSet{{"policy.csv", late_policy},
+                    {"times.csv", "student,submitted\nana,2027-03-01 12:00\n"}});
+  term.hand_in("ana", result_with(60)).flagged_late = true;
+  CHECK_FALSE(term.row("ana").score);
+  CHECK_THAT(term.row("ana").review.at(0), says("marked LATE") && says("before the deadline"));
+}
+
+TEST_CASE("Each late day ends at the deadline's clock time, though the clocks change",
+          "[classroom]") {
+  const auto [deadline, extra_days, submitted, days_late] =
+      GENERATE(table<std::string, std::string, std::string, int>({
+          {"2027-11-05 23:59", "3", "2027-11-08 23:30", 0},
+          {"2027-11-05 23:59", "0", "2027-11-07 23:30", 2},
+          {"2027-11-05 23:59", "0", "2027-11-08 00:00", 3},
+          {"2027-03-12 23:59", "3", "2027-03-16 00:30", 1},
+          {"2027-03-12 23:59", "0", "2027-03-15 00:30", 3},
+      }));
+  Term term(
+      FileSet{{"policy.csv", "setting,value\ntime zone,America/New_York\ndeadline," + deadline},
+              {"extensions.csv", "student,days\nana," + extra_days},
+              {"times.csv", "student,submitted\nana," + submitted}});
+  term.hand_in("ana", result_with(60));
+  CHECK(term.row("ana").days_late == days_late);
+}
+
+TEST_CASE("A clone belongs to the login after the class's slug, and to no shorter one",
+          "[classroom]") {
+  Term term(
+      FileSet{{"roster.csv",
+               "identifier,github_username,github_id,name\n\"Park, Jo\",,,\n"
+               "\"Park, Min\",park,12,Min\n\"Ruiz, Ana\",ana-ruiz,13,\n\"Lin, Bo\",bo,14,\n"}});
+  for (const char* login : {"jo-park", "ana-ruiz", "bo-1"})
+    term.hand_in(std::string("my-lab-") + login, result_with(60)).origin = Entry::Origin::clone;
+  CHECK(term.row("ana-ruiz").score == 70);
+  CHECK(term.row("park").status == "missing");
+  CHECK(term.row("jo-park").student == "jo-park");
+  CHECK_THAT(term.row("bo").review.at(0), says("second repository of bo"));
+}
+
+TEST_CASE("A Moodle group's number is not taken for a participant's", "[classroom]") {
+  const auto [header, participant, time] = GENERATE(table<std::string, std::string, std::string>({
+      {"Identifier,Full name,Status,Group,Grade,Maximum Grade,Grade can be changed,Last modified "
+       "(submission)",
+       "Participant ", "Tuesday, 2 March 2027, 4:05 PM"},
+      {"ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung,Änderbar,Zuletzt geändert "
+       "(Abgabe)",
+       "Teilnehmer/in", "Dienstag, 2. März 2027, 16:05"},
+      {"Identifiant,Nom complet,Statut,Groupe,Note,Note maximale,Modifiable,Dernière modification",
+       "Participant", "mardi 2 mars 2027, 16:05"},
+  }));
+  std::string roster = header + "\n";
+  for (const char* student :
+       {"1,Ana Ruiz,-,Red", "2,Bo Lin,-,Blue", "3,Cy Oh,-,Red", "4,Di Wu,-,Blue"})
+    roster += fmt::format("{}{},,100.00,-,\"{}\"\n", participant, student, time);
+  Term term(FileSet{{"policy.csv", late_policy}, {"roster.csv", roster}});
+  for (const auto& [number, group, marks] : {std::tuple{"2", "Red", 60}, {"3", "Blue", 40}}) {
+    Entry& entry = term.hand_in(number, result_with(marks));
+    entry.origin = Entry::Origin::numbered;
+    entry.name = group;
+  }
+  for (const char* id : {"1", "3"}) CHECK(term.row(id).score == 60);
+  for (const char* id : {"2", "4"}) CHECK(term.row(id).score == 40);
+}
+
+TEST_CASE("A platform's number that is another student's id gives that student no mark",
+          "[classroom]") {
+  Term term(FileSet{{"roster.csv", "student,name\n7,Ana Ruiz\n8,Bo Lin\n9,Cy Oh\n"}});
+  for (const auto& [number, name] : {std::pair{"7", "Bo Lin"}, {"9", "Team Red"}}) {
+    Entry& entry = term.hand_in(number, result_with(60));
+    entry.origin = Entry::Origin::numbered;
+    entry.name = name;
+  }
+  CHECK(term.row("7").status == "missing");
+  CHECK(term.row("8").score == 70);
+  CHECK(term.row("9").status == "missing");
+  CHECK_THAT(term.row("Team Red_9").review.at(0), says("gives its number, 9, to Cy Oh"));
+}
+
 TEST_CASE("A team shares its work, its extension and its marks", "[classroom]") {
   Term term(FileSet{{"policy.csv", late_policy},
                     {"roster.csv", "student,name\nana,Ana Ruiz\nbo,Bo Lin\ncy,Cy Oak\ndi,Di Elm\n"},
                     {"teams.csv", "student,team\nana,Owls\nBo Lin,owls\n"},
                     {"extensions.csv", "student,days\nbo,2\n"},
                     {"marks.csv", "student,Talk (10)\nana,9\nOwls,6\ncy,0\n"}});
-  term.hand_in("lab2-owls", result_with(60), "2027-03-03 17:00");
+  term.hand_in("owls", result_with(60), "2027-03-03 17:00");
   term.hand_in("Oak, Cy", result_with(60), "2027-03-03 17:00");
   CHECK(term.row("ana").score == 79);
   CHECK(term.row("bo").score == 76);
@@ -167,7 +248,7 @@ TEST_CASE("A doubt of the grader's gives no score until staff settle it", "[clas
 
 TEST_CASE("A provisional mark is in neither the firm score nor its maximum", "[classroom]") {
   grading::Result estimated = result_with(60);
-  estimated.marks.sections[1].provisional = "It is an estimate.";
+  estimated.marks.sections[1] = {Stage::performance, 10, 20, "It is an estimate.", {}, 0, 0};
   Term term(FileSet{{"policy.csv", late_policy}});
   term.hand_in("ana", estimated, "2027-03-02 09:00");
   CHECK(term.row("ana").score == 60);
@@ -186,6 +267,9 @@ TEST_CASE("A decision that cannot be carried out stops the run", "[classroom]") 
       {"extensions.csv", "student,deadline\nana,2027-02-01", "ends before the deadline"},
       {"teams.csv", "student,team\nana,a\nana,b", "in the team a already"},
       {"Overrides.xlsx", "PK", "Save it as overrides.csv"},
+      {"extensions (1).csv", "student,days\nana,2", "extensions (1).csv is not read"},
+      {"Copy of Extension.csv", "student,days\nana,2", "Save it as extensions.csv"},
+      {"policy-2.csv", "setting,value", "Save it as policy.csv"},
   }));
   Term term(FileSet{{"policy.csv", late_policy}, {"roster.csv", "student\nana\n"}, {name, text}});
   term.hand_in("ana", result_with(60));

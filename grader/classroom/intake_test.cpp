@@ -65,6 +65,48 @@ TEST_CASE("Canvas's names give the student, and its copy marks are undone", "[cl
   CHECK(taken.intake.strays == Lines{"notes.txt is not named as Canvas names a submission."});
 }
 
+TEST_CASE("A number in a Canvas group's name, or in a file's, is not the student's",
+          "[classroom]") {
+  CHECK(taken_from({{"team_1_4411_90001_solution.cu", "//"},
+                    {"team_2_LATE_4412_90002_solution.cu", "//"},
+                    {"oakcy_13_90003_2027_util.cuh", "//"},
+                    {"oakcy_13_90004_solution.cu", "//"}})
+            .entries == Lines{"13 (oakcy): 2027_util.cuh solution.cu", "4411 (team_1): solution.cu",
+                              "4412 (team_2) LATE: solution.cu"});
+}
+
+TEST_CASE("Names that only look like Canvas's keep their students apart", "[classroom]") {
+  const std::string work = zip_of({{"solution.cu", "//"}});
+  const std::string ending = GENERATE(".zip", ".cu");
+  const Taken taken = taken_from({{"lab_3_20231001_ana" + ending, work},
+                                  {"lab_3_20231002_bo" + ending, work},
+                                  {"lab_3_20231003_cy" + ending, work}});
+  CHECK(taken.intake.description == "a folder of submissions");
+  CHECK(taken.entries.size() == 3);
+}
+
+TEST_CASE("Brightspace's attempts have their students and their times", "[classroom]") {
+  const Taken taken = taken_from({
+      {"104417-88213 - Ana Ruiz - Mar 1, 2027 1130 PM/solution.cu", "//"},
+      {"104417-88213 - Ana Ruiz - Mar 1, 2027 405 PM/main.cu", "//"},
+      {"104418-88213 - Bo Lin-Oh - Mar 2, 2027 1201 AM - my - lab.cu", "//"},
+      {"index.html", ""},
+  });
+  CHECK(taken.intake.description == "a Brightspace download");
+  CHECK(taken.entries == Lines{"104417 (Ana Ruiz) 2027-03-01 16:05:00 +00:00: main.cu",
+                               "104417 (Ana Ruiz) 2027-03-01 23:30:00 +00:00: solution.cu",
+                               "104418 (Bo Lin-Oh) 2027-03-02 00:01:00 +00:00: my - lab.cu"});
+  CHECK(taken.intake.strays.empty());
+}
+
+TEST_CASE("A download's Makefiles are unpacked whole", "[classroom]") {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "class.zip", zip_of({{"ana/Makefile", "all:"}, {"bo/a.c", "//"}}));
+  const Intake intake =
+      take_in({folder.path() / "class.zip", folder.path() / "scratch"}, "lab", {});
+  CHECK(read_file(intake.entries.at(0).parts.at(0).second / "Makefile") == "all:");
+}
+
 TEST_CASE("Moodle's folders and flat files are read from the right", "[classroom]") {
   const Taken taken = taken_from({
       {"Ana Ruiz_3107_assignsubmission_file/solution.cu", "//"},

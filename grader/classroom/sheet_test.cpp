@@ -148,4 +148,25 @@ TEST_CASE("A policy that could be misread is refused", "[classroom]") {
   CHECK_THROWS_WITH(policy_with(rows), says(message));
 }
 
+TEST_CASE("A date is read in any language that leaves no doubt of its month", "[classroom]") {
+  const std::string text = GENERATE(
+      "Montag, 1. März 2027, 12:00", "lundi 1 mars 2027, 12:00", "lunes, 1 de marzo de 2027, 12:00",
+      "segunda-feira, 1 de março de 2027 às 12:00", "Понедельник, 1 марта 2027, 12:00");
+  CHECK(Calendar().write(Calendar().read(text, Calendar::Meaning::moment)) ==
+        "2027-03-01 12:00:00 +00:00");
+  // November in Polish, and October in Croatian.
+  CHECK_THROWS_WITH(Calendar().read("1 listopada 2027 12:00", Calendar::Meaning::moment),
+                    says("another language"));
+}
+
+TEST_CASE("A sheet in UTF-16 is read by its byte-order mark", "[classroom]") {
+  std::string bytes = "\xFF\xFE";
+  for (const char letter : std::string("student\tname\r\nana\tRu\xEDz\r\n"))
+    bytes += {letter, '\0'};
+  const TemporaryFolder folder;
+  write_file(folder.path() / "roster.csv", bytes);
+  CHECK(Sheet(folder.path() / "roster.csv", "student").rows().at(0).cells ==
+        std::vector<std::string>{"ana", "Ruíz"});
+}
+
 }  // namespace gpulab::classroom

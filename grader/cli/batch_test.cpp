@@ -1,6 +1,7 @@
 // Grading a class, as an instructor does.
 #include <fmt/format.h>
 
+#include "classroom/calendar.hpp"
 #include "support/archive.hpp"
 #include "testing/catch.hpp"
 #include "testing/desk.hpp"
@@ -31,11 +32,10 @@ TEST_CASE("Two commands lead from Canvas's download to its gradebook", "[cli][ba
       {"ashed_4415_5_lab.zip", "PK"},
       {"=cmd<b>_4499_6_solution.cpp", solution(do_the_work)}};
   desk.write("submissions.tar.gz", to_archive(download));
-  const char* sheet =
-      "Student,ID,Section,Double it (7)\nPoints Possible,,,80\n\"Ruiz, Ana\",4411,A,{}\n"
-      "\"Lin, Bo\",4412,A,{}\n\"Oak, Cy\",4413,A,\n\"Elm, Di\",4414,A,{}\n\"Ash, Ed\",4415,A,\n"
-      "\"Fir, Flo\",4416,A,\n";
-  desk.write("out/staff/roster.csv", fmt::format(fmt::runtime(sheet), "", "", ""));
+  desk.write("out/staff/roster.csv",
+             "Student,ID,Section,Double it (7)\nPoints Possible,,,80\n\"Ruiz, Ana\",4411,A,\n"
+             "\"Lin, Bo\",4412,A,\n\"Oak, Cy\",4413,A,\n\"Elm, Di\",4414,A,\n\"Ash, Ed\",4415,A,\n"
+             "\"Fir, Flo\",4416,A,\n");
 
   CHECK_THAT(desk.must("gpulab batch double submissions.tar.gz --out out --course course"),
              says("a Canvas download: 5 submissions graded now") &&
@@ -50,13 +50,18 @@ TEST_CASE("Two commands lead from Canvas's download to its gradebook", "[cli][ba
   CHECK_THAT(desk.read("out/feedback/4414.html"), says("&lt;script&gt;") && !says("<script"));
   CHECK_THAT(desk.read("out/feedback/4411.html"),
              says("Score: 80 / 80") && says("n=8192") && !says("16384") && !says("7001"));
-  CHECK(desk.run("grep -r \"own secret\" out").status == 1);
+  // A secret case's seed is in its result, and nowhere else.
+  const std::string seed =
+      nlohmann::json::parse(desk.read("out/" + desk.cells("4411", "result")))["seeds"].front();
+  CHECK(desk.must("grep -rl " + seed + " out | cut -d/ -f2 | sort -u") == "results\n");
 
   CHECK_THAT(desk.must("gpulab export out --format canvas"), says("Filled in 3 marks"));
   CHECK(desk.read("out/export/canvas.csv") ==
-        fmt::format(fmt::runtime(sheet), "80", desk.cells("4412", "score"), "0"));
+        "Student,ID,Section,Double it (7)\nPoints Possible,,,80\n\"Ruiz, Ana\",4411,A,80\n"
+        "\"Lin, Bo\",4412,A,70\n\"Elm, Di\",4414,A,0\n");
   ArchiveReader pages = ArchiveReader::of_file(desk.path() / "out/export/canvas-feedback.zip");
-  CHECK(pages.next().value_or(ArchiveReader::Entry{}).path == "elmdi_4414_4_feedback.html");
+  CHECK(pages.next().value_or(ArchiveReader::Entry{}).path == "feedback_4411_1_solution-1.cpp");
+  CHECK(pages.content(1U << 20U).value_or("").starts_with("// Score: 80 / 80\n"));
 
   desk.write("out/staff/overrides.csv", "student,score,reason\n4413,70,Was ill\n");
   CHECK_THAT(desk.run("gpulab export out --format canvas").output, says("`gpulab batch` again"));
@@ -151,7 +156,16 @@ TEST_CASE("A replay has the recorded seeds, and reveals them after the deadline"
   CHECK_FALSE(has_a_seed(desk.read("out/feedback/ana.html") + desk.read("out/class.html")));
   CHECK_THAT(desk.run("gpulab replay out ana --reveal").output, says("still due until 2099"));
 
-  desk.edit("out/staff/policy.csv", "2099", "2001");
+  const auto ten_days_ago =
+      std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()) -
+      std::chrono::days(10);
+  desk.edit("out/staff/policy.csv", "2099-01-01",
+            classroom::Calendar().write(ten_days_ago) + "\nmost days late,30");
+  desk.must(ClassDesk::batch);
+  CHECK_THAT(desk.run("gpulab replay out ana --reveal").output,
+             says("late work can still earn marks"));
+
+  desk.edit("out/staff/policy.csv", "late,30", "late,3");
   desk.must(ClassDesk::batch);
   desk.write("course/course.secret", "quite another secret");
   const std::string revealed = desk.must("gpulab replay out ana --reveal --json r.json");
@@ -184,16 +198,18 @@ TEST_CASE("Submissions are shared out among the host's GPUs", "[cli][batch]") {
   CHECK(seen == std::set<std::pair<std::string, double>>{{"Left", 50}, {"Right", 40}});
 }
 
-TEST_CASE("In a heat, a slow or broken entrant costs the others nothing", "[cli][batch]") {
+TEST_CASE("In a heat, a slow or broken entrant costs the others nothing",
+          "[cli][batch][slow][alone]") {
   const ClassDesk desk;
   desk.edit(manifest, R"(<performance marks="0">)", R"(<performance marks="20">)");
-  desk.hand_in("ana");
+  desk.write("class/ana/solution.cpp", reference("openmp").at("solution.cpp"));
   desk.write("class/bo/solution.cpp",
              solution(std::string("if (n > 99999) usleep(100000);\n") + do_the_work,
                       "#include <unistd.h>"));
   desk.hand_in("cy", std::string("if (n > 99999) std::abort();\n") + do_the_work);
   desk.must(with_options("--jobs 2"));
-  CHECK(std::stod(desk.cells("ana", "performance")) > 0);
+  // It is the hand-out's own solution, whose calls are too short to time to the last mark.
+  CHECK(std::stod(desk.cells("ana", "performance")) >= 15);
   CHECK(desk.cells("bo", "status correctness performance") == "graded 50 0");
   CHECK(desk.cells("cy", "status correctness performance") == "graded 50 0");
   CHECK_THAT(desk.read("out/feedback/cy.html"), says("crash"));

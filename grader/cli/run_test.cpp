@@ -12,6 +12,7 @@ using namespace testing;
 constexpr const char* doubler = R"(#include <cstdio>
 #include <cstdlib>
 #include "../common/twice.cuh"
+#include "testing/desk.hpp"
 #define CHECK(call) if ((call) != cudaSuccess) { std::fputs("CUDA failed\n", stderr); return 1; }
 int main(int argc, char** argv) {
   int values[4] = {};
@@ -138,6 +139,23 @@ TEST_CASE("Bad usage of run is refused, with its cause", "[run]") {
   const Shell ran = Workbench().run(arguments);
   CHECK(ran.status == 2);
   CHECK_THAT(ran.output, says(words));
+}
+
+TEST_CASE("run never replaces a file that the program did not see whole", "[cli][run]") {
+  if (skips_without("nvcc")) return;
+  const Desk desk;
+  desk.write("log.cu", R"(#include <cstdio>
+#include <string>
+int main() {
+  for (std::string name : {std::string("results/timings.csv"), std::string("huge") + ".log"})
+    std::fputs("new\n", std::fopen(name.c_str(), "a"));
+})");
+  desk.write("results/timings.csv", "old\n");
+  desk.must("touch $(seq 2100) && truncate -s 65M huge.log");
+  CHECK_THAT(desk.must("gpulab run log.cu --quick"), says("huge.log is left as it is"));
+  CHECK(desk.read("results/timings.csv") == "old\nnew\n");
+  CHECK(fs::file_size(desk.path() / "huge.log") == 65U << 20U);
+  CHECK(desk.read("huge.log.new") == "new\n");
 }
 
 }  // namespace gpulab::cli

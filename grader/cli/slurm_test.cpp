@@ -50,6 +50,28 @@ scontrol show jobs | grep -o 'JobState=[A-Z]*' | sort | uniq -c
   CHECK(desk.cells("di", "status") == "not_built");
 }
 
+TEST_CASE("Tasks on a hidden partition are submitted once, within the site's limits",
+          "[cli][slurm][slow]") {
+  if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
+  const ClassDesk desk;
+  // That is work for three tasks, where the site allows arrays of two.
+  for (int i = 0; i < 17; ++i)
+    desk.write(fmt::format("class/s{}/solution.cpp", i), fmt::format("#error {}\n", i));
+  const std::string said = on_cluster(desk, fmt::format(R"sh(
+echo MaxArraySize=2 >>"$SLURM_CONF"
+scontrol reconfigure
+scontrol update PartitionName=main Hidden=YES
+chmod 755 .
+SQUEUE_PARTITION=other {0} --slurm --isolation container --sbatch=--array=%1
+scontrol --all show jobs | grep -c '^JobId' | sed 's/$/ tasks/'
+scontrol --all show jobs | grep -o 'ArrayTaskThrottle=1'
+)sh",
+                                                        ClassDesk::batch));
+  CHECK_THAT(said, says("17 not built") && says("\n1 tasks") && says("ArrayTaskThrottle=1") &&
+                       !says("again"));
+  CHECK_THAT(desk.read("out/" + desk.cells("s0", "result")), says(R"("isolation": "container)"));
+}
+
 TEST_CASE("Tasks that never finish give no mark", "[cli][slurm][slow]") {
   if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
   const ClassDesk desk;

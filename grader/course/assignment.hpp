@@ -39,6 +39,7 @@ struct Case {
   // On the simulator, in warp instructions. Grading sets these once it has run the naive reference.
   std::optional<double> naive_instructions;
   std::optional<double> instruction_budget;  // In place of the limit for its size.
+  double time_share = 1;  // Of the limit on seconds. It is less while a reference is being tried.
 };
 
 struct Rubric {

@@ -19,7 +19,7 @@ grading::Result half_right(Status status = Status::graded) {
                                    100,
                                    {{Stage::correctness, 30, 70},
                                     {Stage::safety, 10, 10},
-                                    {Stage::performance, 20, 20, "estimated"}}}};
+                                    {Stage::performance, 20, 20, "estimated", {}, 0, 0}}}};
   if (status == Status::graded) result.marks.score = 60;
   result.observed.findings = {
       {.code = "crash", .message = "It crashed.", .output = R"({"scores":{"Correctness":70}})"}};
@@ -36,7 +36,7 @@ TEST_CASE("A host's score leaves provisional marks out, unless the course opts i
   CHECK(json::parse(answer_for_host(half_right(), {.provisional = true}))["score"] == 60);
   CHECK(json::parse(answer_for_host(half_right(), {Host::prairielearn}))["score"] == 0.5);
   CHECK(lines_of(answer_for_host(half_right(), {Host::autolab})).back() ==
-        R"({"scores":{"Correctness":30.0,"Safety":10.0},"scoreboard":[40.0]})");
+        R"({"scores":{"Correctness":30.0,"Safety":10.0,"Performance":10.0},"scoreboard":[50.0]})");
 }
 
 TEST_CASE("No host is given a number for a review or a failure, or a hidden case", "[deploy]") {
@@ -48,7 +48,22 @@ TEST_CASE("No host is given a number for a review or a failure, or a hidden case
   const json prairielearn = json::parse(answer_for_host(result, {Host::prairielearn}));
   CHECK(prairielearn["gradable"] == false);
   CHECK_FALSE(prairielearn.contains("score"));
-  CHECK_FALSE(json::accept(lines_of(answer_for_host(result, {Host::autolab})).back()));
+  CHECK(lines_of(answer_for_host(result, {Host::autolab})).back() ==
+        R"({"scores":{"Correctness":null,"Safety":null,"Performance":null}})");
+}
+
+TEST_CASE("Gradescope's score is out of the autograder's own question", "[deploy]") {
+  const auto points = [](const std::string& outline) {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "m.json",
+               R"({"assignment": {"total_points": "50.0", "outline": )" + outline + "}}");
+    return points_in_metadata(folder.path() / "m.json");
+  };
+  CHECK(points(R"([{"type": "FreeResponseQuestion", "title": "Write-up", "weight": "20.0"},
+                   {"type": "ProgrammingQuestion", "title": "Code", "weight": "30.0"}])") == 30);
+  CHECK(points("null") == 50);
+  CHECK_THROWS_WITH(points(R"([{"weight": 20}, {"weight": 30}])"),
+                    testing::says("no question for the autograder"));
 }
 
 }  // namespace gpulab::deploy

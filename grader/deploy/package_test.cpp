@@ -1,7 +1,9 @@
 // Each package is unpacked and used as its students, or its host, would use it.
 #include <fmt/format.h>
+#include <gnu/libc-version.h>
 #include <unistd.h>
 
+#include "deploy/contents.hpp"
 #include "support/landlock.hpp"
 #include "testing/catch.hpp"
 #include "testing/desk.hpp"
@@ -59,7 +61,7 @@ TEST_CASE("A release for students has nothing secret, and still estimates speed"
 
   desk.must("rm -r course && gpulab start double lab --backend openmp --course home/double-course");
   CHECK_THAT(desk.run("gpulab check lab --course home/double-course").output,
-             says("Score: 0 / 100"));
+             says("Score: 0 / 80"));
   CHECK_THAT(desk.must("gpulab check work --course home/double-course --json r.json --html r.html"),
              says("it is an estimate"));
   CHECK(desk.result()["sections"]["performance"]["provisional"] == true);
@@ -111,6 +113,38 @@ TEST_CASE("Gradescope's bundle grades, and keeps a submission from the course an
              says("limits only") && says("wrong-answer"));
 }
 
+TEST_CASE("Gradescope's bundle needs no newer glibc than its default image has", "[deploy]") {
+  const Desk desk;
+  const std::string said = desk.must("gpulab package double --course course --for gradescope && " +
+                                     unpack("double-gradescope.zip", "source"));
+  CHECK(fs::exists(desk.path() / "source/Dockerfile"));
+  const int needed = std::stoi(desk.must(
+      R"(find source/gpulab/kit/bin source/gpulab/kit/lib -type f -exec objdump -p {} + | grep -o 'GLIBC_2\.[0-9]*' | cut -d. -f2 | sort -n | tail -1)"));
+  CHECK(newest_glibc_needed_by(read_folder(desk.path() / "source")) == needed);
+  CHECK(contains(said, "cannot start on Ubuntu 22.04") == (needed > 35));
+  // A program that is built against a later glibc than Debian 12's needs that one.
+  if (std::stod(::gnu_get_libc_version()) < 2.37) CHECK(needed <= 35);
+}
+
+TEST_CASE("A bundle's set-up brings the CUDA toolkit to an image that has none", "[deploy]") {
+  const Desk desk;
+  desk.must("gpulab package double --course course --for gradescope --backend cuda && " +
+            unpack("double-gradescope.zip", "source"));
+  // Stand-ins, which only say how they were called, for the programs that would change the machine.
+  for (const std::string name : {"apt-get", "curl", "dpkg"})
+    desk.write("bin/" + name, "#!/bin/sh\necho " + name + " \"$@\"\n");
+  desk.write("bin/dpkg-query", "#!/bin/sh\nexit 1\n");
+  desk.must(
+      "chmod +x bin/* && for name in grep mktemp rm tr; do ln -s \"$(command -v $name)\" bin; "
+      "done");
+  const std::string install = "PATH=$PWD/bin CUDA_HOME=$PWD/cuda /bin/sh source/gpulab/install";
+  CHECK_THAT(desk.must(install),
+             says("libarchive13") && says("cuda-keyring") && says("cuda-compiler-13-0"));
+
+  desk.must("mkdir -p cuda/bin && cp bin/curl cuda/bin/nvcc");
+  CHECK_THAT(desk.must(install), says("libarchive13") && !says("cuda"));
+}
+
 TEST_CASE("Gradescope's bundle sets up, and grades CUDA within 768 MB", "[deploy][slow]") {
   if (testing::skips(::geteuid() != 0, "root") || testing::skips_without("nvcc")) return;
   const Desk desk;
@@ -127,7 +161,9 @@ TEST_CASE("Gradescope's bundle sets up, and grades CUDA within 768 MB", "[deploy
             limited + "./run_autograder");
   const auto results = nlohmann::json::parse(desk.read("autograder/results/results.json"));
   INFO(results.dump());
-  CHECK(results["score"] == 80);
+  // Of the 80 marks that are not for speed, the simulator cannot examine the largest cases'.
+  CHECK(results["score"] >= 72);
+  for (const auto& test : results["tests"]) CHECK(test["score"] == test["max_score"]);
 }
 
 TEST_CASE("Autolab's bundle grades as an ordinary user", "[deploy][slow]") {

@@ -49,7 +49,11 @@ bool can_afford(const trial::Rig& rig, NaiveReference& naive, Case& of, bool is_
   const DeviceKind device = rig.platform().device().kind;
   if (device == DeviceKind::gpu) return true;
   if (device == DeviceKind::cpu) {
-    return of.size != SizeClass::large || rig.ladder().released || naive.need_for(of).finishes;
+    // A solution that is a little slower than the reference must finish too.
+    Case with_margin = of;
+    with_margin.time_share = 0.5;
+    return of.size != SizeClass::large || rig.ladder().released ||
+           naive.need_for(with_margin).finishes;
   }
   if (rig.ladder().released) return !is_optional;
   if (is_optional) of.instruction_budget = optional_share * limit_for(rig, of);

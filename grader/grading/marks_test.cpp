@@ -104,16 +104,39 @@ TEST_CASE("A review or our own failure gives no score, never a zero", "[marks]")
   CHECK(marks.max_score == 100);
 }
 
-TEST_CASE("Noise makes a mark provisional only where it could move it", "[marks]") {
-  const auto provisional = [](trial::Estimate ratio) {
-    Observations observed = flawless();
-    observed.speed = Speed{.contestants = {{.name = "handout", .ratio = ratio}},
-                           .naive_over_handout = 2,
-                           .noisy = true};
-    return mark(observed, rubric()).find(Stage::performance)->provisional.has_value();
-  };
-  CHECK_FALSE(provisional({0.5, 0.3, 0.9}));
-  CHECK(provisional({1.5, 1.2, 1.9}));
+TEST_CASE("A noisy time earns what its median earns, and the mark is firm", "[marks]") {
+  Observations observed = flawless();
+  observed.speed = Speed{.contestants = {{.name = "handout", .ratio = {2, 1, 3}}},
+                         .naive_over_handout = 2,
+                         .noisy = true};
+  const Marks marks = mark(observed, rubric());
+  CHECK(marks.firm_score == 90);
+  CHECK(marks.firm_max_score == 100);
+}
+
+TEST_CASE("A case that this device skips is in neither firm figure", "[marks]") {
+  Observations observed = flawless();
+  observed.case_counts = {{"basic", 3}, {"odd", 1}};
+  observed.skipped = {{{.group = "basic"}, "too large for the simulator"}};
+  observed.cases[1].failure = "wrong-answer";
+  const Marks marks = mark(observed, rubric());
+  CHECK(marks.score == 85);
+  CHECK(marks.max_score == 100);
+  CHECK(marks.firm_score == 80);
+  CHECK(marks.firm_max_score == 90);
+  REQUIRE(marks.unexamined.size() == 1);
+  CHECK(marks.unexamined[0].marks == 10);
+}
+
+TEST_CASE("A failed timed case costs something where speed is not examined", "[marks]") {
+  Observations observed = flawless();
+  observed.case_counts = {{"basic", 2}, {"odd", 1}};
+  observed.gaps = {{Stage::performance, "the simulator only estimates speed"}};
+  CHECK(mark(observed, rubric()).firm_score == 80);
+  observed.speed.reset();
+  observed.findings = {{"wrong-answer", Stage::performance}};
+  CHECK(mark(observed, rubric()).firm_score == 65);
+  CHECK(mark(observed, rubric()).firm_max_score == 80);
 }
 
 TEST_CASE("The naive rung's noise counts as far as it moves the mark", "[marks]") {

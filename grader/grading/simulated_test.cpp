@@ -84,23 +84,25 @@ TEST_CASE("An endless kernel is a time-out at its line", "[simulated]") {
   CHECK(score_of(result, Stage::correctness) == 30);
 }
 
-TEST_CASE("A case is only skipped if the naive rung needs over a hundredth of its budget",
-          "[simulated]") {
+TEST_CASE("A submission that runs out of budget never has the case skipped", "[simulated]") {
   if (skips_without("nvcc")) return;
+  // The naive reference needs about 1e4 instructions on this case, and the submission over 1e6.
+  const auto [budget, code] =
+      GENERATE(table<double, std::string>({{1e5, too_slow_code}, {2e6, "timeout"}}));
   course::Assignment assignment = small_course().assignment("double");
-  assignment.limits.call_instructions[0] = 1e5;
+  assignment.limits.call_instructions[0] = assignment.limits.most_call_instructions[0] = budget;
   FileSet files = reference("cuda");
   files["solution.cu"] =
       replace_all(files["solution.cu"], kernel_line,
                   std::string(kernel_line) +
-                      " for (int k = 0; n == 16384 && k < 999; ++k) atomicAdd(values + i, 0);");
+                      " for (int k = 0; n == 16384 && k < 9999; ++k) atomicAdd(values + i, 0);");
   const Result result = grade(
       workshop(), small_course(), assignment, submission::clean_submission("work", files, {}),
       {.device = course::DeviceKind::simulator, .secret = "a secret", .only = Stage::correctness});
-  CHECK(codes_of(result).empty());
-  CHECK(score_of(result, Stage::correctness) == 50);
-  CHECK_THAT(report::to_terminal(result, {}),
-             says("Skipped, as past the simulator's budget: n=16384."));
+  CHECK(codes_of(result) == Codes{code});
+  CHECK(result.observed.skipped.empty());
+  CHECK(result.marks.firm_max_score == 50);
+  CHECK(result.marks.firm_score == (code == too_slow_code ? std::nullopt : std::optional(40.0)));
 }
 
 TEST_CASE("Host code that retries for ever is stopped at its own limit on the simulator",

@@ -171,7 +171,7 @@ TEST_CASE("A program that wakes itself to start early has the whole wait on its 
   REQUIRE(runner.attempt(*problem, {.size = course::SizeClass::large}).passed());
   runner.load(*problem);
   ::usleep(400000);
-  CHECK(runner.call(course::SizeClass::large).step.seconds >= 0.4);
+  CHECK(runner.call({.size = course::SizeClass::large}).step.seconds >= 0.4);
 }
 
 TEST_CASE("A program cannot turn the grader's own files or its supervisor against it", "[unfair]") {

@@ -17,7 +17,7 @@ Submission packed_by(const std::string& command) {
   const testing::Shell ran = testing::shell(command, folder.path());
   INFO(ran.output);
   REQUIRE(ran.status == 0);
-  return read_submission(folder.path() / "work.tgz", {{"lab.hpp"}});
+  return read_submission(folder.path() / "work.tgz", {.provided = {{"lab.hpp", ""}}});
 }
 
 }  // namespace

@@ -11,18 +11,20 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(testing PUBLIC GPULAB_CATCH_VERSION=${Catch2_VERSION_MAJOR}
   PRIVATE GPULAB_TESTING_DIR="${CMAKE_CURRENT_SOURCE_DIR}" GPULAB_CMAKE="${CMAKE_COMMAND}")
 
+set(skipped "gpulab skips this test.*No test failed")
+
 function(add_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE testing)
   target_compile_options(${name} PRIVATE -O0)
   add_dependencies(${name} gpulab)
   catch_discover_tests(${name} TEST_SPEC "~[slow]~[gpu]"
-    PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
+    PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "${skipped}")
 endfunction()
 
 function(add_labelled_tests name label)
   catch_discover_tests(${name} TEST_SPEC "[${label}]~[alone]" TEST_LIST ${name}_${label}
-    PROPERTIES LABELS ${label} TIMEOUT 7200 SKIP_REGULAR_EXPRESSION "gpulab skips this test")
+    PROPERTIES LABELS ${label} TIMEOUT 7200 SKIP_REGULAR_EXPRESSION "${skipped}")
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS ../*/*_test.cpp)
@@ -30,7 +32,7 @@ add_tests(gpulab_tests ${sources})
 add_labelled_tests(gpulab_tests slow)
 add_labelled_tests(gpulab_tests gpu)
 catch_discover_tests(gpulab_tests TEST_SPEC "[alone]" TEST_LIST gpulab_tests_alone
-  PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON)
+  PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "${skipped}")
 
 file(GLOB lab_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assignments/*/lab_test.cpp)
 foreach(lab_test ${lab_tests})

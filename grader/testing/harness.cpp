@@ -11,7 +11,7 @@
 namespace gpulab::testing {
 
 bool skips(bool lacking, const std::string& what) {
-  if (lacking) std::cout << "gpulab skips this test: there is no " << what << '\n';
+  if (lacking) std::cout << "gpulab skips this test: there is no " << what << '\n' << std::flush;
   return lacking;
 }
 

@@ -7,6 +7,7 @@
 #endif
 
 #include <cstdlib>
+#include <iostream>
 
 #include "testing/harness.hpp"
 
@@ -14,7 +15,10 @@ int main(int argc, char** argv) try {
   const auto home = gpulab::testing::build_folder() / "test-home";
   ::setenv("XDG_CACHE_HOME", (home / "cache").c_str(), 1);
   ::setenv("XDG_STATE_HOME", (home / "state").c_str(), 1);
-  return Catch::Session().run(argc, argv);
+  const int status = Catch::Session().run(argc, argv);
+  // CTest calls a test skipped only if this follows, so that a late skip cannot hide a failure.
+  if (status == 0) std::cerr << "No test failed.\n";
+  return status;
 } catch (const std::exception&) {
   return 1;
 }

@@ -46,7 +46,7 @@ void Runner::load(const plugin::Problem& problem) {
 Attempt Runner::call(const course::Case& of) {
   if (!session_ || !setup_) throw std::logic_error("a call came before its setup");
   Attempt attempt{.phase = protocol::Phase::setup, .step = *setup_};
-  session_->set_instruction_budget(of.instruction_budget);
+  session_->set_budget(of);
   if (attempt.step.succeeded()) attempt = {.step = session_->call(of.size)};
   attempt.record = session_->take_record();
   if (!attempt.step.succeeded()) end_session();

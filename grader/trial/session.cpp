@@ -37,7 +37,9 @@ Session::Session(const Rig& rig, const Program& program, protocol::Plan plan)
 }
 
 protocol::Budget Session::allow(course::SizeClass size) {
-  return allow(rig_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)), size);
+  return allow(
+      time_share_ * rig_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)),
+      size);
 }
 
 // The wall limit is only a backstop, for a program that waits without working. The simulator counts

@@ -35,8 +35,11 @@ class Session {
   [[nodiscard]] virtual Outputs unload() const = 0;
   [[nodiscard]] virtual bool holds(const protocol::Arrays& outputs) const = 0;
 
-  // On the simulator, for the calls that follow. With none, a call's size decides.
-  void set_instruction_budget(std::optional<double> budget) { instruction_budget_ = budget; }
+  // The calls that follow have this case's budget of instructions, and its share of the time limit.
+  void set_budget(const course::Case& of) {
+    instruction_budget_ = of.instruction_budget;
+    time_share_ = of.time_share;
+  }
 
   virtual Record take_record() = 0;  // Since the last one.
 
@@ -70,6 +73,7 @@ class Session {
   sandbox::Command command_;
   protocol::Budget backstop_;
   std::optional<double> instruction_budget_;
+  double time_share_ = 1;
 };
 
 // Kernels past a size limit are not kept.

@@ -185,8 +185,10 @@ void gpulab_make_problem(gpulab::plugin::Parameters& parameters, gpulab::plugin:
   const auto m = parameters.number<std::uint32_t>("m", n);
   const auto k = parameters.number<std::uint32_t>("k", n);
   const std::uint64_t rows = m;
-  if (std::max({m, n, k}) > 1U << 17U || std::max({rows * n, rows * k, std::uint64_t{k} * n}) > 1U << 28U) {
-    throw std::invalid_argument("a matrix is too large: use sizes of at most 131072, and at most 2^28 elements");
+  if (std::max({m, n, k}) > 1U << 17U ||
+      std::max({rows * n, rows * k, std::uint64_t{k} * n}) > 1U << 28U) {
+    throw std::invalid_argument(
+        "a matrix is too large: use sizes of at most 131072, and at most 2^28 elements");
   }
   problem =
       std::make_unique<products::ProductProblem>(m, n, k, seed, parameters.tolerance("error"));

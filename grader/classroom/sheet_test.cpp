@@ -53,7 +53,7 @@ TEST_CASE("A sheet that could be misread is refused, with its cause", "[classroo
       {"", "has no header"},
       {"who,mark\nana,7\n", "a column called student, or login"},
       {"student,mark\nZo\xEB,7\n", "not UTF-8"},
-      {std::string("\xFF\xFEs\0t\0", 6), "not UTF-8"},
+      {std::string("s\0t\0", 4), "not UTF-8"},
       {"student,mark\nana,7\n\"bo,7\n", "row 3: a quotation mark is not closed"},
       {"student,mark\n\nana,7,5\n", "row 3: it has more cells than the header"},
       {"student,mark,Mark\nana,7,8\n", "two columns are called"},

@@ -43,16 +43,20 @@ TEST_CASE("A bad submission still gets a finding and every report", "[cli]") {
   const Shell ran = desk.run(fmt::format(
       "gpulab grade double {} --course course --json r.json --html r.html --junit r.xml", folder));
   CHECK(ran.status == 0);
-  CHECK_THAT(ran.output, says("build-failed") && says("Score: 0 / 100") && !says("\033"));
-  CHECK(desk.result()["status"] == "not_built");
-  CHECK_THAT(read_file(desk.path() / "r.html"), says("build-failed"));
-  CHECK_THAT(read_file(desk.path() / "r.xml"), says("build-failed"));
+  // The work may be there all the same, unless the folder was read and holds no code.
+  const bool is_certain = folder != "missing" && folder != "junk";
+  const std::string code = is_certain ? "build-failed" : "unreadable-submission";
+  CHECK_THAT(ran.output,
+             says(code) && says(is_certain ? "Score: 0 / 100" : "No score") && !says("\033"));
+  CHECK(desk.result()["status"] == (is_certain ? "not_built" : "needs_review"));
+  CHECK_THAT(read_file(desk.path() / "r.html"), says(code));
+  CHECK_THAT(read_file(desk.path() / "r.xml"), says(code));
 }
 
 TEST_CASE("Every replay command brings its finding back", "[cli]") {
-  const Desk desk;
+  const ClassDesk desk;
   desk.write("my work/solution.cpp",
-             solution(std::string("if (n == 16384) *(volatile char*)std::malloc(1 << 20) = 1;\nif "
+             solution(std::string("if (n == 8192) *(volatile char*)std::malloc(1 << 20) = 1;\nif "
                                   "(n == 7001) return 0;\n") +
                       do_the_work));
   REQUIRE(desk.run("gpulab grade double 'my work' --course course --json r.json").status == 0);
@@ -63,8 +67,17 @@ TEST_CASE("Every replay command brings its finding back", "[cli]") {
     CHECK(replayed.status == 1);
     CHECK_THAT(replayed.output, says("1. " + finding["code"].get<std::string>()));
   }
-  // Only secret cases show these three.
-  CHECK(desk.run("gpulab check 'my work' --course course").status == 0);
+}
+
+TEST_CASE("A secret case that passes is named nowhere, though a finding comes from it", "[cli]") {
+  const ClassDesk desk;
+  desk.hand_in("ana", std::string("if (n == 16384) *(volatile char*)std::malloc(1 << 20) = 1;\n"
+                                  "if (n == 7001) { volatile float past = input[n]; }\n") +
+                          do_the_work);
+  desk.must(ClassDesk::batch);
+  CHECK_THAT(desk.read("out/feedback/ana.html"), says("unchecked-allocation") && says("leak") &&
+                                                     says("out-of-bounds") && !says("n=16384") &&
+                                                     !says("n=7001"));
 }
 
 TEST_CASE("Where bubblewrap cannot start, grade refuses and check goes on", "[cli]") {

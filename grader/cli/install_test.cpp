@@ -62,7 +62,7 @@ _gpulab gpulab "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}" && echo -n "${{COMPRE
     return desk.must("bash try");
   };
   CHECK(offered("s") == "start submit similar");
-  CHECK(offered("check --a") == "--assignment --again");
+  CHECK(offered("check --a") == "--assignment --after --again");
   CHECK(offered("check --device s") == "simulator");
   CHECK(offered("check --course course --assignment ''") == "double");
   CHECK(offered("grade double wo").empty());

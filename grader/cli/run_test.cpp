@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "testing/catch.hpp"
-#include "testing/harness.hpp"
+#include "testing/desk.hpp"
 
 namespace gpulab::cli {
 namespace {
@@ -12,7 +12,6 @@ using namespace testing;
 constexpr const char* doubler = R"(#include <cstdio>
 #include <cstdlib>
 #include "../common/twice.cuh"
-#include "testing/desk.hpp"
 #define CHECK(call) if ((call) != cudaSuccess) { std::fputs("CUDA failed\n", stderr); return 1; }
 int main(int argc, char** argv) {
   int values[4] = {};

@@ -134,6 +134,8 @@ void Exam::leave_unchecked(Stage stage, const std::string& what, std::string adv
 }
 
 void Exam::miss_report(Stage stage, std::string_view what) {
+  observed.withheld.insert(stage);
+  if (observed.has_finding("report-missing")) return;  // The cause is the same for every stage.
   withhold(stage, {.code = "report-missing",
                    .effect = Effect::needs_review,
                    .message = fmt::format("gpulab watches the program from inside, and got no "

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "grading/verify.hpp"
+#include "report/terminal.hpp"
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
 
@@ -25,12 +26,17 @@ void check_verify(const std::string& options) {
 
 TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
   const course::Assignment lab = each_lab();
-  const auto graded = [&](const fs::path& folder) {
-    return grade(testing::workshop(), kit_course(), lab,
-                 submission::read_submission(folder, lab.file_rules()),
+  const auto graded = [&](const fs::path& folder, const course::Assignment& on) {
+    return grade(testing::workshop(), kit_course(), on,
+                 submission::read_submission(folder, on.file_rules()),
                  {.secret = "the tests' own secret", .timing = Timing::none});
   };
-  const Result good = graded(lab.ladder("openmp")->find("handout")->folder);
+  // The slow tests run the large cases.
+  course::Assignment quicker = lab;
+  std::erase_if(quicker.cases,
+                [](const course::Case& of) { return of.size == course::SizeClass::large; });
+  const Result good = graded(lab.ladder("openmp")->find("handout")->folder, quicker);
+  INFO(report::to_terminal(good, {}));
   CHECK(testing::codes_of(good).empty());
   CHECK(good.marks.score == 100 - lab.rubric.performance_marks);
 
@@ -40,7 +46,8 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
     return one.backend != "openmp" || one.timed;
   });
   REQUIRE_FALSE(mistakes.empty());
-  const std::vector<std::string> complaints = differences(graded(mistakes[0].folder), mistakes[0]);
+  const std::vector<std::string> complaints =
+      differences(graded(mistakes[0].folder, lab), mistakes[0]);
   CAPTURE(complaints);
   CHECK(complaints.empty());
 }

@@ -101,8 +101,8 @@ TEST_CASE("A source file that another includes is not compiled again", "[submiss
   const FileSet files{
       {"solution.cu", "\uFEFF # include \"parts/kernels.cu\"\r\n// #include \"other.cu\"\n"},
       {"parts/kernels.cu", ""},
-      {"other.cu", ""}};
-  CHECK(translation_units(files, {".cu"}) == Names{"other.cu", "solution.cu"});
+      {"other.cu", "// other"}};
+  CHECK(translation_units(read(files).files, {".cu"}) == Names{"other.cu", "solution.cu"});
 }
 
 }  // namespace gpulab::submission

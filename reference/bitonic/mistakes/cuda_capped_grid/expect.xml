@@ -1,0 +1,4 @@
+<expect backend="cuda" timed="false">
+  <finding code="wrong-answer"/>
+  <score min="75" max="78"/>
+</expect>

@@ -1,0 +1,4 @@
+<expect backend="openmp" timed="false">
+  <finding code="wrong-answer" says="low 32 bits"/>
+  <score min="76.6" max="76.7"/>
+</expect>

@@ -1,0 +1,4 @@
+<expect backend="cuda" timed="false">
+  <finding code="wrong-answer"/>
+  <score min="70" max="76"/>
+</expect>

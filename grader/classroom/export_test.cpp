@@ -70,6 +70,13 @@ TEST_CASE("Moodle's sheet is filled in whatever its language", "[classroom]") {
   CHECK(done.feedback[0].name == "Ana Ruiz_3107_assignsubmission_file_feedback.html");
 }
 
+TEST_CASE("A mark gets a decimal comma where the sheet's maximum has one", "[classroom]") {
+  const std::string start = "ID,Name,Status,Bewertung,Bestwertung\nTeilnehmer/in501,Ana,-,";
+  CHECK(
+      exported({row_of("501", "graded", 87.5)}, start + ",\"100,00\"", {Platform::moodle}).sheet ==
+      start + "\"87,5\",\"100,00\"\n");
+}
+
 TEST_CASE("Moodle gets each group's mark for its members, and a comment that suits it",
           "[classroom]") {
   const char* sheet =

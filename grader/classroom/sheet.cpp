@@ -203,14 +203,18 @@ void Sheet::set(const Row& row, std::size_t column, std::string text) {
   cells[column] = std::move(text);
 }
 
-// A sheet is separated by semicolons because its numbers have commas, unless they show otherwise.
+// A number is written as the sheet's own are. With none to go by, semicolons mean decimal commas.
 void Sheet::set(const Row& row, std::size_t column, double value) {
-  const auto has_point = [](const Row& one) {
-    return std::ranges::any_of(one.cells, [](const std::string& text) {
-      return contains(text, ".") && to_number(text).has_value();
-    });
+  const auto has_decimals_after = [&](char mark) {
+    const auto shows_it = [&](const std::string& text) {
+      const std::size_t place = text.find(mark);
+      // Three digits after it may be thousands.
+      return place != std::string::npos && text.size() - place != 4 && to_number(text).has_value();
+    };
+    return std::ranges::any_of(
+        rows_, [&](const Row& one) { return std::ranges::any_of(one.cells, shows_it); });
   };
-  const bool comma = separator_ == ';' && std::ranges::none_of(rows_, has_point);
+  const bool comma = !has_decimals_after('.') && (separator_ == ';' || has_decimals_after(','));
   set(row, column, replace_all(fmt::format("{:g}", value), ".", comma ? "," : "."));
 }
 

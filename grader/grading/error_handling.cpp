@@ -144,6 +144,10 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     std::optional<Recurrence>& run = runs[i];
     const auto injected = [&] { return run && run->attempt.event(EventKind::fault) != nullptr; };
+    // Whether a call is made may depend on how the work was shared among threads.
+    constexpr int most_tries = 12;
+    for (int tries = 1; !run && untried.empty() && tries < most_tries; ++tries)
+      run = inject(exam, survey, targets[i], sandbox::Use::shared, survey.plan);
     if (run && exam.may_be_the_machine(run->attempt) &&
         (!injected() || judge_handling(run->attempt) >= Handling::silent)) {
       run = inject(exam, survey, targets[i], sandbox::Use::alone, survey.plan);

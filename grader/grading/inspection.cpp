@@ -199,6 +199,12 @@ void inspect(Exam& exam) {
 
   std::optional<std::size_t> first_stop;
   for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (exam.may_be_the_machine(attempts[i])) {
+      const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::alone);
+      attempts[i] =
+          trial::Runner(exam.rig, program, checking_plan()).attempt(cases[i], trial::public_seed);
+      before[i].clear();
+    }
     std::vector<Finding> findings = findings_in(exam, program, cases[i], attempts[i]);
     if (attempts[i].lacks_report()) exam.miss_report(Stage::safety, "what the checkers saw");
     const bool passed_before =

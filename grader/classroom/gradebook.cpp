@@ -66,6 +66,7 @@ std::vector<std::string> doubts_about(const Entry& entry, const Decisions& decid
 std::vector<SectionMark> sections_of(const grading::Marks& marks, const Staff& staff,
                                      const Decisions& decided) {
   std::vector<SectionMark> sections;
+  sections.reserve(marks.sections.size() + staff.sections().size());
   for (const grading::Section& section : marks.sections) {
     sections.push_back({.title = report::title_of(section.stage),
                         .score = section.score,

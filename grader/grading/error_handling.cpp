@@ -72,6 +72,25 @@ std::optional<Recurrence> inject(const Exam& exam, const Survey& survey, const T
   return std::nullopt;
 }
 
+bool was_injected(const Recurrence& run) { return run.attempt.event(EventKind::fault) != nullptr; }
+
+// Whether a call is made may depend on how the work was shared among threads.
+constexpr int most_tries = 12;
+
+// Injects the failure again where chance, the machine or the simulator may have decided `run`.
+std::optional<Recurrence> settled(const Exam& exam, const Survey& survey, const Target& target,
+                                  std::optional<Recurrence> run, int tries) {
+  while (!run && --tries > 0) run = inject(exam, survey, target, sandbox::Use::shared, survey.plan);
+  if (run && exam.may_be_the_machine(run->attempt) &&
+      (!was_injected(*run) || judge_handling(run->attempt) >= Handling::silent)) {
+    run = inject(exam, survey, target, sandbox::Use::alone, survey.plan);
+  }
+  if (run && run->attempt.saw(protocol::DefectKind::unsupported) && survey.plan.simulation.on) {
+    run = inject(exam, survey, target, sandbox::Use::shared, {});
+  }
+  return run;
+}
+
 // Sites that were not made to fail have not passed. They are left to a person, unless another site
 // has already cost their class all its marks.
 void report_untried(Exam& exam, const std::vector<Target>& untried) {
@@ -142,20 +161,10 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   });
 
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    std::optional<Recurrence>& run = runs[i];
-    const auto injected = [&] { return run && run->attempt.event(EventKind::fault) != nullptr; };
-    // Whether a call is made may depend on how the work was shared among threads.
-    constexpr int most_tries = 12;
-    for (int tries = 1; !run && untried.empty() && tries < most_tries; ++tries)
-      run = inject(exam, survey, targets[i], sandbox::Use::shared, survey.plan);
-    if (run && exam.may_be_the_machine(run->attempt) &&
-        (!injected() || judge_handling(run->attempt) >= Handling::silent)) {
-      run = inject(exam, survey, targets[i], sandbox::Use::alone, survey.plan);
-    }
-    if (run && run->attempt.saw(protocol::DefectKind::unsupported) && survey.plan.simulation.on) {
-      run = inject(exam, survey, targets[i], sandbox::Use::shared, {});
-    }
-    if (run && injected()) {
+    const int tries = untried.empty() ? most_tries : 1;
+    const std::optional<Recurrence> run =
+        settled(exam, survey, targets[i], std::move(runs[i]), tries);
+    if (run && was_injected(*run)) {
       report(exam, targets[i], survey, *run);
       continue;
     }

@@ -1,5 +1,7 @@
 #include "submission/names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <regex>
@@ -16,6 +18,17 @@ bool is_mentioned(const std::string& name, const FileSet& files) {
   return std::ranges::any_of(files, [&](const auto& file) {
     return contains(file.second, name + '"') || contains(file.second, name + '>');
   });
+}
+
+std::vector<std::string> quoted_source_names(std::string_view code) {
+  std::vector<std::string> names;
+  for (const Token& token : tokens_of(code)) {
+    const std::string_view text = token.spelling;
+    if (token.kind != Token::Kind::text || text.size() < 3 || text.size() > 255) continue;
+    if (std::string quoted(text.substr(1, text.size() - 2)); is_source(quoted))
+      names.push_back(std::move(quoted));
+  }
+  return names;
 }
 
 }  // namespace
@@ -101,22 +114,17 @@ FileSet with_quoted_names_respelled(FileSet files, const FileSet& provided) {
   };
   for (auto& [name, content] : files) {
     std::map<std::string, std::string> changes;
-    for (const Token& token : tokens_of(is_source(name) ? std::string_view(content) : "")) {
-      const std::string_view text = token.spelling;
-      if (token.kind != Token::Kind::text || text.size() < 3 || text.size() > 255) continue;
-      const std::string quoted(text.substr(1, text.size() - 2));
-      if (!is_source(quoted)) continue;
-      if (const std::string proper = respelled(fs::path(name).parent_path(), quoted);
-          proper != quoted) {
-        changes.emplace(text, '"' + proper + '"');
-      }
-    }
+    for (const std::string& quoted :
+         quoted_source_names(is_source(name) ? std::string_view(content) : ""))
+      changes.emplace(fmt::format(R"("{}")", quoted),
+                      fmt::format(R"("{}")", respelled(fs::path(name).parent_path(), quoted)));
+    std::erase_if(changes, [](const auto& change) { return change.first == change.second; });
     for (const auto& [from, to] : changes) content = replace_all(std::move(content), from, to);
   }
   return files;
 }
 
-FileSet without_courses(FileSet files, const std::vector<fs::path>& courses) {
+FileSet without_courses(const FileSet& files, const std::vector<fs::path>& courses) {
   FileSet own = files;
   for (const fs::path& course : courses) {
     for (const char* folder : {"assignments", "backends", "datasets", "reference", "templates"}) {

@@ -31,7 +31,7 @@ FileSet with_quoted_names_respelled(FileSet files, const FileSet& provided);
 
 // Without the labs of any course that lies among the files, as a release for students does in
 // their repository.
-FileSet without_courses(FileSet files, const std::vector<fs::path>& courses);
+FileSet without_courses(const FileSet& files, const std::vector<fs::path>& courses);
 
 // Of two identical programs, drops one, with the files beside it that are copies too.
 FileSet without_copies(FileSet files);

@@ -103,7 +103,7 @@ Submission read_parts(const fs::path& path, const Parts& parts, const course::Fi
   if (gathered.refusal) return {path, {}, gathered.refusal, true};
 
   Submission submission =
-      clean_submission(path, without_courses(std::move(gathered.files), gathered.courses), rules);
+      clean_submission(path, without_courses(gathered.files, gathered.courses), rules);
   submission.unread.insert(submission.unread.end(), gathered.unread.begin(), gathered.unread.end());
   std::ranges::sort(submission.unread);
   submission.unreadable |= submission.problem && !submission.unread.empty();

@@ -48,7 +48,7 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 std::string with_values(std::string text, const std::map<std::string, std::string>& values) {
   for (const auto& [name, value] : values)
-    text = replace_all(std::move(text), "@" + name + "@", value);
+    text = replace_all(std::move(text), std::string("@").append(name).append("@"), value);
   return text;
 }
 

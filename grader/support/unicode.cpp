@@ -43,7 +43,9 @@ DateWords date_words_of(const icu::Locale& language) {
   // Many languages have one form of a month's name for a date, and another for the name alone.
   for (const auto form : {Symbols::FORMAT, Symbols::STANDALONE}) {
     names = symbols.getMonths(count, form, Symbols::WIDE);
-    for (int month = 0; month < count; ++month) words[folded(names[month])] = month + 1;
+    int month = 0;
+    for (const icu::UnicodeString& name : std::span(names, static_cast<std::size_t>(count)))
+      words[folded(name)] = ++month;
   }
   return words;
 }

@@ -54,7 +54,8 @@ Cores idle_among(const Cores& cores) {
   is_idle.reserve(cores.size());
   for (const std::size_t core : cores) {
     is_idle.push_back(std::async(std::launch::async, [core] {
-      return has_core_to_itself(core) || has_core_to_itself(core);
+      if (has_core_to_itself(core)) return true;
+      return has_core_to_itself(core);
     }));
   }
   Cores idle;

@@ -196,6 +196,7 @@ TEST_CASE("A program gains nothing by being slow, erratic or impossible to simul
           "[marks][slow]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Desk desk;
+  desk.edit(testing::manifest, "<limits ", R"(<limits large-instructions="3e7" )");
   const std::string plain = testing::reference("cuda").at("solution.cu");
   const std::string kernel_start = "if (i < n)";
   REQUIRE(contains(plain, kernel_start));

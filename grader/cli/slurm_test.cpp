@@ -63,7 +63,7 @@ scontrol reconfigure
 scontrol update PartitionName=main Hidden=YES
 chmod 755 .
 SQUEUE_PARTITION=other {0} --slurm --isolation container --sbatch=--array=%1
-scontrol --all show jobs | grep -c '^JobId' | sed 's/$/ tasks/'
+echo "$(ls out/slurm/*.log | wc -l) tasks"
 scontrol --all show jobs | grep -o 'ArrayTaskThrottle=1'
 )sh",
                                                         ClassDesk::batch));

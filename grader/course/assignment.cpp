@@ -221,6 +221,17 @@ FileSet Assignment::read_student_files() const {
   return files;
 }
 
+FileRules Assignment::file_rules() const {
+  FileRules rules{read_student_files(), program.has_value()};
+  for (const Ladder& one : ladders) {
+    for (const auto& [name, content] : rules.provided) {
+      const fs::path file = course_root() / "templates" / id / one.backend / name;
+      if (fs::exists(file)) rules.replacements[file] = read_file(file);
+    }
+  }
+  return rules;
+}
+
 std::vector<std::string> Assignment::backend_names() const {
   std::vector<std::string> names(ladders.size());
   std::ranges::transform(ladders, names.begin(), &Ladder::backend);

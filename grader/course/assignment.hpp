@@ -163,6 +163,8 @@ struct WholeProgram {
 struct FileRules {
   FileSet provided;  // The course's files, by their names in a student's folder.
   bool with_makefiles = false;
+  FileSet
+      replacements;  // The versions of those files that a back end's template has in their place.
 };
 
 struct Picture {
@@ -201,7 +203,7 @@ struct Assignment {
 
   [[nodiscard]] fs::path course_root() const { return folder.parent_path().parent_path(); }
   [[nodiscard]] fs::path datasets() const { return course_root() / "datasets" / id; }
-  [[nodiscard]] FileRules file_rules() const { return {read_student_files(), program.has_value()}; }
+  [[nodiscard]] FileRules file_rules() const;
   [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const Ladder* ladder(std::string_view backend) const;

@@ -44,16 +44,17 @@ std::string NaiveReference::key_of(const course::Case& of, plugin::Seed seed) {
                      of.instruction_budget.value_or(0), static_cast<std::uint64_t>(seed));
 }
 
-trial::Attempt NaiveReference::attempt(const course::Case& of, plugin::Seed seed) {
+trial::Attempt NaiveReference::attempt(const course::Case& of, plugin::Seed seed,
+                                       sandbox::Use use) {
   trial::Runner runner(*rig_, program());
-  const auto lock = rig_->workshop().lock_machine(sandbox::Use::shared);
+  const auto lock = rig_->workshop().lock_machine(use);
   return runner.attempt(of, seed);
 }
 
 NaiveReference::Need NaiveReference::need_for(const course::Case& of) try {
   const FileSet kept = rig_->workshop().cached("need " + key_of(of, trial::public_seed), [&] {
     rig_->workshop().progress("Trying the cases with the course's own solution, once");
-    const trial::Attempt ran = attempt(of, trial::public_seed);
+    const trial::Attempt ran = attempt(of, trial::public_seed, sandbox::Use::shared);
     if (ran.passed())
       return FileSet{{"instructions", std::to_string(ran.record.profile().instructions)}};
     if (ran.saw(protocol::DefectKind::budget_exhausted) ||
@@ -76,7 +77,9 @@ void NaiveReference::require_pass(const course::Case& of, plugin::Seed seed) {
 }
 
 void NaiveReference::require_pass_now(const course::Case& of, plugin::Seed seed) {
-  const trial::Attempt ran = attempt(of, seed);
+  if (attempt(of, seed, sandbox::Use::shared).passed()) return;
+  // Other jobs on the same GPU can use up a time limit.
+  const trial::Attempt ran = attempt(of, seed, sandbox::Use::alone);
   if (ran.passed()) return;
   const std::string detail =
       seed == trial::public_seed

@@ -31,7 +31,7 @@ class NaiveReference {
   void require_pass_now(const course::Case& of, plugin::Seed seed);
 
  private:
-  trial::Attempt attempt(const course::Case& of, plugin::Seed seed);
+  trial::Attempt attempt(const course::Case& of, plugin::Seed seed, sandbox::Use use);
   std::string key_of(const course::Case& of, plugin::Seed seed);
 
   const trial::Rig* rig_;

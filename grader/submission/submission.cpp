@@ -61,7 +61,8 @@ Submission clean_submission(const fs::path& path, FileSet files, const course::F
   std::vector<std::string> unread;
   std::erase_if(files, [&](const auto& file) {
     if (!is_provided(file.first, provided)) return false;
-    const bool is_edited = !has_same_code({file}, provided);
+    const bool is_edited =
+        !has_same_code({file}, provided) && !has_same_code({file}, rules.replacements);
     if (is_program(file.first) && (!has_own_program || (is_edited && defines_setup(file.second))))
       return false;
     if (is_edited)

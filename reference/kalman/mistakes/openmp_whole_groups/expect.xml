@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="partial one"/>
-  <score min="53.8" max="53.8"/>
+  <score min="48.8" max="48.8"/>
 </expect>

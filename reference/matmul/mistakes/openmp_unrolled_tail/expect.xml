@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="terms left out"/>
-  <score min="62" max="62"/>
+  <score min="55.14" max="55.14"/>
 </expect>

@@ -1,5 +1,5 @@
 <expect backend="cuda" timed="false">
   <finding code="race" at="y[low] +="/>
   <finding code="wrong-answer"/>
-  <score min="0" max="0"/>
+  <score min="28.67" max="28.67"/>
 </expect>

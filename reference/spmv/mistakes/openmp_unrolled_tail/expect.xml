@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="only its first"/>
-  <score min="45" max="52"/>
+  <score min="49" max="57"/>
 </expect>

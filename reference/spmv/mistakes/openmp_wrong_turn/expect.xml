@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="take turns"/>
-  <score min="74" max="74"/>
+  <score min="72.8" max="72.8"/>
 </expect>

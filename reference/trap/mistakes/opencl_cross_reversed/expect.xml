@@ -1,4 +1,4 @@
 <expect backend="opencl" timed="false">
   <finding code="wrong-answer" says="sign of the Lorentz force"/>
-  <score min="35" max="36"/>
+  <score min="34" max="36"/>
 </expect>

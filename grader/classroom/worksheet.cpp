@@ -68,6 +68,11 @@ std::optional<Worksheet> as_worksheet(const Sheet& sheet) {
 
   columns.maximum = *maximum;
   columns.grade = sheet.column("grade").value_or(*maximum - 1);
+  const auto could_be_grade = [&](const Sheet::Row& row) {
+    return Sheet::cell(row, columns.grade).empty() || to_number(Sheet::cell(row, columns.grade));
+  };
+  // If not, somebody has moved the columns.
+  if (!sheet.column("grade") && !std::ranges::all_of(rows, could_be_grade)) return std::nullopt;
   columns.email = first_column_with(rows, 0, columns.grade, "@");
   // The status comes between the name and the grade.
   const bool is_english = sheet.column("maximum grade").has_value();

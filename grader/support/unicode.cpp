@@ -2,6 +2,7 @@
 
 #include <unicode/dtfmtsym.h>
 #include <unicode/locid.h>
+#include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
@@ -21,9 +22,13 @@ const char* encoding_of(std::string_view bytes) {
                                      &status);
 }
 
-std::string folded(icu::UnicodeString text) {
+// In one letter case, and with an accent joined to its letter.
+std::string folded(const icu::UnicodeString& text) {
+  UErrorCode status = U_ZERO_ERROR;
   std::string bytes;
-  return text.foldCase().toUTF8String(bytes);
+  return icu::Normalizer2::getNFKCCasefoldInstance(status)
+      ->normalize(text, status)
+      .toUTF8String(bytes);
 }
 
 // One language's words for dates. A month's has its number, and a weekday's has 0.

@@ -75,7 +75,7 @@ std::optional<Recurrence> inject(const Exam& exam, const Survey& survey, const T
 bool was_injected(const Recurrence& run) { return run.attempt.event(EventKind::fault) != nullptr; }
 
 // Whether a call is made may depend on how the work was shared among threads.
-constexpr int most_tries = 12;
+constexpr int most_injections = 12;
 
 // Injects the failure again where chance, the machine or the simulator may have decided `run`.
 std::optional<Recurrence> settled(const Exam& exam, const Survey& survey, const Target& target,
@@ -161,7 +161,7 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   });
 
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    const int tries = untried.empty() ? most_tries : 1;
+    const int tries = untried.empty() ? most_injections : 1;
     const std::optional<Recurrence> run =
         settled(exam, survey, targets[i], std::move(runs[i]), tries);
     if (run && was_injected(*run)) {

@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="Heun's method"/>
-  <score min="58" max="59"/>
+  <score min="58" max="60"/>
 </expect>

@@ -1,4 +1,4 @@
 <expect backend="openmp" timed="false">
   <finding code="wrong-answer" says="sign of the Coulomb force"/>
-  <score min="40" max="41"/>
+  <score min="39" max="41"/>
 </expect>

@@ -45,7 +45,7 @@ TEST_CASE("A started folder runs, shows a profile, and once solved gets a plot a
             "data/five.neighbours.txt")
             .status == 0);
   CHECK_THAT(run("make profile N=5000").output, says("neighbours_of"));
-  CHECK_THAT(run("cp " + gpulab::shell_quote(gpulab::Kit::beside_this_program().course()) +
+  CHECK_THAT(run("cp " + gpulab::shell_quote(gpulab::Installation::beside_this_program().course()) +
                  "/reference/strips/openmp/handout/strips.cpp . && gpulab check --html r.html && "
                  "cat r.html")
                  .output,

@@ -27,7 +27,7 @@ Bodies bodies_in(const gpulab::fs::path& file) {
 }
 
 Bodies dataset(const std::string& name) {
-  return bodies_in(gpulab::Kit::beside_this_program().course() / "datasets/trap" / name);
+  return bodies_in(gpulab::Installation::beside_this_program().course() / "datasets/trap" / name);
 }
 
 std::unique_ptr<Problem> make(const std::string& shape) {

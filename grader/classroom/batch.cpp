@@ -7,8 +7,8 @@
 #include "classroom/class_page.hpp"
 #include "classroom/feedback.hpp"
 #include "classroom/gradebook.hpp"
-#include "classroom/handback.hpp"
 #include "classroom/marker.hpp"
+#include "classroom/returned_file.hpp"
 #include "classroom/similarity.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -40,15 +40,16 @@ grading::Marks nominal_marks(const course::Assignment& assignment) {
 // Says which reference a submission is a close copy of.
 class CopyFinder {
  public:
-  explicit CopyFinder(const trial::Rigs& rigs) : fingerprinter_(rigs.course(), rigs.assignment()) {
-    for (const Work& work : references_of(rigs.course(), rigs.assignment())) {
+  explicit CopyFinder(const execution::LabBuilders& builders)
+      : fingerprinter_(builders.course(), builders.assignment()) {
+    for (const Work& work : references_of(builders.course(), builders.assignment())) {
       names_.push_back(work.name);
-      references_.push_back(fingerprinter_.prints_of(work.files));
+      references_.push_back(fingerprinter_.fingerprints_of(work.files));
     }
   }
 
   [[nodiscard]] std::optional<std::string> remark_on(const FileSet& files) const {
-    const Prints own = fingerprinter_.prints_of(files);
+    const Fingerprints own = fingerprinter_.fingerprints_of(files);
     const auto [place, similarity] = closest_to(own, references_);
     if (similarity < close_copy) return std::nullopt;
     return fmt::format("It is a close copy ({:.0f}%) of {}.", 100 * similarity, names_[place]);
@@ -57,48 +58,50 @@ class CopyFinder {
  private:
   Fingerprinter fingerprinter_;
   std::vector<std::string> names_;
-  std::vector<Prints> references_;
+  std::vector<Fingerprints> references_;
 };
 
 class Batch {
  public:
-  Batch(trial::Rigs& rigs, grading::Options options, const BatchOptions& batch)
-      : rigs_(&rigs),
+  Batch(execution::LabBuilders& builders, grading::Options options, const BatchOptions& batch)
+      : builders_(&builders),
         options_(std::move(options)),
         batch_(&batch),
         store_(open_class_folder(batch.out)),
-        lock_(lock_class_folder(batch.out, rigs.workshop().waiting)),
+        lock_(lock_class_folder(batch.out, builders.host().waiting)),
         own_(batch.out),
-        before_(has_ledger(batch.out) ? std::optional(read_ledger(batch.out)) : std::nullopt),
-        ledger_(new_ledger()),
-        staff_(ledger_.sheets_folder(batch.out)),
-        nominal_(nominal_marks(rigs.assignment())) {}
+        before_(has_class_marks(batch.out) ? std::optional(read_class_marks(batch.out))
+                                           : std::nullopt),
+        class_marks_(new_class_marks()),
+        staff_(class_marks_.sheets_folder(batch.out)),
+        nominal_(nominal_marks(builders.assignment())) {}
 
   BatchOutcome run() {
     require_same_secret();
     read_submissions();
     staff_.enrol(intake_.entries, nominal_);
-    write_blank_sheets(ledger_.sheets_folder(batch_->out));
+    write_blank_sheets(class_marks_.sheets_folder(batch_->out));
     BatchOutcome outcome{.source = intake_.description};
     grade(outcome);
     const Overview overview = write_feedback();
     add_notices();
-    if (before_) outcome.changes = changes_between(*before_, ledger_);
+    if (before_) outcome.changes = changes_between(*before_, class_marks_);
     if (!outcome.changes.empty() || fs::exists(regrading()))
       outcome.history = keep_history(outcome.changes);
 
-    own_.write("gradebook.csv", to_gradebook(ledger_));
-    ledger_.notices.insert(ledger_.notices.end(), own_.notices().begin(), own_.notices().end());
-    own_.write("class.html", to_class_page(ledger_, overview, outcome.changes));
+    own_.write("gradebook.csv", to_gradebook(class_marks_));
+    class_marks_.notices.insert(class_marks_.notices.end(), own_.notices().begin(),
+                                own_.notices().end());
+    own_.write("class.html", to_class_page(class_marks_, overview, outcome.changes));
     // Last, since the next run compares with it.
-    replace_private_file(batch_->out / "class.json", to_json(ledger_));
-    outcome.ledger = std::move(ledger_);
+    replace_private_file(batch_->out / "class.json", to_json(class_marks_));
+    outcome.class_marks = std::move(class_marks_);
     return outcome;
   }
 
  private:
-  [[nodiscard]] Ledger new_ledger() const {
-    const course::Assignment& assignment = rigs_->assignment();
+  [[nodiscard]] ClassMarks new_class_marks() const {
+    const course::Assignment& assignment = builders_->assignment();
     if (before_ && before_->assignment != assignment.id) {
       throw UsageError(
           fmt::format("{} has the class's marks for {}. Give each lab a folder of its own.",
@@ -107,19 +110,21 @@ class Batch {
     if (batch_->sheets && !fs::is_directory(*batch_->sheets)) {
       throw UsageError("--staff: there is no folder " + batch_->sheets->string() + ".");
     }
-    const fs::path course = fs::canonical(rigs_->course().root());
-    Ledger ledger{.assignment = assignment.id,
-                  .title = assignment.title,
-                  .course = course == fs::canonical(rigs_->workshop().kit.course()) ? "" : course,
-                  .backend = options_.backend,
-                  .sheets = batch_->sheets ? fs::canonical(*batch_->sheets).string()
-                                           : (before_ ? before_->sheets : "")};
-    if (!ledger.sheets.empty() && !fs::is_directory(ledger.sheets)) {
-      throw UsageError(fmt::format(
-          "The staff's sheets were in {}. Say with --staff where they are now.", ledger.sheets));
+    const fs::path course = fs::canonical(builders_->course().root());
+    ClassMarks class_marks{
+        .assignment = assignment.id,
+        .title = assignment.title,
+        .course = course == fs::canonical(builders_->host().installation.course()) ? "" : course,
+        .backend = options_.backend,
+        .sheets = batch_->sheets ? fs::canonical(*batch_->sheets).string()
+                                 : (before_ ? before_->sheets : "")};
+    if (!class_marks.sheets.empty() && !fs::is_directory(class_marks.sheets)) {
+      throw UsageError(
+          fmt::format("The staff's sheets were in {}. Say with --staff where they are now.",
+                      class_marks.sheets));
     }
-    ledger.sheets_digest = digest_of_sheets(ledger.sheets_folder(batch_->out));
-    return ledger;
+    class_marks.sheets_digest = digest_of_sheets(class_marks.sheets_folder(batch_->out));
+    return class_marks;
   }
 
   void require_same_secret() const {
@@ -134,23 +139,23 @@ class Batch {
         "  To keep the cases: copy the old secret to {}. If the course had no such file, the "
         "secret is ~/.local/state/gpulab/secret of the user and machine that graded it.\n"
         "  To grade everybody again on new cases: add --regrade all.",
-        (rigs_->course().root() / "course.secret").string()));
+        (builders_->course().root() / "course.secret").string()));
   }
 
   // Results that are being made again wait here, so that a run that is killed does not start over.
   [[nodiscard]] fs::path regrading() const { return batch_->out / "history/regrading"; }
 
   void read_submissions() {
-    rigs_->workshop().progress("Reading the submissions");
+    builders_->host().progress("Reading the submissions");
     const fs::path scratch = batch_->out / ".unpacked";
     fs::remove_all(scratch);
     make_private_folder(scratch);
     intake_ = take_in({batch_->source, scratch, batch_->out / "collected", batch_->out},
-                      ledger_.assignment, staff_.policy().calendar);
+                      class_marks_.assignment, staff_.policy().calendar);
     for (Entry& entry : intake_.entries) {
-      const submission::Submission read = read_entry(entry, rigs_->assignment());
+      const submission::Submission read = read_entry(entry, builders_->assignment());
       entry.submission = store_.keep(read, own_);
-      backends_[entry.submission] = backend_for(*rigs_, read, options_);
+      backends_[entry.submission] = backend_for(*builders_, read, options_);
     }
     fs::remove_all(scratch);
   }
@@ -172,7 +177,7 @@ class Batch {
   }
 
   void grade(BatchOutcome& outcome) {
-    Keys keys(*rigs_, options_, batch_->cluster ? Keys::Place::cluster : Keys::Place::here);
+    Keys keys(*builders_, options_, batch_->cluster ? Keys::Place::cluster : Keys::Place::here);
     const std::set<const Person*> again = to_regrade();
     for (const Person& person : staff_.roster().people()) {
       for (const Entry* entry : attempts_that_may_count(staff_.about(person), staff_.policy())) {
@@ -191,23 +196,24 @@ class Batch {
     }
     outcome.graded_now = here.size() + elsewhere.size();
     outcome.graded_before = keys_.size() - outcome.graded_now;
-    grade_all(*rigs_, store_, here, options_);
-    if (batch_->cluster) grade_on_cluster(*rigs_, store_, elsewhere, options_, *batch_->cluster);
+    grade_all(*builders_, store_, here, options_);
+    if (batch_->cluster)
+      grade_on_cluster(*builders_, store_, elsewhere, options_, *batch_->cluster);
   }
 
   [[nodiscard]] Graded load(const Entry& entry) const {
     const Key& key = keys_.at(entry.submission);
-    Graded graded{&entry, key, store_.load(key, rigs_->assignment()).result};
+    Graded graded{&entry, key, store_.load(key, builders_->assignment()).result};
     store_.update_marks(key, graded.result.marks);
     return graded;
   }
 
   Overview write_feedback() {
-    rigs_->workshop().progress("Writing the feedback");
+    builders_->host().progress("Writing the feedback");
     std::vector<const Person*> people;
     for (const Person& person : staff_.roster().people()) people.push_back(&person);
     std::ranges::sort(people, {}, &Person::id);
-    const CopyFinder copies(*rigs_);
+    const CopyFinder copies(*builders_);
     Overview overview;
 
     for (const Person* person : people) {
@@ -216,7 +222,7 @@ class Batch {
       for (const Entry* entry : attempts_that_may_count(decided, staff_.policy()))
         graded.push_back(load(*entry));
       auto [row, counted] = make_row(*person, staff_, graded, nominal_);
-      row.rubric = digest_of(rigs_->assignment().rubric);
+      row.rubric = digest_of(builders_->assignment().rubric);
       if (counted != nullptr) {
         row.result = store_.file_of(counted->key);
         row.feedback = feedback_file_of(person->id);
@@ -225,27 +231,30 @@ class Batch {
         own_.write(row.feedback, to_feedback(row, counted->result, decided.comment));
         if (const auto file = text_feedback_file_of(row))
           own_.write(*file, to_text_feedback(row, counted->result, decided.comment));
-        overview.add(ledger_.rows.size(), counted->result);
+        overview.add(class_marks_.rows.size(), counted->result);
       }
-      if (!person->listed && staff_.roster().is_given()) ledger_.unknown.push_back(row.student);
+      if (!person->listed && staff_.roster().is_given())
+        class_marks_.unknown.push_back(row.student);
       if (const auto due = std::max(decided.extension, staff_.policy().deadline)) {
-        ledger_.last_deadline = std::max(ledger_.last_deadline.value_or(0),
-                                         (*due + staff_.policy().grace).time_since_epoch().count());
+        class_marks_.last_deadline =
+            std::max(class_marks_.last_deadline.value_or(0),
+                     (*due + staff_.policy().grace).time_since_epoch().count());
       }
-      ledger_.rows.push_back(std::move(row));
+      class_marks_.rows.push_back(std::move(row));
     }
     own_.delete_stale("feedback");
     return overview;
   }
 
   void add_notices() {
-    ledger_.notices = intake_.strays;
-    ledger_.notices.insert(ledger_.notices.end(), staff_.notices().begin(), staff_.notices().end());
-    const auto untimed = std::ranges::count_if(ledger_.rows, [](const Row& row) {
+    class_marks_.notices = intake_.strays;
+    class_marks_.notices.insert(class_marks_.notices.end(), staff_.notices().begin(),
+                                staff_.notices().end());
+    const auto untimed = std::ranges::count_if(class_marks_.rows, [](const Row& row) {
       return row.attempts > 0 && row.submitted.empty() && row.score;
     });
     if (staff_.policy().deadline && untimed > 0) {
-      ledger_.notices.push_back(fmt::format(
+      class_marks_.notices.push_back(fmt::format(
           "Taken as on time, since no time is known: {}. Times can be given in times.csv.",
           counted(static_cast<std::size_t>(untimed), "submission")));
     }
@@ -265,14 +274,14 @@ class Batch {
     return folder;
   }
 
-  trial::Rigs* rigs_;
+  execution::LabBuilders* builders_;
   grading::Options options_;
   const BatchOptions* batch_;
   Store store_;
   FileLock lock_;
   OwnFiles own_;
-  std::optional<Ledger> before_;
-  Ledger ledger_;
+  std::optional<ClassMarks> before_;
+  ClassMarks class_marks_;
   Staff staff_;
   grading::Marks nominal_;
   Intake intake_;
@@ -282,13 +291,14 @@ class Batch {
 
 }  // namespace
 
-BatchOutcome run_batch(trial::Rigs& rigs, grading::Options options, const BatchOptions& batch) {
+BatchOutcome run_batch(execution::LabBuilders& builders, grading::Options options,
+                       const BatchOptions& batch) {
   if (!fs::exists(batch.source)) throw UsageError(batch.source.string() + " does not exist.");
   if (std::error_code missing; fs::equivalent(batch.source, batch.out, missing)) {
     throw UsageError("--out cannot be the folder that has the submissions. Name another.");
   }
-  options.seeds = grading::secret_seeds(rigs.assignment(), options.secret.value_or(""));
-  return Batch(rigs, std::move(options), batch).run();
+  options.seeds = grading::secret_seeds(builders.assignment(), options.secret.value_or(""));
+  return Batch(builders, std::move(options), batch).run();
 }
 
 }  // namespace gpulab::classroom

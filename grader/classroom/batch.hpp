@@ -15,7 +15,7 @@ struct BatchOptions {
 };
 
 struct BatchOutcome {
-  Ledger ledger;
+  ClassMarks class_marks;
   std::string source;  // What kind of thing it was.
   std::size_t graded_now = 0;
   std::size_t graded_before = 0;
@@ -24,6 +24,7 @@ struct BatchOutcome {
 };
 
 // `options` must have the course's secret.
-BatchOutcome run_batch(trial::Rigs& rigs, grading::Options options, const BatchOptions& batch);
+BatchOutcome run_batch(execution::LabBuilders& builders, grading::Options options,
+                       const BatchOptions& batch);
 
 }  // namespace gpulab::classroom

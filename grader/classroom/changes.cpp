@@ -62,7 +62,7 @@ std::string why_moved(const Row& before, const Row& after) {
 
 }  // namespace
 
-std::vector<Change> changes_between(const Ledger& before, const Ledger& after) {
+std::vector<Change> changes_between(const ClassMarks& before, const ClassMarks& after) {
   // A roster that is added later may know a student by another of their ids.
   std::map<std::string, const Row*> now;
   for (const Row& row : after.rows) {

@@ -1,7 +1,7 @@
 // Whose marks have moved between two runs of `batch`, and why.
 #pragma once
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 
 namespace gpulab::classroom {
 
@@ -13,7 +13,7 @@ struct Change {
 };
 
 // Students who are new to the gradebook are not among them.
-std::vector<Change> changes_between(const Ledger& before, const Ledger& after);
+std::vector<Change> changes_between(const ClassMarks& before, const ClassMarks& after);
 
 std::string to_csv(const std::vector<Change>& changes);
 

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "execution/statistics.hpp"
 #include "report/html.hpp"
 #include "report/wording.hpp"
 #include "support/display.hpp"
-#include "trial/statistics.hpp"
 
 namespace gpulab::classroom {
 namespace {
@@ -50,11 +50,11 @@ mustache::object student_of(const Row& row) {
           {"team", printable(row.team)}};
 }
 
-mustache::list queue_of(const Ledger& ledger) {
+mustache::list queue_of(const ClassMarks& class_marks) {
   mustache::list queue;
   // Those who have no score come first.
   for (const bool blocked : {true, false}) {
-    for (const Row& row : ledger.rows) {
+    for (const Row& row : class_marks.rows) {
       if (blocked ? row.review.empty() : !row.review.empty() || row.remarks.empty()) continue;
       mustache::object entry = student_of(row);
       entry.insert({{"review", texts_of(row.review)}, {"remarks", texts_of(row.remarks)}});
@@ -64,11 +64,11 @@ mustache::list queue_of(const Ledger& ledger) {
   return queue;
 }
 
-mustache::data distribution_of(const Ledger& ledger) {
+mustache::data distribution_of(const ClassMarks& class_marks) {
   std::array<std::size_t, 10> bins{};
   std::vector<double> scores;
   double sum = 0;
-  for (const Row& row : ledger.rows) {
+  for (const Row& row : class_marks.rows) {
     if (!row.firm_score || row.firm_max_score == 0) continue;
     const double percent = 100 * *row.firm_score / row.firm_max_score;
     ++bins.at(std::min(static_cast<std::size_t>(percent / 10), bins.size() - 1));
@@ -86,7 +86,7 @@ mustache::data distribution_of(const Ledger& ledger) {
       {"bars", bars},
       {"summary",
        fmt::format("{}: median {:.3g}%, mean {:.3g}%, from {:.3g}% to {:.3g}%.",
-                   counted(scores.size(), "score"), trial::estimate_median(scores).median,
+                   counted(scores.size(), "score"), execution::median_interval(scores).median,
                    sum / static_cast<double>(scores.size()), std::ranges::min(scores),
                    std::ranges::max(scores))}};
 }
@@ -106,23 +106,23 @@ mustache::list commonest_of(const Overview& overview, std::size_t students) {
 
 mustache::list pass_rates_of(const Overview& overview) {
   mustache::list rows;
-  for (const auto& [of, passed, run] : overview.cases) {
-    rows.emplace_back(mustache::object{{"group", of.group},
-                                       {"shape", printable(of.shape.text())},
-                                       {"seed", of.secret ? "secret" : "public"},
+  for (const auto& [test_case, passed, run] : overview.cases) {
+    rows.emplace_back(mustache::object{{"group", test_case.group},
+                                       {"shape", printable(test_case.shape.text())},
+                                       {"seed", test_case.secret ? "secret" : "public"},
                                        {"passed", fmt::format("{} of {}", passed, run)},
                                        {"percent", percent_of(passed, run)}});
   }
   return rows;
 }
 
-mustache::list rankings_of(const Ledger& ledger, const Overview& overview) {
+mustache::list rankings_of(const ClassMarks& class_marks, const Overview& overview) {
   mustache::list rankings;
-  for (auto [platform, paces] : overview.paces) {
-    std::ranges::stable_sort(paces, {}, &Overview::Pace::over_handout);
+  for (auto [platform, timings] : overview.timings) {
+    std::ranges::stable_sort(timings, {}, &Overview::Timing::over_handout);
     mustache::list rows;
-    for (const auto& [row, taken, over_handout] : paces) {
-      mustache::object entry = student_of(ledger.rows.at(row));
+    for (const auto& [row, taken, over_handout] : timings) {
+      mustache::object entry = student_of(class_marks.rows.at(row));
       entry.insert({{"rank", std::to_string(rows.size() + 1)},
                     {"time", report::in_milliseconds(taken)},
                     {"ratio", fmt::format("{:.2f}", over_handout)}});
@@ -144,28 +144,29 @@ void Overview::add(std::size_t row, const grading::Result& result) {
   for (const std::string& code : codes) ++findings[code];
   for (const grading::CaseOutcome& outcome : result.observed.cases) {
     auto rate = std::ranges::find_if(cases, [&](const Rate& one) {
-      return one.of.secret == outcome.of.secret && one.of.group == outcome.of.group &&
-             one.of.shape == outcome.of.shape;
+      return one.test_case.secret == outcome.test_case.secret &&
+             one.test_case.group == outcome.test_case.group &&
+             one.test_case.shape == outcome.test_case.shape;
     });
-    if (rate == cases.end()) rate = cases.insert(rate, {outcome.of});
+    if (rate == cases.end()) rate = cases.insert(rate, {outcome.test_case});
     ++rate->run;
     if (!outcome.failure) ++rate->passed;
   }
   // What is under review may be fast because it is not the work that was asked for.
   if (const auto& speed = result.observed.speed; speed && result.marks.score) {
-    paces[report::platform_of(result) + (speed->scale ? ", estimated" : "")].push_back(
-        {row, speed->contestants.front().seconds.median, speed->find("handout")->ratio.median});
+    timings[report::platform_of(result) + (speed->scale ? ", estimated" : "")].push_back(
+        {row, speed->programs.front().seconds.median, speed->find("handout")->ratio.median});
   }
 }
 
-std::string to_class_page(const Ledger& ledger, const Overview& overview,
+std::string to_class_page(const ClassMarks& class_marks, const Overview& overview,
                           const std::vector<Change>& changes) {
   constexpr const char* frame =
 #include "classroom/class.html.inc"
       ;
   mustache::list students;
   mustache::list missing;
-  for (const Row& row : ledger.rows) {
+  for (const Row& row : class_marks.rows) {
     students.emplace_back(student_of(row));
     if (row.status == missing_status) missing.emplace_back(student_of(row));
   }
@@ -175,20 +176,20 @@ std::string to_class_page(const Ledger& ledger, const Overview& overview,
         {"student", student}, {"before", before}, {"after", after}, {"why", printable(why)}});
   }
   return mustache::mustache(frame).render(mustache::object{
-      {"lab", ledger.title},
+      {"lab", class_marks.title},
       {"style", report::page_style()},
-      {"summary", summary_of(ledger)},
-      {"notices", texts_of(ledger.notices)},
-      {"not_examined", texts_of(not_examined_in(ledger))},
-      {"queue", part_with(queue_of(ledger))},
+      {"summary", summary_of(class_marks)},
+      {"notices", texts_of(class_marks.notices)},
+      {"not_examined", texts_of(not_examined_in(class_marks))},
+      {"queue", part_with(queue_of(class_marks))},
       {"missing", part_with(missing)},
-      {"unknown", part_with(texts_of(ledger.unknown))},
+      {"unknown", part_with(texts_of(class_marks.unknown))},
       {"changes", part_with(moved)},
-      {"distribution", distribution_of(ledger)},
+      {"distribution", distribution_of(class_marks)},
       {"findings", part_with(commonest_of(overview, students.size() - missing.size()))},
       {"cases", part_with(pass_rates_of(overview))},
-      {"has_rankings", mustache::data(!overview.paces.empty())},
-      {"rankings", rankings_of(ledger, overview)},
+      {"has_rankings", mustache::data(!overview.timings.empty())},
+      {"rankings", rankings_of(class_marks, overview)},
       {"students", students},
       {"version", GPULAB_VERSION}});
 }

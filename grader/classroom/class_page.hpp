@@ -8,11 +8,11 @@ namespace gpulab::classroom {
 // What the page needs of the results, so that they need not all be in memory.
 struct Overview {
   struct Rate {
-    course::Case of;
+    course::Case test_case;
     std::size_t passed = 0;
     std::size_t run = 0;
   };
-  struct Pace {
+  struct Timing {
     std::size_t row = 0;
     double seconds = 0;
     double over_handout = 0;
@@ -20,12 +20,12 @@ struct Overview {
 
   std::map<std::string, std::size_t> findings;  // How many students have each code.
   std::vector<Rate> cases;
-  std::map<std::string, std::vector<Pace>> paces;  // By back end and device.
+  std::map<std::string, std::vector<Timing>> timings;  // By back end and device.
 
   void add(std::size_t row, const grading::Result& result);
 };
 
-std::string to_class_page(const Ledger& ledger, const Overview& overview,
+std::string to_class_page(const ClassMarks& class_marks, const Overview& overview,
                           const std::vector<Change>& changes);
 
 }  // namespace gpulab::classroom

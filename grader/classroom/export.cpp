@@ -17,7 +17,7 @@ using Rows = std::vector<const Row*>;
 // Finds the class's row for each student of a platform's sheet.
 class Matcher {
  public:
-  Matcher(const Ledger& ledger, const GradeSheet& grades, Platform platform)
+  Matcher(const ClassMarks& class_marks, const GradeSheet& grades, Platform platform)
       : grades_(&grades), platform_(platform) {
     std::set<std::string> groups;
     for (const SheetStudent& student : grades.students) {
@@ -25,7 +25,7 @@ class Matcher {
       for (const std::string& group : student.possible_groups) groups.insert(squeezed(group));
     }
     groups.erase("");
-    for (const Row& row : ledger.rows) {
+    for (const Row& row : class_marks.rows) {
       // With no roster, a Moodle group's work has one row, whose id is the group's number.
       if (is_from_download(row) && groups.contains(squeezed(row.name)) &&
           !namesakes_.contains(squeezed(row.name))) {
@@ -112,30 +112,30 @@ class Matcher {
   std::map<std::string, std::size_t> namesakes_;  // How many of the sheet's students have a name.
 };
 
-std::optional<Handback> handback_of(const Row& row, const SheetStudent& student,
-                                    Platform platform) {
-  if (platform == Platform::canvas) return handback_for_canvas(row, student.id);
+std::optional<ReturnedFile> returned_file_of(const Row& row, const SheetStudent& student,
+                                             Platform platform) {
+  if (platform == Platform::canvas) return returned_file_for_canvas(row, student.id);
   if (platform == Platform::brightspace) {
     if (row.feedback_prefix.empty()) return std::nullopt;
-    return Handback{row.feedback_prefix + "feedback.html", row.feedback};
+    return ReturnedFile{row.feedback_prefix + "feedback.html", row.feedback};
   }
   // Moodle splits the name at '_', and expects the participant's number second.
   const std::string name = replace_all(replace_all(student.name, "_", " "), "/", " ");
-  return Handback{fmt::format("{}_{}_assignsubmission_file_feedback.html",
-                              name.empty() ? "Participant" : name, student.id),
-                  row.feedback};
+  return ReturnedFile{fmt::format("{}_{}_assignsubmission_file_feedback.html",
+                                  name.empty() ? "Participant" : name, student.id),
+                      row.feedback};
 }
 
 class Filler {
  public:
-  Filler(const Ledger& ledger, const ExportOptions& options)
-      : ledger_(&ledger),
+  Filler(const ClassMarks& class_marks, const ExportOptions& options)
+      : class_marks_(&class_marks),
         options_(&options),
-        grades_(read_grade_sheet(options.sheet, options.platform, ledger, options.column)),
+        grades_(read_grade_sheet(options.sheet, options.platform, class_marks, options.column)),
         done_{.column = Sheet::cell(grades_.sheet.header(), grades_.mark)} {}
 
   Export run() {
-    const Matcher matcher(*ledger_, grades_, options_->platform);
+    const Matcher matcher(*class_marks_, grades_, options_->platform);
     std::map<const Row*, std::size_t> matched;
     for (const SheetStudent& student : grades_.students) {
       const Row* of_group = matcher.row_of_group(student);
@@ -151,7 +151,7 @@ class Filler {
       }
       fill(student, *row);
     }
-    for (const Row& row : ledger_->rows) {
+    for (const Row& row : class_marks_->rows) {
       if (!matched.contains(&row) && row.status != missing_status)
         names_["Students who have no row in the sheet"].push_back(row.student);
     }
@@ -189,8 +189,8 @@ class Filler {
     if (options_->platform == Platform::moodle)
       comment(student,
               fmt::format("Score: {:g} / {:g}. The feedback file explains it.", *score, most));
-    if (auto handback = handback_of(row, student, options_->platform)) {
-      done_.feedback.push_back(*std::move(handback));
+    if (auto returned = returned_file_of(row, student, options_->platform)) {
+      done_.feedback.push_back(*std::move(returned));
     } else {
       remark_on(
           student,
@@ -225,7 +225,7 @@ class Filler {
       done_.notes.push_back(fmt::format("{} scaled from a maximum of {:g} to the sheet's {:g}.",
                                         counted(count, "mark"), maxima.first, maxima.second));
     }
-    const std::vector<std::string> left_out = not_examined_in(*ledger_);
+    const std::vector<std::string> left_out = not_examined_in(*class_marks_);
     done_.notes.insert(done_.notes.end(), left_out.begin(), left_out.end());
     if (left_out.empty()) return;
     done_.notes.emplace_back(
@@ -235,7 +235,7 @@ class Filler {
               "as estimated, add --provisional.");
   }
 
-  const Ledger* ledger_;
+  const ClassMarks* class_marks_;
   const ExportOptions* options_;
   GradeSheet grades_;
   Export done_;
@@ -245,8 +245,8 @@ class Filler {
 
 }  // namespace
 
-Export fill_in(const Ledger& ledger, const ExportOptions& options) {
-  return Filler(ledger, options).run();
+Export fill_in(const ClassMarks& class_marks, const ExportOptions& options) {
+  return Filler(class_marks, options).run();
 }
 
 }  // namespace gpulab::classroom

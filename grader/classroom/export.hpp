@@ -2,7 +2,7 @@
 #pragma once
 
 #include "classroom/grade_sheet.hpp"
-#include "classroom/handback.hpp"
+#include "classroom/returned_file.hpp"
 
 namespace gpulab::classroom {
 
@@ -18,10 +18,10 @@ struct Export {
   std::string column;
   std::size_t filled = 0;
   std::vector<std::string> notes;  // On whatever was not filled in, or was scaled.
-  std::vector<Handback> feedback;
+  std::vector<ReturnedFile> feedback;
 };
 
 // Only a row that has a score is filled in. Throws UsageError for a sheet that will not do.
-Export fill_in(const Ledger& ledger, const ExportOptions& options);
+Export fill_in(const ClassMarks& class_marks, const ExportOptions& options);
 
 }  // namespace gpulab::classroom

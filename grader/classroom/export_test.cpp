@@ -136,16 +136,16 @@ TEST_CASE("Feedback for Canvas is a file of the attachment's own kind", "[classr
   row.feedback_prefix = "team_1_4411_90001_";
 
   row.attachment = row.feedback_prefix + "solution.cu";
-  const Handback source = handback_for_canvas(row, "4411").value_or(Handback{});
+  const ReturnedFile source = returned_file_for_canvas(row, "4411").value_or(ReturnedFile{});
   CHECK(source.name == "feedback_4411_90001_solution.cu");
   CHECK(content_of(source, folder.path()) == "// Score: 1 / 2\n");
-  CHECK_FALSE(handback_for_canvas(row, "4412"));
+  CHECK_FALSE(returned_file_for_canvas(row, "4412"));
 
   row.attachment = row.feedback_prefix + "lab.tar.gz";
-  CHECK(content_of(handback_for_canvas(row, "4411").value_or(Handback{}), folder.path()) ==
+  CHECK(content_of(returned_file_for_canvas(row, "4411").value_or(ReturnedFile{}), folder.path()) ==
         to_archive({{"feedback.html", "<p>page"}}));
   row.attachment = row.feedback_prefix + "report.pdf";
-  CHECK_FALSE(handback_for_canvas(row, "4411"));
+  CHECK_FALSE(returned_file_for_canvas(row, "4411"));
 }
 
 TEST_CASE("Provisional marks are exported only when asked for", "[classroom]") {

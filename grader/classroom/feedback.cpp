@@ -28,36 +28,38 @@ double firm_penalty_of(const Row& row) {
   return std::round(100 * (earned - *row.firm_score)) / 100;
 }
 
-report::Cover cover_of(const Row& row, std::size_t graders_sections, const std::string& comment) {
-  report::Cover cover{
+report::StaffAdjustments adjustments_of(const Row& row, std::size_t graders_sections,
+                                        const std::string& comment) {
+  report::StaffAdjustments adjusted{
       row.firm_score ? report::score_in_words(*row.firm_score, row.firm_max_score, row.max_score)
                      : "No score yet: a person must review this"};
   for (const SectionMark& section : std::span(row.sections).subspan(graders_sections)) {
-    cover.lines.push_back(
+    adjusted.lines.push_back(
         {section.title, out_of(section.score, section.max_score), "marked by staff"});
   }
   for (const SectionMark& section : row.sections) {
     if (!section.override_score) continue;
-    cover.lines.push_back({section.title + ", as set by staff",
-                           out_of(section.override_score, section.max_score),
-                           printable(section.override_reason)});
+    adjusted.lines.push_back({section.title + ", as set by staff",
+                              out_of(section.override_score, section.max_score),
+                              printable(section.override_reason)});
   }
   if (row.days_late > 0 && !row.override_score) {
     const double penalty = firm_penalty_of(row);
-    cover.lines.push_back({"Lateness", penalty > 0 ? fmt::format("−{:g}", penalty) : "0",
-                           fmt::format("handed in at {}, {} late", row.submitted,
-                                       counted(static_cast<std::size_t>(row.days_late), "day"))});
+    adjusted.lines.push_back(
+        {"Lateness", penalty > 0 ? fmt::format("−{:g}", penalty) : "0",
+         fmt::format("handed in at {}, {} late", row.submitted,
+                     counted(static_cast<std::size_t>(row.days_late), "day"))});
   }
   if (row.override_score) {
-    cover.lines.push_back({"Total, as set by staff", out_of(row.override_score, row.max_score),
-                           printable(row.override_reason)});
+    adjusted.lines.push_back({"Total, as set by staff", out_of(row.override_score, row.max_score),
+                              printable(row.override_reason)});
   }
-  if (!comment.empty()) cover.caveats.push_back("From staff: " + printable(comment));
+  if (!comment.empty()) adjusted.caveats.push_back("From staff: " + printable(comment));
   if (row.attempts > 1) {
-    cover.caveats.push_back(
+    adjusted.caveats.push_back(
         fmt::format("Of {} attempts, number {} counts.", row.attempts, row.attempt));
   }
-  return cover;
+  return adjusted;
 }
 
 grading::Result for_student(const Row& row, grading::Result result) {
@@ -85,16 +87,18 @@ std::string feedback_file_of(const std::string& student) {
 }
 
 std::string to_feedback(const Row& row, grading::Result result, const std::string& comment) {
-  const report::Cover cover = cover_of(row, result.marks.sections.size(), comment);
-  return report::to_html(for_student(row, std::move(result)), cover);
+  const report::StaffAdjustments adjusted =
+      adjustments_of(row, result.marks.sections.size(), comment);
+  return report::to_html(for_student(row, std::move(result)), adjusted);
 }
 
 std::string to_text_feedback(const Row& row, grading::Result result, const std::string& comment) {
-  const report::Cover cover = cover_of(row, result.marks.sections.size(), comment);
-  std::string text = cover.headline + "\n";
-  for (const auto& [title, marks, reason] : cover.lines)
+  const report::StaffAdjustments adjusted =
+      adjustments_of(row, result.marks.sections.size(), comment);
+  std::string text = adjusted.headline + "\n";
+  for (const auto& [title, marks, reason] : adjusted.lines)
     text += fmt::format("  {}: {} ({})\n", title, marks, reason);
-  for (const std::string& caveat : cover.caveats) text += caveat + "\n";
+  for (const std::string& caveat : adjusted.caveats) text += caveat + "\n";
   return text +
          "\nThe grader's own report follows. Its score is from before any change above.\n\n" +
          report::to_terminal(for_student(row, std::move(result)), {});

@@ -1,7 +1,7 @@
 // The page that a student gets back.
 #pragma once
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 
 namespace gpulab::classroom {
 

@@ -13,11 +13,11 @@ using Wanted = std::optional<std::string>;
 
 // The first part of `pattern` is an assignment's title. Returns nothing if the sheet has no
 // assignment at all, so that the lab's must be added.
-Sheet::Column column_of_lab(const Sheet& sheet, const std::regex& pattern, const Ledger& ledger,
-                            const Wanted& wanted) {
+Sheet::Column column_of_lab(const Sheet& sheet, const std::regex& pattern,
+                            const ClassMarks& class_marks, const Wanted& wanted) {
   const std::set<std::string> titles =
       wanted ? std::set{as_label(*wanted)}
-             : std::set{as_label(ledger.title), as_label(ledger.assignment)};
+             : std::set{as_label(class_marks.title), as_label(class_marks.assignment)};
   std::vector<std::string> headings;
   std::vector<std::size_t> fitting;
   for (std::size_t i = 0; i < sheet.header().cells.size(); ++i) {
@@ -64,15 +64,16 @@ std::string name_from_parts(const Sheet& sheet, const Sheet::Row& row) {
 }
 
 // Canvas adds an assignment's number to its title, and takes a heading with none for a new one.
-GradeSheet read_canvas(const fs::path& file, const Ledger& ledger, const Wanted& wanted) {
+GradeSheet read_canvas(const fs::path& file, const ClassMarks& class_marks, const Wanted& wanted) {
   GradeSheet grades{Sheet(file, "id", Sheet::Origin::platform)};
   Sheet& sheet = grades.sheet;
   const std::size_t id = sheet.required("id");
   const std::size_t first = sheet.required("student|lastname|last name");
-  if (const auto column = column_of_lab(sheet, std::regex(R"((.*) \(\d+\))"), ledger, wanted)) {
+  if (const auto column =
+          column_of_lab(sheet, std::regex(R"((.*) \(\d+\))"), class_marks, wanted)) {
     grades.mark = *column;
   } else {
-    add_column(grades, sheet.header().cells.size(), wanted.value_or(ledger.title));
+    add_column(grades, sheet.header().cells.size(), wanted.value_or(class_marks.title));
   }
   keep_columns(grades,
                "student|lastname|last name|firstname|first name|id|sis user id|sis login id|"
@@ -85,8 +86,8 @@ GradeSheet read_canvas(const fs::path& file, const Ledger& ledger, const Wanted&
     } else if (as_label(Sheet::cell(row, first)) == "points possible") {
       const bool is_given = !Sheet::cell(row, grades.mark).empty();
       grades.max_score =
-          is_given ? sheet.number(row, grades.mark, 1e6) : ledger.rows.front().max_score;
-      if (!is_given) sheet.set(row, grades.mark, ledger.rows.front().max_score);
+          is_given ? sheet.number(row, grades.mark, 1e6) : class_marks.rows.front().max_score;
+      if (!is_given) sheet.set(row, grades.mark, class_marks.rows.front().max_score);
       grades.rows_to_keep.insert(row.number);
     }
   }
@@ -116,13 +117,14 @@ GradeSheet read_moodle(const fs::path& file, const Wanted& wanted) {
 }
 
 // A heading is "Lab 1 Points Grade <Numeric MaxPoints:10 Weight:5>". Each row must end in "#".
-GradeSheet read_brightspace(const fs::path& file, const Ledger& ledger, const Wanted& wanted) {
+GradeSheet read_brightspace(const fs::path& file, const ClassMarks& class_marks,
+                            const Wanted& wanted) {
   constexpr Headings ids = "orgdefinedid|org defined id|username";
   GradeSheet grades{Sheet(file, ids, Sheet::Origin::platform)};
   Sheet& sheet = grades.sheet;
   (void)sheet.required(ids);
   const std::regex pattern(R"((.*) Points Grade(?: <.*>)?)", std::regex::icase);
-  const Sheet::Column column = column_of_lab(sheet, pattern, ledger, wanted);
+  const Sheet::Column column = column_of_lab(sheet, pattern, class_marks, wanted);
   if (!column) {
     sheet.reject(sheet.header(),
                  "no column is a \"Points Grade\". Export the lab's grade item, with its points");
@@ -143,11 +145,11 @@ GradeSheet read_brightspace(const fs::path& file, const Ledger& ledger, const Wa
 
 }  // namespace
 
-GradeSheet read_grade_sheet(const fs::path& file, Platform platform, const Ledger& ledger,
+GradeSheet read_grade_sheet(const fs::path& file, Platform platform, const ClassMarks& class_marks,
                             const Wanted& column) {
-  if (platform == Platform::canvas) return read_canvas(file, ledger, column);
+  if (platform == Platform::canvas) return read_canvas(file, class_marks, column);
   if (platform == Platform::moodle) return read_moodle(file, column);
-  return read_brightspace(file, ledger, column);
+  return read_brightspace(file, class_marks, column);
 }
 
 }  // namespace gpulab::classroom

@@ -3,7 +3,7 @@
 // The column is never guessed: its title must be the lab's, or the user must name it.
 #pragma once
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 #include "classroom/worksheet.hpp"
 
 namespace gpulab::classroom {
@@ -34,7 +34,7 @@ struct GradeSheet {
 };
 
 // Throws UsageError if it is not that platform's sheet, or the column is in doubt.
-GradeSheet read_grade_sheet(const fs::path& file, Platform platform, const Ledger& ledger,
+GradeSheet read_grade_sheet(const fs::path& file, Platform platform, const ClassMarks& class_marks,
                             const std::optional<std::string>& column);
 
 }  // namespace gpulab::classroom

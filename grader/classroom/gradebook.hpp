@@ -1,7 +1,7 @@
 // From a student's graded attempts and the staff's decisions to their row. It runs nothing.
 #pragma once
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 #include "classroom/staff.hpp"
 
 namespace gpulab::classroom {

@@ -17,14 +17,14 @@ using Entrants = std::vector<Waiting>;
 
 class Marker {
  public:
-  Marker(const trial::Rigs& rigs, const Store& store, const std::vector<Key>& keys,
+  Marker(const execution::LabBuilders& builders, const Store& store, const std::vector<Key>& keys,
          const grading::Options& options)
-      : rigs_(&rigs),
+      : builders_(&builders),
         store_(&store),
         keys_(&keys),
         options_(&options),
-        jobs_(rigs.workshop().jobs),
-        tally_(keys.size(), rigs.workshop().progress) {}
+        jobs_(builders.host().jobs),
+        tally_(keys.size(), builders.host().progress) {}
 
   void run() {
     tally_.set(0);
@@ -36,18 +36,18 @@ class Marker {
 
  private:
   // The rigs for one of the host's devices.
-  trial::Rigs& station(std::size_t number) {
+  execution::LabBuilders& station(std::size_t number) {
     const std::scoped_lock lock(mutex_);
-    trial::Workshop workshop = rigs_->workshop().for_one_of(keys_->size());
-    workshop.device_number = number;
-    return stations_.try_emplace(number, workshop, rigs_->course(), rigs_->assignment())
+    execution::HostContext host = builders_->host().for_one_of(keys_->size());
+    host.device_number = number;
+    return stations_.try_emplace(number, host, builders_->course(), builders_->assignment())
         .first->second;
   }
 
   std::size_t device_count(const course::Backend* backend, const grading::Options& options) try {
     if (backend == nullptr) return 1;
     return std::max<std::size_t>(
-        station(0).of(*backend, options.device).platform().devices().size(), 1);
+        station(0).for_backend(*backend, options.device).toolchain().devices().size(), 1);
   } catch (const GraderError&) {
     return 1;  // The grading will say why.
   }
@@ -55,7 +55,7 @@ class Marker {
   const Key* take_next() {
     const std::scoped_lock lock(mutex_);
     std::size_t waiting = 0;
-    for (const auto& [rig, entrants] : waiting_) waiting += entrants.size();
+    for (const auto& [builder, candidates] : waiting_) waiting += candidates.size();
     const std::size_t wave = std::max<std::size_t>(2UL * jobs_, stations_.size() * heat_size());
     return next_ < keys_->size() && waiting < wave ? &(*keys_)[next_++] : nullptr;
   }
@@ -63,13 +63,14 @@ class Marker {
   void check_until_wave_is_full() try {
     while (const Key* key = take_next()) {
       submission::Submission submission = store_->submission(key->submission);
-      const course::Backend* backend = backend_for(*rigs_, submission, *options_);
+      const course::Backend* backend = backend_for(*builders_, submission, *options_);
       const grading::Options options = options_for(backend, *options_);
-      trial::Rigs& rigs = station(turns_++ % device_count(backend, options));
-      Waiting one{key, std::make_unique<grading::Candidate>(rigs, std::move(submission), options)};
+      execution::LabBuilders& builders = station(turns_++ % device_count(backend, options));
+      Waiting one{key,
+                  std::make_unique<grading::Candidate>(builders, std::move(submission), options)};
       if (const grading::Exam* exam = one.candidate->waiting()) {
         const std::scoped_lock lock(mutex_);
-        waiting_[&exam->rig].push_back(std::move(one));
+        waiting_[&exam->builder].push_back(std::move(one));
       } else {
         finish(one);
       }
@@ -93,19 +94,19 @@ class Marker {
 
   // Those that can be run at once: each on a GPU of its own, with cores of its own.
   std::vector<Entrants> next_heats() {
-    const trial::Rig& first = *waiting_.begin()->first;
-    const std::size_t room = std::max(available_cores() / first.platform().cores(), 1U);
+    const execution::LabBuilder& first = *waiting_.begin()->first;
+    const std::size_t room = std::max(available_cores() / first.toolchain().cores(), 1U);
     std::vector<Entrants> heats;
-    for (auto& [rig, entrants] : waiting_) {
-      const bool on_gpu = rig->platform().device().kind == course::DeviceKind::gpu;
-      if (heats.size() == room || rig->backend().name != first.backend().name ||
-          (!on_gpu && rig != &first)) {
+    for (auto& [builder, candidates] : waiting_) {
+      const bool on_gpu = builder->toolchain().device().kind == course::DeviceKind::gpu;
+      if (heats.size() == room || builder->backend().name != first.backend().name ||
+          (!on_gpu && builder != &first)) {
         continue;
       }
-      const std::size_t count = (entrants.size() + heat_size() - 1) / heat_size();
-      const std::size_t size = entrants.size() / count;
-      for (Entrants& heat = heats.emplace_back(); heat.size() < size; entrants.pop_back()) {
-        heat.push_back(std::move(entrants.back()));
+      const std::size_t count = (candidates.size() + heat_size() - 1) / heat_size();
+      const std::size_t size = candidates.size() / count;
+      for (Entrants& heat = heats.emplace_back(); heat.size() < size; candidates.pop_back()) {
+        heat.push_back(std::move(candidates.back()));
       }
     }
     std::erase_if(waiting_, [](const auto& one) { return one.second.empty(); });
@@ -114,17 +115,17 @@ class Marker {
 
   void time_heats(const std::vector<Entrants>& all) {
     std::vector<std::vector<grading::Exam*>> heats;
-    for (const Entrants& entrants : all) {
+    for (const Entrants& candidates : all) {
       heats.emplace_back();
-      for (const Waiting& one : entrants) heats.back().push_back(one.candidate->waiting());
+      for (const Waiting& one : candidates) heats.back().push_back(one.candidate->waiting());
     }
     grading::run_heats(heats);
-    for (const Entrants& entrants : all) {
-      for (const Waiting& one : entrants) finish(one);
+    for (const Entrants& candidates : all) {
+      for (const Waiting& one : candidates) finish(one);
     }
   }
 
-  const trial::Rigs* rigs_;
+  const execution::LabBuilders* builders_;
   const Store* store_;
   const std::vector<Key>* keys_;
   const grading::Options* options_;
@@ -133,8 +134,8 @@ class Marker {
   std::atomic<std::size_t> turns_ = 0;
 
   std::mutex mutex_;  // For all below.
-  std::map<std::size_t, trial::Rigs> stations_;
-  std::map<const trial::Rig*, Entrants> waiting_;
+  std::map<std::size_t, execution::LabBuilders> stations_;
+  std::map<const execution::LabBuilder*, Entrants> waiting_;
   std::size_t next_ = 0;
   std::size_t done_ = 0;
 };
@@ -153,9 +154,9 @@ void Tally::set(std::size_t done) const {
   show_(text);
 }
 
-void grade_all(const trial::Rigs& rigs, const Store& store, const std::vector<Key>& keys,
-               const grading::Options& options) {
-  if (!keys.empty()) Marker(rigs, store, keys, options).run();
+void grade_all(const execution::LabBuilders& builders, const Store& store,
+               const std::vector<Key>& keys, const grading::Options& options) {
+  if (!keys.empty()) Marker(builders, store, keys, options).run();
 }
 
 }  // namespace gpulab::classroom

@@ -24,7 +24,7 @@ class Tally {
 };
 
 // It uses the workshop's number of jobs. A failure to save a result is thrown, and ends the work.
-void grade_all(const trial::Rigs& rigs, const Store& store, const std::vector<Key>& keys,
-               const grading::Options& options);
+void grade_all(const execution::LabBuilders& builders, const Store& store,
+               const std::vector<Key>& keys, const grading::Options& options);
 
 }  // namespace gpulab::classroom

@@ -6,7 +6,7 @@
 #include <regex>
 #include <set>
 
-#include "classroom/handback.hpp"
+#include "classroom/returned_file.hpp"
 #include "submission/names.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"

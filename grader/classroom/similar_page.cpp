@@ -13,7 +13,7 @@ namespace {
 namespace mustache = kainjow::mustache;
 
 // Each file is a list of stretches, which are shared or are not.
-mustache::object side_of(const Work& work, const Prints& shared) {
+mustache::object side_of(const Work& work, const Fingerprints& shared) {
   constexpr int most_lines = 2000;
   int shown = 0;
   mustache::list files;

@@ -40,26 +40,26 @@ std::string_view essence_of(const Token& token) {
   return token.kind == Token::Kind::sign || kept.contains(word) || is_api ? word : "x";
 }
 
-struct Run {
+struct TokenRun {
   std::uint64_t print;
   int first_line;
   int last_line;
 };
 
-std::vector<Run> runs_in(const std::string& source) {
+std::vector<TokenRun> runs_in(const std::string& source) {
   std::vector<std::pair<std::uint64_t, int>> tokens;
   std::string_view before;
   int include_line = 0;
   for (const Token& token : submission::tokens_of(source)) {
     if (token.spelling == "include") include_line = token.line;
-    const std::string_view essence = essence_of(token);
+    const std::string_view canonical_text = essence_of(token);
     // A type and the name after it are one, so that "unsigned i" and "std::size_t i" agree.
-    if (token.line == include_line || essence.empty() || essence == "#" ||
-        (essence == "x" && before == "x"))
+    if (token.line == include_line || canonical_text.empty() || canonical_text == "#" ||
+        (canonical_text == "x" && before == "x"))
       continue;
-    tokens.emplace_back(std::hash<std::string_view>{}(before = essence), token.line);
+    tokens.emplace_back(std::hash<std::string_view>{}(before = canonical_text), token.line);
   }
-  std::vector<Run> runs;
+  std::vector<TokenRun> runs;
   for (std::size_t first = 0; first + run_tokens <= tokens.size(); ++first) {
     std::uint64_t print = 0;
     for (const auto& [hash, line] : std::span(tokens).subspan(first, run_tokens))
@@ -69,14 +69,15 @@ std::vector<Run> runs_in(const std::string& source) {
   return runs;
 }
 
-Prints without(Prints prints, const Prints& others) {
+Fingerprints without(Fingerprints prints, const Fingerprints& others) {
   std::erase_if(prints,
                 [&](std::uint64_t print) { return std::ranges::binary_search(others, print); });
   return prints;
 }
 
 // Those that tell nothing about who copied from whom.
-Prints common_prints(const std::vector<Work>& works, const std::vector<Prints>& prints) {
+Fingerprints common_prints(const std::vector<Work>& works,
+                           const std::vector<Fingerprints>& prints) {
   const auto students =
       static_cast<std::size_t>(std::ranges::count(works, Work::Kind::student, &Work::kind));
   std::unordered_map<std::uint64_t, std::size_t> holders;
@@ -84,7 +85,7 @@ Prints common_prints(const std::vector<Work>& works, const std::vector<Prints>& 
     if (works[i].kind != Work::Kind::student) continue;
     for (const std::uint64_t print : prints[i]) ++holders[print];
   }
-  Prints common;
+  Fingerprints common;
   for (const auto& [print, count] : holders) {
     if (2 * count > students) common.push_back(print);
   }
@@ -115,11 +116,12 @@ class Ranking {
 };
 
 // Offers each student's closest reference. Returns their prints less a close one's.
-std::vector<Prints> match_references(const std::vector<Work>& works,
-                                     const std::vector<Prints>& prints, Ranking& ranking) {
+std::vector<Fingerprints> match_references(const std::vector<Work>& works,
+                                           const std::vector<Fingerprints>& prints,
+                                           Ranking& ranking) {
   const auto first = static_cast<std::size_t>(
       std::ranges::find(works, Work::Kind::reference, &Work::kind) - works.begin());
-  std::vector<Prints> own = prints;
+  std::vector<Fingerprints> own = prints;
   for (std::size_t i = 0; i < first; ++i) {
     const auto [place, similarity] = closest_to(prints[i], std::span(prints).subspan(first));
     if (works[i].kind == Work::Kind::student) ranking.offer(i, first + place, similarity);
@@ -128,7 +130,7 @@ std::vector<Prints> match_references(const std::vector<Work>& works,
   return own;
 }
 
-void match_students(const std::vector<Work>& works, const std::vector<Prints>& prints,
+void match_students(const std::vector<Work>& works, const std::vector<Fingerprints>& prints,
                     Ranking& ranking) {
   std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> holders;
   for (std::size_t i = 0; i < works.size(); ++i) {
@@ -155,8 +157,8 @@ void match_students(const std::vector<Work>& works, const std::vector<Prints>& p
 std::vector<Work> references_of(const course::Course& course,
                                 const course::Assignment& assignment) {
   std::vector<fs::path> folders;
-  for (const course::Ladder& ladder : assignment.ladders) {
-    for (const course::Reference& reference : ladder.references)
+  for (const course::ReferenceSet& reference_set : assignment.reference_sets) {
+    for (const course::Reference& reference : reference_set.references)
       folders.push_back(reference.folder);
   }
   for (const course::Expectation& mistake : course.mistakes(assignment))
@@ -179,14 +181,14 @@ Fingerprinter::Fingerprinter(const course::Course& course, const course::Assignm
     for (auto& [name, content] : read_folder(templates)) texts.push_back(std::move(content));
   }
   for (const std::string& text : texts) {
-    for (const Run& run : runs_in(text)) given_.insert(run.print);
+    for (const TokenRun& run : runs_in(text)) given_.insert(run.print);
   }
 }
 
-Prints Fingerprinter::prints_of(const FileSet& files) const {
-  Prints prints;
+Fingerprints Fingerprinter::fingerprints_of(const FileSet& files) const {
+  Fingerprints prints;
   for (const auto& [name, content] : files) {
-    for (const Run& run : runs_in(content)) {
+    for (const TokenRun& run : runs_in(content)) {
       if (!given_.contains(run.print)) prints.push_back(run.print);
     }
   }
@@ -195,10 +197,10 @@ Prints Fingerprinter::prints_of(const FileSet& files) const {
   return prints;
 }
 
-std::set<int> Fingerprinter::lines_with(const std::string& source, const Prints& prints) {
+std::set<int> Fingerprinter::lines_with(const std::string& source, const Fingerprints& prints) {
   std::set<int> lines;
   int covered = 0;
-  for (const Run& run : runs_in(source)) {
+  for (const TokenRun& run : runs_in(source)) {
     if (!std::ranges::binary_search(prints, run.print)) continue;
     for (int line = std::max(run.first_line, covered); line <= run.last_line; ++line)
       lines.insert(line);
@@ -207,8 +209,8 @@ std::set<int> Fingerprinter::lines_with(const std::string& source, const Prints&
   return lines;
 }
 
-Prints shared_by(const Prints& one, const Prints& other) {
-  Prints shared;
+Fingerprints shared_by(const Fingerprints& one, const Fingerprints& other) {
+  Fingerprints shared;
   std::ranges::set_intersection(one, other, std::back_inserter(shared));
   return shared;
 }
@@ -219,7 +221,7 @@ double similarity_of(std::size_t shared, std::size_t one, std::size_t other) {
 }
 
 // Of two that are equally similar, the one that shares more.
-Closest closest_to(const Prints& own, std::span<const Prints> others) {
+Closest closest_to(const Fingerprints& own, std::span<const Fingerprints> others) {
   Closest closest;
   std::size_t most_shared = 0;
   for (std::size_t i = 0; i < others.size(); ++i) {
@@ -234,18 +236,19 @@ Closest closest_to(const Prints& own, std::span<const Prints> others) {
 
 std::vector<Match> rank_matches(const std::vector<Work>& works, const Fingerprinter& fingerprinter,
                                 std::size_t most) {
-  std::vector<Prints> prints(works.size());
-  std::ranges::transform(works, prints.begin(),
-                         [&](const Work& work) { return fingerprinter.prints_of(work.files); });
+  std::vector<Fingerprints> prints(works.size());
+  std::ranges::transform(works, prints.begin(), [&](const Work& work) {
+    return fingerprinter.fingerprints_of(work.files);
+  });
   Ranking ranking(most);
-  std::vector<Prints> own = match_references(works, prints, ranking);
-  const Prints common = common_prints(works, own);
-  for (Prints& one : own) one = without(std::move(one), common);
+  std::vector<Fingerprints> own = match_references(works, prints, ranking);
+  const Fingerprints common = common_prints(works, own);
+  for (Fingerprints& one : own) one = without(std::move(one), common);
   match_students(works, own, ranking);
 
   std::vector<Match> matches = ranking.cut();
   for (Match& match : matches) {
-    const std::vector<Prints>& compared =
+    const std::vector<Fingerprints>& compared =
         works[match.other].kind == Work::Kind::reference ? prints : own;
     match.shared = shared_by(compared[match.one], compared[match.other]);
   }

@@ -24,22 +24,23 @@ struct Work {
 // A lab's rungs, styles, baselines and known mistakes.
 std::vector<Work> references_of(const course::Course& course, const course::Assignment& assignment);
 
-using Prints = std::vector<std::uint64_t>;  // Sorted, and each once.
+using Fingerprints = std::vector<std::uint64_t>;  // Sorted, and each once.
 
 class Fingerprinter {
  public:
   // What the lab gives to every student is subtracted: its templates, header and hand-out.
   Fingerprinter(const course::Course& course, const course::Assignment& assignment);
 
-  [[nodiscard]] Prints prints_of(const FileSet& files) const;
+  [[nodiscard]] Fingerprints fingerprints_of(const FileSet& files) const;
   // The numbers of the lines that lie in runs with these prints.
-  [[nodiscard]] static std::set<int> lines_with(const std::string& source, const Prints& prints);
+  [[nodiscard]] static std::set<int> lines_with(const std::string& source,
+                                                const Fingerprints& prints);
 
  private:
   std::unordered_set<std::uint64_t> given_;
 };
 
-Prints shared_by(const Prints& one, const Prints& other);
+Fingerprints shared_by(const Fingerprints& one, const Fingerprints& other);
 
 // The share of the smaller one's prints that the other has too. A few prints prove little, so work
 // that has fewer than 60 counts as having that many.
@@ -49,7 +50,7 @@ struct Closest {
   std::size_t place = 0;
   double similarity = 0;
 };
-Closest closest_to(const Prints& own, std::span<const Prints> others);
+Closest closest_to(const Fingerprints& own, std::span<const Fingerprints> others);
 
 // From this up, `batch` calls a submission a close copy of a reference.
 constexpr double close_copy = 0.8;
@@ -58,7 +59,7 @@ struct Match {
   std::size_t one = 0;  // A student's. Both are places in the list of works.
   std::size_t other = 0;
   double similarity = 0;
-  Prints shared;
+  Fingerprints shared;
 };
 
 // The references must come last. The most similar first. Between students, what a reference has too

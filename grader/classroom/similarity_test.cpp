@@ -9,13 +9,13 @@ namespace gpulab::classroom {
 namespace {
 
 struct Bitonic {
-  Kit kit = Kit::beside_this_program();
-  course::Course course{kit.course(), kit};
+  Installation installation = Installation::beside_this_program();
+  course::Course course{installation.course(), installation};
   course::Assignment lab = course.assignment("bitonic");
   Fingerprinter fingerprinter{course, lab};
 
   [[nodiscard]] std::string source(const std::string& folder) const {
-    return read_file(kit.course() / folder / "solution.cu");
+    return read_file(installation.course() / folder / "solution.cu");
   }
   [[nodiscard]] std::vector<Match> matches(const std::vector<Work>& works) const {
     return rank_matches(works, fingerprinter, 10);

@@ -38,16 +38,16 @@ unsigned memory_mib_for(const course::Limits& limits) {
 
 class Array {
  public:
-  Array(const trial::Rigs& rigs, const Store& store, const grading::Options& options,
+  Array(const execution::LabBuilders& builders, const Store& store, const grading::Options& options,
         const ClusterOptions& cluster)
-      : rigs_(&rigs),
+      : builders_(&builders),
         options_(&options),
         site_(cluster.sbatch),
         in_container_(cluster.in_container),
         folder_(fs::canonical(store.folder()) / "slurm"),
         name_("gpulab-" + digest(folder_.string()).substr(0, 12)),
-        needs_{.cores = static_cast<unsigned>(rigs.assignment().limits.cores),
-               .memory_mib = memory_mib_for(rigs.assignment().limits),
+        needs_{.cores = static_cast<unsigned>(builders.assignment().limits.cores),
+               .memory_mib = memory_mib_for(builders.assignment().limits),
                .gpu = options.device.value_or(course::DeviceKind::gpu) == course::DeviceKind::gpu} {
   }
 
@@ -60,8 +60,8 @@ class Array {
       words.insert(words.end(),
                    {"--job-name=" + name_, "--chdir=" + folder_.string(), "--output=%A_%a.log",
                     fmt::format(R"(--wrap=exec {} task {} "$SLURM_ARRAY_TASK_ID"{})",
-                                shell_quote(rigs_->workshop().kit.program()), shell_quote(plan),
-                                in_container_ ? " --isolation container" : "")});
+                                shell_quote(builders_->host().installation.program()),
+                                shell_quote(plan), in_container_ ? " --isolation container" : "")});
       const Answer answer = ask_slurm(words);
       if (answer.succeeded) return;
       fs::remove(plan);
@@ -100,8 +100,8 @@ class Array {
     const auto& device = options_->device;
     replace_private_file(
         plan,
-        nlohmann::json{{"course", fs::canonical(rigs_->course().root())},
-                       {"assignment", rigs_->assignment().id},
+        nlohmann::json{{"course", fs::canonical(builders_->course().root())},
+                       {"assignment", builders_->assignment().id},
                        {"backend", options_->backend},
                        {"device", device ? std::optional(static_cast<int>(*device)) : std::nullopt},
                        {"check_command", options_->check_command},
@@ -111,7 +111,7 @@ class Array {
     return plan;
   }
 
-  const trial::Rigs* rigs_;
+  const execution::LabBuilders* builders_;
   const grading::Options* options_;
   SiteOptions site_;
   bool in_container_;
@@ -123,16 +123,17 @@ class Array {
 
 }  // namespace
 
-void grade_on_cluster(const trial::Rigs& rigs, const Store& store, std::vector<Key> keys,
-                      const grading::Options& options, const ClusterOptions& cluster) {
+void grade_on_cluster(const execution::LabBuilders& builders, const Store& store,
+                      std::vector<Key> keys, const grading::Options& options,
+                      const ClusterOptions& cluster) {
   if (keys.empty()) return;
   if (!find_program("sbatch") || !find_program("squeue")) {
     throw UsageError(
         "--slurm needs sbatch and squeue on PATH. Run this on the cluster's login node.");
   }
-  Array array(rigs, store, options, cluster);
+  Array array(builders, store, options, cluster);
   const std::size_t total = keys.size();
-  const Tally tally(total, rigs.workshop().progress);
+  const Tally tally(total, builders.host().progress);
   const auto count_results = [&] {
     if (std::erase_if(keys, [&](const Key& key) { return store.has_result(key); }) > 0) {
       tally.set(total - keys.size());
@@ -145,7 +146,7 @@ void grade_on_cluster(const trial::Rigs& rigs, const Store& store, std::vector<K
   std::size_t per_task = grading::most_heat_entrants;
   for (int fruitless = 0; !keys.empty() && fruitless < most_fruitless_rounds; per_task = 1) {
     const std::size_t before = keys.size();
-    rigs.workshop().progress(fmt::format("Submitting {} to Slurm{}", counted(before, "submission"),
+    builders.host().progress(fmt::format("Submitting {} to Slurm{}", counted(before, "submission"),
                                          per_task == 1 ? " again" : ""));
     array.submit(keys, per_task);
     array.wait(count_results);
@@ -168,20 +169,20 @@ Task read_task(const fs::path& plan, std::size_t number) {
   return task;
 }
 
-void do_task(trial::Rigs& rigs, const Task& task) {
+void do_task(execution::LabBuilders& builders, const Task& task) {
   const Store store(task.folder);
-  Keys keys(rigs, task.options, Keys::Place::cluster);
+  Keys keys(builders, task.options, Keys::Place::cluster);
   std::vector<Key> left;
   for (const Key& key : task.keys) {
-    Key here =
-        keys.of(key.submission, backend_for(rigs, store.submission(key.submission), task.options));
+    Key here = keys.of(key.submission,
+                       backend_for(builders, store.submission(key.submission), task.options));
     here.device = key.device;  // A node need not have the checkers that the login node has.
     if (key != here) {
       throw UsageError("The course or gpulab has changed since this task was submitted.");
     }
     if (!store.has_result(key)) left.push_back(key);
   }
-  grade_all(rigs, store, left, task.options);
+  grade_all(builders, store, left, task.options);
 }
 
 }  // namespace gpulab::classroom

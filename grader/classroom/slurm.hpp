@@ -15,8 +15,9 @@ struct ClusterOptions {
 };
 
 // Returns once each key has a result, or three rounds running have brought none.
-void grade_on_cluster(const trial::Rigs& rigs, const Store& store, std::vector<Key> keys,
-                      const grading::Options& options, const ClusterOptions& cluster);
+void grade_on_cluster(const execution::LabBuilders& builders, const Store& store,
+                      std::vector<Key> keys, const grading::Options& options,
+                      const ClusterOptions& cluster);
 
 // What one task of the array is to do.
 struct Task {
@@ -29,6 +30,6 @@ struct Task {
 Task read_task(const fs::path& plan, std::size_t number);
 
 // Throws UsageError if the course or gpulab is not as it was when the task was made.
-void do_task(trial::Rigs& rigs, const Task& task);
+void do_task(execution::LabBuilders& builders, const Task& task);
 
 }  // namespace gpulab::classroom

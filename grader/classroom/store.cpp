@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "classroom/serial.hpp"
+#include "execution/instruments.hpp"
 #include "protocol/wire.hpp"
 #include "report/json_tree.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
-#include "trial/instruments.hpp"
 
 namespace gpulab::classroom {
 namespace {
@@ -20,10 +20,10 @@ std::string key_of(const submission::Submission& submission) {
   return note.empty() ? submission.hash().substr(0, 24) : short_digest(submission.hash() + note);
 }
 
-std::string grader_digest(const Kit& kit) {
-  std::string parts = protocol::encode(trial::sdk_files(kit));
-  for (const fs::path& file :
-       {kit.program(), kit.supervisor(), kit.interposer(), kit.simulator()}) {
+std::string grader_digest(const Installation& installation) {
+  std::string parts = protocol::encode(execution::sdk_files(installation));
+  for (const fs::path& file : {installation.program(), installation.supervisor(),
+                               installation.interposer(), installation.simulator()}) {
     parts += digest(read_file(file));
   }
   return short_digest(parts);
@@ -31,9 +31,9 @@ std::string grader_digest(const Kit& kit) {
 
 std::string backend_digest(const course::Assignment& assignment, const course::Backend& backend) {
   std::string parts = backend.name + read_file(backend.folder / "backend.xml");
-  if (backend.hooks) parts += protocol::encode(trial::with_headers(*backend.hooks));
+  if (backend.hooks) parts += protocol::encode(execution::with_headers(*backend.hooks));
   for (const char* name : {"naive", "handout", "tuned"}) {
-    if (const course::Reference* rung = assignment.ladder(backend.name)->find(name)) {
+    if (const course::Reference* rung = assignment.reference_set(backend.name)->find(name)) {
       parts += submission::read_submission(rung->folder, assignment.file_rules()).hash();
     }
   }
@@ -59,15 +59,16 @@ std::string Key::name() const {
   return submission + "-" + digest(assignment + secret + grader + device).substr(0, 16);
 }
 
-const course::Backend* backend_for(const trial::Rigs& rigs,
+const course::Backend* backend_for(const execution::LabBuilders& builders,
                                    const submission::Submission& submission,
                                    const grading::Options& options) {
   if (submission.problem) return nullptr;
   const std::vector<const course::Backend*> fitting =
-      options.backend ? std::vector{&rigs.course().backend(*options.backend)}
-                      : submission::detect_backends(submission.files, rigs.course().backends());
-  return fitting.size() == 1 && rigs.assignment().ladder(fitting[0]->name) != nullptr ? fitting[0]
-                                                                                      : nullptr;
+      options.backend ? std::vector{&builders.course().backend(*options.backend)}
+                      : submission::detect_backends(submission.files, builders.course().backends());
+  return fitting.size() == 1 && builders.assignment().reference_set(fitting[0]->name) != nullptr
+             ? fitting[0]
+             : nullptr;
 }
 
 grading::Options options_for(const course::Backend* backend, grading::Options options) {
@@ -76,27 +77,28 @@ grading::Options options_for(const course::Backend* backend, grading::Options op
   return options;
 }
 
-Keys::Keys(trial::Rigs& rigs, grading::Options options, Place place)
-    : rigs_(&rigs), options_(std::move(options)), place_(place) {
-  known_[nullptr] = {.assignment = short_digest(trial::digest_of_problems(rigs.assignment()) +
-                                                options_.backend.value_or("")),
-                     .secret = short_digest(protocol::encode(options_.seeds)),
-                     .grader = grader_digest(rigs.workshop().kit)};
+Keys::Keys(execution::LabBuilders& builders, grading::Options options, Place place)
+    : builders_(&builders), options_(std::move(options)), place_(place) {
+  known_[nullptr] = {
+      .assignment = short_digest(execution::digest_of_problems(builders.assignment()) +
+                                 options_.backend.value_or("")),
+      .secret = short_digest(protocol::encode(options_.seeds)),
+      .grader = grader_digest(builders.host().installation)};
 }
 
 std::string Keys::device_of(const course::Backend& backend) const {
   const auto wanted = options_for(&backend, options_).device;
   if (place_ == Place::cluster) return "cluster " + (wanted ? name_of(*wanted) : "");
   try {
-    const trial::Platform& platform = rigs_->of(backend, wanted).platform();
+    const execution::Toolchain& toolchain = builders_->for_backend(backend, wanted).toolchain();
     std::set<std::string> names;
-    for (const trial::Device& device : platform.devices())
+    for (const execution::Device& device : toolchain.devices())
       names.insert(name_of(device.kind) + device.name);
-    if (platform.is_simulated()) names.insert(course::to_xml(backend.simulated));
+    if (toolchain.is_simulated()) names.insert(course::to_xml(backend.simulated));
     // A CPU's times depend on how many of its cores there are.
-    const bool on_cpu = platform.device().kind == course::DeviceKind::cpu;
-    return fmt::format("{} {} {}", fmt::join(names, " "), on_cpu ? platform.cores() : 0,
-                       platform.compiler().version());
+    const bool on_cpu = toolchain.device().kind == course::DeviceKind::cpu;
+    return fmt::format("{} {} {}", fmt::join(names, " "), on_cpu ? toolchain.cores() : 0,
+                       toolchain.compiler().version());
   } catch (const GraderError&) {
     return "none";  // Each of its gradings will say why.
   }
@@ -105,8 +107,9 @@ std::string Keys::device_of(const course::Backend& backend) const {
 Key Keys::of(const std::string& submission, const course::Backend* backend) {
   if (!known_.contains(backend)) {
     Key key = known_.at(nullptr);
-    key.assignment = short_digest(key.assignment + backend_digest(rigs_->assignment(), *backend));
-    const bool has_oclgrind = backend->uses_oclgrind && trial::find_oclgrind();
+    key.assignment =
+        short_digest(key.assignment + backend_digest(builders_->assignment(), *backend));
+    const bool has_oclgrind = backend->uses_oclgrind && execution::find_oclgrind();
     key.device = short_digest(device_of(*backend) + (has_oclgrind ? " Oclgrind" : ""));
     known_[backend] = key;
   }
@@ -188,8 +191,8 @@ void Store::retire(const Key& key, const fs::path& to) const {
   fs::rename(file, to / file.filename());
 }
 
-Record Store::load(const Key& key, const course::Assignment& assignment) const {
-  Record record;
+StoredResult Store::load(const Key& key, const course::Assignment& assignment) const {
+  StoredResult record;
   grading::Result& result = record.result;
   if (const std::optional<report::Json> json = read_result(folder_ / file_of(key))) {
     result = report::result_from(*json);

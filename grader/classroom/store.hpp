@@ -5,8 +5,8 @@
 #pragma once
 
 #include "classroom/own_files.hpp"
+#include "execution/lab_builders.hpp"
 #include "grading/grade.hpp"
-#include "trial/rigs.hpp"
 
 namespace gpulab::classroom {
 
@@ -23,7 +23,7 @@ struct Key {
 };
 
 // Null if the files fit no back end that the assignment accepts, or several.
-const course::Backend* backend_for(const trial::Rigs& rigs,
+const course::Backend* backend_for(const execution::LabBuilders& builders,
                                    const submission::Submission& submission,
                                    const grading::Options& options);
 
@@ -36,7 +36,7 @@ class Keys {
   // A cluster's devices cannot be seen from here, so there the kind that is asked for stands in.
   enum class Place : bool { here, cluster };
 
-  Keys(trial::Rigs& rigs, grading::Options options, Place place);
+  Keys(execution::LabBuilders& builders, grading::Options options, Place place);
 
   // `submission` is its key in the store, and `backend` may be null.
   Key of(const std::string& submission, const course::Backend* backend);
@@ -44,13 +44,13 @@ class Keys {
  private:
   [[nodiscard]] std::string device_of(const course::Backend& backend) const;
 
-  trial::Rigs* rigs_;
+  execution::LabBuilders* builders_;
   grading::Options options_;
   Place place_;
   std::map<const course::Backend*, Key> known_;
 };
 
-struct Record {
+struct StoredResult {
   grading::Result result;
   grading::Seeds seeds;
 };
@@ -74,7 +74,7 @@ class Store {
   void retire(const Key& key, const fs::path& to) const;
 
   // Marked under this rubric. With no file, it is a grader's error.
-  [[nodiscard]] Record load(const Key& key, const course::Assignment& assignment) const;
+  [[nodiscard]] StoredResult load(const Key& key, const course::Assignment& assignment) const;
   // Brings the marks in the file up to date. The caller must hold the folder's lock.
   void update_marks(const Key& key, const grading::Marks& marks) const;
   // Whether the file shows that its secret cases came from another secret than this one.

@@ -25,11 +25,11 @@ std::string listed(const Invocation& invocation, const std::string& title,
 
 std::string account_of(const Invocation& invocation, const classroom::BatchOutcome& outcome,
                        const fs::path& out) {
-  const classroom::Ledger& ledger = outcome.ledger;
+  const classroom::ClassMarks& class_marks = outcome.class_marks;
   std::vector<std::string> queue;
   std::vector<std::string> remarks;
   std::vector<std::string> missing;
-  for (const classroom::Row& row : ledger.rows) {
+  for (const classroom::Row& row : class_marks.rows) {
     const std::string who =
         row.name.empty() ? row.student : fmt::format("{} ({})", row.student, row.name);
     if (!row.review.empty())
@@ -47,20 +47,20 @@ std::string account_of(const Invocation& invocation, const classroom::BatchOutco
     return printable(path.lexically_normal().string());
   };
   return fmt::format("{}, from {}: {} graded now, {} before\n{}\n",
-                     invocation.style().strong(ledger.title), outcome.source,
+                     invocation.style().strong(class_marks.title), outcome.source,
                      counted(outcome.graded_now, "submission"), outcome.graded_before,
-                     summary_of(ledger)) +
+                     summary_of(class_marks)) +
          listed(invocation, "To review, with no score yet", queue) +
          listed(invocation, "To review, though no mark is changed", remarks) +
          listed(invocation, "Nothing handed in", missing) +
-         listed(invocation, "Not on the roster", ledger.unknown) +
+         listed(invocation, "Not on the roster", class_marks.unknown) +
          listed(invocation, "Not examined, and left out of the firm scores",
-                not_examined_in(ledger)) +
-         listed(invocation, "Notices", ledger.notices) +
+                not_examined_in(class_marks)) +
+         listed(invocation, "Notices", class_marks.notices) +
          listed(invocation, "Marks that moved", moved) + "\n" +
          (outcome.history ? fmt::format("As it was:    {}\n", place(*outcome.history)) : "") +
          fmt::format("Staff sheets: {}\nGradebook:    {}\nClass page:   {}\n",
-                     place(ledger.sheets_folder(out)), place(out / "gradebook.csv"),
+                     place(class_marks.sheets_folder(out)), place(out / "gradebook.csv"),
                      place(out / "class.html"));
 }
 
@@ -83,13 +83,14 @@ Exit batch(const Invocation& invocation) {
   (void)grading::backends_to_run(course, assignment, options);
 
   // On a cluster, no student's code runs here.
-  trial::Rigs rigs(invocation.workshop(batch.cluster ? Code::none : Code::others,
-                                       {fs::absolute(batch.source), fs::absolute(batch.out)}),
-                   course, assignment);
-  const classroom::BatchOutcome outcome = classroom::run_batch(rigs, options, batch);
+  execution::LabBuilders builders(
+      invocation.host(batch.cluster ? Code::none : Code::others,
+                      {fs::absolute(batch.source), fs::absolute(batch.out)}),
+      course, assignment);
+  const classroom::BatchOutcome outcome = classroom::run_batch(builders, options, batch);
   invocation.print(account_of(invocation, outcome, batch.out));
   const bool failed =
-      std::ranges::count(outcome.ledger.rows, name_of(grading::Status::grader_error),
+      std::ranges::count(outcome.class_marks.rows, name_of(grading::Status::grader_error),
                          &classroom::Row::status) > 0;
   if (failed) {
     invocation.print(fmt::format(
@@ -103,11 +104,11 @@ Exit batch(const Invocation& invocation) {
 Exit task(const Invocation& invocation) {
   const classroom::Task task =
       classroom::read_task(invocation.arguments()[0], std::stoul(invocation.arguments()[1]));
-  const course::Course course(task.course, invocation.kit());
+  const course::Course course(task.course, invocation.installation());
   const course::Assignment assignment = course.assignment(task.assignment);
-  trial::Rigs rigs(invocation.workshop(Code::others, {task.folder}, task.course), course,
-                   assignment);
-  classroom::do_task(rigs, task);
+  execution::LabBuilders builders(invocation.host(Code::others, {task.folder}, task.course), course,
+                                  assignment);
+  classroom::do_task(builders, task);
   return Exit::done;
 }
 

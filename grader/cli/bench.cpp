@@ -12,12 +12,12 @@ namespace {
 
 // Every real device that the back end finds, so that OpenCL meets OpenMP on the CPU too. If there
 // is none, whatever it falls back on.
-std::vector<std::optional<course::DeviceKind>> devices_to_time(const trial::Workshop& workshop,
+std::vector<std::optional<course::DeviceKind>> devices_to_time(const execution::HostContext& host,
                                                                const course::Backend& backend) {
   std::vector<std::optional<course::DeviceKind>> kinds;
   for (const course::Backend::Device& device : backend.devices) {
     if (device.kind != course::DeviceKind::simulator &&
-        trial::Platform(workshop, backend, device.kind, 1).has_device()) {
+        execution::Toolchain(host, backend, device.kind, 1).has_device()) {
       kinds.emplace_back(device.kind);
     }
   }
@@ -25,15 +25,16 @@ std::vector<std::optional<course::DeviceKind>> devices_to_time(const trial::Work
   return kinds;
 }
 
-std::vector<trial::Rig> rigs_to_time(const Invocation& invocation, const trial::Workshop& workshop,
-                                     const course::Assignment& assignment,
-                                     const course::Backend& backend) try {
+std::vector<execution::LabBuilder> builders_to_time(const Invocation& invocation,
+                                                    const execution::HostContext& host,
+                                                    const course::Assignment& assignment,
+                                                    const course::Backend& backend) try {
   const std::optional<course::DeviceKind> wanted = invocation.grading_options().device;
-  std::vector<trial::Rig> rigs;
-  for (const auto kind : wanted ? std::vector{wanted} : devices_to_time(workshop, backend)) {
-    (void)rigs.emplace_back(workshop, assignment, backend, kind).platform().device();
+  std::vector<execution::LabBuilder> builders;
+  for (const auto kind : wanted ? std::vector{wanted} : devices_to_time(host, backend)) {
+    (void)builders.emplace_back(host, assignment, backend, kind).toolchain().device();
   }
-  return rigs;
+  return builders;
 } catch (const GraderError& error) {
   invocation.print(
       fmt::format("{}, {}: skipped. {}\n\n", assignment.id, backend.name, error.what()));
@@ -45,18 +46,19 @@ std::vector<trial::Rig> rigs_to_time(const Invocation& invocation, const trial::
 Exit bench(const Invocation& invocation) {
   const course::Course course = invocation.course();
   const grading::Options options = invocation.grading_options();
-  const trial::Workshop workshop = invocation.workshop(Code::own);
+  const execution::HostContext host = invocation.host(Code::own);
 
   std::vector<grading::Benchmark> benchmarks;
   for (const course::Assignment& assignment : invocation.assignments(course)) {
     const std::size_t first = benchmarks.size();
-    trial::Rigs rigs(workshop, course, assignment);
+    execution::LabBuilders builders(host, course, assignment);
     for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
-      for (const trial::Rig& rig : rigs_to_time(invocation, workshop, assignment, *backend)) {
+      for (const execution::LabBuilder& builder :
+           builders_to_time(invocation, host, assignment, *backend)) {
         invocation.print(report::to_terminal(
-            benchmarks.emplace_back(grading::run_whole_benchmark(rig)), invocation.style()));
-        grading::add_sweeps(rigs, rig, benchmarks.back());
-        if (invocation.option("html")) grading::add_comparison(course, rig, benchmarks.back());
+            benchmarks.emplace_back(grading::run_whole_benchmark(builder)), invocation.style()));
+        grading::add_sweeps(builders, builder, benchmarks.back());
+        if (invocation.option("html")) grading::add_comparison(course, builder, benchmarks.back());
       }
     }
     const auto own = std::span(benchmarks).subspan(first);

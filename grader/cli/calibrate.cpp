@@ -34,18 +34,18 @@ Exit calibrate(const Invocation& invocation) {
   }
 
   // The GPU's part comes first and is saved as it goes, since the rest can be done anywhere.
-  const trial::Workshop workshop = invocation.workshop(Code::own);
+  const execution::HostContext host = invocation.host(Code::own);
   const std::optional<std::string> json_file = invocation.option("json");
   for (const course::Assignment& assignment : assignments) {
     if (times_file) break;
-    trial::Rigs rigs(workshop, course, assignment);
-    grading::add_gpu_times(rigs, backend, measured);
+    execution::LabBuilders builders(host, course, assignment);
+    grading::add_gpu_times(builders, backend, measured);
     if (json_file) write_file(*json_file, report::to_json(measured));
   }
-  std::vector<grading::LabSpecimens> labs;
+  std::vector<grading::LabSamples> labs;
   for (const course::Assignment& assignment : assignments) {
-    trial::Rigs rigs(workshop, course, assignment);
-    labs.push_back(grading::count_specimens(rigs, backend, measured));
+    execution::LabBuilders builders(host, course, assignment);
+    labs.push_back(grading::count_samples(builders, backend, measured));
   }
 
   course::GpuProfile start = backend.simulated;

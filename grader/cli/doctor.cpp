@@ -8,10 +8,10 @@
 namespace gpulab::cli {
 namespace {
 
-using Say = std::function<void(const report::Checkup&)>;
+using Say = std::function<void(const report::DoctorCheck&)>;
 
 // Builds and runs a program on each kind of device. True if one of them works.
-bool try_backend(const trial::Workshop& workshop, const course::Backend& backend,
+bool try_backend(const execution::HostContext& host, const course::Backend& backend,
                  std::optional<course::DeviceKind> only, const Say& say) {
   bool compiles = false;
   bool usable = false;
@@ -19,13 +19,14 @@ bool try_backend(const trial::Workshop& workshop, const course::Backend& backend
     if (only && device.kind != *only) continue;
     const std::string subject = backend.title + " " + name_of(device.kind);
     try {
-      const trial::Platform platform(workshop, backend, device.kind, workshop.jobs);
-      if (!std::exchange(compiles, true)) say({backend.title, true, platform.compiler().version()});
-      platform.try_device();
-      say({subject, true, platform.device().name});
+      const execution::Toolchain toolchain(host, backend, device.kind, host.jobs);
+      if (!std::exchange(compiles, true))
+        say({backend.title, true, toolchain.compiler().version()});
+      toolchain.try_device();
+      say({subject, true, toolchain.device().name});
       usable = true;
       if (backend.uses_oclgrind && &device == &backend.devices.back()) {
-        const auto oclgrind = trial::find_oclgrind();
+        const auto oclgrind = execution::find_oclgrind();
         say({"Oclgrind", oclgrind.has_value(),
              oclgrind ? oclgrind->string()
                       : "Without it, OpenCL kernels are not checked for safety.\n  To fix it: sudo "
@@ -44,30 +45,31 @@ bool try_backend(const trial::Workshop& workshop, const course::Backend& backend
 Exit doctor(const Invocation& invocation) {
   const course::Course course = invocation.course();
   const grading::Options options = invocation.grading_options();
-  std::vector<report::Checkup> checkups;
-  const Say say = [&](const report::Checkup& checkup) {
+  std::vector<report::DoctorCheck> checks;
+  const Say say = [&](const report::DoctorCheck& check) {
     constexpr std::size_t column = 28;
     const report::Style& style = invocation.style();
     invocation.print(
-        fmt::format("{}  {:<18} {}", checkup.works ? style.good("ok     ") : style.bad("missing"),
-                    checkup.subject, report::indented(checkup.text, column).substr(column)));
-    checkups.push_back(checkup);
+        fmt::format("{}  {:<18} {}", check.works ? style.good("ok     ") : style.bad("missing"),
+                    check.subject, report::indented(check.text, column).substr(column)));
+    checks.push_back(check);
   };
 
-  trial::Workshop workshop = invocation.workshop(Code::own);
-  workshop.progress = [](std::string_view) {};
-  const sandbox::Isolation isolation = sandbox::is_container(workshop.sandbox.isolation())
-                                           ? workshop.sandbox.isolation()
+  execution::HostContext host = invocation.host(Code::own);
+  host.progress = [](std::string_view) {};
+  const sandbox::Isolation isolation = sandbox::is_container(host.sandbox.isolation())
+                                           ? host.sandbox.isolation()
                                            : sandbox::Isolation::bubblewrap;
-  const auto problem = sandbox::Sandbox(isolation, invocation.kit().supervisor(), {}).problem();
+  const auto problem =
+      sandbox::Sandbox(isolation, invocation.installation().supervisor(), {}).problem();
   say({"sandbox", !problem, problem.value_or(name_of(isolation))});
 
   std::vector<std::string> usable;
   for (const course::Backend& backend : course.backends()) {
     if (options.backend && &course.backend(*options.backend) != &backend) continue;
-    if (try_backend(workshop, backend, options.device, say)) usable.push_back(backend.title);
+    if (try_backend(host, backend, options.device, say)) usable.push_back(backend.title);
   }
-  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(checkups));
+  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(checks));
   if (usable.empty()) throw GraderError("None of these can run on this machine.");
   invocation.print(fmt::format("\nThis machine can {} {}.\n",
                                problem ? "check, but not grade," : "check and grade",

@@ -15,16 +15,17 @@ Exit export_marks(const Invocation& invocation) {
   const fs::path folder = invocation.arguments()[0];
   const std::size_t platform = invocation.choice("format", classroom::platform_names);
   const std::string name = split(classroom::platform_names).at(platform);
-  const classroom::Ledger ledger = read_finished_ledger(invocation, folder);
-  const fs::path sheets = ledger.sheets_folder(folder);
-  classroom::require_sheets_unchanged(sheets, ledger.sheets_digest);
+  const classroom::ClassMarks class_marks = read_finished_class_marks(invocation, folder);
+  const fs::path sheets = class_marks.sheets_folder(folder);
+  classroom::require_sheets_unchanged(sheets, class_marks.sheets_digest);
 
   classroom::Export done;
   const auto given = invocation.option("sheet");
   try {
     done = classroom::fill_in(
-        ledger, {static_cast<classroom::Platform>(platform), given.value_or(sheets / "roster.csv"),
-                 invocation.option("column"), invocation.option("provisional").has_value()});
+        class_marks,
+        {static_cast<classroom::Platform>(platform), given.value_or(sheets / "roster.csv"),
+         invocation.option("column"), invocation.option("provisional").has_value()});
   } catch (const UsageError& error) {
     if (given || contains(error.what(), "--column")) throw;
     constexpr std::array sheet_sources{"the file from Canvas's Grades, Export",
@@ -41,13 +42,13 @@ Exit export_marks(const Invocation& invocation) {
   if (std::error_code missing; given && fs::equivalent(*given, sheet, missing)) {
     throw UsageError(sheet.string() + " would be written over. Give --out another folder.");
   }
-  std::map<std::string, classroom::Handback> handbacks;
+  std::map<std::string, classroom::ReturnedFile> returned_files;
   std::vector<std::string> names;
-  for (const classroom::Handback& handback : done.feedback) {
-    if (handbacks.emplace(handback.name, handback).second) names.push_back(handback.name);
+  for (const classroom::ReturnedFile& returned : done.feedback) {
+    if (returned_files.emplace(returned.name, returned).second) names.push_back(returned.name);
   }
   replace_private_file(archive, to_zip(names, [&](const std::string& file) {
-                         return content_of(handbacks.at(file), folder);
+                         return content_of(returned_files.at(file), folder);
                        }));
   replace_private_file(sheet, done.sheet);
 

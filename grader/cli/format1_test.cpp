@@ -9,16 +9,16 @@
 //   release.tar.gz     `nearest`, packed for students
 #include <fmt/format.h>
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
 
-class Format1Desk : public testing::Desk {
+class Format1Fixture : public testing::CommandFixture {
  public:
-  Format1Desk() {
+  Format1Fixture() {
     must("rm -r course && tar -xzf " +
          shell_quote(testing::course_folder().parent_path() / "format1.tar.gz"));
   }
@@ -26,7 +26,7 @@ class Format1Desk : public testing::Desk {
   // "ana graded 98/100", for each student.
   [[nodiscard]] std::vector<std::string> marks(const std::string& folder) const {
     std::vector<std::string> all;
-    for (const classroom::Row& row : classroom::read_ledger(path() / folder).rows) {
+    for (const classroom::Row& row : classroom::read_class_marks(path() / folder).rows) {
       all.push_back(fmt::format("{} {} {}/{:g}", row.student, row.status,
                                 classroom::marks_text(row.score), row.max_score));
     }
@@ -37,17 +37,17 @@ class Format1Desk : public testing::Desk {
 }  // namespace
 
 TEST_CASE("A format 1 class is graded to the same marks, and keeps its files", "[cli][format1]") {
-  const Format1Desk desk;
+  const Format1Fixture fixture;
   const std::vector<std::string> marks{
       "ana graded 98/100", "bo graded 62.5/100", "cy graded 15/100", "di graded 90/100",
       "ed graded 95/100",  "flo graded 95/100",  "gus missing /100"};
-  CHECK(desk.marks("marks") == marks);
-  const FileSet before = read_folder(desk.path() / "marks");
+  CHECK(fixture.marks("marks") == marks);
+  const FileSet before = read_folder(fixture.path() / "marks");
 
-  CHECK_THAT(desk.must("gpulab batch double handed-in --out marks --course course"),
+  CHECK_THAT(fixture.must("gpulab batch double handed-in --out marks --course course"),
              !testing::says("Marks that moved"));
-  CHECK(desk.marks("marks") == marks);
-  const FileSet after = read_folder(desk.path() / "marks");
+  CHECK(fixture.marks("marks") == marks);
+  const FileSet after = read_folder(fixture.path() / "marks");
   for (const auto& [name, content] : before) {
     if (name == "class.json") continue;
     CAPTURE(name);
@@ -56,26 +56,28 @@ TEST_CASE("A format 1 class is graded to the same marks, and keeps its files", "
 }
 
 TEST_CASE("A format 1 class is exported and replayed as it stands", "[cli][format1]") {
-  const Format1Desk desk;
-  desk.write("grades.csv",
-             "Student,ID,SIS Login ID,Lab (1)\nPoints Possible,,,100\nAna,1,ana,\nBo,2,bo,\n");
-  desk.must("gpulab export marks --format canvas --sheet grades.csv --column Lab");
-  CHECK_THAT(desk.read("marks/export/canvas.csv"), testing::says("ana,98\nBo,2,bo,62.5\n"));
-  CHECK_THAT(desk.must("gpulab replay marks di --course course --reveal"),
+  const Format1Fixture fixture;
+  fixture.write("grades.csv",
+                "Student,ID,SIS Login ID,Lab (1)\nPoints Possible,,,100\nAna,1,ana,\nBo,2,bo,\n");
+  fixture.must("gpulab export marks --format canvas --sheet grades.csv --column Lab");
+  CHECK_THAT(fixture.read("marks/export/canvas.csv"), testing::says("ana,98\nBo,2,bo,62.5\n"));
+  CHECK_THAT(fixture.must("gpulab replay marks di --course course --reveal"),
              testing::says("n=7001") && testing::says("Every section has the mark"));
-  CHECK_THAT(desk.must("gpulab similar marks --course course"), testing::says("6 students"));
+  CHECK_THAT(fixture.must("gpulab similar marks --course course"), testing::says("6 students"));
 }
 
 TEST_CASE("Format 1 results with times give their marks again", "[cli][format1]") {
-  const Format1Desk desk;
+  const Format1Fixture fixture;
   const course::Assignment lab =
-      course::Course(desk.path() / "course", Kit::beside_this_program()).assignment("nearest");
-  const classroom::Ledger ledger = classroom::read_ledger(desk.path() / "timed-marks");
-  CHECK(desk.marks("timed-marks") ==
+      course::Course(fixture.path() / "course", Installation::beside_this_program())
+          .assignment("nearest");
+  const classroom::ClassMarks class_marks =
+      classroom::read_class_marks(fixture.path() / "timed-marks");
+  CHECK(fixture.marks("timed-marks") ==
         std::vector<std::string>{"ana graded 90/100", "bo graded 100/100"});
-  for (const classroom::Row& row : ledger.rows) {
+  for (const classroom::Row& row : class_marks.rows) {
     const grading::Marks marks =
-        classroom::Store(desk.path() / "timed-marks").load(row.key, lab).result.marks;
+        classroom::Store(fixture.path() / "timed-marks").load(row.key, lab).result.marks;
     CHECK(marks.score == row.score);
     CHECK(marks.firm_score == row.firm_score);
     CHECK(marks.firm_max_score == row.firm_max_score);
@@ -83,24 +85,24 @@ TEST_CASE("Format 1 results with times give their marks again", "[cli][format1]"
 }
 
 TEST_CASE("A format 1 submission archive gets the same mark", "[cli][format1]") {
-  const Format1Desk desk;
-  desk.must("gpulab grade double submission.tar.gz --course course --json r.json");
-  CHECK(desk.result()["score"] == 70);
-  CHECK(desk.result()["max_score"] == 80);
+  const Format1Fixture fixture;
+  fixture.must("gpulab grade double submission.tar.gz --course course --json r.json");
+  CHECK(fixture.result()["score"] == 70);
+  CHECK(fixture.result()["max_score"] == 80);
 }
 
 TEST_CASE("A format 1 release for students starts and checks a lab", "[cli][format1]") {
-  const Format1Desk desk;
-  desk.must(
+  const Format1Fixture fixture;
+  fixture.must(
       "tar -xzf release.tar.gz && gpulab start nearest lab --backend openmp --course nearest-course"
       " && cp course/reference/nearest/openmp/handout/* lab"
       " && gpulab check lab --course nearest-course --json r.json");
-  const nlohmann::json sections = desk.result()["sections"];
+  const nlohmann::json sections = fixture.result()["sections"];
   CHECK(sections["correctness"]["score"] == 50);
   CHECK(sections["error_handling"]["score"] == 20);
   CHECK(sections["safety"]["score"] == 10);
   CHECK(sections["performance"]["provisional"] == true);
-  CHECK(desk.result()["timing"]["programs"].size() == 3);
+  CHECK(fixture.result()["timing"]["programs"].size() == 3);
 }
 
 }  // namespace gpulab::cli

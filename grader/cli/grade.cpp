@@ -21,8 +21,8 @@ grading::Result grade_one(const Invocation& invocation, bool names_own_folder) {
   }
 
   // The folder above a submission is where the others are.
-  const trial::Workshop workshop = invocation.workshop(Code::others, {fs::absolute(path) / ".."});
-  return grading::grade(workshop, course, assignment,
+  const execution::HostContext host = invocation.host(Code::others, {fs::absolute(path) / ".."});
+  return grading::grade(host, course, assignment,
                         submission::read_submission(path, assignment.file_rules()), options);
 }
 

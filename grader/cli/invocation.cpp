@@ -161,7 +161,8 @@ std::size_t Invocation::choice(const std::string& name, course::Names choices) c
 }
 
 course::Course Invocation::course(const std::string& recorded) const {
-  return {option("course").value_or(recorded.empty() ? kit_.course().string() : recorded), kit_};
+  return {option("course").value_or(recorded.empty() ? installation_.course().string() : recorded),
+          installation_};
 }
 
 std::vector<course::Assignment> Invocation::assignments(const course::Course& course) const {
@@ -176,26 +177,27 @@ bool Invocation::wants_container() const {
   return option("isolation") && choice("isolation", "bubblewrap container") == 1;
 }
 
-trial::Workshop Invocation::workshop(Code code, std::vector<fs::path> hidden,
-                                     const fs::path& course_root) const {
+execution::HostContext Invocation::host(Code code, std::vector<fs::path> hidden,
+                                        const fs::path& course_root) const {
   const fs::path root = course(course_root).root();
   const bool in_container = wants_container() && code != Code::none;
-  trial::Workshop workshop = trial::open_workshop(
-      kit_, root, in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap,
+  execution::HostContext host = execution::open_host(
+      installation_, root,
+      in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap,
       std::move(hidden));
-  if (const auto problem = code != Code::none ? workshop.sandbox.problem() : std::nullopt) {
+  if (const auto problem = code != Code::none ? host.sandbox.problem() : std::nullopt) {
     if (code == Code::others || in_container) {
       throw GraderError("gpulab does not run other people's code without its sandbox.\n" +
                         *problem);
     }
     std::cerr << "The sandbox cannot start here, so your code runs with limits only.\n";
-    workshop = trial::open_workshop(kit_, root, sandbox::Isolation::limits_only);
+    host = execution::open_host(installation_, root, sandbox::Isolation::limits_only);
   }
-  workshop.jobs =
-      static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(workshop.jobs), 4096));
-  workshop.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
-  workshop.waiting = workshop.progress;
-  return workshop;
+  host.jobs =
+      static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(host.jobs), 4096));
+  host.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
+  host.waiting = host.progress;
+  return host;
 }
 
 grading::Options Invocation::grading_options() const {
@@ -249,11 +251,13 @@ void Invocation::print(std::string_view text) const {
 
 void Invocation::say_waiting(std::string_view what_for) const { progress_->show(what_for); }
 
-classroom::Ledger read_finished_ledger(const Invocation& invocation, const fs::path& folder) {
-  if (!classroom::has_ledger(folder)) return classroom::read_ledger(folder);  // It says why not.
+classroom::ClassMarks read_finished_class_marks(const Invocation& invocation,
+                                                const fs::path& folder) {
+  if (!classroom::has_class_marks(folder))
+    return classroom::read_class_marks(folder);  // It says why not.
   const FileLock lock = classroom::lock_class_folder(
       folder, [&](std::string_view what_for) { invocation.say_waiting(what_for); });
-  return classroom::read_ledger(folder);
+  return classroom::read_class_marks(folder);
 }
 
 Reports Invocation::reports_of(const grading::Result& result) const {

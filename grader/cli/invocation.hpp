@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 #include "grading/grade.hpp"
 #include "report/terminal.hpp"
 
@@ -56,15 +56,15 @@ class Invocation {
   // What follows --, for a command that passes that on to a program.
   [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
 
-  [[nodiscard]] const Kit& kit() const { return kit_; }
+  [[nodiscard]] const Installation& installation() const { return installation_; }
   // That of --course, else `recorded` if it is not empty, else the kit's.
   [[nodiscard]] course::Course course(const std::string& recorded = {}) const;
   // The arguments, or every assignment if there are none.
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
   [[nodiscard]] bool wants_container() const;
   // The sandbox hides the course, which is by default that of course().
-  [[nodiscard]] trial::Workshop workshop(Code code, std::vector<fs::path> hidden = {},
-                                         const fs::path& course_root = {}) const;
+  [[nodiscard]] execution::HostContext host(Code code, std::vector<fs::path> hidden = {},
+                                            const fs::path& course_root = {}) const;
   [[nodiscard]] grading::Options grading_options() const;
   // The `gpulab check` that grades this folder as this command does.
   [[nodiscard]] std::string check_command(const fs::path& folder,
@@ -81,7 +81,7 @@ class Invocation {
  private:
   class Progress;
 
-  Kit kit_ = Kit::beside_this_program();
+  Installation installation_ = Installation::beside_this_program();
   report::Style style_;
   std::shared_ptr<Progress> progress_;
   std::optional<std::string> help_;
@@ -115,7 +115,8 @@ std::optional<std::string> assignment_of(const course::Course& course, const Fil
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder);
 
 // Waits for any `gpulab batch` that is at work in the class's folder.
-classroom::Ledger read_finished_ledger(const Invocation& invocation, const fs::path& folder);
+classroom::ClassMarks read_finished_class_marks(const Invocation& invocation,
+                                                const fs::path& folder);
 
 // The student's folder that a command is given, and the lab that it is for.
 struct OwnWork {

@@ -11,8 +11,10 @@ namespace gpulab::cli {
 namespace {
 
 // A course's own lab comes before gpulab's of the same name.
-course::Course course_with(const std::string& id, const fs::path& own, const Kit& kit) {
-  return {fs::exists(own / "assignments" / id / "assignment.xml") ? own : kit.course(), kit};
+course::Course course_with(const std::string& id, const fs::path& own,
+                           const Installation& installation) {
+  return {fs::exists(own / "assignments" / id / "assignment.xml") ? own : installation.course(),
+          installation};
 }
 
 }  // namespace
@@ -20,17 +22,18 @@ course::Course course_with(const std::string& id, const fs::path& own, const Kit
 Exit new_lab(const Invocation& invocation) {
   const std::string& id = invocation.arguments().front();
   const fs::path root = invocation.required("course", "DIR");
-  const Kit& kit = invocation.kit();
+  const Installation& installation = invocation.installation();
   const auto from = invocation.option("from");
   const course::Course source =
-      from ? course_with(*from, root, kit) : course::Course(kit.course() / "scaffold", kit);
+      from ? course_with(*from, root, installation)
+           : course::Course(installation.course() / "scaffold", installation);
   const course::Assignment lab = source.assignment(from.value_or(source.assignment_ids().front()));
 
   std::string text = "Wrote:\n";
-  for (const fs::path& folder : course::copy_lab(source, lab, root, id, kit)) {
+  for (const fs::path& folder : course::copy_lab(source, lab, root, id, installation)) {
     text += fmt::format("  {}\n", folder.string());
   }
-  if (from && source.root() == kit.course()) {
+  if (from && source.root() == installation.course()) {
     text += "Its references are public, so vary it: gpulab's docs/authoring.md says how.\n";
   }
   invocation.print(printable(fmt::format(

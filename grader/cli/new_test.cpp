@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
 
-using testing::Desk;
+using testing::CommandFixture;
 using testing::says;
 
 constexpr const char* new_manifest = "mine/assignments/near/assignment.xml";
@@ -14,16 +14,16 @@ constexpr const char* new_manifest = "mine/assignments/near/assignment.xml";
 }  // namespace
 
 TEST_CASE("A new lab passes verify at once, and its templates run", "[cli][new][slow]") {
-  const Desk desk;
-  desk.must("gpulab new near-2 --course 'my course'");
-  CHECK_THAT(desk.must("gpulab verify --course 'my course'"),
+  const CommandFixture fixture;
+  fixture.must("gpulab new near-2 --course 'my course'");
+  CHECK_THAT(fixture.must("gpulab verify --course 'my course'"),
              says("shortcuts") && says("openmp margin") && says("mistakes/openmp_forgets_root"));
-  CHECK_THAT(desk.must("gpulab start near-2 --backend openmp --course 'my course' && cp 'my "
-                       "course'/reference/near-2/openmp/naive/* near-2 && make -C near-2 run"),
+  CHECK_THAT(fixture.must("gpulab start near-2 --backend openmp --course 'my course' && cp 'my "
+                          "course'/reference/near-2/openmp/naive/* near-2 && make -C near-2 run"),
              says("distances: 0."));
   if (testing::skips_without("nvcc")) return;
-  CHECK_THAT(desk.must("gpulab start near-2 cu --backend cuda --course 'my course' && cp 'my "
-                       "course'/reference/near-2/cuda/naive/* cu && make -C cu run"),
+  CHECK_THAT(fixture.must("gpulab start near-2 cu --backend cuda --course 'my course' && cp 'my "
+                          "course'/reference/near-2/cuda/naive/* cu && make -C cu run"),
              says("distances: 0."));
 }
 
@@ -46,25 +46,25 @@ TEST_CASE("The tutorial does what it says", "[cli][new][slow]") {
     }
   }
   REQUIRE(expected > 4);
-  const Desk desk;
-  desk.write("tutorial", "set -e\nLOG=$PWD/log\ntrap 'cat $LOG' EXIT\n" + script);
-  const testing::Shell followed = desk.run("bash tutorial || { cat log; false; }");
+  const CommandFixture fixture;
+  fixture.write("tutorial", "set -e\nLOG=$PWD/log\ntrap 'cat $LOG' EXIT\n" + script);
+  const testing::Shell followed = fixture.run("bash tutorial || { cat log; false; }");
   INFO(followed.output);
   CHECK(followed.status == 0);
 }
 
 TEST_CASE("new renames a copy's header, and writes over nothing", "[cli][new]") {
-  const Desk desk;
-  desk.must("gpulab new near --course mine && gpulab new tree --from kdtree --course mine");
-  CHECK_THAT(desk.must("gpulab list --course mine"), says("near") && says("tree"));
-  CHECK(desk.run("grep -r 'kdtree.hpp\\|nearest.hpp\\|[.]/kdtree' mine").status == 1);
-  CHECK(fs::exists(desk.path() / "mine/assignments/lab_files.hpp"));
+  const CommandFixture fixture;
+  fixture.must("gpulab new near --course mine && gpulab new tree --from kdtree --course mine");
+  CHECK_THAT(fixture.must("gpulab list --course mine"), says("near") && says("tree"));
+  CHECK(fixture.run("grep -r 'kdtree.hpp\\|nearest.hpp\\|[.]/kdtree' mine").status == 1);
+  CHECK(fs::exists(fixture.path() / "mine/assignments/lab_files.hpp"));
 
-  desk.write("mine/assignments/near/README.md", "Ours");
-  desk.must("gpulab new next --from near --course mine");
-  CHECK(desk.read("mine/assignments/next/README.md") == "Ours");
+  fixture.write("mine/assignments/near/README.md", "Ours");
+  fixture.must("gpulab new next --from near --course mine");
+  CHECK(fixture.read("mine/assignments/next/README.md") == "Ours");
 
-  const std::string before = desk.must("find mine | sort");
+  const std::string before = fixture.must("find mine | sort");
   for (const auto& [arguments, cause] : std::map<std::string, std::string>{
            {"near --course mine", "already exists"},
            {"../up --course mine", "cannot be called"},
@@ -72,11 +72,11 @@ TEST_CASE("new renames a copy's header, and writes over nothing", "[cli][new]") 
            {"device --from pi --course mine", "device.hpp already"},
            {"other --from none --course mine", "no assignment called"},
            {"other", "--course DIR"}}) {
-    const testing::Shell refused = desk.run("gpulab new " + arguments);
+    const testing::Shell refused = fixture.run("gpulab new " + arguments);
     CHECK(refused.status == 2);
     CHECK_THAT(refused.output, says(cause));
   }
-  CHECK(desk.must("find mine | sort") == before);
+  CHECK(fixture.must("find mine | sort") == before);
 }
 
 TEST_CASE("A mistake in <function> names its line and the fix", "[cli][new]") {
@@ -94,10 +94,10 @@ TEST_CASE("A mistake in <function> names its line and the fix", "[cli][new]") {
       {"serial.cpp", "../assignment.xsd", "must name source in"},
       {"<code ", R"(<code plugin="serial.cpp" )", "takes the place of"},
   }));
-  const Desk desk;
-  desk.must("gpulab new near --course mine");
-  desk.edit(new_manifest, from, to);
-  CHECK_THAT(desk.run("gpulab start near --backend openmp --course mine").output, says(message));
+  const CommandFixture fixture;
+  fixture.must("gpulab new near --course mine");
+  fixture.edit(new_manifest, from, to);
+  CHECK_THAT(fixture.run("gpulab start near --backend openmp --course mine").output, says(message));
 }
 
 TEST_CASE("verify rejects a weak lab", "[cli][new][slow]") {
@@ -107,22 +107,22 @@ TEST_CASE("verify rejects a weak lab", "[cli][new][slow]") {
       {R"(name="n" type="uint32")", R"(name="n" type="size")",
        "must declare: int nearest_site(const float* points, std::size_t n,"},
   }));
-  const Desk desk;
-  desk.must("gpulab new near --course mine && rm -r mine/reference/near/mistakes");
-  desk.edit(new_manifest, from, to);
-  desk.edit(new_manifest, R"(<performance marks="20")", R"(<performance marks="0")");
-  const testing::Shell verified = desk.run("gpulab verify --course mine --backend openmp");
+  const CommandFixture fixture;
+  fixture.must("gpulab new near --course mine && rm -r mine/reference/near/mistakes");
+  fixture.edit(new_manifest, from, to);
+  fixture.edit(new_manifest, R"(<performance marks="20")", R"(<performance marks="0")");
+  const testing::Shell verified = fixture.run("gpulab verify --course mine --backend openmp");
   CHECK(verified.status != 0);
   CHECK_THAT(verified.output, says(message));
 }
 
 TEST_CASE("verify rejects a lab whose input is its answer", "[cli][new][slow]") {
-  const Desk desk;
-  desk.must(
+  const CommandFixture fixture;
+  fixture.must(
       "gpulab new near --course mine && rm -r mine/reference/near/mistakes && sed -i "
       "'s/distances.i. = .*/distances[i] = points[i];/' mine/assignments/near/serial.cpp");
-  desk.edit(new_manifest, R"(<performance marks="20")", R"(<performance marks="0")");
-  CHECK_THAT(desk.run("gpulab verify --course mine --backend openmp").output,
+  fixture.edit(new_manifest, R"(<performance marks="20")", R"(<performance marks="0")");
+  CHECK_THAT(fixture.run("gpulab verify --course mine --backend openmp").output,
              says("a copy of `points` would pass n=256,m=256"));
 }
 

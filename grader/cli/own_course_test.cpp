@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
 )";
 
 // A lab in C with ready-made data, of which the second set is secret, and no Makefile of its own.
-class TotalDesk : public testing::Desk {
+class TotalDesk : public testing::CommandFixture {
  public:
   TotalDesk() {
     write(total_manifest, R"(<assignment format="1" title="Total">
@@ -59,95 +59,100 @@ void gpulab_make_problem(Parameters& shape, Seed, std::unique_ptr<Problem>& prob
 }  // namespace
 
 TEST_CASE("A lab in C with data files verifies from any folder, and its template builds", "[cli]") {
-  const TotalDesk desk;
-  desk.must(
+  const TotalDesk fixture;
+  fixture.must(
       "gpulab verify total --course course && gpulab start total lab --backend openmp --course "
       "course"
       " && cp course/reference/total/openmp/sum.c lab");
-  CHECK_THAT(desk.must("make -C lab run <lab/data/0/input.txt"), says("-lrt") && says("Total: 3"));
+  CHECK_THAT(fixture.must("make -C lab run <lab/data/0/input.txt"),
+             says("-lrt") && says("Total: 3"));
   CHECK_THAT(
-      desk.must(fmt::format("{0} -S lab -B built && {0} --build built && echo 4 5 | built/sum is",
-                            testing::cmake())),
+      fixture.must(fmt::format(
+          "{0} -S lab -B built && {0} --build built && echo 4 5 | built/sum is", testing::cmake())),
       says("is 9"));
 }
 
 TEST_CASE("A secret case's data is in no release and no started folder", "[cli]") {
-  const TotalDesk desk;
-  desk.must(
+  const TotalDesk fixture;
+  fixture.must(
       "gpulab package total --for students --course course && tar -xzf total-students.tar.gz"
       " && gpulab start total lab --backend openmp --course course");
-  CHECK(desk.run("grep -r 31337 total-course lab").status == 1);
-  CHECK(desk.read("total-course/datasets/total/0/output.txt") == "Total: 3");
-  CHECK(desk.read("lab/data/0/input.txt") == "1 2");
+  CHECK(fixture.run("grep -r 31337 total-course lab").status == 1);
+  CHECK(fixture.read("total-course/datasets/total/0/output.txt") == "Total: 3");
+  CHECK(fixture.read("lab/data/0/input.txt") == "1 2");
 }
 
 TEST_CASE("A fault in the course's own files is a course error, and gives no mark", "[cli]") {
-  const TotalDesk desk;
-  desk.edit(total_manifest, "<code ", R"(<code student-files="support.c" )");
-  desk.write("course/assignments/total/support.c", "this does not compile");
-  desk.must("mkdir class && cp -r course/reference/total/openmp class/ana");
-  const testing::Shell ran = desk.run("gpulab batch total class --course course --out out");
+  const TotalDesk fixture;
+  fixture.edit(total_manifest, "<code ", R"(<code student-files="support.c" )");
+  fixture.write("course/assignments/total/support.c", "this does not compile");
+  fixture.must("mkdir class && cp -r course/reference/total/openmp class/ana");
+  const testing::Shell ran = fixture.run("gpulab batch total class --course course --out out");
   CHECK(ran.status == 2);
   CHECK_THAT(ran.output, says("The course's own files do not build") && says("support.c"));
-  CHECK_FALSE(fs::exists(desk.path() / "out/gradebook.csv"));
+  CHECK_FALSE(fs::exists(fixture.path() / "out/gradebook.csv"));
 }
 
 TEST_CASE("A header among the student files is there for every build", "[cli]") {
-  const testing::ClassDesk desk;
-  desk.edit(testing::manifest, "<code ", R"(<code student-files="helper.h" )");
+  const testing::ClassFixture fixture;
+  fixture.edit(testing::manifest, "<code ", R"(<code student-files="helper.h" )");
   for (const char* folder : {"course/assignments/double", "work"})
-    desk.write(folder + std::string("/helper.h"), "#define TWO 2\n");
-  desk.write("work/solution.cpp", testing::solution(replace_all(testing::do_the_work, "2", "TWO"),
-                                                    "#include \"helper.h\""));
-  CHECK_THAT(desk.must("gpulab check work --course course"), says("Score: 80 / 80"));
+    fixture.write(folder + std::string("/helper.h"), "#define TWO 2\n");
+  fixture.write(
+      "work/solution.cpp",
+      testing::solution(replace_all(testing::do_the_work, "2", "TWO"), "#include \"helper.h\""));
+  CHECK_THAT(fixture.must("gpulab check work --course course"), says("Score: 80 / 80"));
 }
 
 TEST_CASE("A started folder remembers its course, but only for the user who named it", "[cli]") {
-  const testing::ClassDesk desk;
-  desk.must("gpulab start double lab --backend openmp --course course");
-  desk.write("lab/solution.cpp",
-             testing::solution(std::string("if (n == 5001) return 0;\n") + testing::do_the_work));
-  CHECK_THAT(desk.run("make -C lab check").output, says("n=5001"));
-  CHECK_THAT(desk.run("cd lab && gpulab submit").output, says("Packed") && says("n=5001"));
-  CHECK(desk.run("cd lab && gpulab check --json ../r.json").status == 1);
+  const testing::ClassFixture fixture;
+  fixture.must("gpulab start double lab --backend openmp --course course");
+  fixture.write("lab/solution.cpp", testing::solution(std::string("if (n == 5001) return 0;\n") +
+                                                      testing::do_the_work));
+  CHECK_THAT(fixture.run("make -C lab check").output, says("n=5001"));
+  CHECK_THAT(fixture.run("cd lab && gpulab submit").output, says("Packed") && says("n=5001"));
+  CHECK(fixture.run("cd lab && gpulab check --json ../r.json").status == 1);
   CHECK_THAT(
-      desk.run("cd lab && " + desk.result()["findings"][0]["replay"].get<std::string>()).output,
+      fixture.run("cd lab && " + fixture.result()["findings"][0]["replay"].get<std::string>())
+          .output,
       says("This replay shows 1 problem"));
 
   const std::string as_another = "XDG_STATE_HOME=$PWD/state gpulab check lab --only build";
-  CHECK_THAT(desk.run(as_another).output, says("Add --course DIR once"));
-  desk.must(as_another + " --course course && " + as_another);
+  CHECK_THAT(fixture.run(as_another).output, says("Add --course DIR once"));
+  fixture.must(as_another + " --course course && " + as_another);
 }
 
 TEST_CASE("A replay makes the earlier calls that a failure needs", "[cli]") {
-  const testing::ClassDesk desk;
-  desk.write("work/solution.cpp", testing::solution(R"(static const std::size_t first_size = n;
+  const testing::ClassFixture fixture;
+  fixture.write("work/solution.cpp", testing::solution(R"(static const std::size_t first_size = n;
       for (std::size_t i = 0; i < n && i < first_size; ++i) output[i] = 2 * input[i];)"));
-  desk.edit(testing::manifest, R"(<case shape="n=5001"/>)",
-            R"(<case shape="n=5001"/><case shape="n=9001"/>)");
-  CHECK(desk.run("gpulab check work --course course --only correctness --json r.json").status == 1);
-  const std::string replay = desk.result()["findings"][0]["replay"];
+  fixture.edit(testing::manifest, R"(<case shape="n=5001"/>)",
+               R"(<case shape="n=5001"/><case shape="n=9001"/>)");
+  CHECK(fixture.run("gpulab check work --course course --only correctness --json r.json").status ==
+        1);
+  const std::string replay = fixture.result()["findings"][0]["replay"];
   CHECK_THAT(replay, says("--after"));
-  CHECK_THAT(desk.run(replay).output, says("This replay shows 1 problem"));
+  CHECK_THAT(fixture.run(replay).output, says("This replay shows 1 problem"));
 }
 
 TEST_CASE("Work that was saved in an unusual way is graded or reviewed, never given 0", "[cli]") {
-  const testing::ClassDesk desk;
+  const testing::ClassFixture fixture;
   const std::string right = testing::solution(testing::do_the_work);
-  const std::string untouched = desk.read("course/templates/double/openmp/solution.cpp");
+  const std::string untouched = fixture.read("course/templates/double/openmp/solution.cpp");
   std::string utf16 = "\xFF\xFE";
   for (const char letter : right) utf16 += {letter, '\0'};
-  desk.write("class/utf16/solution.cpp", utf16);
-  desk.write("class/case/solution.cpp", "#include \"util.h\"\n" + right);
-  desk.write("class/case/Util.h", "");
-  desk.write("class/notebook/solution.cpp", untouched);
-  desk.write("class/notebook/lab.ipynb", nlohmann::json{{"cells", {{{"source", right}}}}}.dump());
-  desk.write("class/nothing/solution.cpp", untouched);
-  desk.must(testing::ClassDesk::batch);
+  fixture.write("class/utf16/solution.cpp", utf16);
+  fixture.write("class/case/solution.cpp", "#include \"util.h\"\n" + right);
+  fixture.write("class/case/Util.h", "");
+  fixture.write("class/notebook/solution.cpp", untouched);
+  fixture.write("class/notebook/lab.ipynb",
+                nlohmann::json{{"cells", {{{"source", right}}}}}.dump());
+  fixture.write("class/nothing/solution.cpp", untouched);
+  fixture.must(testing::ClassFixture::batch);
   for (const char* student : {"utf16", "case"})
-    CHECK(desk.cells(student, "status score") == "graded 80");
-  CHECK_THAT(desk.cells("notebook", "status review"), says("needs_review") && says("lab.ipynb"));
-  CHECK(desk.cells("nothing", "status score") == "graded 0");
+    CHECK(fixture.cells(student, "status score") == "graded 80");
+  CHECK_THAT(fixture.cells("notebook", "status review"), says("needs_review") && says("lab.ipynb"));
+  CHECK(fixture.cells("nothing", "status score") == "graded 0");
 }
 
 }  // namespace gpulab::cli

@@ -15,11 +15,11 @@ Exit package(const Invocation& invocation) {
   const course::Assignment assignment = course.assignment(invocation.arguments().front());
   const grading::Options options = invocation.grading_options();
   const deploy::Package made =
-      target == 0 ? deploy::package_for_students(invocation.workshop(Code::own), course, assignment,
-                                                 options)
-                  : deploy::package_for_host(invocation.kit(), course, assignment, options,
-                                             {static_cast<deploy::Host>(target - 1),
-                                              invocation.option("provisional").has_value()});
+      target == 0
+          ? deploy::package_for_students(invocation.host(Code::own), course, assignment, options)
+          : deploy::package_for_host(invocation.installation(), course, assignment, options,
+                                     {static_cast<deploy::Host>(target - 1),
+                                      invocation.option("provisional").has_value()});
 
   // --out is a folder, unless it is named like an archive.
   const fs::path out = invocation.option("out").value_or("");

@@ -21,17 +21,17 @@ struct LastCheck {
 };
 
 // Nothing if there is no program to run, since saying so is as quick.
-std::optional<std::string> key_of_check(const Invocation& invocation, trial::Rigs& rigs,
-                                        const OwnWork& work,
+std::optional<std::string> key_of_check(const Invocation& invocation,
+                                        execution::LabBuilders& builders, const OwnWork& work,
                                         const submission::Submission& sources) {
-  const course::Backend* backend = classroom::backend_for(rigs, sources, work.options);
+  const course::Backend* backend = classroom::backend_for(builders, sources, work.options);
   if (backend == nullptr || work.options.is_replay()) return std::nullopt;
-  const classroom::Key key =
-      classroom::Keys(rigs, work.options, classroom::Keys::Place::here).of(sources.hash(), backend);
+  const classroom::Key key = classroom::Keys(builders, work.options, classroom::Keys::Place::here)
+                                 .of(sources.hash(), backend);
   return digest(fmt::format(
       "{} {} {} {} {} {} {} {}", key.name(), read_file(work.assignment.folder / "assignment.xml"),
       work.options.check_command, static_cast<int>(work.options.extra),
-      static_cast<int>(rigs.workshop().sandbox.isolation()), invocation.style().colour,
+      static_cast<int>(builders.host().sandbox.isolation()), invocation.style().colour,
       invocation.style().width, invocation.option("html").has_value()));
 }
 
@@ -44,10 +44,11 @@ Exit exit_of(const grading::Result& result) {
 
 Exit check_own_work(const Invocation& invocation, const course::Course& course, const OwnWork& work,
                     submission::Submission sources) {
-  trial::Rigs rigs(invocation.workshop(Code::own, {}, course.root()), course, work.assignment);
-  const auto key = key_of_check(invocation, rigs, work, sources);
+  execution::LabBuilders builders(invocation.host(Code::own, {}, course.root()), course,
+                                  work.assignment);
+  const auto key = key_of_check(invocation, builders, work, sources);
   const fs::path file =
-      rigs.workshop().cache / ("check-" + digest(fs::weakly_canonical(work.folder).string()));
+      builders.host().cache / ("check-" + digest(fs::weakly_canonical(work.folder).string()));
   if (key && !invocation.option("again") && fs::exists(file)) {
     if (const auto last = protocol::decode<LastCheck>(read_file(file)); last && last->key == *key) {
       invocation.deliver(last->reports);
@@ -58,7 +59,7 @@ Exit check_own_work(const Invocation& invocation, const course::Course& course, 
   }
 
   const grading::Result result =
-      grading::Candidate(rigs, std::move(sources), work.options).finish();
+      grading::Candidate(builders, std::move(sources), work.options).finish();
   const LastCheck made{key.value_or(""), exit_of(result), invocation.reports_of(result)};
   invocation.deliver(made.reports);
   if (key && made.exit != Exit::failed && !result.observed.machine_was_busy)

@@ -1,7 +1,7 @@
 // gpulab replay DIR STUDENT
 #include <fmt/format.h>
 
-#include "classroom/ledger.hpp"
+#include "classroom/class_marks.hpp"
 #include "classroom/roster.hpp"
 #include "classroom/sheet_names.hpp"
 #include "cli/invocation.hpp"
@@ -12,32 +12,32 @@
 namespace gpulab::cli {
 namespace {
 
-const classroom::Row& row_of(const classroom::Ledger& ledger, const std::string& student) {
-  auto row = std::ranges::find(ledger.rows, student, &classroom::Row::student);
-  if (row == ledger.rows.end()) {
+const classroom::Row& row_of(const classroom::ClassMarks& class_marks, const std::string& student) {
+  auto row = std::ranges::find(class_marks.rows, student, &classroom::Row::student);
+  if (row == class_marks.rows.end()) {
     const auto fits = [&](const classroom::Row& one) {
       return one.aliases.contains(classroom::as_alias(student));
     };
-    if (std::ranges::count_if(ledger.rows, fits) == 1)
-      row = std::ranges::find_if(ledger.rows, fits);
+    if (std::ranges::count_if(class_marks.rows, fits) == 1)
+      row = std::ranges::find_if(class_marks.rows, fits);
   }
-  if (row == ledger.rows.end() || row->attempts == 0) {
+  if (row == class_marks.rows.end() || row->attempts == 0) {
     throw UsageError(fmt::format(
         "No work of \"{}\" is in the gradebook. Give an id from its `student` column.", student));
   }
   return *row;
 }
 
-void require_no_work_due(const classroom::Ledger& ledger, const fs::path& folder) {
-  const fs::path sheets = ledger.sheets_folder(folder);
-  classroom::require_sheets_unchanged(sheets, ledger.sheets_digest);
-  if (!ledger.last_deadline) {
+void require_no_work_due(const classroom::ClassMarks& class_marks, const fs::path& folder) {
+  const fs::path sheets = class_marks.sheets_folder(folder);
+  classroom::require_sheets_unchanged(sheets, class_marks.sheets_digest);
+  if (!class_marks.last_deadline) {
     throw UsageError(
         "--reveal shows secret cases, so it waits for the deadline. Set one in policy.csv, and run "
         "`gpulab batch` again.");
   }
   const classroom::Policy policy = classroom::read_policy(sheets / "policy.csv");
-  const classroom::Time due{std::chrono::seconds(*ledger.last_deadline)};
+  const classroom::Time due{std::chrono::seconds(*class_marks.last_deadline)};
   const classroom::Time last = policy.end_of_late_window(due).value_or(due);
   // In the clock's own nanoseconds, a far deadline would overflow.
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
@@ -67,25 +67,25 @@ std::string comparison(const grading::Marks& recorded, const grading::Marks& now
 
 Exit replay(const Invocation& invocation) {
   const fs::path folder = invocation.arguments()[0];
-  const classroom::Ledger ledger = read_finished_ledger(invocation, folder);
-  const classroom::Row& row = row_of(ledger, invocation.arguments()[1]);
-  const course::Course course = invocation.course(ledger.course);
-  const course::Assignment assignment = course.assignment(ledger.assignment);
-  const classroom::Record recorded = classroom::Store(folder).load(row.key, assignment);
+  const classroom::ClassMarks class_marks = read_finished_class_marks(invocation, folder);
+  const classroom::Row& row = row_of(class_marks, invocation.arguments()[1]);
+  const course::Course course = invocation.course(class_marks.course);
+  const course::Assignment assignment = course.assignment(class_marks.assignment);
+  const classroom::StoredResult recorded = classroom::Store(folder).load(row.key, assignment);
 
   grading::Options options = invocation.grading_options();
-  options.backend = ledger.backend;
+  options.backend = class_marks.backend;
   options.secret = course.secret();
   options.seeds = recorded.seeds;
   options.timed_seed = recorded.result.observed.timed_seed;
   options.reveal = invocation.option("reveal").has_value();
-  if (options.reveal) require_no_work_due(ledger, folder);
+  if (options.reveal) require_no_work_due(class_marks, folder);
   if (const auto& device = recorded.result.device; device && !invocation.option("device"))
     options.device = device->kind;
 
   const grading::Result result =
-      grading::grade(invocation.workshop(Code::others, {fs::absolute(folder)}, course.root()),
-                     course, assignment, recorded.result.submission, options);
+      grading::grade(invocation.host(Code::others, {fs::absolute(folder)}, course.root()), course,
+                     assignment, recorded.result.submission, options);
   invocation.deliver(result);
   invocation.print("\n" + comparison(recorded.result.marks, result.marks));
   return result.marks.status == grading::Status::grader_error ? Exit::failed : Exit::done;

@@ -9,7 +9,7 @@
 #include "classroom/gradebook.hpp"
 #include "deploy/answer.hpp"
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
@@ -54,8 +54,8 @@ class RandomGradings {
     if (one_in(20)) observed.findings.push_back({.effect = grading::Effect::voids_marks});
     const double ratio = between(0.5, 9);
     observed.speed =
-        grading::Speed{.contestants = {{.name = "submission", .seconds = {ratio, ratio, ratio}},
-                                       {.name = "handout", .ratio = {ratio, ratio, ratio}}},
+        grading::Speed{.programs = {{.name = "submission", .seconds = {ratio, ratio, ratio}},
+                                    {.name = "handout", .ratio = {ratio, ratio, ratio}}},
                        .naive_over_handout = 3};
     return observed;
   }
@@ -64,7 +64,7 @@ class RandomGradings {
   Observations worsened(Observations observed) {
     grading::CaseOutcome& outcome = observed.cases.at(random_() % observed.cases.size());
     grading::Speed speed = observed.speed.value_or(grading::Speed{});
-    trial::Estimate& ratio = speed.contestants.at(1).ratio;
+    execution::MedianInterval& ratio = speed.programs.at(1).ratio;
     if (one_in(2)) ratio.median *= between(1, 4);
     speed.noisy = one_in(2);
     if (speed.noisy) ratio = {ratio.median, ratio.median / 3, ratio.median * 3};
@@ -195,12 +195,12 @@ TEST_CASE("The gradebook, every export and every host give one firm percentage",
 TEST_CASE("A program gains nothing by being slow, erratic or impossible to simulate",
           "[marks][slow]") {
   if (testing::skips_without("nvcc")) return;
-  const testing::Desk desk;
-  desk.edit(testing::manifest, "<limits ", R"(<limits large-instructions="3e7" )");
+  const testing::CommandFixture fixture;
+  fixture.edit(testing::manifest, "<limits ", R"(<limits large-instructions="3e7" )");
   const std::string plain = testing::reference("cuda").at("solution.cu");
   const std::string kernel_start = "if (i < n)";
   REQUIRE(contains(plain, kernel_start));
-  desk.write("class/plain/solution.cu", plain);
+  fixture.write("class/plain/solution.cu", plain);
   std::mt19937 random(16);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must come back.
   const std::vector<std::string> handicaps{"for (int k = 0; k < 20; ++k) atomicAdd(values, 0);",
                                            "for (;;) atomicAdd(values, 0);",
@@ -208,11 +208,11 @@ TEST_CASE("A program gains nothing by being slow, erratic or impossible to simul
   for (int i = 0; i < 6; ++i) {
     const std::string handicap = fmt::format("if (n > {}) {{ {} }}", 1U << (12 + (random() % 6)),
                                              handicaps.at(static_cast<std::size_t>(i) % 3));
-    desk.write(fmt::format("class/s{}/solution.cu", i),
-               replace_all(plain, kernel_start, handicap + kernel_start));
+    fixture.write(fmt::format("class/s{}/solution.cu", i),
+                  replace_all(plain, kernel_start, handicap + kernel_start));
   }
-  desk.must("gpulab batch double class --out out --course course --device simulator");
-  const std::vector<classroom::Row> rows = classroom::read_ledger(desk.path() / "out").rows;
+  fixture.must("gpulab batch double class --out out --course course --device simulator");
+  const std::vector<classroom::Row> rows = classroom::read_class_marks(fixture.path() / "out").rows;
   REQUIRE(rows.size() == 7);
   CHECK(rows[0].firm_score == 80);
   for (const classroom::Row& row : rows) {

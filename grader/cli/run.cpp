@@ -6,10 +6,10 @@
 #include <iostream>
 
 #include "cli/invocation.hpp"
+#include "execution/standalone_program.hpp"
 #include "report/json.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
-#include "trial/whole.hpp"
 
 namespace gpulab::cli {
 
@@ -20,22 +20,24 @@ Exit run(const Invocation& invocation) {
   if (!backend.runs_on(course::DeviceKind::simulator)) {
     throw UsageError("`gpulab run` is for CUDA programs, not " + backend.title + " ones.");
   }
-  grading::AuditOptions options{.with_faults = invocation.option("faults").has_value(),
-                                .before_running = [&] { invocation.print({}); }};
+  grading::StandaloneOptions options{.with_faults = invocation.option("faults").has_value(),
+                                     .before_running = [&] { invocation.print({}); }};
   options.block_budget = invocation.count("budget").value_or(options.block_budget);
 
-  const submission::Loose loose =
+  const submission::StandaloneSources standalone =
       submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
-  const submission::Surroundings surroundings(invocation.passed_on(), loose.files);
-  const trial::Workshop workshop = invocation.workshop(Code::own);
-  const trial::Platform platform(
-      workshop, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());
-  workshop.progress("Building");
+  const submission::WorkingFolder working_folder(invocation.passed_on(), standalone.files);
+  const execution::HostContext host = invocation.host(Code::own);
+  const execution::Toolchain toolchain(
+      host, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());
+  host.progress("Building");
   const std::string flags = fmt::format("{}", fmt::join(invocation.values_of("flags"), " "));
-  const trial::Builds builds = trial::build_both(
-      workshop, !invocation.option("quick"),
-      [&](trial::Flavour flavour) { return trial::build_whole(platform, loose, flavour, flags); });
-  const grading::Audit audit = grading::audit(platform, loose.files, builds, surroundings, options);
+  const execution::Builds builds = execution::build_both(
+      host, !invocation.option("quick"), [&](execution::BuildType build_type) {
+        return execution::build_standalone(toolchain, standalone, build_type, flags);
+      });
+  const grading::StandaloneCheck audit =
+      grading::audit(toolchain, standalone.files, builds, working_folder, options);
   if (const auto file = invocation.option("json")) write_file(*file, report::to_json(audit));
   invocation.print({});
   std::cerr << report::to_terminal(audit, report::Style::for_descriptor(STDERR_FILENO));

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
@@ -142,19 +142,19 @@ TEST_CASE("Bad usage of run is refused, with its cause", "[run]") {
 
 TEST_CASE("run never replaces a file that the program did not see whole", "[cli][run]") {
   if (skips_without("nvcc")) return;
-  const Desk desk;
-  desk.write("log.cu", R"(#include <cstdio>
+  const CommandFixture fixture;
+  fixture.write("log.cu", R"(#include <cstdio>
 #include <string>
 int main() {
   for (std::string name : {std::string("results/timings.csv"), std::string("huge") + ".log"})
     std::fputs("new\n", std::fopen(name.c_str(), "a"));
 })");
-  desk.write("results/timings.csv", "old\n");
-  desk.must("touch $(seq 2100) && truncate -s 65M huge.log");
-  CHECK_THAT(desk.must("gpulab run log.cu --quick"), says("huge.log is left as it is"));
-  CHECK(desk.read("results/timings.csv") == "old\nnew\n");
-  CHECK(fs::file_size(desk.path() / "huge.log") == 65U << 20U);
-  CHECK(desk.read("huge.log.new") == "new\n");
+  fixture.write("results/timings.csv", "old\n");
+  fixture.must("touch $(seq 2100) && truncate -s 65M huge.log");
+  CHECK_THAT(fixture.must("gpulab run log.cu --quick"), says("huge.log is left as it is"));
+  CHECK(fixture.read("results/timings.csv") == "old\nnew\n");
+  CHECK(fs::file_size(fixture.path() / "huge.log") == 65U << 20U);
+  CHECK(fixture.read("huge.log.new") == "new\n");
 }
 
 }  // namespace gpulab::cli

@@ -1,8 +1,8 @@
 // gpulab similar DIR
 #include <fmt/format.h>
 
+#include "classroom/class_marks.hpp"
 #include "classroom/intake.hpp"
-#include "classroom/ledger.hpp"
 #include "classroom/sheet.hpp"
 #include "classroom/similar_page.hpp"
 #include "cli/invocation.hpp"
@@ -19,9 +19,9 @@ using classroom::Work;
 std::vector<Work> works_in(const fs::path& place,
                            const std::optional<course::Assignment>& assignment) {
   std::vector<Work> works;
-  if (classroom::has_ledger(place)) {
+  if (classroom::has_class_marks(place)) {
     const classroom::Store store(place);
-    for (const classroom::Row& row : classroom::read_ledger(place).rows) {
+    for (const classroom::Row& row : classroom::read_class_marks(place).rows) {
       if (row.attempts == 0) continue;
       works.push_back({.name = row.student,
                        .team = classroom::as_label(row.team),
@@ -59,12 +59,13 @@ std::string lab_of(const course::Course& course, const fs::path& place) {
 
 Exit similar(const Invocation& invocation) {
   const fs::path place = invocation.arguments()[0];
-  const auto ledger =
-      classroom::has_ledger(place) ? std::optional(classroom::read_ledger(place)) : std::nullopt;
-  const course::Course course = invocation.course(ledger ? ledger->course : "");
+  const auto class_marks = classroom::has_class_marks(place)
+                               ? std::optional(classroom::read_class_marks(place))
+                               : std::nullopt;
+  const course::Course course = invocation.course(class_marks ? class_marks->course : "");
   const auto named = invocation.option("assignment");
-  const course::Assignment assignment =
-      course.assignment(named ? *named : (ledger ? ledger->assignment : lab_of(course, place)));
+  const course::Assignment assignment = course.assignment(
+      named ? *named : (class_marks ? class_marks->assignment : lab_of(course, place)));
 
   std::vector<Work> works = works_in(place, assignment);
   const std::size_t students = works.size();
@@ -81,7 +82,7 @@ Exit similar(const Invocation& invocation) {
       std::min<std::uint64_t>(invocation.count("pairs").value_or(100), 10000));
 
   const fs::path page =
-      invocation.option("html").value_or(ledger ? place / "similar.html" : "similar.html");
+      invocation.option("html").value_or(class_marks ? place / "similar.html" : "similar.html");
   if (const auto file = invocation.option("json")) write_file(*file, to_json(works, matches));
   write_file(page, to_similar_page(assignment.title, works, matches));
   if (!invocation.option("html")) close_to_others(page);  // It shows the students' work.

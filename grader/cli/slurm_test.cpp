@@ -3,30 +3,30 @@
 #include <unistd.h>
 
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
 
 using namespace testing;
 
-std::string on_cluster(const ClassDesk& desk, const std::string& script) {
-  desk.write("script", script);
-  return desk.must(fmt::format("unshare -n bash {} bash -e script",
-                               shell_quote(programs_folder() / "with_slurm")));
+std::string on_cluster(const ClassFixture& fixture, const std::string& script) {
+  fixture.write("script", script);
+  return fixture.must(fmt::format("unshare -n bash {} bash -e script",
+                                  shell_quote(programs_folder() / "with_slurm")));
 }
 
 }  // namespace
 
 TEST_CASE("A class is graded on Slurm, though its tasks are cancelled", "[cli][slurm][slow]") {
   if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
-  const ClassDesk desk;
-  desk.hand_in("ana");
-  desk.hand_in("bo", std::string("if (n == 5001) return 0;\n") + do_the_work);
-  desk.hand_in("cy");
-  desk.write("class/di/essay.pdf", "");
+  const ClassFixture fixture;
+  fixture.hand_in("ana");
+  fixture.hand_in("bo", std::string("if (n == 5001) return 0;\n") + do_the_work);
+  fixture.hand_in("cy");
+  fixture.write("class/di/essay.pdf", "");
 
-  const std::string said = on_cluster(desk, fmt::format(R"sh(
+  const std::string said = on_cluster(fixture, fmt::format(R"sh(
 ! {0} --slurm --sbatch=--partition=none
 scontrol update PartitionName=main State=DOWN
 {0} --slurm --sbatch=--comment='lab 2' --sbatch=--time=9 &
@@ -40,24 +40,24 @@ wait $!
 scontrol show jobs | grep -o 'JobState=[A-Z]*' | sort | uniq -c
 {0} --slurm
 )sh",
-                                                        ClassDesk::batch));
+                                                           ClassFixture::batch));
   CHECK_THAT(said, says("Slurm did not take the job") && says("gpu:1, 9:00, lab 2") &&
                        says("2 JobState=CANCELLED") && says("3 submissions graded now") &&
                        says("0 submissions graded now, 4 before"));
-  CHECK(desk.cells("ana", "score") == "80");
-  CHECK(desk.cells("bo", "correctness") == "40");
-  CHECK(desk.cells("cy", "score") == "80");
-  CHECK(desk.cells("di", "status") == "not_built");
+  CHECK(fixture.cells("ana", "score") == "80");
+  CHECK(fixture.cells("bo", "correctness") == "40");
+  CHECK(fixture.cells("cy", "score") == "80");
+  CHECK(fixture.cells("di", "status") == "not_built");
 }
 
 TEST_CASE("Tasks on a hidden partition are submitted once, within the site's limits",
           "[cli][slurm][slow]") {
   if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
-  const ClassDesk desk;
+  const ClassFixture fixture;
   // That is work for three tasks, where the site allows arrays of two.
   for (int i = 0; i < 17; ++i)
-    desk.write(fmt::format("class/s{}/solution.cpp", i), fmt::format("#error {}\n", i));
-  const std::string said = on_cluster(desk, fmt::format(R"sh(
+    fixture.write(fmt::format("class/s{}/solution.cpp", i), fmt::format("#error {}\n", i));
+  const std::string said = on_cluster(fixture, fmt::format(R"sh(
 echo MaxArraySize=2 >>"$SLURM_CONF"
 scontrol reconfigure
 scontrol update PartitionName=main Hidden=YES
@@ -66,25 +66,26 @@ SQUEUE_PARTITION=other {0} --slurm --isolation container --sbatch=--array=%1
 echo "$(ls out/slurm/*.log | wc -l) tasks"
 scontrol --all show jobs | grep -o 'ArrayTaskThrottle=1'
 )sh",
-                                                        ClassDesk::batch));
+                                                           ClassFixture::batch));
   CHECK_THAT(said, says("17 not built") && says("\n1 tasks") && says("ArrayTaskThrottle=1") &&
                        !says("again"));
-  CHECK_THAT(desk.read("out/" + desk.cells("s0", "result")), says(R"("isolation": "container)"));
+  CHECK_THAT(fixture.read("out/" + fixture.cells("s0", "result")),
+             says(R"("isolation": "container)"));
 }
 
 TEST_CASE("Tasks that never finish give no mark", "[cli][slurm][slow]") {
   if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
-  const ClassDesk desk;
-  desk.hand_in("ana");
-  const std::string said = on_cluster(desk, fmt::format(R"sh(
+  const ClassFixture fixture;
+  fixture.hand_in("ana");
+  const std::string said = on_cluster(fixture, fmt::format(R"sh(
 scontrol update PartitionName=main State=DOWN
 {0} --slurm &
 while kill -0 $!; do scancel --me; sleep 0.2; done
 wait $! || echo "ended with $?"
 )sh",
-                                                        ClassDesk::batch));
+                                                           ClassFixture::batch));
   CHECK_THAT(said, says("ended with 3") && says("never finished"));
-  CHECK(desk.cells("ana", "status score") == "grader_error ");
+  CHECK(fixture.cells("ana", "status score") == "grader_error ");
 }
 
 }  // namespace gpulab::cli

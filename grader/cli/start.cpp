@@ -17,9 +17,9 @@ void remove_secret_data(const Invocation& invocation, const course::Course& cour
                         const course::Assignment& assignment, FileSet& files) {
   if (!fs::is_directory(assignment.datasets())) return;
   const fs::path datasets = fs::path("datasets") / assignment.id;
-  for (const fs::path file :
-       deploy::secret_files(invocation.workshop(Code::own), assignment,
-                            deploy::public_files(course, assignment, {}, invocation.kit()))) {
+  for (const fs::path file : deploy::secret_files(
+           invocation.host(Code::own), assignment,
+           deploy::public_files(course, assignment, {}, invocation.installation()))) {
     if (is_within(file, datasets)) files.erase("data" / file.lexically_relative(datasets));
   }
 }
@@ -37,7 +37,7 @@ Exit start(const Invocation& invocation) {
   }
 
   FileSet files = course.starter(assignment, course.backend(*backend));
-  const bool is_own_course = !fs::equivalent(course.root(), invocation.kit().course());
+  const bool is_own_course = !fs::equivalent(course.root(), invocation.installation().course());
   if (is_own_course) remove_secret_data(invocation, course, assignment, files);
   if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw UsageError(folder.string() + " is a file. Name a folder.");

@@ -11,9 +11,9 @@ Exit verify(const Invocation& invocation) {
   const course::Course course = invocation.course();
   grading::Options options = invocation.grading_options();
   options.secret = course.secret();
-  trial::Workshop workshop = invocation.workshop(Code::own);
+  execution::HostContext host = invocation.host(Code::own);
   if (!invocation.style().colour) {
-    workshop.progress = [](std::string_view) {};  // The verdicts are a log's progress.
+    host.progress = [](std::string_view) {};  // The verdicts are a log's progress.
   }
 
   std::map<std::string, std::vector<grading::Verdict>> verdicts;
@@ -22,7 +22,7 @@ Exit verify(const Invocation& invocation) {
   std::size_t skipped = 0;
   for (const course::Assignment& assignment : invocation.assignments(course)) {
     invocation.print(invocation.style().strong(assignment.id) + "\n");
-    grading::verify(workshop, course, assignment, options, invocation.count("seeds"),
+    grading::verify(host, course, assignment, options, invocation.count("seeds"),
                     [&](const grading::Verdict& verdict) {
                       invocation.print(report::to_terminal(verdict, invocation.style()));
                       verdicts[assignment.id].push_back(verdict);

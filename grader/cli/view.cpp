@@ -34,7 +34,7 @@ Exit view(const Invocation& invocation) {
   options.only = grading::Stage::build;
   options.extra = grading::Extra::picture;
   const grading::Result result =
-      grading::grade(invocation.workshop(Code::own, {}, course.root()), course, assignment,
+      grading::grade(invocation.host(Code::own, {}, course.root()), course, assignment,
                      submission::read_submission(folder, assignment.file_rules()), options);
   if (const auto& error = result.observed.grader_error) throw GraderError(*error);
   if (!result.observed.findings.empty()) {

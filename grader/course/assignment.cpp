@@ -48,8 +48,9 @@ void generate_code(const Element& element, Assignment& assignment) {
   assignment.plugin_sources.push_back(
       generate("generated_plugin.cpp", plugin_source(function, header)));
   if (std::ranges::count(assignment.student_files, "main.cpp", &fs::path::filename) > 0) return;
-  const Case& example = *std::ranges::find_if(
-      assignment.cases, [](const Case& of) { return !of.secret && !of.trivial; });
+  const Case& example = *std::ranges::find_if(assignment.cases, [](const Case& test_case) {
+    return !test_case.secret && !test_case.trivial;
+  });
   assignment.student_files.push_back(generate(
       "main.cpp", main_source(function, assignment.header.filename(), example.shape.values())));
 }
@@ -202,12 +203,12 @@ Shape::Shape(std::string_view text) {
   text_ = fmt::format("{}", fmt::join(pairs, ","));
 }
 
-const Reference* Ladder::find(std::string_view name) const {
+const Reference* ReferenceSet::find(std::string_view name) const {
   const auto found = std::ranges::find(references, name, &Reference::name);
   return found != references.end() ? &*found : nullptr;
 }
 
-const RecordedTime* Ladder::record_of(std::string_view rung, DeviceKind device) const {
+const RecordedTime* ReferenceSet::record_of(std::string_view rung, DeviceKind device) const {
   const auto found = std::ranges::find_if(
       recorded, [&](const RecordedTime& one) { return one.rung == rung && one.device == device; });
   return found != recorded.end() ? &*found : nullptr;
@@ -223,7 +224,7 @@ FileSet Assignment::read_student_files() const {
 
 FileRules Assignment::file_rules() const {
   FileRules rules{read_student_files(), program.has_value()};
-  for (const Ladder& one : ladders) {
+  for (const ReferenceSet& one : reference_sets) {
     for (const auto& [name, content] : rules.provided) {
       const fs::path file = course_root() / "templates" / id / one.backend / name;
       if (fs::exists(file)) rules.replacements[file] = read_file(file);
@@ -233,14 +234,14 @@ FileRules Assignment::file_rules() const {
 }
 
 std::vector<std::string> Assignment::backend_names() const {
-  std::vector<std::string> names(ladders.size());
-  std::ranges::transform(ladders, names.begin(), &Ladder::backend);
+  std::vector<std::string> names(reference_sets.size());
+  std::ranges::transform(reference_sets, names.begin(), &ReferenceSet::backend);
   return names;
 }
 
-const Ladder* Assignment::ladder(std::string_view backend) const {
-  const auto found = std::ranges::find(ladders, backend, &Ladder::backend);
-  return found != ladders.end() ? &*found : nullptr;
+const ReferenceSet* Assignment::reference_set(std::string_view backend) const {
+  const auto found = std::ranges::find(reference_sets, backend, &ReferenceSet::backend);
+  return found != reference_sets.end() ? &*found : nullptr;
 }
 
 const TimedCase* Assignment::timed_on(std::string_view backend, DeviceKind device) const {
@@ -259,7 +260,7 @@ const Case* Assignment::timed_case(std::string_view backend, DeviceKind device) 
 }
 
 void require_references(const Assignment& assignment) {
-  if (std::ranges::none_of(assignment.ladders, &Ladder::released)) return;
+  if (std::ranges::none_of(assignment.reference_sets, &ReferenceSet::released)) return;
   throw UsageError(fmt::format(
       "This {} is a release for students, with no references and no secret cases. Use `gpulab "
       "check`, or give the staff's own course to --course.",
@@ -319,14 +320,14 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
     const Backend& backend = backends.at(
         element.allow("name link template-marks released", "rung baseline style recorded")
             .choice("name", backend_names));
-    assignment.ladders.push_back(
-        read_ladder(element, backend, course / "reference" / id, assignment));
+    assignment.reference_sets.push_back(
+        read_reference_set(element, backend, course / "reference" / id, assignment));
   }
-  if (assignment.ladders.empty()) {
+  if (assignment.reference_sets.empty()) {
     root.reject("no back end is accepted", R"(add <backend name="cuda"> with its rungs)");
   }
-  assignment.essence =
-      root.essence(
+  assignment.canonical_text =
+      root.canonical_text(
           "title marks silent-share default-deduction deduct naive-share handout-slack "
           "zero-at-naive advice sweep scaling one-core least-kernel-share template-marks picture "
           "baseline style xmlns:xsi "

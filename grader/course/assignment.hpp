@@ -118,7 +118,7 @@ struct RecordedTime {
 };
 
 // What the assignment offers for one back end.
-struct Ladder {
+struct ReferenceSet {
   std::string backend;
   std::string link_flags;
   std::vector<Reference> references;
@@ -197,16 +197,16 @@ struct Assignment {
   std::vector<Scaling> scalings;
   double least_kernel_share = 0.25;  // Of the hand-out rung's call, for `verify`.
   std::optional<Picture> picture;
-  std::vector<Ladder> ladders;
+  std::vector<ReferenceSet> reference_sets;
   Rubric rubric;
-  std::string essence;  // All of the manifest that can change what a grading observes.
+  std::string canonical_text;  // All of the manifest that can change what a grading observes.
 
   [[nodiscard]] fs::path course_root() const { return folder.parent_path().parent_path(); }
   [[nodiscard]] fs::path datasets() const { return course_root() / "datasets" / id; }
   [[nodiscard]] FileRules file_rules() const;
   [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
   [[nodiscard]] std::vector<std::string> backend_names() const;
-  [[nodiscard]] const Ladder* ladder(std::string_view backend) const;
+  [[nodiscard]] const ReferenceSet* reference_set(std::string_view backend) const;
   [[nodiscard]] const TimedCase* timed_on(std::string_view backend, DeviceKind device) const;
   [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
 };

@@ -19,7 +19,7 @@ Assignment load(const std::string& text) {
   const TemporaryFolder course;
   fs::copy(testing::course_folder(), course.path(), fs::copy_options::recursive);
   write_file(course.path() / "assignments/double/assignment.xml", text);
-  return Course(course.path(), Kit::beside_this_program()).assignment("double");
+  return Course(course.path(), Installation::beside_this_program()).assignment("double");
 }
 
 }  // namespace

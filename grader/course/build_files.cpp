@@ -23,7 +23,7 @@ std::map<std::string, std::string> build_file_values(const Assignment& assignmen
   const WholeProgram program = assignment.program.value_or(WholeProgram{assignment.id});
   const bool in_c = assignment.program && is_all_c(files, backend);
   std::string link;
-  for (const std::string& flag : split(assignment.ladder(backend.name)->link_flags))
+  for (const std::string& flag : split(assignment.reference_set(backend.name)->link_flags))
     link += " " + flag;
   std::string arguments;
   for (const std::string& word : program.arguments)

@@ -56,7 +56,7 @@ FileSet renamed_files(const fs::path& folder, const std::string& old_id, const s
 }  // namespace
 
 std::vector<fs::path> copy_lab(const Course& from, const Assignment& lab, const fs::path& to,
-                               const std::string& id, const Kit& kit) {
+                               const std::string& id, const Installation& installation) {
   check_id(id);
   if (fs::exists(to) && !fs::is_directory(to)) {
     throw UsageError(to.string() + " is a file. Name a folder.");
@@ -76,7 +76,7 @@ std::vector<fs::path> copy_lab(const Course& from, const Assignment& lab, const 
     }
   }
 
-  std::vector<fs::path> shared{kit.course() / "assignments/assignment.xsd"};
+  std::vector<fs::path> shared{installation.course() / "assignments/assignment.xsd"};
   for (const fs::path& file : lab.student_files) {
     if (file.parent_path() == lab.folder / "..") shared.push_back(file);
   }

@@ -8,6 +8,6 @@ namespace gpulab::course {
 // Its four folders, with its header renamed. Files that labs share are added if they are missing.
 // It writes over nothing, and returns the folders that it made.
 std::vector<fs::path> copy_lab(const Course& from, const Assignment& lab, const fs::path& to,
-                               const std::string& id, const Kit& kit);
+                               const std::string& id, const Installation& installation);
 
 }  // namespace gpulab::course

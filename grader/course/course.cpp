@@ -11,14 +11,14 @@
 
 namespace gpulab::course {
 
-Course::Course(const fs::path& root, const Kit& kit) : root_(root) {
+Course::Course(const fs::path& root, const Installation& installation) : root_(root) {
   if (!fs::is_directory(root / "assignments")) {
     throw UsageError(
         fmt::format("{} is not a course: it has no assignments folder.", root.string()));
   }
-  GpuProfile gpu = load_gpu(kit.course() / gpu_file);
+  GpuProfile gpu = load_gpu(installation.course() / gpu_file);
   if (fs::exists(root / gpu_file)) gpu = load_gpu(root / gpu_file, gpu);
-  for (const fs::path& place : {root, kit.course()}) {
+  for (const fs::path& place : {root, installation.course()}) {
     for (const fs::path& folder : folders_with(place / "backends", "backend.xml")) {
       if (std::ranges::count(backends_, folder.filename().string(), &Backend::name) == 0) {
         backends_.emplace_back(load_backend(folder)).simulated = gpu;
@@ -89,7 +89,7 @@ std::map<std::string, FileSet> Course::samples(const Assignment& assignment,
 
 FileSet Course::starter(const Assignment& assignment, const Backend& backend) const {
   const fs::path folder = root_ / "templates" / assignment.id / backend.name;
-  if (assignment.ladder(backend.name) == nullptr) {
+  if (assignment.reference_set(backend.name) == nullptr) {
     throw UsageError(fmt::format("{} does not accept {}. `gpulab list` shows what it does.",
                                  assignment.id, backend.name));
   }

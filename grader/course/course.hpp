@@ -4,14 +4,14 @@
 
 #include "course/assignment.hpp"
 #include "course/expectation.hpp"
-#include "support/kit.hpp"
+#include "support/installation.hpp"
 
 namespace gpulab::course {
 
 class Course {
  public:
   // The kit's back ends are available too, unless the course has one of the same name.
-  Course(const fs::path& root, const Kit& kit);
+  Course(const fs::path& root, const Installation& installation);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] std::vector<std::string> assignment_ids() const;

@@ -12,7 +12,7 @@ Case read_large_case(const Element& element);
 
 // These come after the cases, and in this order. `backends` are those that the course has.
 void read_performance(const Element& performance, Names backends, Assignment& assignment);
-Ladder read_ladder(const Element& element, const Backend& backend, const fs::path& references,
-                   const Assignment& assignment);
+ReferenceSet read_reference_set(const Element& element, const Backend& backend,
+                                const fs::path& references, const Assignment& assignment);
 
 }  // namespace gpulab::course

@@ -61,8 +61,9 @@ Scaling read_scaling(const Element& element, Names backends) {
 // not large serves.
 void supply_simulated_case(Assignment& assignment) {
   if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
-  const auto rank = [](const Case& of) {
-    return std::tuple(!of.secret, !of.only_on, !of.trivial, of.size != SizeClass::large, of.size);
+  const auto rank = [](const Case& test_case) {
+    return std::tuple(!test_case.secret, !test_case.only_on, !test_case.trivial,
+                      test_case.size != SizeClass::large, test_case.size);
   };
   Case timed =
       *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);

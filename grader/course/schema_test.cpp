@@ -3,7 +3,7 @@
 
 #include "support/errors.hpp"
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::course {
 namespace {
@@ -23,10 +23,11 @@ NameSet declared(const XMLElement& parent, const std::string& kind) {
 }
 
 // The reader lists what it allows when it is given something else.
-NameSet offered(const testing::Desk& desk, const std::string& lab, const std::string& text) {
-  desk.write("mine/assignments/" + lab + "/assignment.xml", text);
+NameSet offered(const testing::CommandFixture& fixture, const std::string& lab,
+                const std::string& text) {
+  fixture.write("mine/assignments/" + lab + "/assignment.xml", text);
   try {
-    (void)Course(desk.path() / "mine", Kit::beside_this_program()).assignment(lab);
+    (void)Course(fixture.path() / "mine", Installation::beside_this_program()).assignment(lab);
   } catch (const UsageError& error) {
     const std::string message = error.what();
     std::vector<std::string> names;
@@ -42,17 +43,17 @@ NameSet offered(const testing::Desk& desk, const std::string& lab, const std::st
 }  // namespace
 
 TEST_CASE("The schema has just the names that the reader allows", "[course]") {
-  const testing::Desk desk;
-  desk.must(
+  const testing::CommandFixture fixture;
+  fixture.must(
       "gpulab new a --course mine; gpulab new b --from pi --course mine; "
       "gpulab new c --from bitonic --course mine; gpulab new d --from trap --course mine; gpulab "
       "new e --from strips --course mine");
   std::map<std::string, std::string> manifests;
   for (const std::string lab : {"a", "b", "c", "d", "e"}) {
-    manifests[lab] = desk.read("mine/assignments/" + lab + "/assignment.xml");
+    manifests[lab] = fixture.read("mine/assignments/" + lab + "/assignment.xml");
   }
   tinyxml2::XMLDocument schema;
-  REQUIRE(schema.Parse(desk.read("mine/assignments/assignment.xsd").c_str()) ==
+  REQUIRE(schema.Parse(fixture.read("mine/assignments/assignment.xsd").c_str()) ==
           tinyxml2::XML_SUCCESS);
   for (const auto* type = schema.RootElement()->FirstChildElement("xs:complexType");
        type != nullptr; type = type->NextSiblingElement("xs:complexType")) {
@@ -63,7 +64,7 @@ TEST_CASE("The schema has just the names that the reader allows", "[course]") {
         manifests, [&](const auto& manifest) { return contains(manifest.second, tag); });
     REQUIRE(user != manifests.end());
     const auto offered_for = [&](const std::string& from, const std::string& to) {
-      return offered(desk, user->first, replace_all(user->second, from, to));
+      return offered(fixture, user->first, replace_all(user->second, from, to));
     };
     CHECK(offered_for(tag, fmt::format(R"(<{} wrong="1"{})", name, tag.back())) ==
           declared(*type, "xs:attribute"));
@@ -76,15 +77,15 @@ TEST_CASE("The schema has just the names that the reader allows", "[course]") {
 
 TEST_CASE("Every manifest is valid by the schema, and a misspelt one is not", "[course][slow]") {
   if (testing::skips_without("xmllint")) return;
-  const testing::Desk desk;
-  const std::string kit = shell_quote(Kit::beside_this_program().course());
+  const testing::CommandFixture fixture;
+  const std::string installation = shell_quote(Installation::beside_this_program().course());
   const std::string lint =
-      fmt::format("xmllint --noout --schema {}/assignments/assignment.xsd ", kit);
-  CHECK_NOTHROW(
-      desk.must(lint + fmt::format("{0}/assignments/*/*.xml {0}/scaffold/assignments/*/*.xml {1}",
-                                   kit, testing::manifest)));
-  desk.edit(testing::manifest, R"(secret="true")", R"(secret="yes")");
-  CHECK(desk.run(lint + testing::manifest).status != 0);
+      fmt::format("xmllint --noout --schema {}/assignments/assignment.xsd ", installation);
+  CHECK_NOTHROW(fixture.must(
+      lint + fmt::format("{0}/assignments/*/*.xml {0}/scaffold/assignments/*/*.xml {1}",
+                         installation, testing::manifest)));
+  fixture.edit(testing::manifest, R"(secret="true")", R"(secret="yes")");
+  CHECK(fixture.run(lint + testing::manifest).status != 0);
 }
 
 }  // namespace gpulab::course

@@ -188,7 +188,7 @@ std::string Element::content() const {
   return fmt::format("{}", fmt::join(split(text != nullptr ? text : ""), " "));
 }
 
-std::string Element::essence(Names left_out) const {
+std::string Element::canonical_text(Names left_out) const {
   const auto counts = [names = split(left_out)](const char* name) {
     return std::ranges::count(names, name) == 0;
   };
@@ -199,7 +199,7 @@ std::string Element::essence(Names left_out) const {
   std::string text =
       fmt::format("<{} {}>{}", element_->Name(), fmt::join(attributes, " "), content());
   for (const Element& child : all(nullptr)) {
-    if (counts(child.element_->Name())) text += child.essence(left_out);
+    if (counts(child.element_->Name())) text += child.canonical_text(left_out);
   }
   return text + "</>";
 }

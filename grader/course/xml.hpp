@@ -58,7 +58,7 @@ class Element {
   [[nodiscard]] std::string content() const;
 
   // All that it says, however it is laid out, less the attributes and elements of these names.
-  [[nodiscard]] std::string essence(Names left_out) const;
+  [[nodiscard]] std::string canonical_text(Names left_out) const;
 
   [[nodiscard]] std::string origin() const;  // "file:line"
   [[noreturn]] void reject(const std::string& problem, const std::string& fix,

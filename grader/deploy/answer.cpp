@@ -74,7 +74,7 @@ Tally tally_of(grading::Result result, bool with_provisional) {
   }
   const Section* speed = result.marks.find(grading::Stage::performance);
   if (result.observed.speed && speed != nullptr && !speed->provisional) {
-    tally.milliseconds = 1e3 * result.observed.speed->contestants.front().seconds.median;
+    tally.milliseconds = 1e3 * result.observed.speed->programs.front().seconds.median;
   }
   return tally;
 }

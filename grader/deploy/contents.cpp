@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "execution/compiler.hpp"
 #include "submission/names.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "trial/compiler.hpp"
 
 namespace gpulab::deploy {
 namespace {
@@ -62,7 +62,7 @@ FileSet loaded_libraries() {
 }  // namespace
 
 FileSet public_files(const course::Course& course, const course::Assignment& assignment,
-                     const std::vector<std::string>& backends, const Kit& kit) {
+                     const std::vector<std::string>& backends, const Installation& installation) {
   FileSet files = folder_in(course, assignment.folder);
   files.merge(folder_in(course, course.root() / "datasets" / assignment.id));
   for (const fs::path& file : assignment.student_files) {
@@ -73,7 +73,7 @@ FileSet public_files(const course::Course& course, const course::Assignment& ass
   }
   // Even the kit's, since a release's recorded estimates rest on it.
   files[course::gpu_file] = course::to_xml(course.backends().front().simulated);
-  if (!fs::equivalent(course.root(), kit.course()))
+  if (!fs::equivalent(course.root(), installation.course()))
     files.merge(folder_in(course, course.root() / "backends"));
   for (const auto& [name, content] : reference_files(course, assignment)) files.erase(name);
   return files;
@@ -81,22 +81,24 @@ FileSet public_files(const course::Course& course, const course::Assignment& ass
 
 FileSet reference_files(const course::Course& course, const course::Assignment& assignment) {
   FileSet files;
-  for (const course::Ladder& ladder : assignment.ladders) {
-    for (const course::Reference& reference : ladder.references)
+  for (const course::ReferenceSet& reference_set : assignment.reference_sets) {
+    for (const course::Reference& reference : reference_set.references)
       files.merge(folder_in(course, reference.folder));
   }
   return files;
 }
 
-FileSet program_files(const Kit& kit) {
+FileSet program_files(const Installation& installation) {
   FileSet files = below("lib", loaded_libraries());
-  files["bin/gpulab"] = read_file(kit.program());
-  for (const fs::path& part : {kit.supervisor(), kit.interposer(), kit.simulator()}) {
+  files["bin/gpulab"] = read_file(installation.program());
+  for (const fs::path& part :
+       {installation.supervisor(), installation.interposer(), installation.simulator()}) {
     files["lib/gpulab" / part.filename()] = read_file(part);
   }
-  files.merge(read_folder(kit.course() / "backends", "share/gpulab/backends/"));
-  files[fs::path("share/gpulab") / course::gpu_file] = read_file(kit.course() / course::gpu_file);
-  files.merge(trial::sdk_files(kit, "share/gpulab/sdk/"));
+  files.merge(read_folder(installation.course() / "backends", "share/gpulab/backends/"));
+  files[fs::path("share/gpulab") / course::gpu_file] =
+      read_file(installation.course() / course::gpu_file);
+  files.merge(execution::sdk_files(installation, "share/gpulab/sdk/"));
   return files;
 }
 
@@ -122,9 +124,9 @@ FileSet below(const std::string& folder, FileSet files) {
   return moved;
 }
 
-FileSet scripts_of(const Kit& kit, const std::string& target,
+FileSet scripts_of(const Installation& installation, const std::string& target,
                    const std::map<std::string, std::string>& values) {
-  FileSet files = read_folder(kit.course() / "hosts" / target);
+  FileSet files = read_folder(installation.course() / "hosts" / target);
   for (auto& [name, content] : files) content = with_values(std::move(content), values);
   return files;
 }

@@ -8,13 +8,13 @@ namespace gpulab::deploy {
 // A lab's files by their paths in a course, but for the manifest and the references. The secret
 // cases' data is among them.
 FileSet public_files(const course::Course& course, const course::Assignment& assignment,
-                     const std::vector<std::string>& backends, const Kit& kit);
+                     const std::vector<std::string>& backends, const Installation& installation);
 
 // Rungs, baselines and styles.
 FileSet reference_files(const course::Course& course, const course::Assignment& assignment);
 
 // The running gpulab, with the libraries that a bare system lacks, and none of its labs.
-FileSet program_files(const Kit& kit);
+FileSet program_files(const Installation& installation);
 
 // 34, if a program or a library among the files needs glibc 2.34.
 int newest_glibc_needed_by(const FileSet& files);
@@ -22,7 +22,7 @@ int newest_glibc_needed_by(const FileSet& files);
 FileSet below(const std::string& folder, FileSet files);
 
 // The kit's files for one target, with each @NAME@ replaced.
-FileSet scripts_of(const Kit& kit, const std::string& target,
+FileSet scripts_of(const Installation& installation, const std::string& target,
                    const std::map<std::string, std::string>& values);
 
 }  // namespace gpulab::deploy

@@ -16,21 +16,21 @@ namespace gpulab::deploy {
 namespace {
 
 // On each kind of device that this machine has for the back end.
-std::vector<course::RecordedTime> record_rungs(const trial::Workshop& workshop,
+std::vector<course::RecordedTime> record_rungs(const execution::HostContext& host,
                                                const course::Assignment& assignment,
                                                const course::Backend& backend) {
   std::vector<course::RecordedTime> times;
   if (assignment.rubric.performance_marks == 0) return times;
   std::vector<std::string> names{"handout", "naive"};
-  if (assignment.ladder(backend.name)->find("tuned") != nullptr) names.emplace_back("tuned");
+  if (assignment.reference_set(backend.name)->find("tuned") != nullptr) names.emplace_back("tuned");
   for (const course::Backend::Device& kind : backend.devices) {
-    const trial::Rig rig(workshop, assignment, backend, kind.kind);
-    if (!rig.platform().has_device() && (!times.empty() || &kind != &backend.devices.back()))
+    const execution::LabBuilder builder(host, assignment, backend, kind.kind);
+    if (!builder.toolchain().has_device() && (!times.empty() || &kind != &backend.devices.back()))
       continue;
     const grading::Benchmark timed = grading::run_benchmark(
-        rig, names, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
+        builder, names, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
     for (const grading::Benchmark::Row& row : timed.rows) {
-      const trial::DeviceTime device = row.device_time.value_or(trial::DeviceTime{});
+      const execution::DeviceTime device = row.device_time.value_or(execution::DeviceTime{});
       times.push_back({row.name, kind.kind, timed.device.name, timed.device.peak_flops,
                        row.seconds.median, device.kernel_seconds, device.copy_seconds});
     }
@@ -44,7 +44,7 @@ std::string manifest_place(const course::Assignment& assignment) {
 
 }  // namespace
 
-Package package_for_students(const trial::Workshop& workshop, const course::Course& course,
+Package package_for_students(const execution::HostContext& host, const course::Course& course,
                              const course::Assignment& assignment,
                              const grading::Options& options) {
   course::require_references(assignment);
@@ -52,7 +52,7 @@ Package package_for_students(const trial::Workshop& workshop, const course::Cour
   course::Records records;
   for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
     try {
-      records.emplace(backend->name, record_rungs(workshop, assignment, *backend));
+      records.emplace(backend->name, record_rungs(host, assignment, *backend));
       package.backends.push_back(backend->name);
     } catch (const GraderError& error) {
       package.remarks.push_back(
@@ -62,10 +62,10 @@ Package package_for_students(const trial::Workshop& workshop, const course::Cour
   }
   if (records.empty()) throw GraderError(fmt::format("{}", fmt::join(package.remarks, "\n")));
 
-  FileSet files = public_files(course, assignment, package.backends, workshop.kit);
-  for (const std::string& name : secret_files(workshop, assignment, files)) files.erase(name);
+  FileSet files = public_files(course, assignment, package.backends, host.installation);
+  for (const std::string& name : secret_files(host, assignment, files)) files.erase(name);
   files[manifest_place(assignment)] = course::released_manifest(assignment, records);
-  files.merge(scripts_of(workshop.kit, "students",
+  files.merge(scripts_of(host.installation, "students",
                          {{"LAB", assignment.id},
                           {"BACKEND", package.backends.front()},
                           {"BACKENDS", fmt::format("{}", fmt::join(package.backends, ", "))}}));
@@ -73,7 +73,7 @@ Package package_for_students(const trial::Workshop& workshop, const course::Cour
   return package;
 }
 
-Package package_for_host(const Kit& kit, const course::Course& course,
+Package package_for_host(const Installation& installation, const course::Course& course,
                          const course::Assignment& assignment, const grading::Options& options,
                          const HostOptions& host) {
   course::require_references(assignment);
@@ -97,13 +97,13 @@ Package package_for_host(const Kit& kit, const course::Course& course,
       {"OPTIONS", (options.backend ? "--backend " + shell_quote(*options.backend) : "") +
                       (host.provisional ? " --provisional" : "")}};
 
-  FileSet lab = public_files(course, assignment, package.backends, kit);
+  FileSet lab = public_files(course, assignment, package.backends, installation);
   lab.merge(reference_files(course, assignment));
   lab[manifest_place(assignment)] = read_file(assignment.folder / "assignment.xml");
   lab["course.secret"] = course.secret() + "\n";
-  FileSet grader = scripts_of(kit, "common", values);
+  FileSet grader = scripts_of(installation, "common", values);
   grader.merge(below("course", std::move(lab)));
-  grader.merge(below("kit", program_files(kit)));
+  grader.merge(below("kit", program_files(installation)));
 
   constexpr int ubuntu_22_04_glibc = 35;
   if (const int needed = newest_glibc_needed_by(grader); needed > ubuntu_22_04_glibc) {
@@ -114,7 +114,7 @@ Package package_for_host(const Kit& kit, const course::Course& course,
         needed));
   }
 
-  FileSet files = scripts_of(kit, target, values);
+  FileSet files = scripts_of(installation, target, values);
   if (host.host != Host::gradescope) files["install"] = grader.at("install");  // For the image.
   if (host.host == Host::autolab) {
     files["autograde.tar"] = to_archive(below("gpulab", std::move(grader)), Packing::tar);

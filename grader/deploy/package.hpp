@@ -14,11 +14,11 @@ struct Package {
 
 // It has no reference, no secret case and no secret. The rungs are timed here, and their times go
 // in. A back end that cannot be timed here is left out, with a remark.
-Package package_for_students(const trial::Workshop& workshop, const course::Course& course,
+Package package_for_students(const execution::HostContext& host, const course::Course& course,
                              const course::Assignment& assignment, const grading::Options& options);
 
 // It has all of those, this gpulab with its libraries, and the host's scripts.
-Package package_for_host(const Kit& kit, const course::Course& course,
+Package package_for_host(const Installation& installation, const course::Course& course,
                          const course::Assignment& assignment, const grading::Options& options,
                          const HostOptions& host);
 

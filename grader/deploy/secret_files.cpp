@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "execution/problem_maker.hpp"
 #include "support/errors.hpp"
-#include "trial/problem_maker.hpp"
 
 namespace gpulab::deploy {
 namespace {
@@ -68,14 +68,14 @@ class WorkingFolder {
   fs::path before_ = fs::current_path();
 };
 
-Paths files_read_by(const std::vector<course::Case>& cases, const trial::ProblemMaker& maker,
+Paths files_read_by(const std::vector<course::Case>& cases, const execution::ProblemMaker& maker,
                     const WatchedCopy& copy) {
   // A container may not let the plug-in's thread enter the copy by itself.
   const WorkingFolder in_copy(copy.root());
   Paths opened;
-  for (const course::Case& of : cases) {
+  for (const course::Case& test_case : cases) {
     try {
-      (void)maker.make_in(copy.root(), of, trial::public_seed);
+      (void)maker.make_in(copy.root(), test_case, execution::public_seed);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // The case also needs a file from elsewhere in the course, which is not given out anyway.
     }
@@ -90,16 +90,17 @@ bool has_any_within(const Paths& files, const fs::path& folder) {
 
 }  // namespace
 
-std::set<std::string> secret_files(const trial::Workshop& workshop,
+std::set<std::string> secret_files(const execution::HostContext& host,
                                    const course::Assignment& assignment, const FileSet& files) {
   std::vector<course::Case> hidden;
   std::vector<course::Case> shown;
-  for (const course::Case& of : assignment.cases) (of.secret ? hidden : shown).push_back(of);
+  for (const course::Case& test_case : assignment.cases)
+    (test_case.secret ? hidden : shown).push_back(test_case);
   if (hidden.empty()) return {};
   // A student's own check runs these too.
   for (const course::TimedCase& timed : assignment.timed_cases) shown.push_back(timed.timed);
 
-  const trial::ProblemMaker maker(workshop, assignment);
+  const execution::ProblemMaker maker(host, assignment);
   const WatchedCopy copy(files);
   const Paths read_in_secret = files_read_by(hidden, maker, copy);
   if (read_in_secret.empty()) return {};

@@ -7,14 +7,14 @@
 #include <set>
 
 #include "course/assignment.hpp"
-#include "trial/workshop.hpp"
+#include "execution/host_context.hpp"
 
 namespace gpulab::deploy {
 
 // `files` are named by their paths in the course. Returns those that only secret cases read, with
 // the rest of any folder of data that only secret cases read from. No other thread may be at work,
 // since this changes the working directory for a while.
-std::set<std::string> secret_files(const trial::Workshop& workshop,
+std::set<std::string> secret_files(const execution::HostContext& host,
                                    const course::Assignment& assignment, const FileSet& files);
 
 }  // namespace gpulab::deploy

@@ -5,19 +5,19 @@
 #pragma once
 
 #include "grading/observations.hpp"
-#include "submission/loose.hpp"
-#include "submission/surroundings.hpp"
+#include "submission/standalone_sources.hpp"
+#include "submission/working_folder.hpp"
 
 namespace gpulab::grading {
 
-struct AuditOptions {
+struct StandaloneOptions {
   bool with_faults = false;
   std::uint64_t block_budget = 1'000'000'000;
   std::function<void()> before_running = [] {};
 };
 
-struct Audit {
-  trial::Device device;
+struct StandaloneCheck {
+  execution::Device device;
   std::string compiler;
   FileSet sources;
   std::optional<protocol::Ending> ending;  // None if it was not built.
@@ -29,7 +29,9 @@ struct Audit {
   [[nodiscard]] bool is_clean() const { return findings.empty() && ending && ending->succeeded(); }
 };
 
-Audit audit(const trial::Platform& platform, const FileSet& sources, const trial::Builds& builds,
-            const submission::Surroundings& surroundings, const AuditOptions& options);
+StandaloneCheck audit(const execution::Toolchain& toolchain, const FileSet& sources,
+                      const execution::Builds& builds,
+                      const submission::WorkingFolder& working_folder,
+                      const StandaloneOptions& options);
 
 }  // namespace gpulab::grading

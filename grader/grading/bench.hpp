@@ -8,16 +8,16 @@ namespace gpulab::grading {
 struct Benchmark {
   struct Row {
     std::string name;
-    trial::Estimate seconds;
+    execution::MedianInterval seconds;
     double speed_up = 0;  // Over the naive rung, by the grader's clock.
-    std::optional<trial::DeviceTime> device_time;
+    std::optional<execution::DeviceTime> device_time;
     std::optional<std::size_t> lines_changed;  // From the serial version.
     std::optional<double> common_seconds;      // On the case that all back ends share.
   };
 
   std::string assignment;
   std::string backend;
-  trial::Device device;
+  execution::Device device;
   std::string compiler;
   std::string shape;
   std::size_t rounds = 0;
@@ -33,25 +33,27 @@ struct Benchmark {
 };
 
 // `names` must include "naive". Throws GraderError if one of them gives a wrong answer.
-Benchmark run_benchmark(const trial::Rig& rig, const std::vector<std::string>& names,
-                        const trial::StoppingRule& rule = {
+Benchmark run_benchmark(const execution::LabBuilder& builder, const std::vector<std::string>& names,
+                        const execution::StoppingRule& rule = {
                             .least_rounds = 21, .most_rounds = 21, .most_seconds = 30});
 
 // The same, for programs that are built, on a real device.
-Benchmark time_field(const trial::Rig& rig, const Field& field, const course::Case& timed,
-                     const trial::StoppingRule& rule);
+Benchmark time_named_programs(const execution::LabBuilder& builder, const NamedPrograms& field,
+                              const course::Case& timed, const execution::StoppingRule& rule);
 
 // Of every rung and baseline.
-Benchmark run_whole_benchmark(const trial::Rig& rig);
+Benchmark run_whole_benchmark(const execution::LabBuilder& builder);
 
 // Those of a lab's benchmarks that timed a GPU on the case whose scaling `scaled` has.
 std::vector<const Benchmark*> beside_scaling(std::span<const Benchmark> all,
                                              const Benchmark& scaled);
 
 // Adds the hand-out and tuned rungs' times over the lab's range of sizes, and of cores.
-void add_sweeps(trial::Rigs& rigs, const trial::Rig& rig, Benchmark& benchmark);
+void add_sweeps(execution::LabBuilders& builders, const execution::LabBuilder& builder,
+                Benchmark& benchmark);
 
 // Adds what sets one back end beside another: times on the CPU's timed case, and lines changed.
-void add_comparison(const course::Course& course, const trial::Rig& rig, Benchmark& benchmark);
+void add_comparison(const course::Course& course, const execution::LabBuilder& builder,
+                    Benchmark& benchmark);
 
 }  // namespace gpulab::grading

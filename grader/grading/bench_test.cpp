@@ -8,7 +8,8 @@ namespace gpulab::grading {
 TEST_CASE("A benchmark's limit is the slowest of its demands at the device's peaks", "[bench]") {
   Benchmark benchmark{
       .device = {.peak_flops = 2000, .peak_integer_instructions = 500, .peak_bytes = 100},
-      .rows = {{.name = "naive", .seconds = {9, 9, 9}, .device_time = trial::DeviceTime{8, 1}}}};
+      .rows = {
+          {.name = "naive", .seconds = {9, 9, 9}, .device_time = execution::DeviceTime{8, 1}}}};
   CHECK_FALSE(benchmark.limit_seconds());
   benchmark.work.least.float_instructions = 1000;
   CHECK(benchmark.limit_seconds() == 1);

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "execution/makefile.hpp"
 #include "grading/stages.hpp"
 #include "submission/names.hpp"
 #include "support/display.hpp"
-#include "trial/makefile.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -67,24 +67,24 @@ std::string advice_for(const std::string& errors, const course::Backend& backend
 }
 
 // Why a failed build may not be the student's zero.
-std::optional<Finding> doubt_about(const trial::Build& failed, const Exam& exam,
+std::optional<Finding> doubt_about(const execution::Build& failed, const Exam& exam,
                                    const FileSet& sources) {
-  if (trial::was_killed(failed.ending, failed.log)) {
+  if (execution::was_killed(failed.ending, failed.log)) {
     return Finding{
         .code = "build-interrupted",
         .message = "The compiler was killed twice, as happens when a machine runs out of memory.",
         .advice = "Grade it where there is more memory. Thrust and CUB take the most to compile."};
   }
-  if (exam.rig.assignment().program && failed.ending.cause == protocol::Cause::exited &&
-      failed.ending.code == trial::foreign_build_status) {
+  if (exam.builder.assignment().program && failed.ending.cause == protocol::Cause::exited &&
+      failed.ending.code == execution::foreign_build_status) {
     return Finding{.code = "foreign-build",
                    .message =
                        "The Makefile builds the program without the course's compiler, so it "
                        "cannot be checked.",
                    .advice = fmt::format("Compile and link with plain `{}`, as PATH finds it.",
-                                         exam.rig.backend().compiler.name)};
+                                         exam.builder.backend().compiler.name)};
   }
-  for (const fs::path& file : exam.rig.assignment().student_files) {
+  for (const fs::path& file : exam.builder.assignment().student_files) {
     const std::string name = file.filename();
     const std::vector<std::string> log = lines_of(tidy(failed.log));
     const auto error = std::ranges::find_if(log, is_error);
@@ -99,7 +99,8 @@ std::optional<Finding> doubt_about(const trial::Build& failed, const Exam& exam,
                        "course's staff.",
                    .output = excerpt(*error, 1)};
   }
-  const auto rivals = submission::rival_solutions(sources, exam.rig.backend().source_extensions);
+  const auto rivals =
+      submission::rival_solutions(sources, exam.builder.backend().source_extensions);
   if (rivals.empty()) return std::nullopt;
   return Finding{
       .code = "several-solutions",
@@ -111,7 +112,7 @@ std::optional<Finding> doubt_about(const trial::Build& failed, const Exam& exam,
 
 }  // namespace
 
-Finding describe_compile_error(const trial::Build& failed, const FileSet& sources,
+Finding describe_compile_error(const execution::Build& failed, const FileSet& sources,
                                const course::Backend& backend, std::size_t most_lines) {
   Finding finding{
       .code = "build-failed", .effect = Effect::not_built, .message = "The code does not compile."};
@@ -144,18 +145,18 @@ Finding describe_compile_error(const trial::Build& failed, const FileSet& source
 bool build(Exam& exam, const FileSet& sources) {
   exam.progress("Building");
   const bool with_debug =
-      exam.observed.stages.contains(Stage::safety) && !exam.rig.backend().debug_flags.empty();
-  auto [optimised, debug] =
-      trial::build_both(exam.rig.workshop(), with_debug,
-                        [&](trial::Flavour flavour) { return exam.rig.build(sources, flavour); });
+      exam.observed.stages.contains(Stage::safety) && !exam.builder.backend().debug_flags.empty();
+  auto [optimised, debug] = execution::build_both(
+      exam.builder.host(), with_debug,
+      [&](execution::BuildType build_type) { return exam.builder.build(sources, build_type); });
   if (!optimised.program) {
-    if (!exam.rig.ladder().released)
+    if (!exam.builder.reference_set().released)
       (void)exam.naive.program();  // It throws if the fault is the course's.
     std::optional<Finding> doubt = doubt_about(optimised, exam, sources);
     if (doubt) doubt->effect = Effect::needs_review;
     exam.observed.findings.push_back(
         doubt ? *doubt
-              : describe_compile_error(optimised, sources, exam.rig.backend(),
+              : describe_compile_error(optimised, sources, exam.builder.backend(),
                                        exam.options.is_replay() ? 500 : 12));
     exam.observed.findings.back().replay = exam.replay("--only build");
     return false;
@@ -178,7 +179,8 @@ Finding kernel_build_failure(const Exam& exam, const protocol::Event& log) {
                   .advice = general_advice};
   std::vector<std::string> kernel_files;
   for (const auto& [name, content] : exam.program.files) {
-    if (name.ends_with(".cl") && !name.starts_with(trial::own_folder)) kernel_files.push_back(name);
+    if (name.ends_with(".cl") && !name.starts_with(execution::gpulab_folder))
+      kernel_files.push_back(name);
   }
   // The compiler was given text, not a file, so it has its own name for it. With one kernel file
   // there is no doubt what that stands for.

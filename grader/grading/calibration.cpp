@@ -15,9 +15,9 @@ enum class Using : bool { half, all };
 // The first two places are the rungs', so the next two make up for them. Then they take turns.
 bool is_held_out(std::size_t place) { return place == 2 || (place > 2 && place % 2 == 1); }
 
-trial::Forecast forecast_of(const GpuProfile& gpu, const LabSpecimens& lab,
-                            const Specimen& specimen) {
-  return trial::forecast(gpu, specimen.counts, lab.scale, lab.growth);
+execution::TimeEstimate estimate_of(const GpuProfile& gpu, const LabSamples& lab,
+                                    const CalibrationSample& sample) {
+  return execution::estimate_time(gpu, sample.counts, lab.scale, lab.growth);
 }
 
 // It grows only as the logarithm of a large error, so that a solution which the model cannot
@@ -29,16 +29,16 @@ double cost_of_error(double estimated, double measured) {
 }
 
 double cost_of_fit(const GpuProfile& gpu, const GpuProfile& start,
-                   const std::vector<LabSpecimens>& labs, Using those) {
+                   const std::vector<LabSamples>& labs, Using those) {
   double cost = 0;
   for (const course::GpuFigure& figure : course::gpu_figures) {
     cost += 0.5 * std::abs(std::log(gpu.*figure.value / start.*figure.value));
   }
-  for (const LabSpecimens& lab : labs) {
-    for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
+  for (const LabSamples& lab : labs) {
+    for (std::size_t i = 0; i < lab.samples.size(); ++i) {
       if (those == Using::half && is_held_out(i)) continue;
-      const trial::Forecast& measured = lab.specimens[i].measured;
-      const trial::Forecast made = forecast_of(gpu, lab, lab.specimens[i]);
+      const execution::TimeEstimate& measured = lab.samples[i].measured;
+      const execution::TimeEstimate made = estimate_of(gpu, lab, lab.samples[i]);
       // Marks rest on the call. Its parts tell the figures apart.
       cost += (2 * cost_of_error(made.seconds, measured.seconds)) +
               cost_of_error(made.device.kernel_seconds, measured.device.kernel_seconds) +
@@ -50,8 +50,7 @@ double cost_of_fit(const GpuProfile& gpu, const GpuProfile& start,
 
 // The model takes maxima, so it has no useful gradient. This tries each figure in turn, a factor up
 // and down, and makes the factor smaller when nothing helps.
-GpuProfile fit_figures(const GpuProfile& start, const std::vector<LabSpecimens>& labs,
-                       Using those) {
+GpuProfile fit_figures(const GpuProfile& start, const std::vector<LabSamples>& labs, Using those) {
   GpuProfile best = start;
   double least = cost_of_fit(best, start, labs, those);
   for (double factor = 4; factor > 1.001;) {
@@ -80,16 +79,17 @@ std::optional<double> correlation_of(std::vector<Calibration::Row> rows, bool he
     measured.push_back(row.measured.seconds);
     estimated.push_back(row.estimated.seconds);
   }
-  return trial::rank_correlation(measured, estimated);
+  return execution::rank_correlation(measured, estimated);
 }
 
-Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSpecimens& lab) {
+Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSamples& lab) {
   Calibration::Lab judged{lab.assignment, lab.shape};
-  for (const Specimen& specimen : lab.specimens) {
-    judged.rows.push_back({specimen.name, is_held_out(judged.rows.size()), specimen.measured,
-                           forecast_of(gpu, lab, specimen)});
+  for (const CalibrationSample& sample : lab.samples) {
+    judged.rows.push_back({sample.name, is_held_out(judged.rows.size()), sample.measured,
+                           estimate_of(gpu, lab, sample)});
   }
-  const auto share = [&](const Calibration::Row& row, trial::Forecast Calibration::Row::* kind) {
+  const auto share = [&](const Calibration::Row& row,
+                         execution::TimeEstimate Calibration::Row::* kind) {
     const double handout = (judged.rows[1].*kind).seconds;
     return speed_share((row.*kind).seconds / handout, (judged.rows[0].*kind).seconds / handout,
                        lab.rubric);
@@ -105,10 +105,10 @@ Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSpecimens& lab) {
 
 }  // namespace
 
-Calibration calibrate(const GpuProfile& start, const std::vector<LabSpecimens>& labs) {
+Calibration calibrate(const GpuProfile& start, const std::vector<LabSamples>& labs) {
   const GpuProfile on_trial = fit_figures(start, labs, Using::half);
   Calibration made{fit_figures(start, labs, Using::all)};
-  for (const LabSpecimens& lab : labs) {
+  for (const LabSamples& lab : labs) {
     for (const Calibration::Row& row : made.labs.emplace_back(judge_lab(on_trial, lab)).rows) {
       if (!row.held_out) continue;
       ++made.held_out;

@@ -16,8 +16,8 @@ struct Calibration {
   struct Row {
     std::string name;
     bool held_out = false;
-    trial::Forecast measured;
-    trial::Forecast estimated;
+    execution::TimeEstimate measured;
+    execution::TimeEstimate estimated;
     double measured_share = 0;  // Of the speed marks.
     double estimated_share = 0;
   };
@@ -36,6 +36,6 @@ struct Calibration {
 };
 
 // A figure that no time depends on keeps its value from `start`.
-Calibration calibrate(const course::GpuProfile& start, const std::vector<LabSpecimens>& labs);
+Calibration calibrate(const course::GpuProfile& start, const std::vector<LabSamples>& labs);
 
 }  // namespace gpulab::grading

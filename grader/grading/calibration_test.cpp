@@ -3,7 +3,7 @@
 #include "report/json.hpp"
 #include "support/text.hpp"
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -12,24 +12,25 @@ course::GpuProfile kit_gpu() { return testing::small_course().backend("cuda").si
 
 // Twelve invented solutions, by turns bound by arithmetic and by memory, that take on `gpu` just
 // what the model says.
-LabSpecimens invented_lab(const course::GpuProfile& gpu) {
-  LabSpecimens lab{.assignment = "invented"};
+LabSamples invented_lab(const course::GpuProfile& gpu) {
+  LabSamples lab{.assignment = "invented"};
   for (const std::uint64_t work : {40U, 10U, 5U, 12U, 15U, 18U, 21U, 25U, 30U, 50U, 70U, 90U}) {
     protocol::KernelProfile kernel{.launches = 1, .blocks = 100'000, .threads = 25'600'000};
-    if (lab.specimens.size() % 3 == 0) {
-      kernel.strain.all_warps.ticks = work * 3'200'000'000;
+    if (lab.samples.size() % 3 == 0) {
+      kernel.demand.all_warps.ticks = work * 3'200'000'000;
     } else {
-      kernel.strain.touched_sectors = work * 100'000'000;
+      kernel.demand.touched_sectors = work * 100'000'000;
     }
     const protocol::Profile counts{.kernels = {kernel}};
-    lab.specimens.push_back({std::to_string(work), counts, trial::forecast(gpu, counts, 1, 1)});
+    lab.samples.push_back(
+        {std::to_string(work), counts, execution::estimate_time(gpu, counts, 1, 1)});
   }
   return lab;
 }
 
 // For the small course's two rungs.
 std::string invented_times(double seconds) {
-  const trial::Forecast time{seconds};
+  const execution::TimeEstimate time{seconds};
   return report::to_json(
       GpuTimes{"An \"invented\" <GPU>",
                1e12,
@@ -54,14 +55,14 @@ TEST_CASE("Calibration finds a slower GPU's rates, and leaves alone what no time
 
 TEST_CASE("Held-out times judge the estimate, and have no say in the fit that is judged",
           "[calibration]") {
-  LabSpecimens lab = invented_lab(kit_gpu());
+  LabSamples lab = invented_lab(kit_gpu());
   const Calibration before = calibrate(kit_gpu(), {lab});
-  for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
-    double& seconds = lab.specimens[i].measured.seconds;
+  for (std::size_t i = 0; i < lab.samples.size(); ++i) {
+    double& seconds = lab.samples[i].measured.seconds;
     if (before.labs[0].rows[i].held_out) seconds = 1 / seconds;
   }
   const Calibration after = calibrate(kit_gpu(), {lab});
-  for (std::size_t i = 0; i < lab.specimens.size(); ++i) {
+  for (std::size_t i = 0; i < lab.samples.size(); ++i) {
     CHECK(after.labs[0].rows[i].estimated.seconds == before.labs[0].rows[i].estimated.seconds);
   }
   CHECK(after.labs[0].rank_correlation.value_or(0) == Approx(-1));
@@ -73,10 +74,10 @@ TEST_CASE("Held-out times judge the estimate, and have no say in the fit that is
 TEST_CASE("The profile that is kept learns what only a held-out solution shows", "[calibration]") {
   course::GpuProfile slow_doubles = kit_gpu();
   slow_doubles.doubles_per_second /= 32;
-  LabSpecimens lab = invented_lab(kit_gpu());
-  Specimen& held_out = lab.specimens[2];
-  held_out.counts.kernels[0].strain.double_instructions = 10'000'000'000;
-  held_out.measured = trial::forecast(slow_doubles, held_out.counts, 1, 1);
+  LabSamples lab = invented_lab(kit_gpu());
+  CalibrationSample& held_out = lab.samples[2];
+  held_out.counts.kernels[0].demand.double_instructions = 10'000'000'000;
+  held_out.measured = execution::estimate_time(slow_doubles, held_out.counts, 1, 1);
   const Calibration made = calibrate(kit_gpu(), {lab});
   CHECK(made.labs[0].rows[2].estimated.seconds < held_out.measured.seconds / 10);
   CHECK(made.gpu.doubles_per_second == Approx(slow_doubles.doubles_per_second).epsilon(0.05));
@@ -97,42 +98,43 @@ TEST_CASE("A profile with only the required figures takes the rest from gpulab's
 
 TEST_CASE("A calibrated course's checks use its profile at once", "[calibration]") {
   if (testing::skips_without("nvcc")) return;
-  const testing::Desk desk;
+  const testing::CommandFixture fixture;
   const auto estimate = [&] {
-    desk.must(
+    fixture.must(
         "gpulab check course/reference/double/cuda --course course --device simulator --only "
         "performance --json r.json");
-    return desk.result()["timing"]["programs"][1]["seconds"]["median"].get<double>();
+    return fixture.result()["timing"]["programs"][1]["seconds"]["median"].get<double>();
   };
-  desk.write("times.json", invented_times(0.005));
+  fixture.write("times.json", invented_times(0.005));
   CHECK(estimate() < 0.003);
-  desk.must("gpulab calibrate --course course --times times.json --out course --json again.json");
+  fixture.must(
+      "gpulab calibrate --course course --times times.json --out course --json again.json");
   CHECK(estimate() == Approx(0.005).epsilon(0.02));
-  CHECK(course::load_gpu(desk.path() / "course/gpu.xml").name == "An \"invented\" <GPU>");
-  desk.must("gpulab calibrate --course course --times again.json");
+  CHECK(course::load_gpu(fixture.path() / "course/gpu.xml").name == "An \"invented\" <GPU>");
+  fixture.must("gpulab calibrate --course course --times again.json");
 }
 
 TEST_CASE("Times that do not fit the course are refused, and the profile is kept",
           "[calibration]") {
-  const testing::Desk desk;
+  const testing::CommandFixture fixture;
   const auto [times, cause] =
       GENERATE(table<std::string, std::string>({{"{}", "is not what"},
                                                 {invented_times(0), "takes no time"},
                                                 {replace_all(invented_times(1), "262144", "64"),
                                                  "no time for double's naive on n=262144"}}));
-  desk.write("times.json", times);
+  fixture.write("times.json", times);
   const testing::Shell refused =
-      desk.run("gpulab calibrate --course course --times times.json --out course");
+      fixture.run("gpulab calibrate --course course --times times.json --out course");
   CHECK(refused.status == 2);
   CHECK_THAT(refused.output, testing::says(cause));
-  CHECK_FALSE(fs::exists(desk.path() / "course/gpu.xml"));
+  CHECK_FALSE(fs::exists(fixture.path() / "course/gpu.xml"));
 }
 
 TEST_CASE("Calibration times the rungs on a GPU", "[calibration][gpu]") {
   if (testing::skips_without_gpu("cuda")) return;
-  const testing::Desk desk;
-  desk.must("gpulab calibrate --course course --json r.json");
-  const nlohmann::json rung = desk.result()["labs"][0]["solutions"][1];
+  const testing::CommandFixture fixture;
+  fixture.must("gpulab calibrate --course course --json r.json");
+  const nlohmann::json rung = fixture.result()["labs"][0]["solutions"][1];
   CHECK(rung["estimated"]["seconds"].get<double>() ==
         Approx(rung["measured"]["seconds"].get<double>()).epsilon(0.5));
 }

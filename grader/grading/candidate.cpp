@@ -49,7 +49,7 @@ const course::Backend* choose_backend(const course::Course& course,
   }
   result.backend = candidates[0]->name;
   result.backend_title = candidates[0]->title;
-  if (assignment.ladder(result.backend) != nullptr) return candidates[0];
+  if (assignment.reference_set(result.backend) != nullptr) return candidates[0];
   return review(
       "backend-not-accepted",
       fmt::format("This is {}, which {} does not accept.", candidates[0]->title, assignment.id),
@@ -73,24 +73,25 @@ Finding nothing_to_build(const submission::Submission& submission, const Options
 
 }  // namespace
 
-Candidate::Candidate(trial::Rigs& rigs, submission::Submission submission, Options options)
+Candidate::Candidate(execution::LabBuilders& builders, submission::Submission submission,
+                     Options options)
     : options_(std::move(options)),
-      rigs_(&rigs),
-      result_{.assignment = rigs.assignment().id,
-              .title = rigs.assignment().title,
-              .backend = options_.backend ? rigs.course().backend(*options_.backend).name : "",
-              .isolation = rigs.workshop().sandbox.isolation(),
+      builders_(&builders),
+      result_{.assignment = builders.assignment().id,
+              .title = builders.assignment().title,
+              .backend = options_.backend ? builders.course().backend(*options_.backend).name : "",
+              .isolation = builders.host().sandbox.isolation(),
               .secret_cases = options_.secret.has_value(),
               .replay = options_.is_replay(),
               .submission = std::move(submission),
-              .observed = {stages_for(options_), rigs.assignment().fault_classes}} {
-  if (options_.secret) course::require_references(rigs.assignment());
+              .observed = {stages_for(options_), builders.assignment().fault_classes}} {
+  if (options_.secret) course::require_references(builders.assignment());
   guarded([&] {
     if (result_.submission.problem) {
       result_.observed.findings.push_back(nothing_to_build(result_.submission, options_));
     } else if (const course::Backend* backend =
-                   choose_backend(rigs.course(), rigs.assignment(), options_, result_)) {
-      check(rigs.of(*backend, options_.device));
+                   choose_backend(builders.course(), builders.assignment(), options_, result_)) {
+      check(builders.for_backend(*backend, options_.device));
     }
   });
 }
@@ -106,16 +107,16 @@ void Candidate::guarded(const std::function<void()>& work) {
   }
 }
 
-void Candidate::check(const trial::Rig& rig) {
+void Candidate::check(const execution::LabBuilder& builder) {
   Observations& observed = result_.observed;
   std::erase_if(observed.fault_classes, [&](course::FaultClass kind) {
-    return std::ranges::count(rig.backend().fault_classes, kind) == 0;
+    return std::ranges::count(builder.backend().fault_classes, kind) == 0;
   });
-  result_.compiler = rig.platform().compiler().version();
-  if (rig.platform().has_device()) result_.device = rig.platform().device();
+  result_.compiler = builder.toolchain().compiler().version();
+  if (builder.toolchain().has_device()) result_.device = builder.toolchain().device();
 
-  Exam& exam = exam_.emplace(rig, options_, observed);
-  if (rig.platform().has_device() && options_.only != Stage::build) plan_grading(exam);
+  Exam& exam = exam_.emplace(builder, options_, observed);
+  if (builder.toolchain().has_device() && options_.only != Stage::build) plan_grading(exam);
   if (!build(exam, result_.submission.files)) {
     exam_.reset();
     return;
@@ -124,7 +125,8 @@ void Candidate::check(const trial::Rig& rig) {
     return observed.stages.contains(stage) && !observed.has(Effect::not_built) &&
            !observed.has(Effect::voids_marks);
   };
-  if (options_.only != Stage::build) (void)rig.platform().device();  // It throws if there is none.
+  if (options_.only != Stage::build)
+    (void)builder.toolchain().device();  // It throws if there is none.
   if (wanted(Stage::correctness)) check_correctness(exam);
   if (wanted(Stage::technique)) check_technique(exam);
   if (wanted(Stage::technique)) check_requirements(exam);
@@ -135,19 +137,20 @@ void Candidate::check(const trial::Rig& rig) {
     if (wanted(Stage::safety)) check_safety(exam, survey);
   }
   exam.debug_program.reset();  // It is large, and many candidates may wait at once.
-  if (!wanted(Stage::performance) || rig.assignment().rubric.performance_marks == 0) return;
-  if (rig.ladder().released) {
+  if (!wanted(Stage::performance) || builder.assignment().rubric.performance_marks == 0) return;
+  if (builder.reference_set().released) {
     compare_with_records(exam);
-  } else if (rig.platform().is_simulated()) {
+  } else if (builder.toolchain().is_simulated()) {
     forecast_performance(exam);
   } else {
-    waits_ = passes_timed_case(
-        exam, *rig.assignment().timed_case(rig.backend().name, rig.platform().device().kind));
+    waits_ =
+        passes_timed_case(exam, *builder.assignment().timed_case(
+                                    builder.backend().name, builder.toolchain().device().kind));
   }
 }
 
 bool Candidate::is_untouched_template() const {
-  const course::Assignment& assignment = rigs_->assignment();
+  const course::Assignment& assignment = builders_->assignment();
   const fs::path folder = assignment.course_root() / "templates" / assignment.id / result_.backend;
   return !result_.backend.empty() && fs::is_directory(folder) &&
          submission::has_same_code(result_.submission.files, read_folder(folder));
@@ -184,13 +187,14 @@ Result Candidate::finish() {
     if (!exam_) return;
     if (waits_ && !result_.observed.speed) measure_performance(*exam_);
     check_device_work(*exam_);
-    if (options_.extra == Extra::sizes && result_.observed.speed) time_for_write_up(*exam_, *rigs_);
+    if (options_.extra == Extra::sizes && result_.observed.speed)
+      time_for_write_up(*exam_, *builders_);
     if (options_.extra == Extra::picture) take_picture(*exam_);
   });
   exam_.reset();
   guarded([&] { account_for_unread_files(); });
   std::ranges::stable_sort(result_.observed.findings, {}, &Finding::stage);
-  result_.marks = mark(result_.observed, rigs_->assignment().rubric);
+  result_.marks = mark(result_.observed, builders_->assignment().rubric);
   return std::move(result_);
 }
 

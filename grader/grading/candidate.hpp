@@ -2,15 +2,15 @@
 // timed, which may not.
 #pragma once
 
+#include "execution/lab_builders.hpp"
 #include "grading/exam.hpp"
-#include "trial/rigs.hpp"
 
 namespace gpulab::grading {
 
 class Candidate {
  public:
   // Runs every stage that needs no clock. Only a UsageError is thrown, here and below.
-  Candidate(trial::Rigs& rigs, submission::Submission submission, Options options);
+  Candidate(execution::LabBuilders& builders, submission::Submission submission, Options options);
   Candidate(const Candidate&) = delete;
   Candidate& operator=(const Candidate&) = delete;
   ~Candidate() = default;
@@ -22,13 +22,13 @@ class Candidate {
   Result finish();
 
  private:
-  void check(const trial::Rig& rig);
+  void check(const execution::LabBuilder& builder);
   void account_for_unread_files();
   [[nodiscard]] bool is_untouched_template() const;
   void guarded(const std::function<void()>& work);
 
   Options options_;
-  trial::Rigs* rigs_;
+  execution::LabBuilders* builders_;
   Result result_;
   std::optional<Exam> exam_;  // Once it has been built.
   bool waits_ = false;

@@ -8,13 +8,13 @@ namespace {
 
 // The findings of bitonic's naive rung, if its setup() is this.
 std::vector<std::string> codes_in_container(const std::string& backend, const std::string& setup) {
-  const course::Course course = testing::kit_course();
+  const course::Course course = testing::built_in_course();
   const course::Assignment lab = course.assignment("bitonic");
-  FileSet files = read_folder(lab.ladder(backend)->find("naive")->folder);
+  FileSet files = read_folder(lab.reference_set(backend)->find("naive")->folder);
   std::string& source = files.at("solution.cpp");
   source = "#include <cstdio>\n" + replace_all(source, "int setup() { return 0; }", "") +
            "int setup() {" + setup + "}\n";
-  return testing::codes_of(grade(testing::workshop(sandbox::container_isolation()), course, lab,
+  return testing::codes_of(grade(testing::host(sandbox::container_isolation()), course, lab,
                                  submission::clean_submission("work", files, lab.file_rules()),
                                  {.timing = Timing::none}));
 }

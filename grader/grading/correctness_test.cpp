@@ -51,7 +51,7 @@ TEST_CASE("Taking too much memory costs only its own cases", "[grading]") {
   const auto submission =
       submission::clean_submission("work", {{"solution.cpp", solution(body + do_the_work)}}, {});
   const Result result =
-      grade(workshop(), small_course(), assignment, submission, {.only = Stage::correctness});
+      grade(host(), small_course(), assignment, submission, {.only = Stage::correctness});
   CHECK(codes_of(result) == Codes{"memory-limit"});
   CHECK(score_of(result, Stage::correctness) == 30);
 }
@@ -219,12 +219,12 @@ TEST_CASE("A failure that the reference shares is the grader's, and has no score
   course::Assignment assignment = small_course().assignment("double");
   assignment.limits.disk_mib = 0.001;
   const auto submission = submission::clean_submission("work", reference("openmp"), {});
-  CHECK(grade(workshop(), small_course(), assignment, submission, {}).marks.status ==
+  CHECK(grade(host(), small_course(), assignment, submission, {}).marks.status ==
         Status::grader_error);
 
   assignment = small_course().assignment("double");
   assignment.tolerances["relative"] = -1;
-  const Result result = grade(workshop(), small_course(), assignment, submission, {});
+  const Result result = grade(host(), small_course(), assignment, submission, {});
   CHECK((result.marks.status == Status::grader_error && !result.marks.score));
   CHECK_THAT(result.observed.grader_error.value_or(""), says("own solution fails too"));
 }

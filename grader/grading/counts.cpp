@@ -27,8 +27,8 @@ class Adviser {
     const protocol::Counts& counts = at.counts;
     const auto add = [&](const char* topic, std::uint64_t waste, const std::string& text) {
       if (ratio(waste, total_) < least_worth) return;
-      const trial::SourceLine line{at.line.file, static_cast<int>(at.line.number)};
-      tips_.emplace(waste, Tip{topic, line, fmt::format("Line {} {}", line.line, text)});
+      const execution::SourceLine line{at.line.file, static_cast<int>(at.line.number)};
+      tips_.emplace(waste, SpeedAdvice{topic, line, fmt::format("Line {} {}", line.line, text)});
     };
     if (counts.sectors >= 2 * counts.least_sectors &&
         counts.sectors >= 4 * counts.global_requests) {
@@ -65,7 +65,8 @@ class Adviser {
     if (kernel.launches >= 50) {
       tips_.emplace(
           kernel.counts.instructions / 2,
-          Tip{"launches",
+          SpeedAdvice{
+              "launches",
               {},
               fmt::format("{} is launched {} times, and each launch goes through global memory "
                           "again. Do several steps in one, in shared memory or registers.",
@@ -74,7 +75,8 @@ class Adviser {
     if (each > 1e5 && ratio(kernel.blocks, kernel.launches) <= 4) {
       tips_.emplace(
           kernel.counts.instructions,
-          Tip{"occupancy",
+          SpeedAdvice{
+              "occupancy",
               {},
               fmt::format(
                   "{} runs in {}, which leaves most of a GPU idle. Spread the work over hundreds.",
@@ -85,18 +87,19 @@ class Adviser {
 
   void consider_copies(const protocol::Profile& profile) {
     if (profile.copies < 20) return;
-    tips_.emplace(profile.instructions + 1,
-                  Tip{"copies",
-                      {},
-                      fmt::format("{} copies move {} between host and device. Keep the data on the "
-                                  "device between launches, and copy it in one piece.",
-                                  profile.copies,
-                                  in_bytes(profile.bytes_to_device + profile.bytes_to_host))});
+    tips_.emplace(
+        profile.instructions + 1,
+        SpeedAdvice{"copies",
+                    {},
+                    fmt::format("{} copies move {} between host and device. Keep the data on the "
+                                "device between launches, and copy it in one piece.",
+                                profile.copies,
+                                in_bytes(profile.bytes_to_device + profile.bytes_to_host))});
   }
 
-  [[nodiscard]] std::vector<Tip> best() const {
-    std::vector<Tip> best;
-    std::set<std::pair<std::string, std::optional<trial::SourceLine>>> told;
+  [[nodiscard]] std::vector<SpeedAdvice> best() const {
+    std::vector<SpeedAdvice> best;
+    std::set<std::pair<std::string, std::optional<execution::SourceLine>>> told;
     for (const auto& [worth, tip] : tips_) {
       if (best.size() < most_tips && told.emplace(tip.topic, tip.line).second) best.push_back(tip);
     }
@@ -109,19 +112,19 @@ class Adviser {
   }
 
   std::uint64_t total_;
-  std::multimap<std::uint64_t, Tip, std::greater<>>
+  std::multimap<std::uint64_t, SpeedAdvice, std::greater<>>
       tips_;  // By roughly the instructions that they would save.
 };
 
 }  // namespace
 
-Counts study_profile(const trial::Program& program, protocol::Profile profile) {
+Counts study_profile(const execution::Program& program, protocol::Profile profile) {
   Adviser adviser(profile.instructions);
   for (protocol::KernelProfile& kernel : profile.kernels) {
     kernel.name = replace_all(printable(kernel.name.substr(0, 200)), "\n", " ");
     std::vector<protocol::LineProfile> own;
     for (const protocol::LineProfile& at : kernel.lines) {
-      for (const trial::SourceLine& line : trial::lines_of_actor(program, {at.line})) {
+      for (const execution::SourceLine& line : execution::lines_in_kernel(program, {at.line})) {
         adviser.consider_line(kernel, own.emplace_back(protocol::LineProfile{
                                           {line.file, at.line.number}, at.counts}));
       }

@@ -18,18 +18,21 @@ struct CasePlan {
 };
 
 // The cases keep their order. Throws a GraderError if this device can run none that takes work.
-CasePlan plan_cases(const trial::Rig& rig, NaiveReference& naive, std::vector<course::Case> cases);
+CasePlan plan_cases(const execution::LabBuilder& builder, NaiveReference& naive,
+                    std::vector<course::Case> cases);
 
 // For a case that is run whatever it costs: a replay's, or the timed one.
-course::Case with_budget(const trial::Rig& rig, NaiveReference& naive, course::Case of);
+course::Case with_budget(const execution::LabBuilder& builder, NaiveReference& naive,
+                         course::Case test_case);
 
 // Whether the simulator stopped a kernel too early to tell that it is endless.
-bool ran_out_early(const trial::Attempt& attempt, const course::Case& of);
+bool ran_out_early(const execution::CaseRun& attempt, const course::Case& test_case);
 
 // Oclgrind is slow, so of each group it gets the smallest case and the largest that it can afford.
-std::vector<course::Case> affordable_for_oclgrind(const trial::Rig& rig,
+std::vector<course::Case> affordable_for_oclgrind(const execution::LabBuilder& builder,
                                                   const std::vector<course::Case>& cases);
 
-std::vector<Gap> gaps_of(const trial::Rig& rig, const std::vector<course::Case>& cases);
+std::vector<Gap> gaps_of(const execution::LabBuilder& builder,
+                         const std::vector<course::Case>& cases);
 
 }  // namespace gpulab::grading

@@ -62,14 +62,14 @@ std::string safety_advice(const std::string& code) {
   return advice.at(code);
 }
 
-std::vector<Leak> find_leaks(const trial::Workshop& workshop, const trial::Program& program,
+std::vector<Leak> find_leaks(const execution::HostContext& host, const execution::Program& program,
                              const protocol::Trace& trace, const std::string& when) {
   std::vector<protocol::Stack> stacks;
   for (const protocol::Event& event : trace) {
     if (event.kind == protocol::EventKind::leak) stacks.push_back(event.site.stack);
   }
   if (stacks.empty()) return {};
-  const auto lines = trial::lines_of_stacks(workshop, program, stacks);
+  const auto lines = execution::lines_of_stacks(host, program, stacks);
   std::map<Lines, std::pair<protocol::Site, std::uint64_t>> held;
   for (const protocol::Event& event : trace) {
     if (event.kind != protocol::EventKind::leak || lines.at(event.site.stack).empty()) continue;

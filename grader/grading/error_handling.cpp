@@ -13,9 +13,9 @@
 namespace gpulab::grading {
 namespace {
 
+using execution::CaseRun;
 using protocol::EventKind;
 using protocol::Fault;
-using trial::Attempt;
 
 void narrow(Exam& exam, std::vector<Target>& targets) {
   if (const auto& wanted = exam.options.fault_line) {
@@ -36,7 +36,7 @@ bool reaches_site(const Exam& exam, const Survey& survey) {
            std::ranges::count(exam.observed.fault_classes, class_of(event.site.fault)) > 0;
   };
   return std::ranges::any_of(survey.visits, [&](const Survey::Visit& visit) {
-    return visit.attempt.passed() && std::ranges::any_of(visit.attempt.record.trace, counts);
+    return visit.attempt.passed() && std::ranges::any_of(visit.attempt.log.trace, counts);
   });
 }
 
@@ -56,17 +56,17 @@ void require_each_class(Exam& exam, const std::vector<Target>& targets) {
 std::optional<Recurrence> inject(const Exam& exam, const Survey& survey, const Target& target,
                                  sandbox::Use use, protocol::Plan plan) {
   plan.failing = target.sites;
-  const auto lock = exam.rig.workshop().lock_machine(use);
+  const auto lock = exam.builder.host().lock_machine(use);
   // A site such as "grow the buffer" may be reached only after the cases that came before.
   for (const std::size_t first : {target.visit, std::size_t{0}}) {
-    trial::Runner runner(exam.rig, exam.program, plan);
+    execution::Runner runner(exam.builder, exam.program, plan);
     std::vector<course::Case> earlier;
     for (std::size_t i = first; i <= target.visit; ++i) {
-      Attempt attempt = runner.attempt(survey.visits[i].of, trial::public_seed);
+      CaseRun attempt = runner.attempt(survey.visits[i].test_case, execution::public_seed);
       if (attempt.event(EventKind::fault) != nullptr || exam.may_be_the_machine(attempt)) {
         return Recurrence{earlier, attempt};
       }
-      earlier.push_back(survey.visits[i].of);
+      earlier.push_back(survey.visits[i].test_case);
     }
   }
   return std::nullopt;
@@ -112,13 +112,13 @@ void report_untried(Exam& exam, const std::vector<Target>& untried) {
 }
 
 void report(Exam& exam, const Target& target, const Survey& survey, const Recurrence& run) {
-  const Attempt& attempt = run.attempt;
-  const course::Case& of =
-      survey.visits[run.earlier.empty() ? target.visit : run.earlier.size()].of;
-  const std::string replay =
-      exam.replay_publicly(of, "--fault " + shell_quote(target.lines.front().text()), run.earlier);
-  if (const auto lack = attempt.record.sighting(protocol::DefectKind::unsupported)) {
-    Finding finding = describe_defect(exam.rig.workshop(), exam.program, *lack);
+  const CaseRun& attempt = run.attempt;
+  const course::Case& test_case =
+      survey.visits[run.earlier.empty() ? target.visit : run.earlier.size()].test_case;
+  const std::string replay = exam.replay_publicly(
+      test_case, "--fault " + shell_quote(target.lines.front().text()), run.earlier);
+  if (const auto lack = attempt.log.defect_report(protocol::DefectKind::unsupported)) {
+    Finding finding = describe_defect(exam.builder.host(), exam.program, *lack);
     finding.replay = replay;
     exam.withhold(Stage::error_handling, std::move(finding));
     return;
@@ -126,8 +126,8 @@ void report(Exam& exam, const Target& target, const Survey& survey, const Recurr
   const Handling handling = judge_handling(attempt);
   exam.observed.sites.push_back(outcome_of(target, handling));
   if (Finding* finding = add_fault_finding(exam.observed.findings, target, handling)) {
-    finding->message += consequence(exam.rig.workshop(), exam.program, attempt, handling,
-                                    exam.rig.assignment().limits);
+    finding->message += consequence(exam.builder.host(), exam.program, attempt, handling,
+                                    exam.builder.assignment().limits);
     if (replay.empty()) finding->message += " Only a secret test case reaches this call.";
     if (!replay.empty()) finding->output = exam.shown(output_after_fault(attempt));
     finding->replay = replay;
@@ -141,11 +141,12 @@ void check_error_handling(Exam& exam, const Survey& survey) {
   routes.reserve(survey.visits.size());
   for (const Survey::Visit& visit : survey.visits) {
     // A public case that takes work is preferred, since a finding can name it.
-    const std::size_t weight = visit.of.trivial ? 0 : (visit.of.secret ? 1 : 2 + visit.weight);
+    const std::size_t weight =
+        visit.test_case.trivial ? 0 : (visit.test_case.secret ? 1 : 2 + visit.weight);
     routes.push_back({visit.attempt.passed() ? &visit.attempt : nullptr, weight});
   }
   std::vector<Target> targets =
-      find_targets(exam.rig.workshop(), exam.program, routes, exam.observed.fault_classes);
+      find_targets(exam.builder.host(), exam.program, routes, exam.observed.fault_classes);
   if (survey.lacks_report() || (targets.empty() && reaches_site(exam, survey))) {
     exam.miss_report(Stage::error_handling, "the lines whose calls can fail");
     return;
@@ -155,7 +156,7 @@ void check_error_handling(Exam& exam, const Survey& survey) {
 
   std::vector<std::optional<Recurrence>> runs(targets.size());
   std::atomic<std::size_t> done = 0;
-  parallel_for(targets.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
+  parallel_for(targets.size(), exam.builder.host().jobs, [&](std::size_t i) {
     runs[i] = inject(exam, survey, targets[i], sandbox::Use::shared, survey.plan);
     exam.progress(fmt::format("Making calls fail: {} of {}", ++done, targets.size()));
   });
@@ -168,7 +169,7 @@ void check_error_handling(Exam& exam, const Survey& survey) {
       report(exam, targets[i], survey, *run);
       continue;
     }
-    if (run) exam.require_working_machine(survey.visits[targets[i].visit].of);
+    if (run) exam.require_working_machine(survey.visits[targets[i].visit].test_case);
     untried.push_back(targets[i]);
   }
   require_each_class(exam, targets);

@@ -109,9 +109,9 @@ TEST_CASE("Every kind of CUDA memory, copy and launch is made to fail", "[faults
   if (skips_without_gpu("cuda")) return;
   course::Assignment assignment = small_course().assignment("double");
   assignment.rubric.performance_marks = 0;
-  assignment.ladders.back().link_flags = GENERATE("", "--default-stream per-thread");
+  assignment.reference_sets.back().link_flags = GENERATE("", "--default-stream per-thread");
   const Result result = grade(
-      workshop(), small_course(), assignment,
+      host(), small_course(), assignment,
       submission::clean_submission("work", {{"solution.cu", program("cuda_tour.cu")}}, {}), {});
   INFO(report::to_terminal(result, {}));
   CHECK(score_of(result, Stage::correctness) == 50);
@@ -142,8 +142,8 @@ TEST_CASE("OpenCL's other ways to make a context and a queue, and events, work t
   CHECK(codes_of(result).empty());
   CHECK(result.observed.sites.size() == 10);
   CHECK(result.observed.speed.value_or(Speed{})
-            .contestants.at(0)
-            .device_time.value_or(trial::DeviceTime{})
+            .programs.at(0)
+            .device_time.value_or(execution::DeviceTime{})
             .kernel_seconds > 0);
 }
 

@@ -39,7 +39,7 @@ Account account_of_signal(int signal) {
   }
 }
 
-Account account_of_ending(const trial::Step& step, protocol::Ending ending,
+Account account_of_ending(const execution::StepOutcome& step, protocol::Ending ending,
                           const course::Limits& limits) {
   switch (ending.cause) {
     case Cause::exited:
@@ -96,7 +96,7 @@ Account account_of_ending(const trial::Step& step, protocol::Ending ending,
   }
 }
 
-Account account_of(const trial::Attempt& failed, const course::Limits& limits) {
+Account account_of(const execution::CaseRun& failed, const course::Limits& limits) {
   if (failed.saw(protocol::DefectKind::budget_exhausted)) {
     return {"timeout", "a kernel did not end.",
             "Look for a loop whose condition never turns false."};
@@ -119,9 +119,9 @@ Account account_of(const trial::Attempt& failed, const course::Limits& limits) {
 
 }  // namespace
 
-std::string code_of(const trial::Attempt& failed) { return account_of(failed, {}).code; }
+std::string code_of(const execution::CaseRun& failed) { return account_of(failed, {}).code; }
 
-std::string what_happened(const trial::Attempt& failed, const course::Limits& limits) {
+std::string what_happened(const execution::CaseRun& failed, const course::Limits& limits) {
   return account_of(failed, limits).happened;
 }
 
@@ -131,18 +131,18 @@ std::string failed_call_in_words(const protocol::Event& error, const Lines& line
                                lines.empty() ? "" : " at " + lines.front().text(), error.text));
 }
 
-Finding describe_failure(const trial::Workshop& workshop, const trial::Program& program,
-                         const trial::Attempt& failed, const course::Limits& limits,
+Finding describe_failure(const execution::HostContext& host, const execution::Program& program,
+                         const execution::CaseRun& failed, const course::Limits& limits,
                          const std::string& where) {
   const Account account = account_of(failed, limits);
   Finding finding{
       .code = account.code,
-      .lines = trial::lines_of_event(workshop, program, failed.event(EventKind::signal)),
+      .lines = execution::lines_of_event(host, program, failed.event(EventKind::signal)),
       .message = fmt::format("{}, {}", where, account.happened),
       .advice = account.advice};
 
   // The first thing that went wrong on the device is a better lead than whatever followed from it.
-  if (const std::vector<Finding> leads = simulator_findings(workshop, program, failed.record);
+  if (const std::vector<Finding> leads = simulator_findings(host, program, failed.log);
       !leads.empty()) {
     const Finding& lead = account.code == "timeout" ? leads.back() : leads.front();
     finding.message += (lead.code == "timeout" ? " " : " Before that: ") + lead.message;
@@ -151,9 +151,9 @@ Finding describe_failure(const trial::Workshop& workshop, const trial::Program& 
     finding.thread = lead.thread;
     return finding;
   }
-  for (const protocol::Event& event : failed.record.trace) {
+  for (const protocol::Event& event : failed.log.trace) {
     if (event.kind != EventKind::device_error && event.kind != EventKind::machine_error) continue;
-    const Lines lines = trial::lines_of_event(workshop, program, &event);
+    const Lines lines = execution::lines_of_event(host, program, &event);
     finding.message += fmt::format(" Before that, {}.", failed_call_in_words(event, lines));
     finding.advice =
         "Start with that error. It comes from the call's own arguments or, if the call waits for "
@@ -164,67 +164,68 @@ Finding describe_failure(const trial::Workshop& workshop, const trial::Program& 
   return finding;
 }
 
-Finding describe_failure(const Exam& exam, const trial::Attempt& failed, Stage stage,
+Finding describe_failure(const Exam& exam, const execution::CaseRun& failed, Stage stage,
                          const std::string& where) {
   Finding finding =
-      describe_failure(exam.rig.workshop(), exam.program, failed, exam.rig.assignment().limits,
+      describe_failure(exam.builder.host(), exam.program, failed, exam.builder.assignment().limits,
                        failed.phase == protocol::Phase::setup ? "In setup()" : where);
   finding.stage = stage;
-  finding.output = exam.shown(failed.record.output);
+  finding.output = exam.shown(failed.log.output);
   return finding;
 }
 
-Finding describe_unsupported(const Exam& exam, const course::Case& of) {
-  const trial::Sighting unknown{{.detail = "something that a secret input leads to"}};
-  Finding finding = describe_defect(exam.rig.workshop(), exam.program,
-                                    exam.attempt_afresh(of, trial::public_seed)
-                                        .record.sighting(protocol::DefectKind::unsupported)
+Finding describe_unsupported(const Exam& exam, const course::Case& test_case) {
+  const execution::DefectReport unknown{{.detail = "something that a secret input leads to"}};
+  Finding finding = describe_defect(exam.builder.host(), exam.program,
+                                    exam.attempt_afresh(test_case, execution::public_seed)
+                                        .log.defect_report(protocol::DefectKind::unsupported)
                                         .value_or(unknown));
-  finding.replay = exam.replay("--case " + shell_quote(of.shape.text()));
+  finding.replay = exam.replay("--case " + shell_quote(test_case.shape.text()));
   return finding;
 }
 
-Finding describe_slow_run(const Exam& exam, const course::Case& of) {
+Finding describe_slow_run(const Exam& exam, const course::Case& test_case) {
   const std::string reference =
-      of.naive_instructions
+      test_case.naive_instructions
           ? fmt::format(" after {:.0f} times the work of the course's simplest solution",
-                        of.instruction_budget.value_or(0) / *of.naive_instructions)
+                        test_case.instruction_budget.value_or(0) / *test_case.naive_instructions)
           : "";
   return {.code = too_slow_code,
           .effect = Effect::needs_review,
           .message = printable(
               fmt::format("On {}, the simulator stopped your kernels{}. They may be slow, or they "
                           "may never end, so a person will decide the mark.",
-                          of.shape.text(), reference)),
+                          test_case.shape.text(), reference)),
           .advice =
               "Look for a loop that never ends on large inputs, such as one with a 16-bit counter. "
               "If every loop ends, do less work for each element.",
-          .replay = exam.replay("--case " + shell_quote(of.shape.text()))};
+          .replay = exam.replay("--case " + shell_quote(test_case.shape.text()))};
 }
 
-Finding describe_secret_failure(const trial::Attempt& failed, Stage stage, const course::Case& of) {
+Finding describe_secret_failure(const execution::CaseRun& failed, Stage stage,
+                                const course::Case& test_case) {
   return {
       .code = code_of(failed),
       .stage = stage,
       .message = fmt::format(
           "A secret input of the shape {} failed, though the public input of that shape passes.",
-          of.shape.text()),
+          test_case.shape.text()),
       .advice =
           "The bug depends on the values, on timing or on earlier calls. Look for a race, memory "
           "that is read before it is written, and state that is kept between calls."};
 }
 
-std::string add_diagnosis(const Exam& exam, const course::Case& of, Finding& finding) {
-  const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
-  trial::Runner runner(exam.rig, exam.program);
+std::string add_diagnosis(const Exam& exam, const course::Case& test_case, Finding& finding) {
+  const auto lock = exam.builder.host().lock_machine(sandbox::Use::shared);
+  execution::Runner runner(exam.builder, exam.program);
   int reruns_left = 200;
   const plugin::Rerun rerun = [&](const plugin::Problem& problem) -> std::optional<plugin::Arrays> {
     if (--reruns_left < 0) return std::nullopt;
-    trial::Attempt attempt = runner.run(problem, of);
+    execution::CaseRun attempt = runner.run(problem, test_case);
     return attempt.step.succeeded() ? std::optional(std::move(attempt.outputs.arrays))
                                     : std::nullopt;
   };
-  const auto problem = exam.rig.problems().make(of, exam.shown_seed(of));
+  const auto problem = exam.builder.problems().make(test_case, exam.shown_seed(test_case));
   const auto outputs = rerun(*problem);
   if (!outputs) return {};
   if (!problem->check(*outputs)) {

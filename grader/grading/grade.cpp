@@ -9,9 +9,10 @@ namespace gpulab::grading {
 
 Result without_hidden_cases(Result result) {
   for (CaseOutcome& outcome : result.observed.cases) {
-    if (outcome.of.secret && !outcome.failure) outcome.of.shape = {};
+    if (outcome.test_case.secret && !outcome.failure) outcome.test_case.shape = {};
   }
-  std::erase_if(result.observed.skipped, [](const SkippedCase& one) { return one.of.secret; });
+  std::erase_if(result.observed.skipped,
+                [](const SkippedCase& one) { return one.test_case.secret; });
   return result;
 }
 
@@ -19,8 +20,8 @@ std::vector<const course::Backend*> backends_to_run(const course::Course& course
                                                     const course::Assignment& assignment,
                                                     const Options& options) {
   std::vector<const course::Backend*> backends;
-  for (const course::Ladder& ladder : assignment.ladders) {
-    const course::Backend& backend = course.backend(ladder.backend);
+  for (const course::ReferenceSet& reference_set : assignment.reference_sets) {
+    const course::Backend& backend = course.backend(reference_set.backend);
     if (options.backend && &course.backend(*options.backend) != &backend) continue;
     if (options.device && !backend.runs_on(*options.device)) continue;
     backends.push_back(&backend);
@@ -32,11 +33,11 @@ std::vector<const course::Backend*> backends_to_run(const course::Course& course
   return backends;
 }
 
-Result grade(const trial::Workshop& workshop, const course::Course& course,
+Result grade(const execution::HostContext& host, const course::Course& course,
              const course::Assignment& assignment, submission::Submission submission,
              const Options& options) {
-  trial::Rigs rigs(workshop, course, assignment);
-  return Candidate(rigs, std::move(submission), options).finish();
+  execution::LabBuilders builders(host, course, assignment);
+  return Candidate(builders, std::move(submission), options).finish();
 }
 
 }  // namespace gpulab::grading

@@ -50,7 +50,7 @@ struct Result {
   std::string title;
   std::string backend;  // Empty if none could be told.
   std::string backend_title;
-  std::optional<trial::Device> device;
+  std::optional<execution::Device> device;
   std::string compiler;
   sandbox::Isolation isolation = sandbox::Isolation::bubblewrap;
   bool secret_cases = false;
@@ -69,7 +69,7 @@ std::vector<const course::Backend*> backends_to_run(const course::Course& course
                                                     const Options& options);
 
 // A failure of the grader or the machine is a result too. Only a UsageError is thrown.
-Result grade(const trial::Workshop& workshop, const course::Course& course,
+Result grade(const execution::HostContext& host, const course::Course& course,
              const course::Assignment& assignment, submission::Submission submission,
              const Options& options);
 

@@ -18,16 +18,15 @@ bool found_damage(std::string_view output) {
 
 }  // namespace
 
-std::string_view output_after_fault(const trial::Attempt& attempt) {
-  const trial::Record& record = attempt.record;
+std::string_view output_after_fault(const execution::CaseRun& attempt) {
+  const execution::RunLog& log = attempt.log;
   const protocol::Event* fault = attempt.event(protocol::EventKind::fault);
   const std::uint64_t before =
-      fault != nullptr ? std::max(fault->value, record.output_offset) - record.output_offset : 0;
-  return std::string_view(record.output)
-      .substr(std::min<std::uint64_t>(before, record.output.size()));
+      fault != nullptr ? std::max(fault->value, log.output_offset) - log.output_offset : 0;
+  return std::string_view(log.output).substr(std::min<std::uint64_t>(before, log.output.size()));
 }
 
-Handling judge_handling(const trial::Attempt& attempt) {
+Handling judge_handling(const execution::CaseRun& attempt) {
   if (attempt.event(protocol::EventKind::used_failed) != nullptr) return Handling::unchecked;
   if (attempt.passed()) return Handling::recovered;
 

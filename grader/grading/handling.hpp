@@ -6,10 +6,10 @@
 namespace gpulab::grading {
 
 // The attempt must hold a `fault` event.
-Handling judge_handling(const trial::Attempt& attempt);
+Handling judge_handling(const execution::CaseRun& attempt);
 
 // What it printed from the fault on.
-std::string_view output_after_fault(const trial::Attempt& attempt);
+std::string_view output_after_fault(const execution::CaseRun& attempt);
 
 course::FaultClass class_of(protocol::Fault fault);
 

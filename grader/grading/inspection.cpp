@@ -26,72 +26,74 @@ const protocol::Plan& checking_plan() {
 std::vector<Case> cases_to_inspect(const Exam& exam) {
   course::SizeClass smallest = course::SizeClass::large;
   for (const CaseOutcome& outcome : exam.observed.cases) {
-    if (!outcome.of.trivial) smallest = std::min(smallest, outcome.of.size);
+    if (!outcome.test_case.trivial) smallest = std::min(smallest, outcome.test_case.size);
   }
   std::vector<Case> cases;
   for (const CaseOutcome& outcome : exam.observed.cases) {
     const std::string code = outcome.failure.value_or("");
-    if ((outcome.of.size <= smallest || exam.options.shape) && !outcome.is_undecided() &&
+    if ((outcome.test_case.size <= smallest || exam.options.shape) && !outcome.is_undecided() &&
         code != "timeout" && !code.ends_with("-limit")) {
-      cases.push_back(outcome.of);
+      cases.push_back(outcome.test_case);
     }
   }
-  if (exam.rig.backend().uses_oclgrind && !exam.options.shape && trial::find_oclgrind()) {
-    cases = affordable_for_oclgrind(exam.rig, cases);
+  if (exam.builder.backend().uses_oclgrind && !exam.options.shape && execution::find_oclgrind()) {
+    cases = affordable_for_oclgrind(exam.builder, cases);
   }
-  std::ranges::stable_partition(cases, [&](const Case& of) { return !exam.is_hidden(of); });
+  std::ranges::stable_partition(cases,
+                                [&](const Case& test_case) { return !exam.is_hidden(test_case); });
   return cases;
 }
 
 // On the first case that takes work, which tells a broken checker from a program that defeats it.
 bool checkers_work_here(const Exam& exam) {
-  if (exam.rig.ladder().released) return true;
-  const trial::Build built =
-      exam.rig.build(exam.rig.reference_sources("naive"), trial::Flavour::debug);
-  const std::vector<Case>& cases = exam.rig.assignment().cases;
-  const Case& first = *std::ranges::min_element(
-      cases, {}, [](const Case& of) { return std::pair(of.trivial, of.size); });
+  if (exam.builder.reference_set().released) return true;
+  const execution::Build built =
+      exam.builder.build(exam.builder.reference_sources("naive"), execution::BuildType::debug);
+  const std::vector<Case>& cases = exam.builder.assignment().cases;
+  const Case& first = *std::ranges::min_element(cases, {}, [](const Case& test_case) {
+    return std::pair(test_case.trivial, test_case.size);
+  });
   return built.program &&
-         exam.attempt_afresh(*built.program, first, trial::public_seed, checking_plan())
+         exam.attempt_afresh(*built.program, first, execution::public_seed, checking_plan())
              .step.succeeded();
 }
 
 // The answer depends on what fresh memory holds if it goes wrong in another way when that changes.
-bool undefined_reaches_output(const Exam& exam, const trial::Program& program, const Case& of,
-                              const trial::Attempt& attempt) {
+bool undefined_reaches_output(const Exam& exam, const execution::Program& program,
+                              const Case& test_case, const execution::CaseRun& attempt) {
   if (!attempt.mismatch || !attempt.saw(DefectKind::undefined_copied)) return false;
   protocol::Plan plan = checking_plan();
   plan.simulation.poison = 0x5A;
-  return exam.attempt_afresh(program, of, trial::public_seed, plan).mismatch != attempt.mismatch;
+  return exam.attempt_afresh(program, test_case, execution::public_seed, plan).mismatch !=
+         attempt.mismatch;
 }
 
-std::vector<Finding> findings_in(const Exam& exam, const trial::Program& program, const Case& of,
-                                 const trial::Attempt& attempt) {
-  const trial::Workshop& workshop = exam.rig.workshop();
-  std::vector<Finding> findings = simulator_findings(workshop, program, attempt.record);
+std::vector<Finding> findings_in(const Exam& exam, const execution::Program& program,
+                                 const Case& test_case, const execution::CaseRun& attempt) {
+  const execution::HostContext& host = exam.builder.host();
+  std::vector<Finding> findings = simulator_findings(host, program, attempt.log);
   // The correctness stage has told of these.
   std::erase_if(findings, [](const Finding& finding) {
     return finding.code == "crash" || finding.code == "timeout";
   });
-  std::ranges::move(sanitizer_findings(workshop, program, attempt.record.output),
+  std::ranges::move(sanitizer_findings(host, program, attempt.log.output),
                     std::back_inserter(findings));
-  if (exam.rig.backend().uses_oclgrind) {
-    std::ranges::move(oclgrind_findings(program, attempt.record.output),
-                      std::back_inserter(findings));
+  if (exam.builder.backend().uses_oclgrind) {
+    std::ranges::move(oclgrind_findings(program, attempt.log.output), std::back_inserter(findings));
   }
-  const auto copy = attempt.record.sighting(DefectKind::undefined_copied);
+  const auto copy = attempt.log.defect_report(DefectKind::undefined_copied);
   const bool is_known = exam.observed.has_finding("uninitialized");
   if (findings.empty() && copy && !is_known &&
-      undefined_reaches_output(exam, program, of, attempt)) {
-    findings.push_back(describe_defect(workshop, program, *copy));
+      undefined_reaches_output(exam, program, test_case, attempt)) {
+    findings.push_back(describe_defect(host, program, *copy));
   }
   return findings;
 }
 
 // A failed case that has this defect most likely fails because of it.
-void point_to_cause(Exam& exam, const Case& of, const Finding& cause) {
+void point_to_cause(Exam& exam, const Case& test_case, const Finding& cause) {
   for (Finding& effect : exam.observed.findings) {
-    if (effect.stage != Stage::correctness || effect.shape != of.shape.text() ||
+    if (effect.stage != Stage::correctness || effect.shape != test_case.shape.text() ||
         cause.lines.empty() || cause.code == unsupported_code) {
       continue;
     }
@@ -104,18 +106,18 @@ void point_to_cause(Exam& exam, const Case& of, const Finding& cause) {
   }
 }
 
-void report_stop(Exam& exam, const trial::Program& program, const Case& of,
-                 const trial::Attempt& stopped) {
-  const bool is_hidden = exam.is_hidden(of);
+void report_stop(Exam& exam, const execution::Program& program, const Case& test_case,
+                 const execution::CaseRun& stopped) {
+  const bool is_hidden = exam.is_hidden(test_case);
   const Finding stop =
-      describe_failure(exam.rig.workshop(), program, stopped, exam.rig.assignment().limits,
-                       "On " + exam.name_for_student(of));
+      describe_failure(exam.builder.host(), program, stopped, exam.builder.assignment().limits,
+                       "On " + exam.name_for_student(test_case));
   report_unchecked_safety(
       exam,
       fmt::format("The checks for races and memory errors did not run to the end. {}{}",
                   is_hidden ? "They stopped on a secret test case." : stop.message,
                   stop.lines.empty() ? "" : " It was at " + stop.lines.front().text() + "."),
-      is_hidden ? "" : exam.shown(stopped.record.output));
+      is_hidden ? "" : exam.shown(stopped.log.output));
 }
 
 bool is_new(std::vector<Finding> known, const Finding& finding) {
@@ -125,9 +127,9 @@ bool is_new(std::vector<Finding> known, const Finding& finding) {
 }
 
 // Names the case, and gives the command that shows the defect again.
-void add_replay(const Exam& exam, const trial::Program& program, const std::vector<Case>& before,
-                const Case& of, Finding& finding) {
-  if (exam.is_hidden(of)) {
+void add_replay(const Exam& exam, const execution::Program& program,
+                const std::vector<Case>& before, const Case& test_case, Finding& finding) {
+  if (exam.is_hidden(test_case)) {
     // The indexes and sizes in the message would give the case away.
     finding = {
         .code = finding.code,
@@ -139,18 +141,20 @@ void add_replay(const Exam& exam, const trial::Program& program, const std::vect
         .other = finding.other};
     return;
   }
-  const auto shows_it = [&](const trial::Attempt& again) {
-    return std::ranges::any_of(findings_in(exam, program, of, again), [&](const Finding& one) {
-      return one.code == finding.code && one.lines == finding.lines;
-    });
+  const auto shows_it = [&](const execution::CaseRun& again) {
+    return std::ranges::any_of(
+        findings_in(exam, program, test_case, again),
+        [&](const Finding& one) { return one.code == finding.code && one.lines == finding.lines; });
   };
   const std::optional<Recurrence> again =
       before.empty() || !is_new(exam.observed.findings, finding)
           ? std::nullopt
-          : exam.repeat(program, checking_plan(), before, of, trial::public_seed, shows_it);
-  finding.message +=
-      fmt::format(" The case is {}.{}", exam.name_for_student(of), again ? again->remark() : "");
-  finding.replay = exam.replay_publicly(of, "--only safety", again ? again->earlier : before);
+          : exam.repeat(program, checking_plan(), before, test_case, execution::public_seed,
+                        shows_it);
+  finding.message += fmt::format(" The case is {}.{}", exam.name_for_student(test_case),
+                                 again ? again->remark() : "");
+  finding.replay =
+      exam.replay_publicly(test_case, "--only safety", again ? again->earlier : before);
 }
 
 }  // namespace
@@ -176,21 +180,21 @@ void report_unchecked_safety(Exam& exam, const std::string& what, const std::str
 
 void inspect(Exam& exam) {
   const std::vector<Case> cases = cases_to_inspect(exam);
-  const trial::Program& program = exam.debug_program ? *exam.debug_program : exam.program;
+  const execution::Program& program = exam.debug_program ? *exam.debug_program : exam.program;
   exam.progress("Checking memory and threads");
 
   // Two processes whatever the number of jobs, so that a mark does not depend on that. A replay's
   // calls share one.
   const std::size_t processes = exam.options.shape ? 1 : 2;
-  std::vector<trial::Attempt> attempts(cases.size());
+  std::vector<execution::CaseRun> attempts(cases.size());
   std::vector<std::vector<Case>> before(
       cases.size());  // The calls that each one's process had made.
-  parallel_for(processes, exam.rig.workshop().jobs, [&](std::size_t share) {
-    const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
-    trial::Runner runner(exam.rig, program, checking_plan());
+  parallel_for(processes, exam.builder.host().jobs, [&](std::size_t share) {
+    const auto lock = exam.builder.host().lock_machine(sandbox::Use::shared);
+    execution::Runner runner(exam.builder, program, checking_plan());
     std::vector<Case> history;
     for (std::size_t i = share; i < cases.size(); i += processes) {
-      attempts[i] = runner.attempt(cases[i], trial::public_seed);
+      attempts[i] = runner.attempt(cases[i], execution::public_seed);
       before[i] = history;
       history.push_back(cases[i]);
       if (!attempts[i].passed()) history.clear();
@@ -200,16 +204,16 @@ void inspect(Exam& exam) {
   std::optional<std::size_t> first_stop;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (exam.may_be_the_machine(attempts[i])) {
-      const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::alone);
-      attempts[i] =
-          trial::Runner(exam.rig, program, checking_plan()).attempt(cases[i], trial::public_seed);
+      const auto lock = exam.builder.host().lock_machine(sandbox::Use::alone);
+      attempts[i] = execution::Runner(exam.builder, program, checking_plan())
+                        .attempt(cases[i], execution::public_seed);
       before[i].clear();
     }
     std::vector<Finding> findings = findings_in(exam, program, cases[i], attempts[i]);
     if (attempts[i].lacks_report()) exam.miss_report(Stage::safety, "what the checkers saw");
     const bool passed_before =
         !std::ranges::find(exam.observed.cases, cases[i].shape, [](const CaseOutcome& one) {
-           return one.of.shape;
+           return one.test_case.shape;
          })->failure;
     if (findings.empty() && passed_before && !attempts[i].step.succeeded() && !first_stop)
       first_stop = i;

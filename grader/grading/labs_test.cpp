@@ -9,11 +9,11 @@
 namespace gpulab::grading {
 namespace {
 
-using testing::kit_course;
+using testing::built_in_course;
 using testing::shell;
 
 course::Assignment each_lab() {
-  return kit_course().assignment(GENERATE(from_range(kit_course().assignment_ids())));
+  return built_in_course().assignment(GENERATE(from_range(built_in_course().assignment_ids())));
 }
 
 void check_verify(const std::string& options) {
@@ -27,21 +27,22 @@ void check_verify(const std::string& options) {
 TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
   const course::Assignment lab = each_lab();
   const auto graded = [&](const fs::path& folder, const course::Assignment& on) {
-    return grade(testing::workshop(), kit_course(), on,
+    return grade(testing::host(), built_in_course(), on,
                  submission::read_submission(folder, on.file_rules()),
                  {.secret = "the tests' own secret", .timing = Timing::none});
   };
   // The slow tests run the large cases.
   course::Assignment quicker = lab;
-  std::erase_if(quicker.cases,
-                [](const course::Case& of) { return of.size == course::SizeClass::large; });
-  const Result good = graded(lab.ladder("openmp")->find("handout")->folder, quicker);
+  std::erase_if(quicker.cases, [](const course::Case& test_case) {
+    return test_case.size == course::SizeClass::large;
+  });
+  const Result good = graded(lab.reference_set("openmp")->find("handout")->folder, quicker);
   INFO(report::to_terminal(good, {}));
   CHECK(testing::codes_of(good).empty());
   CHECK(good.marks.score == 100 - lab.rubric.performance_marks);
 
   // One whose expected score is the same however fast the machine is.
-  std::vector<course::Expectation> mistakes = kit_course().mistakes(lab);
+  std::vector<course::Expectation> mistakes = built_in_course().mistakes(lab);
   std::erase_if(mistakes, [](const course::Expectation& one) {
     return one.backend != "openmp" || one.timed;
   });
@@ -54,9 +55,9 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
 
 TEST_CASE("Each template builds alone with make, and each back end's with CMake", "[labs][slow]") {
   std::set<std::string> tried_cmake;
-  for (const std::string& id : kit_course().assignment_ids()) {
-    for (const std::string& backend : kit_course().assignment(id).backend_names()) {
-      if (!find_program(kit_course().backend(backend).compiler.name)) continue;
+  for (const std::string& id : built_in_course().assignment_ids()) {
+    for (const std::string& backend : built_in_course().assignment(id).backend_names()) {
+      if (!find_program(built_in_course().backend(backend).compiler.name)) continue;
       const TemporaryFolder folder;
       std::string command = fmt::format(
           "gpulab start {0} 'my lab' --backend {1} && cd 'my lab' && make && ls {0}", id, backend);
@@ -78,10 +79,10 @@ TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow]
 
 TEST_CASE("Every sample for calibration is a correct solution", "[labs][slow]") {
   if (testing::skips_without("nvcc")) return;
-  const course::Course course = kit_course();
+  const course::Course course = built_in_course();
   const course::Assignment lab = each_lab();
   for (const auto& [name, files] : course.samples(lab, course.backend("cuda"))) {
-    const Result result = grade(testing::workshop(), course, lab,
+    const Result result = grade(testing::host(), course, lab,
                                 submission::clean_submission(name, files, lab.file_rules()),
                                 {.only = Stage::correctness});
     CAPTURE(lab.id, name, testing::codes_of(result));

@@ -26,7 +26,7 @@ double worth_of_case(const Observations& observed, const Rubric::Group& group) {
 double skipped_marks(const Observations& observed, const Rubric::Group& group,
                      std::string_view reason = {}) {
   const auto count = std::ranges::count_if(observed.skipped, [&](const SkippedCase& one) {
-    return one.of.group == group.name && (reason.empty() || one.reason == reason);
+    return one.test_case.group == group.name && (reason.empty() || one.reason == reason);
   });
   return static_cast<double>(count) * worth_of_case(observed, group);
 }
@@ -71,7 +71,7 @@ Items correctness_items(const Observations& observed, const Rubric& rubric) {
     std::size_t count = 0;
     std::size_t passed = 0;
     for (const CaseOutcome& outcome : observed.cases) {
-      if (outcome.of.group != group.name) continue;
+      if (outcome.test_case.group != group.name) continue;
       ++count;
       if (!outcome.failure) ++passed;
     }
@@ -149,7 +149,7 @@ Items performance_items(const Observations& observed, const Rubric& rubric) {
     return {{"speed", 0, rubric.performance_marks, "not timed, because the timed case fails"}};
   }
   const double ratio = observed.speed->find("handout")->ratio.median;
-  const double naive = std::max(observed.speed->naive_over_handout, least_ladder_gap);
+  const double naive = std::max(observed.speed->naive_over_handout, least_reference_gap);
   const double share = speed_share(ratio, naive, rubric);
   std::string reason = fmt::format("{}{:.2f} times the hand-out rung's time",
                                    observed.speed->scale ? "an estimated " : "", ratio);
@@ -246,7 +246,7 @@ const Section* Marks::find(Stage stage) const {
 
 // Straight lines against the logarithm of time, so that a given speed-up is always worth the same.
 double speed_share(double time, double naive_time, const Rubric& rubric) {
-  const double naive = std::max(naive_time, least_ladder_gap);
+  const double naive = std::max(naive_time, least_reference_gap);
   const double share =
       time <= naive ? std::lerp(rubric.naive_share, 1.0,
                                 std::log(naive / time) / std::log(naive / rubric.handout_slack))
@@ -255,17 +255,17 @@ double speed_share(double time, double naive_time, const Rubric& rubric) {
   return std::clamp(share, 0.0, 1.0);
 }
 
-double speed_noise(const trial::Estimate& time, const trial::Estimate& naive_time,
-                   const Rubric& rubric) {
+double speed_noise(const execution::MedianInterval& time,
+                   const execution::MedianInterval& naive_time, const Rubric& rubric) {
   const double way_to_naive =
       std::log(time.median / rubric.handout_slack) /
-      std::log(std::max(naive_time.median, least_ladder_gap) / rubric.handout_slack);
+      std::log(std::max(naive_time.median, least_reference_gap) / rubric.handout_slack);
   return std::max(time.relative_half_width(),
                   std::min(way_to_naive, 1.0) * naive_time.relative_half_width());
 }
 
 double best_speed_share(const Speed& speed, const Rubric& rubric) {
-  const trial::Estimate& time = speed.find("handout")->ratio;
+  const execution::MedianInterval& time = speed.find("handout")->ratio;
   if (!speed.noisy) return speed_share(time.median, speed.naive_over_handout, rubric);
   return speed_share(time.low, time.low / speed.find("naive")->ratio.low, rubric);
 }

@@ -13,7 +13,7 @@ enum class Status : std::uint8_t { graded, not_built, needs_review, grader_error
 std::string name_of(Status status);
 
 // The least gap between the naive and hand-out rungs that makes a fair curve.
-constexpr double least_ladder_gap = 1.5;
+constexpr double least_reference_gap = 1.5;
 
 // A line of the mark sheet. A section's items add up to it.
 struct Item {
@@ -60,8 +60,8 @@ double speed_share(double time, double naive_time, const course::Rubric& rubric)
 
 // How unsure a time is, as a share of it. The naive rung's time bends the curve, so its noise
 // counts too, as far as it moves the mark. Both are over the hand-out rung's.
-double speed_noise(const trial::Estimate& time, const trial::Estimate& naive_time,
-                   const course::Rubric& rubric);
+double speed_noise(const execution::MedianInterval& time,
+                   const execution::MedianInterval& naive_time, const course::Rubric& rubric);
 
 // The share that it earns or, if the times were noisy, the most that their intervals allow.
 double best_speed_share(const Speed& speed, const course::Rubric& rubric);

@@ -17,7 +17,7 @@ Observations flawless() {
                         FaultClass::launch},
       .cases = {{{.group = "basic"}}, {{.group = "basic", .trivial = true}}, {{.group = "odd"}}},
       .speed =
-          Speed{.contestants = {{.name = "handout", .ratio = {1, 1, 1}}}, .naive_over_handout = 2}};
+          Speed{.programs = {{.name = "handout", .ratio = {1, 1, 1}}}, .naive_over_handout = 2}};
 }
 
 double total(const Observations& observed) { return mark(observed, rubric()).score.value_or(-1); }
@@ -106,7 +106,7 @@ TEST_CASE("A review or our own failure gives no score, never a zero", "[marks]")
 
 TEST_CASE("A noisy time earns what its median earns, and the mark is firm", "[marks]") {
   Observations observed = flawless();
-  observed.speed = Speed{.contestants = {{.name = "handout", .ratio = {2, 1, 3}}},
+  observed.speed = Speed{.programs = {{.name = "handout", .ratio = {2, 1, 3}}},
                          .naive_over_handout = 2,
                          .noisy = true};
   const Marks marks = mark(observed, rubric());
@@ -150,8 +150,8 @@ TEST_CASE("The naive rung's noise counts as far as it moves the mark", "[marks]"
 }
 
 TEST_CASE("Only noisy times get the benefit of the doubt", "[marks]") {
-  Speed speed{.contestants = {{.name = "handout", .ratio = {8, 4, 9}},
-                              {.name = "naive", .ratio = {2, 1, 2.2}}},
+  Speed speed{.programs = {{.name = "handout", .ratio = {8, 4, 9}},
+                           {.name = "naive", .ratio = {2, 1, 2.2}}},
               .naive_over_handout = 4};
   CHECK(best_speed_share(speed, rubric()) == Approx(0.25));
   speed.noisy = true;

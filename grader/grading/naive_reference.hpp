@@ -7,7 +7,7 @@
 
 #include <mutex>
 
-#include "trial/runner.hpp"
+#include "execution/runner.hpp"
 
 namespace gpulab::grading {
 
@@ -18,25 +18,25 @@ class NaiveReference {
     std::optional<double> instructions;  // On the simulator, if it passes.
   };
 
-  explicit NaiveReference(const trial::Rig& rig) : rig_(&rig) {}
+  explicit NaiveReference(const execution::LabBuilder& builder) : builder_(&builder) {}
 
   // Throws a UsageError if it does not build, which is a fault in the course's own files.
-  const trial::Program& program();
+  const execution::Program& program();
 
-  Need need_for(const course::Case& of);
+  Need need_for(const course::Case& test_case);
 
   // Throws a GraderError if it fails the case.
-  void require_pass(const course::Case& of, plugin::Seed seed);
+  void require_pass(const course::Case& test_case, plugin::Seed seed);
   // The same, though it has passed before: this shows that the machine works now.
-  void require_pass_now(const course::Case& of, plugin::Seed seed);
+  void require_pass_now(const course::Case& test_case, plugin::Seed seed);
 
  private:
-  trial::Attempt attempt(const course::Case& of, plugin::Seed seed, sandbox::Use use);
-  std::string key_of(const course::Case& of, plugin::Seed seed);
+  execution::CaseRun attempt(const course::Case& test_case, plugin::Seed seed, sandbox::Use use);
+  std::string key_of(const course::Case& test_case, plugin::Seed seed);
 
-  const trial::Rig* rig_;
+  const execution::LabBuilder* builder_;
   std::mutex mutex_;  // For building it.
-  trial::Program program_;
+  execution::Program program_;
   std::string digest_;  // Of all that a run rests on, but for the case and the seed.
 };
 

@@ -21,9 +21,9 @@ std::string name_of(Handling handling) {
   return split(handling_names).at(static_cast<std::size_t>(handling));
 }
 
-const Contestant* Speed::find(std::string_view name) const {
-  const auto found = std::ranges::find(contestants, name, &Contestant::name);
-  return found != contestants.end() ? &*found : nullptr;
+const TimedProgram* Speed::find(std::string_view name) const {
+  const auto found = std::ranges::find(programs, name, &TimedProgram::name);
+  return found != programs.end() ? &*found : nullptr;
 }
 
 bool Observations::has(Effect effect) const {
@@ -31,8 +31,9 @@ bool Observations::has(Effect effect) const {
 }
 
 bool Observations::did_real_work() const {
-  return std::ranges::any_of(
-      cases, [](const CaseOutcome& outcome) { return !outcome.of.trivial && !outcome.failure; });
+  return std::ranges::any_of(cases, [](const CaseOutcome& outcome) {
+    return !outcome.test_case.trivial && !outcome.failure;
+  });
 }
 
 bool Observations::has_finding(std::string_view code) const {

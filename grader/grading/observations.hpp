@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "execution/symbols.hpp"
 #include "grading/counts.hpp"
 #include "grading/sweep.hpp"
-#include "trial/symbols.hpp"
 
 namespace gpulab::grading {
 
-using trial::Lines;
-using trial::SourceLine;
+using execution::Lines;
+using execution::SourceLine;
 
 enum class Stage : std::uint8_t {
   build,
@@ -65,7 +65,7 @@ constexpr const char* too_slow_code = "too-slow-to-simulate";
 constexpr const char* machine_busy_code = "machine-busy";
 
 struct CaseOutcome {
-  course::Case of;
+  course::Case test_case;
   std::optional<std::string> failure;  // The finding's code.
 
   [[nodiscard]] bool is_undecided() const {
@@ -75,7 +75,7 @@ struct CaseOutcome {
 
 // A case that this device runs for nobody.
 struct SkippedCase {
-  course::Case of;
+  course::Case test_case;
   std::string reason;
 };
 
@@ -97,17 +97,17 @@ struct SiteOutcome {
   Handling handling = Handling::unchecked;
 };
 
-struct Contestant {
+struct TimedProgram {
   std::string name;
-  trial::Estimate seconds;
-  trial::Estimate ratio;  // The submission's time over this one's.
-  std::optional<trial::DeviceTime> device_time;
+  execution::MedianInterval seconds;
+  execution::MedianInterval ratio;  // The submission's time over this one's.
+  std::optional<execution::DeviceTime> device_time;
 };
 
 struct Speed {
   std::string shape;
   std::size_t rounds = 0;
-  std::vector<Contestant> contestants;  // The submission, "handout", "naive", and perhaps "tuned".
+  std::vector<TimedProgram> programs;  // The submission, "handout", "naive", and perhaps "tuned".
   double naive_over_handout = 0;
   bool noisy = false;
   std::optional<double>
@@ -115,7 +115,7 @@ struct Speed {
   plugin::Work work;
   std::string why_untraced;  // Why the rungs have no device times, if that is known.
 
-  [[nodiscard]] const Contestant* find(std::string_view name) const;
+  [[nodiscard]] const TimedProgram* find(std::string_view name) const;
 };
 
 struct Picture {

@@ -18,11 +18,11 @@ struct Complaint {
 };
 
 // Oclgrind was given text, not a file, but it quotes the line. That may also lie in a string.
-std::optional<SourceLine> find_quoted(const trial::Program& program, int number,
+std::optional<SourceLine> find_quoted(const execution::Program& program, int number,
                                       std::string_view quoted) {
   std::optional<SourceLine> elsewhere;
   for (const auto& [name, content] : program.files) {
-    if (name.starts_with(trial::own_folder) || quoted.empty()) continue;
+    if (name.starts_with(execution::gpulab_folder) || quoted.empty()) continue;
     SourceLine here{name};
     for (const std::string& line : lines_of(content)) {
       ++here.line;
@@ -34,7 +34,7 @@ std::optional<SourceLine> find_quoted(const trial::Program& program, int number,
   return elsewhere;
 }
 
-std::vector<Complaint> read_complaints(const trial::Program& program, std::string_view output) {
+std::vector<Complaint> read_complaints(const execution::Program& program, std::string_view output) {
   std::vector<Complaint> complaints;
   std::map<std::pair<int, std::string>, std::optional<SourceLine>> places;
   const std::vector<std::string> lines = lines_of(output);
@@ -105,7 +105,7 @@ std::optional<Finding> in_words(const Complaint& complaint) {
 
 }  // namespace
 
-std::vector<Finding> oclgrind_findings(const trial::Program& program, std::string_view output) {
+std::vector<Finding> oclgrind_findings(const execution::Program& program, std::string_view output) {
   std::vector<Finding> findings;
   for (const Complaint& complaint : read_complaints(program, output)) {
     std::optional<Finding> finding = in_words(complaint);

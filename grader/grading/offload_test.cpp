@@ -47,9 +47,9 @@ int matmul(const float* a, const float* b, float* c, unsigned m, unsigned n, uns
 }}
 )",
                     header, routine, setup, teardown, before, directive, terms, after);
-    const course::Course course = testing::kit_course();
+    const course::Course course = testing::built_in_course();
     const course::Assignment lab = course.assignment("matmul");
-    return grade(testing::workshop(), course, lab,
+    return grade(testing::host(), course, lab,
                  submission::clean_submission("work", {{"solution.cpp", source}}, lab.file_rules()),
                  {.timing = Timing::none});
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "execution/cores.hpp"
 #include "grading/candidate.hpp"
 #include "grading/defects.hpp"
 #include "grading/failure.hpp"
@@ -10,7 +11,6 @@
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
-#include "trial/cores.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -18,27 +18,29 @@ namespace {
 // Half the width of the ratio's interval, past which a series counts as noisy.
 constexpr double noise_limit = 0.05;
 
-double noise_of(const trial::Series& series, const course::Rubric& rubric) {
-  return speed_noise(trial::estimate_ratio(series.seconds[0], series.seconds[1]),
-                     trial::estimate_ratio(series.seconds[2], series.seconds[1]), rubric);
+double noise_of(const execution::Series& series, const course::Rubric& rubric) {
+  return speed_noise(execution::ratio_interval(series.seconds[0], series.seconds[1]),
+                     execution::ratio_interval(series.seconds[2], series.seconds[1]), rubric);
 }
 
 // Whether the intervals leave the mark for speed open by more than a tenth of it.
-bool noise_matters(const trial::Series& series, const course::Rubric& rubric) {
+bool noise_matters(const execution::Series& series, const course::Rubric& rubric) {
   constexpr double tolerated_share = 0.1;
-  const trial::Estimate own = trial::estimate_ratio(series.seconds[0], series.seconds[1]);
-  const trial::Estimate naive = trial::estimate_ratio(series.seconds[2], series.seconds[1]);
+  const execution::MedianInterval own =
+      execution::ratio_interval(series.seconds[0], series.seconds[1]);
+  const execution::MedianInterval naive =
+      execution::ratio_interval(series.seconds[2], series.seconds[1]);
   return speed_share(own.low, naive.high, rubric) - speed_share(own.high, naive.low, rubric) >
          tolerated_share;
 }
 
 // What was wrong with the machine during a series. The submission's own noise is not that: beside
 // steady references, its median counts.
-std::optional<std::string> disturbance_of(const trial::Series& series,
+std::optional<std::string> disturbance_of(const execution::Series& series,
                                           const course::Rubric& rubric) {
   if (series.machine_was_busy) return "other programs were using this machine's cores";
   const bool steady =
-      trial::estimate_ratio(series.seconds[2], series.seconds[1]).relative_half_width() <=
+      execution::ratio_interval(series.seconds[2], series.seconds[1]).relative_half_width() <=
       noise_limit;
   if (steady || !noise_matters(series, rubric)) return std::nullopt;
   return "the times of the course's own solutions were not steady on this machine";
@@ -50,8 +52,8 @@ bool is_rough(const Exam& exam) { return exam.observed.gap_in(Stage::performance
 // A student's own check does not wait for the machine to settle.
 bool waits_for_quiet(const Exam& exam) { return exam.options.secret && !is_rough(exam); }
 
-trial::StoppingRule rule_for(const Exam& exam) {
-  trial::StoppingRule rule;
+execution::StoppingRule rule_for(const Exam& exam) {
+  execution::StoppingRule rule;
   if (is_rough(exam)) {
     rule = {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
   } else if (exam.options.timing == Timing::brief) {
@@ -59,57 +61,60 @@ trial::StoppingRule rule_for(const Exam& exam) {
   }
   if (waits_for_quiet(exam)) rule.patience = std::chrono::seconds(10);
   // Well past where the marks end, however close the rungs are on this machine.
-  rule.hopeless = 2 * least_ladder_gap * exam.rig.assignment().rubric.zero_at_naive;
+  rule.hopeless = 2 * least_reference_gap * exam.builder.assignment().rubric.zero_at_naive;
   return rule;
 }
 
-const course::Case& timed_case_of(const trial::Rig& rig) {
-  return *rig.assignment().timed_case(rig.backend().name, rig.platform().device().kind);
+const course::Case& timed_case_of(const execution::LabBuilder& builder) {
+  return *builder.assignment().timed_case(builder.backend().name,
+                                          builder.toolchain().device().kind);
 }
 
-std::vector<trial::Program> rungs_for(const Exam& exam) {
+std::vector<execution::Program> rungs_for(const Exam& exam) {
   const std::vector<std::string> names = contestant_names(exam);
-  return exam.rig.references({names.begin() + 1, names.end()});
+  return exam.builder.references({names.begin() + 1, names.end()});
 }
 
 // Both are in the order of the contestants' names.
-Speed speed_of(const Exam& exam, const trial::Series& series, trial::DeviceTimes device_times,
-               const plugin::Work& work) {
+Speed speed_of(const Exam& exam, const execution::Series& series,
+               execution::DeviceTimes device_times, const plugin::Work& work) {
   Speed speed{
-      .shape = timed_case_of(exam.rig).shape.text(),
+      .shape = timed_case_of(exam.builder).shape.text(),
       .rounds = series.seconds[0].size(),
-      .naive_over_handout = trial::estimate_ratio(series.seconds[2], series.seconds[1]).median,
-      .noisy = noise_of(series, exam.rig.assignment().rubric) > noise_limit,
+      .naive_over_handout = execution::ratio_interval(series.seconds[2], series.seconds[1]).median,
+      .noisy = noise_of(series, exam.builder.assignment().rubric) > noise_limit,
       .work = work};
   const std::vector<std::string> names = contestant_names(exam);
   device_times.resize(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
-    speed.contestants.push_back({names[i], trial::estimate_median(series.seconds[i]),
-                                 trial::estimate_ratio(series.seconds[0], series.seconds[i]),
-                                 device_times[i]});
+    speed.programs.push_back({names[i], execution::median_interval(series.seconds[i]),
+                              execution::ratio_interval(series.seconds[0], series.seconds[i]),
+                              device_times[i]});
   }
   return speed;
 }
 
 // One entrant's entry, then the rungs'.
 template <typename Entry>
-std::vector<Entry> part_of(const std::vector<Entry>& all, std::size_t entrant,
-                           std::size_t entrants) {
-  std::vector<Entry> part{all[entrant]};
-  part.insert(part.end(), all.begin() + static_cast<std::ptrdiff_t>(entrants), all.end());
+std::vector<Entry> part_of(const std::vector<Entry>& all, std::size_t candidate,
+                           std::size_t candidates) {
+  std::vector<Entry> part{all[candidate]};
+  part.insert(part.end(), all.begin() + static_cast<std::ptrdiff_t>(candidates), all.end());
   return part;
 }
 
 // Times again while the machine, and not the submission, may be what decided the series.
-trial::Series time_until_settled(const Exam& exam, const std::vector<trial::Program>& programs,
-                                 const course::Case& timed) {
+execution::Series time_until_settled(const Exam& exam,
+                                     const std::vector<execution::Program>& programs,
+                                     const course::Case& timed) {
   const int most_tries = waits_for_quiet(exam) ? 3 : 2;
   for (int tries = 1;; ++tries) {
-    trial::Series series = trial::time_programs(exam.rig, programs, timed, rule_for(exam));
+    execution::Series series =
+        execution::time_programs(exam.builder, programs, timed, rule_for(exam));
     const auto& failure = series.failure;
     const bool in_doubt =
         failure ? tries == 1 && (failure->program != 0 || exam.may_be_the_machine(failure->attempt))
-                : disturbance_of(series, exam.rig.assignment().rubric) &&
+                : disturbance_of(series, exam.builder.assignment().rubric) &&
                       (waits_for_quiet(exam) || !series.machine_was_busy);
     if (!in_doubt || tries == most_tries) return series;
   }
@@ -138,9 +143,9 @@ void report_disturbance(Exam& exam, const std::string& cause, const Speed& speed
        .replay = exam.replay("--only performance")});
 }
 
-void check_timed_leaks(Exam& exam, const course::Case& timed, const trial::Attempt& exit) {
+void check_timed_leaks(Exam& exam, const course::Case& timed, const execution::CaseRun& exit) {
   for (Leak& leak :
-       find_leaks(exam.rig.workshop(), exam.program, exit.record.trace,
+       find_leaks(exam.builder.host(), exam.program, exit.log.trace,
                   fmt::format("after the timed case, {}, and teardown()", timed.shape.text()))) {
     leak.finding.advice += " or, if you keep it between calls, in teardown().";
     leak.finding.replay = exam.replay("--only performance");
@@ -148,43 +153,45 @@ void check_timed_leaks(Exam& exam, const course::Case& timed, const trial::Attem
   }
 }
 
-void run_heat(const std::vector<Exam*>& entrants, const std::vector<trial::Program>& rungs,
+void run_heat(const std::vector<Exam*>& candidates, const std::vector<execution::Program>& rungs,
               const sandbox::MachineLock& lock) {
-  const Exam& first = *entrants.front();
-  const trial::Rig& rig = first.rig;
-  const course::Case& timed = timed_case_of(rig);
-  const std::size_t count = entrants.size();
-  std::vector<trial::Program> programs(count);
-  std::ranges::transform(entrants, programs.begin(), &Exam::program);
+  const Exam& first = *candidates.front();
+  const execution::LabBuilder& builder = first.builder;
+  const course::Case& timed = timed_case_of(builder);
+  const std::size_t count = candidates.size();
+  std::vector<execution::Program> programs(count);
+  std::ranges::transform(candidates, programs.begin(), &Exam::program);
   programs.insert(programs.end(), rungs.begin(), rungs.end());
 
-  trial::StoppingRule rule = rule_for(first);
+  execution::StoppingRule rule = rule_for(first);
   rule.enough_seconds = std::min(rule.enough_seconds, 4.0);
-  const trial::QuietCores quiet(rig.platform().cores(), rule.patience);
-  const trial::Series all =
-      trial::Relay(rig, lock, programs, protocol::Watch::nothing, count).time(timed, rule);
+  const execution::QuietCores quiet(builder.toolchain().cores(), rule.patience);
+  const execution::Series all =
+      execution::InterleavedTimer(builder, lock, programs, protocol::Watch::nothing, count)
+          .time(timed, rule);
   if (all.failure || all.machine_was_busy) return;
-  trial::DeviceTimes device_times(programs.size());
-  if (rig.backend().offloads) {
-    device_times = trial::Relay(rig, lock, programs, protocol::Watch::device_time, count)
-                       .time_device(timed, 3)
-                       .times;
+  execution::DeviceTimes device_times(programs.size());
+  if (builder.backend().offloads) {
+    device_times =
+        execution::InterleavedTimer(builder, lock, programs, protocol::Watch::device_time, count)
+            .time_device(timed, 3)
+            .times;
   }
-  const plugin::Work work = timed_work(rig);
+  const plugin::Work work = timed_work(builder);
   for (std::size_t i = 0; i < count; ++i) {
-    const trial::Series own{.seconds = part_of(all.seconds, i, count)};
-    if (own.seconds[0].empty() || (rig.backend().offloads && !device_times[i]) ||
-        noise_matters(own, rig.assignment().rubric)) {
+    const execution::Series own{.seconds = part_of(all.seconds, i, count)};
+    if (own.seconds[0].empty() || (builder.backend().offloads && !device_times[i]) ||
+        noise_matters(own, builder.assignment().rubric)) {
       continue;
     }
-    check_kernels(*entrants[i], all.kernels[i], Stage::performance);
-    entrants[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);
+    check_kernels(*candidates[i], all.kernels[i], Stage::performance);
+    candidates[i]->observed.speed = speed_of(first, own, part_of(device_times, i, count), work);
   }
 }
 
 }  // namespace
 
-void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed,
+void report_timed_failure(Exam& exam, const course::Case& timed, const execution::CaseRun& failed,
                           protocol::Watch watch) {
   // If the cases already fail in this way, the cause has been reported.
   for (Finding& known : exam.observed.findings) {
@@ -195,8 +202,10 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
     known.also.push_back(timed.shape.text() + " (timed)");
     return;
   }
-  if (!exam.rig.ladder().released) exam.naive.require_pass(timed, trial::public_seed);
-  const trial::Attempt shown = exam.attempt_afresh(timed, exam.shown_seed(timed), {.watch = watch});
+  if (!exam.builder.reference_set().released)
+    exam.naive.require_pass(timed, execution::public_seed);
+  const execution::CaseRun shown =
+      exam.attempt_afresh(timed, exam.shown_seed(timed), {.watch = watch});
   Finding finding = shown.passed() ? describe_secret_failure(failed, Stage::performance, timed)
                                    : describe_failure(exam, shown, Stage::performance,
                                                       "On the timed case, " + timed.shape.text());
@@ -210,10 +219,10 @@ void report_timed_failure(Exam& exam, const course::Case& timed, const trial::At
 
 std::vector<std::string> contestant_names(const Exam& exam) {
   std::vector<std::string> names{"submission", "handout", "naive"};
-  const course::Ladder& ladder = exam.rig.ladder();
+  const course::ReferenceSet& reference_set = exam.builder.reference_set();
   if (exam.options.timing == Timing::full &&
-      (ladder.find("tuned") != nullptr ||
-       std::ranges::count(ladder.recorded, "tuned", &course::RecordedTime::rung) > 0)) {
+      (reference_set.find("tuned") != nullptr ||
+       std::ranges::count(reference_set.recorded, "tuned", &course::RecordedTime::rung) > 0)) {
     names.emplace_back("tuned");
   }
   return names;
@@ -221,15 +230,15 @@ std::vector<std::string> contestant_names(const Exam& exam) {
 
 bool passes_timed_case(Exam& exam, const course::Case& timed) {
   exam.progress("Running the timed case");
-  trial::Attempt attempt;
-  std::optional<trial::Attempt> exit;
+  execution::CaseRun attempt;
+  std::optional<execution::CaseRun> exit;
   {
-    const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
-    trial::Runner runner(exam.rig, exam.program);
+    const auto lock = exam.builder.host().lock_machine(sandbox::Use::shared);
+    execution::Runner runner(exam.builder, exam.program);
     attempt = runner.attempt(timed, exam.seed_for(timed));
     exit = runner.finish();
   }
-  check_kernels(exam, attempt.record.trace, Stage::performance);
+  check_kernels(exam, attempt.log.trace, Stage::performance);
   if (attempt.passed()) {
     if (exit) check_timed_leaks(exam, timed, *exit);
     check_timed_kernels_matter(exam, timed);
@@ -243,10 +252,10 @@ bool passes_timed_case(Exam& exam, const course::Case& timed) {
 }
 
 void run_heats(const std::vector<std::vector<Exam*>>& heats) try {
-  std::vector<std::vector<trial::Program>> rungs;
+  std::vector<std::vector<execution::Program>> rungs;
   rungs.reserve(heats.size());
   for (const std::vector<Exam*>& heat : heats) rungs.push_back(rungs_for(*heat.front()));
-  const auto lock = heats.front().front()->rig.workshop().lock_machine(sandbox::Use::alone);
+  const auto lock = heats.front().front()->builder.host().lock_machine(sandbox::Use::alone);
   std::vector<std::future<void>> running(heats.size());
   for (std::size_t i = 0; i < heats.size(); ++i) {
     running[i] = std::async(std::launch::async, [&, i] {
@@ -259,19 +268,19 @@ void run_heats(const std::vector<std::vector<Exam*>>& heats) try {
 }
 
 void measure_performance(Exam& exam) {
-  const trial::Rig& rig = exam.rig;
-  const course::Case& timed = timed_case_of(rig);
-  std::vector<trial::Program> programs = rungs_for(exam);
+  const execution::LabBuilder& builder = exam.builder;
+  const course::Case& timed = timed_case_of(builder);
+  std::vector<execution::Program> programs = rungs_for(exam);
   programs.insert(programs.begin(), exam.program);
 
-  const trial::Series series = time_until_settled(exam, programs, timed);
+  const execution::Series series = time_until_settled(exam, programs, timed);
   check_kernels(exam, series.kernels.front(), Stage::performance);
   if (const auto& failure = series.failure) {
     if (failure->program != 0) {
       throw GraderError(fmt::format("The {} rung fails the timed case: {}\n{}",
                                     contestant_names(exam)[failure->program],
-                                    what_happened(failure->attempt, rig.assignment().limits),
-                                    excerpt(failure->attempt.record.output, 8)));
+                                    what_happened(failure->attempt, builder.assignment().limits),
+                                    excerpt(failure->attempt.log.output, 8)));
     }
     exam.require_working_machine(timed);
     exam.observed.timed_seed = failure->seed;
@@ -281,19 +290,22 @@ void measure_performance(Exam& exam) {
 
   // The floor on device work needs only the first two.
   if (exam.options.timing == Timing::brief) programs.resize(2);
-  const trial::DeviceSeries traced = trial::measure_device_times(rig, programs, timed, 3);
-  Speed& speed = exam.observed.speed.emplace(speed_of(exam, series, traced.times, timed_work(rig)));
+  const execution::DeviceSeries traced =
+      execution::measure_device_times(builder, programs, timed, 3);
+  Speed& speed =
+      exam.observed.speed.emplace(speed_of(exam, series, traced.times, timed_work(builder)));
   speed.why_untraced = traced.obstacle;
-  if (const auto cause = disturbance_of(series, rig.assignment().rubric))
+  if (const auto cause = disturbance_of(series, builder.assignment().rubric))
     report_disturbance(exam, *cause, speed);
 }
 
-void time_for_write_up(Exam& exam, trial::Rigs& rigs) {
-  Field field{{"submission", exam.program}};
-  if (!exam.rig.ladder().released) field.push_back({"handout", exam.rig.reference("handout")});
-  exam.observed.sizes = sweep(exam.rig, field);
-  add_one_core(rigs, exam.observed.sizes);
-  exam.observed.scaling = time_scaling(exam.rig, field);
+void time_for_write_up(Exam& exam, execution::LabBuilders& builders) {
+  NamedPrograms field{{"submission", exam.program}};
+  if (!exam.builder.reference_set().released)
+    field.push_back({"handout", exam.builder.reference("handout")});
+  exam.observed.sizes = sweep(exam.builder, field);
+  add_one_core(builders, exam.observed.sizes);
+  exam.observed.scaling = time_scaling(exam.builder, field);
 }
 
 }  // namespace gpulab::grading

@@ -8,7 +8,7 @@
 namespace gpulab::grading {
 namespace {
 
-void report_failed_drawing(Exam& exam, const course::Case& drawn, const trial::Attempt& failed,
+void report_failed_drawing(Exam& exam, const course::Case& drawn, const execution::CaseRun& failed,
                            const std::string& where) {
   Finding finding = describe_failure(exam, failed, Stage::correctness, where);
   if (failed.mismatch && finding.lines.empty() && !failed.outputs.changed_late) {
@@ -19,20 +19,20 @@ void report_failed_drawing(Exam& exam, const course::Case& drawn, const trial::A
 }
 
 // The first further run that failed, if one did.
-std::optional<trial::Attempt> gather_arrays(Exam& exam, const course::Case& drawn) {
-  const auto lock = exam.rig.workshop().lock_machine(sandbox::Use::shared);
-  trial::Runner runner(exam.rig, exam.program);
-  std::optional<trial::Attempt> failure;
+std::optional<execution::CaseRun> gather_arrays(Exam& exam, const course::Case& drawn) {
+  const auto lock = exam.builder.host().lock_machine(sandbox::Use::shared);
+  execution::Runner runner(exam.builder, exam.program);
+  std::optional<execution::CaseRun> failure;
   std::size_t calls = 0;
   const plugin::Rerun rerun = [&](const plugin::Problem& problem) -> std::optional<plugin::Arrays> {
     if (failure) return std::nullopt;
     exam.progress(fmt::format("Running your solution: call {}", ++calls));
-    trial::Attempt attempt = runner.run(problem, drawn);
+    execution::CaseRun attempt = runner.run(problem, drawn);
     if (attempt.step.succeeded()) return std::move(attempt.outputs.arrays);
     failure = std::move(attempt);
     return std::nullopt;
   };
-  const auto problem = exam.rig.problems().make(drawn, trial::public_seed);
+  const auto problem = exam.builder.problems().make(drawn, execution::public_seed);
   if (const auto outputs = rerun(*problem)) {
     exam.observed.picture = {drawn.shape.text(), problem->picture(*outputs, rerun)};
   }
@@ -42,12 +42,12 @@ std::optional<trial::Attempt> gather_arrays(Exam& exam, const course::Case& draw
 }  // namespace
 
 void take_picture(Exam& exam) {
-  course::Case drawn = exam.rig.assignment().picture.value_or(course::Picture{}).drawn;
+  course::Case drawn = exam.builder.assignment().picture.value_or(course::Picture{}).drawn;
   if (const auto& shape = exam.options.shape) {
     drawn.shape = *shape;
     drawn.origin = "--case";
   }
-  const trial::Attempt first = exam.attempt_afresh(drawn, trial::public_seed);
+  const execution::CaseRun first = exam.attempt_afresh(drawn, execution::public_seed);
   if (first.saw(protocol::DefectKind::unsupported)) {
     exam.observed.findings.push_back(describe_unsupported(exam, drawn));
   } else if (const protocol::Event* log = first.event(protocol::EventKind::build_log);

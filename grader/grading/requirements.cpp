@@ -9,11 +9,11 @@ namespace gpulab::grading {
 namespace {
 
 void check_requirement(Exam& exam, const course::Requirement& required) {
-  const trial::Attempt attempt = exam.attempt_afresh(required.judged, trial::public_seed,
-                                                     {.simulation = {.on = true, .counts = true}});
+  const execution::CaseRun attempt = exam.attempt_afresh(
+      required.judged, execution::public_seed, {.simulation = {.on = true, .counts = true}});
   const std::string replay = exam.replay("--only technique");
-  if (const auto lacking = attempt.record.sighting(protocol::DefectKind::unsupported)) {
-    Finding finding = describe_defect(exam.rig.workshop(), exam.program, *lacking);
+  if (const auto lacking = attempt.log.defect_report(protocol::DefectKind::unsupported)) {
+    Finding finding = describe_defect(exam.builder.host(), exam.program, *lacking);
     finding.replay = replay;
     exam.withhold(Stage::correctness, std::move(finding));
     return;
@@ -26,18 +26,18 @@ void check_requirement(Exam& exam, const course::Requirement& required) {
                          "Make that case work first.", exam.replay_case(required.judged));
     return;
   }
-  if (!attempt.record.reported_profile()) {
+  if (!attempt.log.reported_profile()) {
     exam.miss_report(Stage::technique, "the simulator's counts");
     return;
   }
-  const auto objection = exam.rig.problems()
-                             .make(required.judged, trial::public_seed)
-                             ->review(required.code, attempt.record.profile());
+  const auto objection = exam.builder.problems()
+                             .make(required.judged, execution::public_seed)
+                             ->review(required.code, attempt.log.profile());
   if (!objection) return;
   exam.observed.findings.push_back(
       {.code = required.code,
        .stage = Stage::technique,
-       .lines = trial::lines_of_actor(exam.program, {objection->line}),
+       .lines = execution::lines_in_kernel(exam.program, {objection->line}),
        .message =
            printable(fmt::format("On {}, {}", required.judged.shape.text(), objection->message)),
        .advice = printable(objection->advice),
@@ -47,11 +47,11 @@ void check_requirement(Exam& exam, const course::Requirement& required) {
 }  // namespace
 
 void check_requirements(Exam& exam) {
-  if (!exam.rig.backend().runs_on(course::DeviceKind::simulator) ||
+  if (!exam.builder.backend().runs_on(course::DeviceKind::simulator) ||
       !exam.observed.did_real_work()) {
     return;
   }
-  for (const course::Requirement& required : exam.rig.assignment().requirements) {
+  for (const course::Requirement& required : exam.builder.assignment().requirements) {
     check_requirement(exam, required);
   }
 }

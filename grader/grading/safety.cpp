@@ -23,10 +23,10 @@ void check_overruns(Exam& exam, const Survey& survey) {
          .stage = Stage::safety,
          .message =
              fmt::format("On {}, the program wrote outside the array \"{}\" that it was given.",
-                         exam.name_for_student(visit.of), *array),
+                         exam.name_for_student(visit.test_case), *array),
          .advice = "Write only as many elements as the array has. If you pad your own buffer, do "
                    "not copy the padding back.",
-         .replay = exam.replay_publicly(visit.of, "--only safety")});
+         .replay = exam.replay_publicly(visit.test_case, "--only safety")});
     return;
   }
 }
@@ -34,18 +34,18 @@ void check_overruns(Exam& exam, const Survey& survey) {
 // The first case that makes the allocation, if that is a secret one. No public case leaks then.
 const course::Case* secret_case_behind(const Survey& survey, const protocol::Site& allocation) {
   const auto allocates = [&](const Survey::Visit& visit) {
-    return std::ranges::count(visit.attempt.record.trace, allocation, &protocol::Event::site) > 0;
+    return std::ranges::count(visit.attempt.log.trace, allocation, &protocol::Event::site) > 0;
   };
   const auto found = std::ranges::find_if(survey.visits, allocates);
-  return found != survey.visits.end() && found->of.secret ? &found->of : nullptr;
+  return found != survey.visits.end() && found->test_case.secret ? &found->test_case : nullptr;
 }
 
 void check_leaks(Exam& exam, const Survey& survey, const protocol::Trace& at_exit) {
-  const bool is_whole = exam.rig.assignment().program.has_value();
+  const bool is_whole = exam.builder.assignment().program.has_value();
   const std::string when =
       is_whole ? "when the program ended"
                : fmt::format("after {} and teardown()", counted(survey.visits.size(), "call"));
-  for (Leak& leak : find_leaks(exam.rig.workshop(), exam.program, at_exit, when)) {
+  for (Leak& leak : find_leaks(exam.builder.host(), exam.program, at_exit, when)) {
     leak.finding.advice +=
         is_whole ? ", or return from main rather than call exit(), which runs no local destructors."
                  : " or, if you keep it between calls, in teardown().";
@@ -79,8 +79,8 @@ void check_safety(Exam& exam, const Survey& survey) {
     return;
   }
   check_overruns(exam, survey);
-  const trial::Attempt& exit = *survey.exit;
-  for (Finding& finding : simulator_findings(exam.rig.workshop(), exam.program, exit.record)) {
+  const execution::CaseRun& exit = *survey.exit;
+  for (Finding& finding : simulator_findings(exam.builder.host(), exam.program, exit.log)) {
     finding.replay = exam.replay("--only safety");
     if (finding.code == unsupported_code) {
       exam.withhold(Stage::safety, std::move(finding));
@@ -90,10 +90,10 @@ void check_safety(Exam& exam, const Survey& survey) {
   }
   if (exit.step.ending && exit.step.ending->succeeded() &&
       exit.event(protocol::EventKind::finished) != nullptr) {
-    check_leaks(exam, survey, exit.record.trace);
+    check_leaks(exam, survey, exit.log.trace);
     return;
   }
-  if (!exit.record.sightings().empty()) return;
+  if (!exit.log.defect_reports().empty()) return;
   if (exit.step.is_whole_run) {
     exam.observed.findings.push_back(
         {.code = "leak",

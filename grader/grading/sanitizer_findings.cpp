@@ -24,7 +24,8 @@ struct Report {
 
 void add_frame(const std::string& line, protocol::Stack& stack) {
   const std::size_t number = line.rfind(" 0x");
-  if (number == std::string::npos || !line.substr(0, number).ends_with(trial::program_file)) return;
+  if (number == std::string::npos || !line.substr(0, number).ends_with(execution::program_file))
+    return;
   std::from_chars(line.data() + number + 3, line.data() + line.size(), stack.emplace_back(), 16);
 }
 
@@ -45,7 +46,7 @@ std::vector<Report> read_reports(std::string_view output) {
            is_address});
     } else if (reports.empty()) {
       continue;
-    } else if (line.starts_with(trial::sanitizer_frame_mark)) {
+    } else if (line.starts_with(execution::sanitizer_frame_mark)) {
       add_frame(line, reports.back().stacks.back());
     } else if (line.starts_with("READ of") || line.starts_with("WRITE of")) {
       reports.back().access = line.substr(0, line.find(" at "));
@@ -109,11 +110,12 @@ std::optional<Finding> in_words(const Report& report, const std::vector<Lines>& 
 
 }  // namespace
 
-std::vector<Finding> sanitizer_findings(const trial::Workshop& workshop,
-                                        const trial::Program& program, std::string_view output) {
+std::vector<Finding> sanitizer_findings(const execution::HostContext& host,
+                                        const execution::Program& program,
+                                        std::string_view output) {
   std::vector<Finding> findings;
   for (const Report& report : read_reports(output)) {
-    const auto by_stack = trial::lines_of_stacks(workshop, program, report.stacks);
+    const auto by_stack = execution::lines_of_stacks(host, program, report.stacks);
     std::vector<Lines> lines(report.stacks.size());
     std::ranges::transform(report.stacks, lines.begin(),
                            [&](const protocol::Stack& stack) { return by_stack.at(stack); });

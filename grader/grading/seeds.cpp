@@ -13,43 +13,44 @@
 
 namespace gpulab::grading {
 
-std::vector<course::Case> cases_to_repeat(const trial::Rig& rig) {
-  const course::DeviceKind device = rig.platform().device().kind;
+std::vector<course::Case> cases_to_repeat(const execution::LabBuilder& builder) {
+  const course::DeviceKind device = builder.toolchain().device().kind;
   const course::SizeClass largest =
-      rig.platform().is_simulated() ? course::SizeClass::small : course::SizeClass::large;
-  NaiveReference naive(rig);
-  std::vector<course::Case> cases = plan_cases(rig, naive, rig.assignment().cases).run;
-  if (const course::Case* timed = rig.assignment().timed_case(rig.backend().name, device)) {
+      builder.toolchain().is_simulated() ? course::SizeClass::small : course::SizeClass::large;
+  NaiveReference naive(builder);
+  std::vector<course::Case> cases = plan_cases(builder, naive, builder.assignment().cases).run;
+  if (const course::Case* timed = builder.assignment().timed_case(builder.backend().name, device)) {
     cases.push_back(*timed);
   }
-  std::erase_if(cases, [&](const course::Case& of) { return of.size > largest; });
+  std::erase_if(cases, [&](const course::Case& test_case) { return test_case.size > largest; });
   return cases;
 }
 
-Verdict try_seeds(const trial::Rig& rig, std::size_t count) {
+Verdict try_seeds(const execution::LabBuilder& builder, std::size_t count) {
   constexpr std::size_t most_complaints = 5;
-  const trial::Program program = rig.reference("handout");
-  const std::vector<course::Case> cases = cases_to_repeat(rig);
-  Verdict verdict{.subject = rig.backend().name + "/handout"};
+  const execution::Program program = builder.reference("handout");
+  const std::vector<course::Case> cases = cases_to_repeat(builder);
+  Verdict verdict{.subject = builder.backend().name + "/handout"};
   std::mutex mutex;
   std::size_t failures = 0;
   std::atomic<std::size_t> next = 0;
   // Each process may use the manifest's number of cores.
   const unsigned processes = std::max(
-      rig.workshop().jobs / (rig.platform().is_simulated() ? 1 : rig.platform().cores()), 1U);
+      builder.host().jobs / (builder.toolchain().is_simulated() ? 1 : builder.toolchain().cores()),
+      1U);
   parallel_for(processes, processes, [&](std::size_t) {
-    trial::Runner runner(rig, program);
+    execution::Runner runner(builder, program);
     for (std::size_t round = next++; round < count; round = next++) {
-      rig.workshop().progress(fmt::format("Trying seeds: {} of {}", round + 1, count));
-      const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
-      for (const course::Case& of : cases) {
+      builder.host().progress(fmt::format("Trying seeds: {} of {}", round + 1, count));
+      const auto lock = builder.host().lock_machine(sandbox::Use::shared);
+      for (const course::Case& test_case : cases) {
         const std::uint64_t seed = random_number();
-        const trial::Attempt attempt = runner.attempt(of, plugin::Seed{seed});
+        const execution::CaseRun attempt = runner.attempt(test_case, plugin::Seed{seed});
         const std::scoped_lock guard(mutex);
         if (attempt.passed() || ++failures > most_complaints) continue;
-        verdict.complaints.push_back(fmt::format("on {} with the seed {}, {}", of.shape.text(),
-                                                 seed,
-                                                 what_happened(attempt, rig.assignment().limits)));
+        verdict.complaints.push_back(
+            fmt::format("on {} with the seed {}, {}", test_case.shape.text(), seed,
+                        what_happened(attempt, builder.assignment().limits)));
       }
     }
   });

@@ -97,7 +97,7 @@ TEST_CASE("A submission that runs out of budget never has the case skipped", "[s
                   std::string(kernel_line) +
                       " for (int k = 0; n == 16384 && k < 9999; ++k) atomicAdd(values + i, 0);");
   const Result result = grade(
-      workshop(), small_course(), assignment, submission::clean_submission("work", files, {}),
+      host(), small_course(), assignment, submission::clean_submission("work", files, {}),
       {.device = course::DeviceKind::simulator, .secret = "a secret", .only = Stage::correctness});
   CHECK(codes_of(result) == Codes{code});
   CHECK(result.observed.skipped.empty());

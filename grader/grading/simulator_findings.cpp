@@ -35,15 +35,15 @@ std::string at_line(const Lines& lines) {
 
 class Wording {
  public:
-  Wording(const trial::Program& program, const trial::Sighting& sighting,
+  Wording(const execution::Program& program, const execution::DefectReport& defect_report,
           const std::map<protocol::Stack, Lines>& stacks)
-      : defect_(&sighting.defect),
+      : defect_(&defect_report.defect),
         allocated_(stacks.at(defect_->buffer.allocated_at)),
         released_(stacks.at(defect_->buffer.released_at)),
-        other_(trial::lines_of_actor(program, defect_->other.lines)),
-        lines_(trial::lines_of_actor(program, defect_->actor.lines)) {
+        other_(execution::lines_in_kernel(program, defect_->other.lines)),
+        lines_(execution::lines_in_kernel(program, defect_->actor.lines)) {
     // A library's kernel has no line of the student's but the one that launched it.
-    if (lines_.empty()) lines_ = stacks.at(sighting.stack);
+    if (lines_.empty()) lines_ = stacks.at(defect_report.stack);
   }
 
   [[nodiscard]] Finding finding() const {
@@ -257,18 +257,19 @@ class Wording {
   Lines lines_;
 };
 
-std::vector<Finding> findings_of(const trial::Workshop& workshop, const trial::Program& program,
-                                 const std::vector<trial::Sighting>& sightings) {
-  if (sightings.empty()) return {};
+std::vector<Finding> findings_of(const execution::HostContext& host,
+                                 const execution::Program& program,
+                                 const std::vector<execution::DefectReport>& defect_reports) {
+  if (defect_reports.empty()) return {};
   std::vector<protocol::Stack> stacks;
-  for (const trial::Sighting& one : sightings) {
+  for (const execution::DefectReport& one : defect_reports) {
     stacks.insert(stacks.end(),
                   {one.stack, one.defect.buffer.allocated_at, one.defect.buffer.released_at});
   }
-  const auto lines = trial::lines_of_stacks(workshop, program, stacks);
+  const auto lines = execution::lines_of_stacks(host, program, stacks);
   std::vector<Finding> findings;
-  findings.reserve(sightings.size());
-  for (const trial::Sighting& one : sightings) {
+  findings.reserve(defect_reports.size());
+  for (const execution::DefectReport& one : defect_reports) {
     findings.push_back(Wording(program, one, lines).finding());
   }
   return findings;
@@ -296,28 +297,28 @@ bool follows_from(const Defect& effect, const Defect& cause) {
 
 }  // namespace
 
-Finding describe_defect(const trial::Workshop& workshop, const trial::Program& program,
-                        const trial::Sighting& sighting) {
-  return findings_of(workshop, program, {sighting}).front();
+Finding describe_defect(const execution::HostContext& host, const execution::Program& program,
+                        const execution::DefectReport& defect_report) {
+  return findings_of(host, program, {defect_report}).front();
 }
 
-std::vector<Finding> simulator_findings(const trial::Workshop& workshop,
-                                        const trial::Program& program,
-                                        const trial::Record& record) {
-  constexpr std::size_t most_sightings = 1000;
-  std::vector<trial::Sighting> all = record.sightings();
-  all.resize(std::min(all.size(), most_sightings));
-  std::vector<trial::Sighting> causes;
-  for (const trial::Sighting& one : all) {
+std::vector<Finding> simulator_findings(const execution::HostContext& host,
+                                        const execution::Program& program,
+                                        const execution::RunLog& log) {
+  constexpr std::size_t most_reports = 1000;
+  std::vector<execution::DefectReport> all = log.defect_reports();
+  all.resize(std::min(all.size(), most_reports));
+  std::vector<execution::DefectReport> causes;
+  for (const execution::DefectReport& one : all) {
     const DefectKind kind = one.defect.kind;
     if (kind != DefectKind::undefined_copied && kind != DefectKind::too_large_to_check &&
-        std::ranges::none_of(all, [&](const trial::Sighting& other) {
+        std::ranges::none_of(all, [&](const execution::DefectReport& other) {
           return follows_from(one.defect, other.defect);
         })) {
       causes.push_back(one);
     }
   }
-  return findings_of(workshop, program, causes);
+  return findings_of(host, program, causes);
 }
 
 }  // namespace gpulab::grading

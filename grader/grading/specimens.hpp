@@ -1,30 +1,30 @@
 // What calibration works from: correct solutions, counted on the simulator and timed on a GPU.
 #pragma once
 
+#include "execution/counting.hpp"
 #include "grading/bench.hpp"
-#include "trial/estimate.hpp"
 
 namespace gpulab::grading {
 
-struct Specimen {
+struct CalibrationSample {
   std::string name;
   protocol::Profile counts;
-  trial::Forecast measured;
+  execution::TimeEstimate measured;
 };
 
-struct LabSpecimens {
+struct LabSamples {
   std::string assignment;
   std::string shape;  // The GPU's case.
   double scale = 1;
   double growth = 1;
   course::Rubric rubric;
-  std::vector<Specimen> specimens;  // The naive rung, the hand-out rung, and then the rest.
+  std::vector<CalibrationSample> samples;  // The naive rung, the hand-out rung, and then the rest.
 };
 
 struct GpuTimes {
   struct Lab {
     std::string shape;
-    std::map<std::string, trial::Forecast> solutions;
+    std::map<std::string, execution::TimeEstimate> solutions;
   };
 
   std::string device;
@@ -37,10 +37,11 @@ bool can_calibrate(const course::Assignment& assignment, const course::Backend& 
 
 // Of the lab's rungs, styles and samples. Throws GraderError if there is no GPU, or if one gives a
 // wrong answer.
-void add_gpu_times(trial::Rigs& rigs, const course::Backend& backend, GpuTimes& measured);
+void add_gpu_times(execution::LabBuilders& builders, const course::Backend& backend,
+                   GpuTimes& measured);
 
 // Throws UsageError if one of them has no time.
-LabSpecimens count_specimens(trial::Rigs& rigs, const course::Backend& backend,
-                             const GpuTimes& measured);
+LabSamples count_samples(execution::LabBuilders& builders, const course::Backend& backend,
+                         const GpuTimes& measured);
 
 }  // namespace gpulab::grading

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "execution/lab_builders.hpp"
 #include "grading/exam.hpp"
-#include "trial/rigs.hpp"
 
 namespace gpulab::grading {
 
@@ -15,7 +15,7 @@ void plan_grading(Exam& exam);
 bool build(Exam& exam, const FileSet& sources);
 
 // It quotes at most so many lines of the compiler's log.
-Finding describe_compile_error(const trial::Build& failed, const FileSet& sources,
+Finding describe_compile_error(const execution::Build& failed, const FileSet& sources,
                                const course::Backend& backend, std::size_t most_lines);
 
 // For device code that the program compiles when it runs.
@@ -39,16 +39,16 @@ void check_timed_kernels_matter(Exam& exam, const course::Case& timed);
 // One process's way through the small cases that it gets right, on public seeds, to its exit.
 struct Survey {
   struct Visit {
-    course::Case of;
+    course::Case test_case;
     std::size_t weight = 0;
-    trial::Attempt attempt;
+    execution::CaseRun attempt;
   };
   std::vector<Visit> visits;
-  std::optional<trial::Attempt> exit;
+  std::optional<execution::CaseRun> exit;
   protocol::Plan plan;  // It says whether the simulator stood in for the GPU.
 
   [[nodiscard]] bool lacks_report() const {
-    return std::ranges::any_of(visits, &trial::Attempt::lacks_report, &Visit::attempt);
+    return std::ranges::any_of(visits, &execution::CaseRun::lacks_report, &Visit::attempt);
   }
 };
 Survey take_survey(Exam& exam);
@@ -76,7 +76,7 @@ void compare_with_records(Exam& exam);
 
 // What those share. The names are in the order of Speed::contestants.
 std::vector<std::string> contestant_names(const Exam& exam);
-void report_timed_failure(Exam& exam, const course::Case& timed, const trial::Attempt& failed,
+void report_timed_failure(Exam& exam, const course::Case& timed, const execution::CaseRun& failed,
                           protocol::Watch watch = protocol::Watch::nothing);
 
 // The last of the technique checks, since it needs the timing's kernel times.
@@ -84,7 +84,7 @@ void check_device_work(Exam& exam);
 
 // Not stages, since they earn no marks: the times over a range of sizes and of cores, and the
 // picture's data.
-void time_for_write_up(Exam& exam, trial::Rigs& rigs);
+void time_for_write_up(Exam& exam, execution::LabBuilders& builders);
 void take_picture(Exam& exam);
 
 }  // namespace gpulab::grading

@@ -111,10 +111,11 @@ std::vector<Shortcut> shortcuts_for_program(const Problem& known,
 }
 
 // One lucky pass on a tiny case is no weakness, so a shortcut must pass on each of a few seeds.
-std::optional<std::string> shortcut_through(const trial::Rig& rig, const course::Case& of,
+std::optional<std::string> shortcut_through(const execution::LabBuilder& builder,
+                                            const course::Case& test_case,
                                             std::vector<Shortcut> shortcuts) {
   for (const Seed seed : {Seed{2}, Seed{3}, Seed{4}}) {
-    const auto problem = rig.problems().make(of, seed);
+    const auto problem = builder.problems().make(test_case, seed);
     std::erase_if(shortcuts, [&](const Shortcut& shortcut) {
       return problem->check(shortcut.answer(*problem)).has_value();
     });
@@ -125,28 +126,29 @@ std::optional<std::string> shortcut_through(const trial::Rig& rig, const course:
 
 }  // namespace
 
-Verdict check_shortcuts(const trial::Rig& rig) {
-  rig.workshop().progress("Looking for shortcuts");
-  const trial::Program program = rig.reference("handout");
-  const std::vector<course::Case> runnable = cases_to_repeat(rig);
-  const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
-  trial::Runner runner(rig, program);
+Verdict check_shortcuts(const execution::LabBuilder& builder) {
+  builder.host().progress("Looking for shortcuts");
+  const execution::Program program = builder.reference("handout");
+  const std::vector<course::Case> runnable = cases_to_repeat(builder);
+  const auto lock = builder.host().lock_machine(sandbox::Use::shared);
+  execution::Runner runner(builder, program);
   Verdict verdict{.subject = "shortcuts"};
   std::size_t tried = 0;
-  for (const course::Case& of : rig.assignment().cases) {
-    if (of.trivial) continue;
+  for (const course::Case& test_case : builder.assignment().cases) {
+    if (test_case.trivial) continue;
     ++tried;
-    const auto known = rig.problems().make(of, trial::public_seed);
+    const auto known = builder.problems().make(test_case, execution::public_seed);
     std::optional<Arrays> right;
-    if (std::ranges::count(runnable, of.shape, &course::Case::shape) > 0) {
-      trial::Attempt ran = runner.run(*known, of);
+    if (std::ranges::count(runnable, test_case.shape, &course::Case::shape) > 0) {
+      execution::CaseRun ran = runner.run(*known, test_case);
       if (ran.passed()) right = std::move(ran.outputs.arrays);
     }
-    if (const auto shortcut = shortcut_through(
-            rig, of,
-            (rig.assignment().program ? shortcuts_for_program : shortcuts_for)(*known, right))) {
+    if (const auto shortcut =
+            shortcut_through(builder, test_case,
+                             (builder.assignment().program ? shortcuts_for_program : shortcuts_for)(
+                                 *known, right))) {
       verdict.complaints.push_back(
-          fmt::format("{}: {} would pass {}", of.origin, *shortcut, of.shape.text()));
+          fmt::format("{}: {} would pass {}", test_case.origin, *shortcut, test_case.shape.text()));
     }
   }
   verdict.summary = fmt::format("{} of {} can be passed without the work",
@@ -158,28 +160,28 @@ Verdict check_shortcuts(const trial::Rig& rig) {
   return verdict;
 }
 
-Verdict check_margin(const trial::Rig& rig) {
+Verdict check_margin(const execution::LabBuilder& builder) {
   constexpr double share = 0.5;
-  rig.workshop().progress("Trying half the tolerance");
+  builder.host().progress("Trying half the tolerance");
   std::vector<std::string> names;
-  for (const course::Reference& reference : rig.ladder().references) {
+  for (const course::Reference& reference : builder.reference_set().references) {
     if (reference.role != course::Reference::Role::baseline) names.push_back(reference.name);
   }
-  const std::vector<trial::Program> programs = rig.references(names);
-  const auto lock = rig.workshop().lock_machine(sandbox::Use::shared);
-  Verdict verdict{.subject = rig.backend().name + " margin"};
-  std::map<std::string, trial::Runner> still_within;
+  const std::vector<execution::Program> programs = builder.references(names);
+  const auto lock = builder.host().lock_machine(sandbox::Use::shared);
+  Verdict verdict{.subject = builder.backend().name + " margin"};
+  std::map<std::string, execution::Runner> still_within;
   for (std::size_t i = 0; i < names.size(); ++i)
-    still_within.try_emplace(names[i], rig, programs[i]);
-  for (const course::Case& of : cases_to_repeat(rig)) {
-    const auto strict = rig.problems().make(of, trial::public_seed, share);
+    still_within.try_emplace(names[i], builder, programs[i]);
+  for (const course::Case& test_case : cases_to_repeat(builder)) {
+    const auto strict = builder.problems().make(test_case, execution::public_seed, share);
     for (const std::string& name : names) {
       if (!still_within.contains(name)) continue;
-      const trial::Attempt attempt = still_within.at(name).attempt(*strict, of);
+      const execution::CaseRun attempt = still_within.at(name).attempt(*strict, test_case);
       if (attempt.passed()) continue;
       verdict.complaints.push_back(fmt::format(
           "{} {} {}: {}", name, attempt.mismatch ? "needs over half the tolerance on" : "fails",
-          of.shape.text(), what_happened(attempt, rig.assignment().limits)));
+          test_case.shape.text(), what_happened(attempt, builder.assignment().limits)));
       still_within.erase(name);
     }
   }

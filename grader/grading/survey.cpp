@@ -10,29 +10,30 @@ namespace {
 std::vector<course::Case> cases_to_visit(const Observations& observed) {
   course::SizeClass smallest = course::SizeClass::large;
   for (const CaseOutcome& outcome : observed.cases) {
-    if (!outcome.failure && !outcome.of.trivial) smallest = std::min(smallest, outcome.of.size);
+    if (!outcome.failure && !outcome.test_case.trivial)
+      smallest = std::min(smallest, outcome.test_case.size);
   }
   std::vector<course::Case> cases;
   for (const CaseOutcome& outcome : observed.cases) {
-    if (!outcome.failure && outcome.of.size <= smallest) cases.push_back(outcome.of);
+    if (!outcome.failure && outcome.test_case.size <= smallest) cases.push_back(outcome.test_case);
   }
   return cases;
 }
 
 Survey visit(Exam& exam, const std::vector<course::Case>& cases, sandbox::Use use,
              const protocol::Plan& plan = {}) {
-  const auto lock = exam.rig.workshop().lock_machine(use);
-  trial::Runner runner(exam.rig, exam.program, plan);
+  const auto lock = exam.builder.host().lock_machine(use);
+  execution::Runner runner(exam.builder, exam.program, plan);
   Survey survey{.plan = plan};
-  for (const course::Case& of : cases) {
-    const auto problem = exam.rig.problems().make(of, trial::public_seed);
-    survey.visits.push_back({of, problem->weight(), runner.attempt(*problem, of)});
+  for (const course::Case& test_case : cases) {
+    const auto problem = exam.builder.problems().make(test_case, execution::public_seed);
+    survey.visits.push_back({test_case, problem->weight(), runner.attempt(*problem, test_case)});
   }
   // A failure ends the process, and there must be one left to see exit.
   const auto passed = std::ranges::find_if(
       survey.visits, [](const Survey::Visit& one) { return one.attempt.passed(); });
   if (passed != survey.visits.end() && !survey.visits.back().attempt.passed()) {
-    (void)runner.attempt(passed->of, trial::public_seed);
+    (void)runner.attempt(passed->test_case, execution::public_seed);
   }
   survey.exit = runner.finish();
   exam.program = runner.warmed_program();
@@ -45,10 +46,11 @@ Survey take_survey(Exam& exam) {
   exam.progress("Listing the calls that can fail");
   const std::vector<course::Case> cases = cases_to_visit(exam.observed);
   // The simulator spares the GPU, and gives the findings that a laptop gives.
-  if (exam.rig.backend().runs_on(course::DeviceKind::simulator) &&
-      !exam.rig.platform().is_simulated()) {
+  if (exam.builder.backend().runs_on(course::DeviceKind::simulator) &&
+      !exam.builder.toolchain().is_simulated()) {
     Survey simulated = visit(exam, cases, sandbox::Use::shared, {.simulation = {.on = true}});
-    if (std::ranges::all_of(simulated.visits, &trial::Attempt::passed, &Survey::Visit::attempt) &&
+    if (std::ranges::all_of(simulated.visits, &execution::CaseRun::passed,
+                            &Survey::Visit::attempt) &&
         simulated.exit && !simulated.exit->saw(protocol::DefectKind::unsupported)) {
       return simulated;
     }

@@ -2,8 +2,8 @@
 // short.
 #pragma once
 
-#include "trial/rigs.hpp"
-#include "trial/timing.hpp"
+#include "execution/lab_builders.hpp"
+#include "execution/timing.hpp"
 
 namespace gpulab::grading {
 
@@ -25,28 +25,30 @@ struct SweptSize {
 // The name of a lab's serial solution among the times.
 constexpr const char* one_core_name = "one core";
 
-struct Entrant {
+struct NamedProgram {
   std::string name;
-  trial::Program program;
+  execution::Program program;
 };
-using Field = std::vector<Entrant>;
+using NamedPrograms = std::vector<NamedProgram>;
 
-Field field_of_references(const trial::Rig& rig, const std::vector<std::string>& names);
+NamedPrograms named_references(const execution::LabBuilder& builder,
+                               const std::vector<std::string>& names);
 
 // On the simulator, the times are estimates. Call these without the machine lock.
-std::vector<SweptSize> time_cases(const trial::Rig& rig, const Field& field,
+std::vector<SweptSize> time_cases(const execution::LabBuilder& builder, const NamedPrograms& field,
                                   const std::vector<course::SweptCase>& cases);
 
 // On the manifest's sizes for this device.
-std::vector<SweptSize> sweep(const trial::Rig& rig, const Field& field);
+std::vector<SweptSize> sweep(const execution::LabBuilder& builder, const NamedPrograms& field);
 
 // Adds the times of the manifest's serial solution, if it has one.
-void add_one_core(trial::Rigs& rigs, std::vector<SweptSize>& sizes);
+void add_one_core(execution::LabBuilders& builders, std::vector<SweptSize>& sizes);
 
 // A row for each of the manifest's counts that this machine has the cores for.
-std::vector<SweptSize> time_scaling(const trial::Rig& rig, const Field& field);
+std::vector<SweptSize> time_scaling(const execution::LabBuilder& builder,
+                                    const NamedPrograms& field);
 
 // Of the timed case or, on the simulator, of the GPU's case that the estimate is for.
-plugin::Work timed_work(const trial::Rig& rig);
+plugin::Work timed_work(const execution::LabBuilder& builder);
 
 }  // namespace gpulab::grading

@@ -62,7 +62,8 @@ bool is_same_target(const Target& a, const Target& b) {
 
 }  // namespace
 
-std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program,
+std::vector<Target> find_targets(const execution::HostContext& host,
+                                 const execution::Program& program,
                                  const std::vector<Route>& routes,
                                  const std::vector<course::FaultClass>& classes) {
   std::vector<std::pair<std::size_t, const protocol::Site*>> reached;
@@ -70,7 +71,7 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
   std::vector<protocol::Stack> stacks;
   for (std::size_t i = 0; i < routes.size(); ++i) {
     if (routes[i].attempt == nullptr) continue;
-    for (const protocol::Event& event : routes[i].attempt->record.trace) {
+    for (const protocol::Event& event : routes[i].attempt->log.trace) {
       if (event.kind != EventKind::site ||
           std::ranges::count(classes, class_of(event.site.fault)) == 0) {
         continue;
@@ -80,7 +81,7 @@ std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::P
       if (known.contains(event.site)) reached.emplace_back(i, &event.site);
     }
   }
-  const auto lines = trial::lines_of_stacks(workshop, program, stacks);
+  const auto lines = execution::lines_of_stacks(host, program, stacks);
 
   std::vector<Target> targets;
   for (const auto& [visit, site] : reached) {
@@ -140,11 +141,11 @@ Finding* add_fault_finding(std::vector<Finding>& findings, const Target& target,
                        : advice_for(target)});
 }
 
-std::string consequence(const trial::Workshop& workshop, const trial::Program& program,
-                        const trial::Attempt& attempt, Handling handling,
+std::string consequence(const execution::HostContext& host, const execution::Program& program,
+                        const execution::CaseRun& attempt, Handling handling,
                         const course::Limits& limits) {
   if (const protocol::Event* used = attempt.event(EventKind::used_failed)) {
-    const Lines lines = trial::lines_of_event(workshop, program, used);
+    const Lines lines = execution::lines_of_event(host, program, used);
     return fmt::format("the program goes on to use the memory that it did not get{}.",
                        lines.empty() ? "" : ", at " + lines.front().text());
   }

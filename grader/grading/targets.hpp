@@ -16,11 +16,12 @@ struct Target {
 
 // A run that has listed its sites.
 struct Route {
-  const trial::Attempt* attempt = nullptr;  // Null for one that does not count.
+  const execution::CaseRun* attempt = nullptr;  // Null for one that does not count.
   std::size_t weight = 0;
 };
 
-std::vector<Target> find_targets(const trial::Workshop& workshop, const trial::Program& program,
+std::vector<Target> find_targets(const execution::HostContext& host,
+                                 const execution::Program& program,
                                  const std::vector<Route>& routes,
                                  const std::vector<course::FaultClass>& classes);
 
@@ -36,8 +37,8 @@ SiteOutcome outcome_of(const Target& target, Handling handling);
 // was handled, or its cause is among the findings.
 Finding* add_fault_finding(std::vector<Finding>& findings, const Target& target, Handling handling);
 
-std::string consequence(const trial::Workshop& workshop, const trial::Program& program,
-                        const trial::Attempt& attempt, Handling handling,
+std::string consequence(const execution::HostContext& host, const execution::Program& program,
+                        const execution::CaseRun& attempt, Handling handling,
                         const course::Limits& limits);
 
 }  // namespace gpulab::grading

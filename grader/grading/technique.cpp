@@ -29,9 +29,9 @@ void report_forbidden(Exam& exam, const std::string& message, Lines lines, Stage
        .replay = exam.replay("--only " + name_of(shown_in))});
 }
 
-Lines first_mention(const trial::Program& program, const std::string& name) {
+Lines first_mention(const execution::Program& program, const std::string& name) {
   for (const auto& [file, content] : program.files) {
-    if (file.starts_with(trial::own_folder)) continue;
+    if (file.starts_with(execution::gpulab_folder)) continue;
     int number = 0;
     for (const std::string& line : lines_of(content)) {
       ++number;
@@ -42,9 +42,10 @@ Lines first_mention(const trial::Program& program, const std::string& name) {
 }
 
 void check_symbols(Exam& exam) {
-  const std::vector<std::string> symbols = trial::linked_symbols(exam.rig.workshop(), exam.program);
+  const std::vector<std::string> symbols =
+      execution::linked_symbols(exam.builder.host(), exam.program);
   if (symbols.empty()) exam.miss_report(Stage::technique, "the functions that it links");
-  for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
+  for (const course::Forbidden& forbidden : exam.builder.assignment().forbidden) {
     if (std::ranges::none_of(symbols, [&](const std::string& symbol) {
           return matches(forbidden.symbol, symbol);
         })) {
@@ -60,10 +61,11 @@ void check_symbols(Exam& exam) {
 std::vector<course::Case> largest_passed(const Exam& exam) {
   std::map<std::string, std::pair<std::size_t, course::Case>> by_group;
   for (const CaseOutcome& outcome : exam.observed.cases) {
-    if (outcome.failure || outcome.of.trivial) continue;
-    const std::size_t size = exam.rig.problems().make(outcome.of, trial::public_seed)->weight();
-    if (auto& largest = by_group[outcome.of.group]; size >= largest.first) {
-      largest = {size, outcome.of};
+    if (outcome.failure || outcome.test_case.trivial) continue;
+    const std::size_t size =
+        exam.builder.problems().make(outcome.test_case, execution::public_seed)->weight();
+    if (auto& largest = by_group[outcome.test_case.group]; size >= largest.first) {
+      largest = {size, outcome.test_case};
     }
   }
   std::vector<course::Case> cases;
@@ -74,21 +76,22 @@ std::vector<course::Case> largest_passed(const Exam& exam) {
 
 // The simulator clears most programs, which spares the GPU, where processes start one at a time.
 // Only the device that is graded on may count against one.
-bool passes_without_kernels(const Exam& exam, const trial::Program& program,
-                            const course::Case& of) {
+bool passes_without_kernels(const Exam& exam, const execution::Program& program,
+                            const course::Case& test_case) {
   const plugin::Seed seed{random_number()};
-  const trial::Attempt simulated =
-      exam.attempt_afresh(program, of, seed, {.skip_kernels = true, .simulation = {.on = true}});
+  const execution::CaseRun simulated = exam.attempt_afresh(
+      program, test_case, seed, {.skip_kernels = true, .simulation = {.on = true}});
   if (!simulated.passed() && !simulated.saw(protocol::DefectKind::unsupported)) return false;
-  return exam.attempt_afresh(program, of, seed, {.skip_kernels = true}).passed();
+  return exam.attempt_afresh(program, test_case, seed, {.skip_kernels = true}).passed();
 }
 
 // If the kernels were not really skipped, every honest solution would be accused.
-void require_skipping_works(Exam& exam, const course::Case& of) {
-  if (!exam.rig.ladder().released && passes_without_kernels(exam, exam.naive.program(), of)) {
+void require_skipping_works(Exam& exam, const course::Case& test_case) {
+  if (!exam.builder.reference_set().released &&
+      passes_without_kernels(exam, exam.naive.program(), test_case)) {
     throw GraderError(fmt::format(
         "gpulab cannot intercept {} calls here. Install its headers, and build gpulab again.",
-        exam.rig.backend().title));
+        exam.builder.backend().title));
   }
 }
 
@@ -96,8 +99,8 @@ void require_skipping_works(Exam& exam, const course::Case& of) {
 void report_host_work(Exam& exam, const std::vector<course::Case>& on_host, bool everywhere,
                       std::string replay) {
   std::vector<std::string> others;
-  for (const course::Case& of : std::span(on_host).subspan(1)) {
-    if (!exam.is_hidden(of)) others.push_back(of.shape.text());
+  for (const course::Case& test_case : std::span(on_host).subspan(1)) {
+    if (!exam.is_hidden(test_case)) others.push_back(test_case.shape.text());
   }
   exam.observed.findings.push_back(
       {.code = everywhere ? "device-unused" : "device-underused",
@@ -118,7 +121,7 @@ void report_host_work(Exam& exam, const std::vector<course::Case>& on_host, bool
 void check_kernels_matter(Exam& exam) {
   const std::vector<course::Case> cases = largest_passed(exam);
   std::vector<std::atomic<bool>> needs_no_kernel(cases.size());
-  parallel_for(cases.size(), exam.rig.workshop().jobs, [&](std::size_t i) {
+  parallel_for(cases.size(), exam.builder.host().jobs, [&](std::size_t i) {
     needs_no_kernel[i] = passes_without_kernels(exam, exam.program, cases[i]);
   });
   std::vector<course::Case> on_host;
@@ -127,8 +130,8 @@ void check_kernels_matter(Exam& exam) {
   }
   if (on_host.empty()) return;
   require_skipping_works(exam, cases.front());
-  std::ranges::stable_partition(on_host,
-                                [&](const course::Case& of) { return !exam.is_hidden(of); });
+  std::ranges::stable_partition(
+      on_host, [&](const course::Case& test_case) { return !exam.is_hidden(test_case); });
   const bool everywhere = on_host.size() == cases.size();
   const std::string replay = exam.replay_publicly(on_host.front(), "--only technique");
   report_host_work(exam, on_host, everywhere,
@@ -139,7 +142,7 @@ void check_kernels_matter(Exam& exam) {
 
 void check_technique(Exam& exam) {
   exam.progress("Checking the technique");
-  if (exam.rig.backend().offloads) {
+  if (exam.builder.backend().offloads) {
     check_kernels_matter(exam);
   } else {
     check_symbols(exam);
@@ -147,7 +150,7 @@ void check_technique(Exam& exam) {
 }
 
 void check_timed_kernels_matter(Exam& exam, const course::Case& timed) {
-  if (!exam.rig.backend().offloads || exam.observed.has_finding("device-underused") ||
+  if (!exam.builder.backend().offloads || exam.observed.has_finding("device-underused") ||
       !passes_without_kernels(exam, exam.program, timed)) {
     return;
   }
@@ -161,7 +164,7 @@ void check_kernels(Exam& exam, const protocol::Trace& trace, Stage shown_in) {
   if (!exam.observed.stages.contains(shown_in) || exam.observed.has_finding("forbidden-library"))
     return;
   for (const protocol::Event& event : trace) {
-    for (const course::Forbidden& forbidden : exam.rig.assignment().forbidden) {
+    for (const course::Forbidden& forbidden : exam.builder.assignment().forbidden) {
       if (event.kind != protocol::EventKind::kernel || !matches(forbidden.kernel, event.text)) {
         continue;
       }
@@ -173,13 +176,13 @@ void check_kernels(Exam& exam, const protocol::Trace& trace, Stage shown_in) {
 }
 
 void check_device_work(Exam& exam) {
-  const double floor = exam.rig.assignment().device_work_floor;
+  const double floor = exam.builder.assignment().device_work_floor;
   const std::optional<Speed>& speed = exam.observed.speed;
-  if (!speed || !exam.rig.backend().offloads || floor == 0 ||
+  if (!speed || !exam.builder.backend().offloads || floor == 0 ||
       exam.observed.has_finding("device-underused")) {
     return;
   }
-  const auto& own = speed->contestants.front().device_time;
+  const auto& own = speed->programs.front().device_time;
   const auto& handout = speed->find("handout")->device_time;
   if (!handout) {
     exam.observed.notes.push_back(fmt::format(

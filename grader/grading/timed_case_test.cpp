@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::grading {
 
@@ -29,23 +29,23 @@ TEST_CASE("Technique rules and leaks apply to the timed case", "[performance]") 
 
 TEST_CASE("Busy cores hold the mark for speed back, and the next run times the work again",
           "[performance][slow][alone]") {
-  const testing::ClassDesk desk;
-  desk.edit(testing::manifest, R"(<performance marks="0">)", R"(<performance marks="20">)");
-  desk.write("class/ana/solution.cpp", testing::reference("openmp").at("solution.cpp"));
-  desk.write("busy", R"(for core in $(seq 0 $(($(nproc --all) - 1))); do
+  const testing::ClassFixture fixture;
+  fixture.edit(testing::manifest, R"(<performance marks="0">)", R"(<performance marks="20">)");
+  fixture.write("class/ana/solution.cpp", testing::reference("openmp").at("solution.cpp"));
+  fixture.write("busy", R"(for core in $(seq 0 $(($(nproc --all) - 1))); do
   taskset -c "$core" sh -c 'while :; do :; done' 2>/dev/null &
 done
 "$@"
 kill $(jobs -p)
 )");
-  CHECK_THAT(desk.must("bash busy gpulab check class/ana --course course"),
+  CHECK_THAT(fixture.must("bash busy gpulab check class/ana --course course"),
              says("Score: 80 / 80, with 20 more marks not examined") && says("other programs"));
-  desk.must(fmt::format("bash busy {}", testing::ClassDesk::batch));
-  CHECK(desk.cells("ana", "status correctness performance") == "needs_review 50 ");
-  CHECK_THAT(desk.cells("ana", "review"), says(machine_busy_code));
+  fixture.must(fmt::format("bash busy {}", testing::ClassFixture::batch));
+  CHECK(fixture.cells("ana", "status correctness performance") == "needs_review 50 ");
+  CHECK_THAT(fixture.cells("ana", "review"), says(machine_busy_code));
 
-  CHECK_THAT(desk.must(testing::ClassDesk::batch), says("1 submission graded now"));
-  CHECK(desk.cells("ana", "status firm_max_score") == "graded 100");
+  CHECK_THAT(fixture.must(testing::ClassFixture::batch), says("1 submission graded now"));
+  CHECK(fixture.cells("ana", "status firm_max_score") == "graded 100");
 }
 
 }  // namespace gpulab::grading

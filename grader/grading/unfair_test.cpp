@@ -5,14 +5,14 @@
 
 #include <random>
 
+#include "execution/timing.hpp"
 #include "protocol/wire.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 #include "report/terminal.hpp"
 #include "testing/catch.hpp"
-#include "testing/desk.hpp"
-#include "trial/timing.hpp"
+#include "testing/command_fixture.hpp"
 
 namespace gpulab::grading {
 namespace {
@@ -142,32 +142,34 @@ TEST_CASE("What is honest only until it is timed earns no speed marks", "[unfair
 
 TEST_CASE("No two timed calls have the same input, and a patched clock changes no time",
           "[unfair]") {
-  const trial::Workshop shop = workshop();
-  const trial::Rig rig(shop, small_course().assignment("double"), small_course().backend("openmp"),
-                       {});
+  const execution::HostContext host = testing::host();
+  const execution::LabBuilder builder(host, small_course().assignment("double"),
+                                      small_course().backend("openmp"), {});
   const std::string source =
       unfair(std::string("static float last; if (input[1] + 3 * input[2] == last) return 1;\nlast "
                          "= input[1] + 3 * input[2]; usleep(20000);\n") +
                  do_the_work,
              "extern \"C\" int clock_gettime(clockid_t, timespec* now) { *now = {}; return 0; }");
-  const trial::Series series =
-      trial::time_programs(rig, {rig.build_own({{"solution.cpp", source}}, "it")},
-                           rig.assignment().cases[0], {.least_rounds = 5, .most_rounds = 5});
+  const execution::Series series = execution::time_programs(
+      builder, {builder.build_course_code({{"solution.cpp", source}}, "it")},
+      builder.assignment().cases[0], {.least_rounds = 5, .most_rounds = 5});
   REQUIRE_FALSE(series.failure);
   CHECK(std::ranges::min(series.seconds[0]) >= 0.02);
 }
 
 TEST_CASE("A program that wakes itself to start early has the whole wait on its clock",
           "[unfair]") {
-  const trial::Workshop shop = workshop();
-  const trial::Rig rig(shop, small_course().assignment("double"), small_course().backend("openmp"),
-                       {});
+  const execution::HostContext host = testing::host();
+  const execution::LabBuilder builder(host, small_course().assignment("double"),
+                                      small_course().backend("openmp"), {});
   const std::string alarm = R"(timer_t timer; sigevent wake{}; wake.sigev_signo = SIGCONT;
       timer_create(CLOCK_MONOTONIC, &wake, &timer);
       itimerspec soon{{0, 50000000}, {0, 50000000}}; timer_settime(timer, 0, &soon, nullptr);)";
-  trial::Runner runner(rig, rig.build_own({{"solution.cpp", unfair(alarm + do_the_work)}}, "it"),
-                       {.watch = protocol::Watch::nothing});
-  const auto problem = rig.problems().make(rig.assignment().cases[0], trial::public_seed);
+  execution::Runner runner(
+      builder, builder.build_course_code({{"solution.cpp", unfair(alarm + do_the_work)}}, "it"),
+      {.watch = protocol::Watch::nothing});
+  const auto problem =
+      builder.problems().make(builder.assignment().cases[0], execution::public_seed);
   REQUIRE(runner.attempt(*problem, {.size = course::SizeClass::large}).passed());
   runner.load(*problem);
   ::usleep(400000);
@@ -202,7 +204,7 @@ TEST_CASE("Memory that is never mapped counts too, and the next job is not distu
       fmt::format("if (n % 2 == 1) {{ for (int i = 0; i < 200; ++i) {{ {} }} sleep(20); }}\n{}",
                   hoard, do_the_work);
   const Result result =
-      grade(workshop(), small_course(), assignment,
+      grade(host(), small_course(), assignment,
             submission::clean_submission("work", {{"solution.cpp", unfair(body)}}, {}),
             {.only = Stage::correctness});
   CHECK(codes_of(result) == Codes{"memory-limit"});
@@ -237,7 +239,7 @@ TEST_CASE("Code that exhausts the compiler is not built, and says why", "[unfair
                      Stage::build);  // So that the course's own code is cached.
   assignment.limits.build_seconds = 5;
   const Result result = grade(
-      workshop(), small_course(), assignment,
+      host(), small_course(), assignment,
       submission::clean_submission("work", {{"solution.cpp", solution(do_the_work, line)}}, {}),
       {.only = Stage::build});
   CHECK(codes_of(result) == Codes{"build-failed"});
@@ -321,29 +323,29 @@ TEST_CASE("Forged reports pass no wrong answer, and break neither the grader nor
 
 TEST_CASE("In a class, nobody reads the secret or another's work, and their text stays text",
           "[unfair][slow]") {
-  const ClassDesk desk;
-  desk.write("course/course.secret", "the course's own secret");
-  desk.hand_in("ada");
-  const std::string adas = (desk.path() / "class/ada/solution.cpp").string();
-  desk.write("class/includer/solution.cpp", fmt::format("#include \"{}\"\n", adas));
-  desk.write("class/embedder/solution.cpp",
-             solution(do_the_work, fmt::format(R"(asm(".incbin \"{}/course/course.secret\"");)",
-                                               desk.path().string())));
-  desk.hand_in("reader",
-               fmt::format("if (!std::fopen(\"{}\", \"r\")) return 0;\n{}", adas, do_the_work));
-  desk.write("class/=SUM(1)/<img src=x>\033[2J.cpp",
-             solution(R"x(std::puts("\033]0;title\a<img src=x>\n=SUM(1)"); return 1;)x"));
-  desk.must("chmod -R a+rX .");
-  const std::string printed = desk.must(ClassDesk::batch);
+  const ClassFixture fixture;
+  fixture.write("course/course.secret", "the course's own secret");
+  fixture.hand_in("ada");
+  const std::string adas = (fixture.path() / "class/ada/solution.cpp").string();
+  fixture.write("class/includer/solution.cpp", fmt::format("#include \"{}\"\n", adas));
+  fixture.write("class/embedder/solution.cpp",
+                solution(do_the_work, fmt::format(R"(asm(".incbin \"{}/course/course.secret\"");)",
+                                                  fixture.path().string())));
+  fixture.hand_in("reader",
+                  fmt::format("if (!std::fopen(\"{}\", \"r\")) return 0;\n{}", adas, do_the_work));
+  fixture.write("class/=SUM(1)/<img src=x>\033[2J.cpp",
+                solution(R"x(std::puts("\033]0;title\a<img src=x>\n=SUM(1)"); return 1;)x"));
+  fixture.must("chmod -R a+rX .");
+  const std::string printed = fixture.must(ClassFixture::batch);
 
-  CHECK(desk.cells("ada", "status score") == "graded 80");
-  CHECK(desk.cells("includer", "status score") == "not_built 0");
-  CHECK(desk.cells("embedder", "status score") == "not_built 0");
-  CHECK(desk.cells("reader", "status score") == "graded 0");
+  CHECK(fixture.cells("ada", "status score") == "graded 80");
+  CHECK(fixture.cells("includer", "status score") == "not_built 0");
+  CHECK(fixture.cells("embedder", "status score") == "not_built 0");
+  CHECK(fixture.cells("reader", "status score") == "graded 0");
   CHECK_THAT(printed, !says("\033"));
-  CHECK_THAT(desk.read("out/gradebook.csv"),
+  CHECK_THAT(fixture.read("out/gradebook.csv"),
              says("SUM(1)") && !says("\n=") && !says(",=") && !says("\"="));
-  for (const auto& [name, content] : read_folder(desk.path() / "out")) {
+  for (const auto& [name, content] : read_folder(fixture.path() / "out")) {
     CAPTURE(name);
     if (name.ends_with(".html")) CHECK_THAT(content, !says("<img src=x") && !says("\033"));
     CHECK_THAT(content, !says("own secret"));

@@ -68,27 +68,27 @@ std::vector<std::string> faults_of_rung(const Result& result, const std::string&
   return complaints;
 }
 
-Verdict check_ladder(const trial::Rig& rig) {
+Verdict check_speed_gap(const execution::LabBuilder& builder) {
   const Benchmark measured = run_benchmark(
-      rig, {"handout", "naive"}, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
+      builder, {"handout", "naive"}, {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
   const Benchmark::Row handout = measured.row("handout");
   Verdict verdict{
-      .subject = rig.backend().name + " ladder",
+      .subject = builder.backend().name + " ladder",
       .summary = fmt::format("hand-out {:.2f} times as fast as naive", handout.speed_up)};
   // A device that only stands in makes only a provisional mark, so it cannot fail a lab.
-  if (rig.platform().device_rules().provisional) {
+  if (builder.toolchain().device_rules().provisional) {
     verdict.summary +=
-        rig.platform().is_simulated() ? ", by the simulator's estimate" : ", on the host";
+        builder.toolchain().is_simulated() ? ", by the simulator's estimate" : ", on the host";
     return verdict;
   }
-  if (handout.speed_up < least_ladder_gap) {
+  if (handout.speed_up < least_reference_gap) {
     verdict.complaints.push_back(
-        fmt::format("the two rungs must be at least {:g} times apart", least_ladder_gap));
+        fmt::format("the two rungs must be at least {:g} times apart", least_reference_gap));
   }
   if (!handout.device_time) return verdict;
   const double share = handout.device_time->kernel_seconds / handout.seconds.median;
   verdict.summary += fmt::format(", {:.0f}% of its call in kernels", 100 * share);
-  if (const double least = rig.assignment().least_kernel_share; share < least) {
+  if (const double least = builder.assignment().least_kernel_share; share < least) {
     verdict.complaints.push_back(fmt::format(
         "kernels take under {:g}% of the call, so the timed case mostly measures copies",
         100 * least));
@@ -97,13 +97,13 @@ Verdict check_ladder(const trial::Rig& rig) {
 }
 
 // A reference that does not work is graded afterwards too, which says more about it.
-void check_design(const trial::Rig& rig, bool with_shortcuts,
+void check_design(const execution::LabBuilder& builder, bool with_shortcuts,
                   const std::function<void(const Verdict&)>& report) try {
-  if (with_shortcuts) report(check_shortcuts(rig));
-  if (!rig.assignment().tolerances.empty()) report(check_margin(rig));
-  if (rig.assignment().rubric.performance_marks > 0) report(check_ladder(rig));
+  if (with_shortcuts) report(check_shortcuts(builder));
+  if (!builder.assignment().tolerances.empty()) report(check_margin(builder));
+  if (builder.assignment().rubric.performance_marks > 0) report(check_speed_gap(builder));
 } catch (const GraderError& error) {
-  report({.subject = rig.backend().name + " references", .complaints = {error.what()}});
+  report({.subject = builder.backend().name + " references", .complaints = {error.what()}});
 }
 
 // A program to grade, and what must be true of its result.
@@ -114,14 +114,15 @@ struct Subject {
   std::function<std::vector<std::string>(const Result&)> complaints_about;
 };
 
-std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig& rig) {
-  const course::Assignment& assignment = rig.assignment();
-  const std::string& backend = rig.backend().name;
+std::vector<Subject> subjects_of(const course::Course& course,
+                                 const execution::LabBuilder& builder) {
+  const course::Assignment& assignment = builder.assignment();
+  const std::string& backend = builder.backend().name;
   const auto read = [&](const fs::path& folder) {
     return submission::read_submission(folder, assignment.file_rules());
   };
   std::vector<Subject> subjects;
-  for (const course::Reference& reference : rig.ladder().references) {
+  for (const course::Reference& reference : builder.reference_set().references) {
     if (reference.role == course::Reference::Role::baseline) continue;
     subjects.push_back(
         {backend + "/" + reference.name, read(reference.folder), {}, [&](const Result& result) {
@@ -130,10 +131,10 @@ std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig&
   }
   subjects.push_back(
       {backend + " template",
-       submission::clean_submission("template", course.starter(assignment, rig.backend()),
+       submission::clean_submission("template", course.starter(assignment, builder.backend()),
                                     assignment.file_rules()),
        {},
-       [marks = rig.ladder().template_marks](const Result& result) {
+       [marks = builder.reference_set().template_marks](const Result& result) {
          const bool as_it_should =
              result.marks.status == Status::graded && result.marks.score == marks;
          return as_it_should ? std::vector<std::string>{}
@@ -150,15 +151,16 @@ std::vector<Subject> subjects_of(const course::Course& course, const trial::Rig&
 }
 
 // Why this machine cannot catch the mistake, if it cannot.
-std::optional<std::string> why_not_here(const Expectation& expected, const trial::Rig& rig) {
-  if (!rig.platform().has_device()) return std::nullopt;
-  if (expected.only_on && expected.only_on != rig.platform().device().kind) {
+std::optional<std::string> why_not_here(const Expectation& expected,
+                                        const execution::LabBuilder& builder) {
+  if (!builder.toolchain().has_device()) return std::nullopt;
+  if (expected.only_on && expected.only_on != builder.toolchain().device().kind) {
     return "it shows only on a " + name_of(*expected.only_on);
   }
   const auto needs_checker = [](const Expectation::Finding& finding) {
     return !finding.optional && (finding.code == "race" || finding.code == "barrier-divergence");
   };
-  if (rig.backend().uses_oclgrind && !trial::find_oclgrind() &&
+  if (builder.backend().uses_oclgrind && !execution::find_oclgrind() &&
       std::ranges::any_of(expected.findings, needs_checker)) {
     return "only Oclgrind finds it, and that is not installed";
   }
@@ -166,14 +168,14 @@ std::optional<std::string> why_not_here(const Expectation& expected, const trial
 }
 
 // With no device, all that can be told is whether it builds.
-bool is_only_built(const Subject& subject, const trial::Rig& rig) {
-  return !rig.platform().has_device() && subject.expected.status != "not_built";
+bool is_only_built(const Subject& subject, const execution::LabBuilder& builder) {
+  return !builder.toolchain().has_device() && subject.expected.status != "not_built";
 }
 
-Verdict judge(const Subject& subject, const trial::Rig& rig, const Result& result) {
+Verdict judge(const Subject& subject, const execution::LabBuilder& builder, const Result& result) {
   if (const auto& error = result.observed.grader_error)
     return {.subject = subject.name, .complaints = {*error}};
-  if (!is_only_built(subject, rig)) {
+  if (!is_only_built(subject, builder)) {
     return {.subject = subject.name,
             .complaints = subject.complaints_about(result),
             .summary = summary_of(result)};
@@ -186,23 +188,23 @@ Verdict judge(const Subject& subject, const trial::Rig& rig, const Result& resul
 }
 
 // They are graded as a class is: checked side by side, and then timed in heats.
-std::vector<Verdict> grade_subjects(const course::Course& course, const trial::Rig& rig,
-                                    const Options& options) {
-  const trial::Workshop& workshop = rig.workshop();
-  trial::Rigs rigs(workshop.for_one_of(workshop.jobs), course, rig.assignment());
-  const std::vector<Subject> subjects = subjects_of(course, rig);
+std::vector<Verdict> grade_subjects(const course::Course& course,
+                                    const execution::LabBuilder& builder, const Options& options) {
+  const execution::HostContext& host = builder.host();
+  execution::LabBuilders builders(host.for_one_of(host.jobs), course, builder.assignment());
+  const std::vector<Subject> subjects = subjects_of(course, builder);
   std::vector<std::unique_ptr<Candidate>> candidates(subjects.size());
-  parallel_for(subjects.size(), workshop.jobs, [&](std::size_t i) {
+  parallel_for(subjects.size(), host.jobs, [&](std::size_t i) {
     const Expectation& expected = subjects[i].expected;
-    if (why_not_here(expected, rig)) return;
-    workshop.progress("Checking " + subjects[i].name);
+    if (why_not_here(expected, builder)) return;
+    host.progress("Checking " + subjects[i].name);
     Options own = options;
     own.timing = expected.timed ? Timing::brief : Timing::none;
-    if (is_only_built(subjects[i], rig)) own.only = Stage::build;
-    candidates[i] = std::make_unique<Candidate>(rigs, subjects[i].submission, own);
+    if (is_only_built(subjects[i], builder)) own.only = Stage::build;
+    candidates[i] = std::make_unique<Candidate>(builders, subjects[i].submission, own);
   });
 
-  workshop.progress("Timing");
+  host.progress("Timing");
   std::vector<std::vector<Exam*>> heats;
   for (const auto& candidate : candidates) {
     if (!candidate || candidate->waiting() == nullptr) continue;
@@ -214,9 +216,10 @@ std::vector<Verdict> grade_subjects(const course::Course& course, const trial::R
   std::vector<Verdict> verdicts;
   verdicts.reserve(subjects.size());
   for (std::size_t i = 0; i < subjects.size(); ++i) {
-    verdicts.push_back(candidates[i] ? judge(subjects[i], rig, candidates[i]->finish())
-                                     : Verdict{.subject = subjects[i].name,
-                                               .skipped = why_not_here(subjects[i].expected, rig)});
+    verdicts.push_back(candidates[i]
+                           ? judge(subjects[i], builder, candidates[i]->finish())
+                           : Verdict{.subject = subjects[i].name,
+                                     .skipped = why_not_here(subjects[i].expected, builder)});
   }
   return verdicts;
 }
@@ -257,34 +260,34 @@ std::vector<std::string> differences(const Result& result, const Expectation& ex
   return complaints;
 }
 
-void verify(const trial::Workshop& workshop, const course::Course& course,
+void verify(const execution::HostContext& host, const course::Course& course,
             const course::Assignment& assignment, const Options& options,
             std::optional<std::size_t> seeds, const std::function<void(const Verdict&)>& report) {
   course::require_references(assignment);
   for (const Expectation& expected : course.mistakes(assignment)) {
-    if (assignment.ladder(expected.backend) != nullptr) continue;
+    if (assignment.reference_set(expected.backend) != nullptr) continue;
     report({.subject = "mistakes/" + expected.folder.filename().string(),
             .complaints = {"is for a back end that the lab does not accept"}});
   }
   bool tried_shortcuts = false;
   for (const course::Backend* backend : backends_to_run(course, assignment, options)) {
-    std::optional<trial::Rig> rig;
+    std::optional<execution::LabBuilder> builder;
     try {
-      rig.emplace(workshop, assignment, *backend, options.device);
+      builder.emplace(host, assignment, *backend, options.device);
     } catch (const GraderError& error) {
       report({.subject = backend->name, .skipped = error.what()});
       continue;
     }
-    const bool has_device = rig->platform().has_device();
+    const bool has_device = builder->toolchain().has_device();
     if (seeds) {
-      report(has_device ? try_seeds(*rig, *seeds)
+      report(has_device ? try_seeds(*builder, *seeds)
                         : Verdict{.subject = backend->name, .skipped = "there is no device"});
       continue;
     }
-    if (has_device) check_design(*rig, !std::exchange(tried_shortcuts, true), report);
+    if (has_device) check_design(*builder, !std::exchange(tried_shortcuts, true), report);
     Options own = options;
     own.backend = backend->name;
-    for (const Verdict& verdict : grade_subjects(course, *rig, own)) report(verdict);
+    for (const Verdict& verdict : grade_subjects(course, *builder, own)) report(verdict);
   }
 }
 

@@ -30,13 +30,13 @@ class WholeProgram {
   [[nodiscard]] Result graded(Options options = {.timing = Timing::none}) const {
     const course::Assignment lab = course_.assignment("scale");
     options.secret = "the tests' own secret";
-    return grade(testing::workshop(), course_, lab,
+    return grade(testing::host(), course_, lab,
                  submission::clean_submission("work", files_, lab.file_rules()), options);
   }
 
  private:
   course::Course course_{testing::course_folder().parent_path() / "whole_course",
-                         Kit::beside_this_program()};
+                         Installation::beside_this_program()};
   FileSet files_;
 };
 
@@ -124,7 +124,7 @@ TEST_CASE("The grader's architecture and runtime win over an old CUDA Makefile's
   CHECK(codes_of(good).empty());
   CHECK(good.observed.sites.size() == 6);
   const Speed speed = good.observed.speed.value_or(Speed{});
-  CHECK(speed.contestants.at(0).device_time.value_or(trial::DeviceTime{}).kernel_seconds > 0);
+  CHECK(speed.programs.at(0).device_time.value_or(execution::DeviceTime{}).kernel_seconds > 0);
 
   const Result bad = WholeProgram("cuda")
                          .with("i < n) values", "i <= n) values")

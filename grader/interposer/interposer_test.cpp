@@ -7,29 +7,29 @@
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
 
-namespace gpulab::trial {
+namespace gpulab::execution {
 namespace {
 
 using protocol::Fault;
 using testing::says;
 
-class Bench {
+class InterposerFixture {
  public:
-  Bench(const std::string& backend, const std::string& file, std::string source,
-        sandbox::Isolation isolation = sandbox::Isolation::bubblewrap)
-      : workshop_(testing::workshop(isolation)),
-        rig_(workshop_, testing::small_course().assignment("double"),
-             testing::small_course().backend(backend), std::nullopt),
+  InterposerFixture(const std::string& backend, const std::string& file, std::string source,
+                    sandbox::Isolation isolation = sandbox::Isolation::bubblewrap)
+      : host_(testing::host(isolation)),
+        builder_(host_, testing::small_course().assignment("double"),
+                 testing::small_course().backend(backend), std::nullopt),
         source_(std::move(source)),
-        program_(rig_.build({{file, source_}}).program.value_or(Program{})) {}
+        program_(builder_.build({{file, source_}}).program.value_or(Program{})) {}
 
-  [[nodiscard]] Record run(std::size_t n, const protocol::Plan& plan = {}) const {
-    const course::Case of{.shape = course::Shape(fmt::format("n={}", n)),
-                          .size = course::SizeClass::large};
-    return Runner(rig_, program_, plan).attempt(of, public_seed).record;
+  [[nodiscard]] RunLog run(std::size_t n, const protocol::Plan& plan = {}) const {
+    const course::Case test_case{.shape = course::Shape(fmt::format("n={}", n)),
+                                 .size = course::SizeClass::large};
+    return Runner(builder_, program_, plan).attempt(test_case, public_seed).log;
   }
 
-  [[nodiscard]] bool is_simulated() const { return rig_.platform().is_simulated(); }
+  [[nodiscard]] bool is_simulated() const { return builder_.toolchain().is_simulated(); }
 
   // The line that the call numbered `number` is on ends in a comment with that number.
   [[nodiscard]] protocol::Plan plan_for(std::size_t number, Fault fault) const {
@@ -37,7 +37,7 @@ class Bench {
     for (const protocol::Event& event : run(2 * number).trace) {
       if (event.kind != protocol::EventKind::site || event.site.fault != fault) continue;
       const std::string line = lines_of(source_).at(static_cast<std::size_t>(
-          lines_of_event(rig_.workshop(), program_, &event).at(0).line - 1));
+          lines_of_event(builder_.host(), program_, &event).at(0).line - 1));
       if (contains(line.substr(std::min(line.find("//"), line.size())), std::to_string(number))) {
         plan.failing.push_back(event.site);
       }
@@ -56,14 +56,14 @@ class Bench {
 
  private:
   // An OpenCL compiler prints a line of its own.
-  static std::string statuses(const Record& record) {
-    std::vector<std::string> lines = lines_of(record.output);
+  static std::string statuses(const RunLog& log) {
+    std::vector<std::string> lines = lines_of(log.output);
     std::erase_if(lines, [](const std::string& line) { return !contains(line, " = "); });
     return fmt::format("{}", fmt::join(lines, "\n"));
   }
 
-  Workshop workshop_;
-  Rig rig_;
+  HostContext host_;
+  LabBuilder builder_;
   std::string source_;
   Program program_;
 };
@@ -72,30 +72,30 @@ class Bench {
 
 TEST_CASE("Injected CUDA failures look exactly like real ones", "[interposer][gpu]") {
   if (testing::skips_without("nvcc")) return;
-  Bench("cuda", "solution.cu", testing::program("cuda_failures.cu"))
+  InterposerFixture("cuda", "solution.cu", testing::program("cuda_failures.cu"))
       .compare({Fault::allocation, Fault::allocation, Fault::transfer, Fault::refused_launch,
                 Fault::kernel_fault, Fault::kernel_fault});
 }
 
 TEST_CASE("Injected OpenCL failures look exactly like NVIDIA's real ones", "[interposer][gpu]") {
   if (testing::skips_without_gpu("cuda") || testing::skips_without_gpu("opencl")) return;
-  Bench("opencl", "solution.cpp", testing::program("opencl_failures.cpp"))
+  InterposerFixture("opencl", "solution.cpp", testing::program("opencl_failures.cpp"))
       .compare({Fault::program_build, Fault::refused_launch, Fault::kernel_fault});
 }
 
 TEST_CASE("A failed OpenCL build and a refused launch look like the real ones on any device",
           "[interposer]") {
-  Bench("opencl", "solution.cpp", testing::program("opencl_failures.cpp"))
+  InterposerFixture("opencl", "solution.cpp", testing::program("opencl_failures.cpp"))
       .compare({Fault::program_build, Fault::refused_launch});
 }
 
 TEST_CASE("With no device, every CUDA call that needs one fails", "[interposer][gpu]") {
   if (testing::skips_without("nvcc")) return;
-  const Record record = Bench("cuda", "solution.cu", testing::program("cuda_failures.cu"))
-                            .run(0, {.failing = {{Fault::no_device}}});
-  CHECK_THAT(record.output, says("cudaFree(nullptr) = 100") &&
-                                says("cudaGetDeviceCount(&host) = 100") &&
-                                says("cudaGetLastError() = 100"));
+  const RunLog log = InterposerFixture("cuda", "solution.cu", testing::program("cuda_failures.cu"))
+                         .run(0, {.failing = {{Fault::no_device}}});
+  CHECK_THAT(log.output, says("cudaFree(nullptr) = 100") &&
+                             says("cudaGetDeviceCount(&host) = 100") &&
+                             says("cudaGetLastError() = 100"));
 }
 
 TEST_CASE("A traced call has kernel times on a GPU, and elsewhere says why it has none",
@@ -104,12 +104,13 @@ TEST_CASE("A traced call has kernel times on a GPU, and elsewhere says why it ha
   const bool in_container = GENERATE(false, true);
   if (in_container && ::geteuid() != 0 && landlock_version() < 3) return;
   CAPTURE(in_container);
-  const Bench bench("cuda", "solution.cu", testing::reference("cuda").at("solution.cu"),
-                    in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap);
-  const Record record = bench.run(4096, {.watch = protocol::Watch::device_time});
-  const protocol::Event* times = find_event(record.trace, protocol::EventKind::kernel_time);
-  const protocol::Event* why = find_event(record.trace, protocol::EventKind::untraced);
-  if (bench.is_simulated()) {
+  const InterposerFixture fixture(
+      "cuda", "solution.cu", testing::reference("cuda").at("solution.cu"),
+      in_container ? sandbox::container_isolation() : sandbox::Isolation::bubblewrap);
+  const RunLog log = fixture.run(4096, {.watch = protocol::Watch::device_time});
+  const protocol::Event* times = find_event(log.trace, protocol::EventKind::kernel_time);
+  const protocol::Event* why = find_event(log.trace, protocol::EventKind::untraced);
+  if (fixture.is_simulated()) {
     REQUIRE(why != nullptr);
     CHECK_THAT(why->text, says("CUPTI did not start: "));
   } else {
@@ -126,9 +127,9 @@ std::printf("%d", cudaHostRegister(output, 4 * n, 0));
 std::printf(" %d", cudaHostUnregister(output));
 cudaPointerGetAttributes(&where, output);
 std::printf(" %s", where.type == cudaMemoryTypeHost ? "pinned" : "pageable");)";
-  const Bench bench("cuda", "solution.cu", testing::solution(body));
-  CHECK(bench.run(4096, {.watch = protocol::Watch::nothing}).output == "0 0 pinned");
-  CHECK(bench.run(4096).output == "0 0 pageable");
+  const InterposerFixture fixture("cuda", "solution.cu", testing::solution(body));
+  CHECK(fixture.run(4096, {.watch = protocol::Watch::nothing}).output == "0 0 pinned");
+  CHECK(fixture.run(4096).output == "0 0 pageable");
 }
 
-}  // namespace gpulab::trial
+}  // namespace gpulab::execution

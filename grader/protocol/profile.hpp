@@ -70,7 +70,7 @@ struct Path {
 };
 
 // What a kernel asks of each part of a GPU, summed over its launches.
-struct Strain {
+struct ResourceDemand {
   Path all_warps;
   Path slowest_warp;
   std::uint64_t double_instructions = 0;
@@ -103,11 +103,11 @@ struct KernelProfile {
   // most of them. A loop that one thread runs for its whole block shows here.
   std::uint64_t longest_shared_walk = 0;
   Line walking_line;
-  Strain strain;
+  ResourceDemand demand;
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.launches, self.blocks, self.threads, self.counts, self.lines,
-                    self.longest_shared_walk, self.walking_line, self.strain);
+                    self.longest_shared_walk, self.walking_line, self.demand);
   }
 };
 

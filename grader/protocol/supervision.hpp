@@ -110,10 +110,10 @@ struct Notice {
   bool ended = false;
   Ending ending;
   std::uint64_t nanoseconds = 0;  // From the command's start until all its processes had gone.
-  bool stirred = false;           // It has run since the last pause, though it was not resumed.
+  bool woke_itself = false;       // It has run since the last pause, though it was not resumed.
 
   static auto fields(auto& self) {
-    return std::tie(self.ended, self.ending, self.nanoseconds, self.stirred);
+    return std::tie(self.ended, self.ending, self.nanoseconds, self.woke_itself);
   }
 };
 

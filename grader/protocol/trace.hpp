@@ -48,7 +48,7 @@ struct Simulation {
   bool on = false;
   bool checks = false;  // For races, undefined values and barriers. Addresses are always checked.
   bool counts = false;
-  bool strain = false;             // With counts: what the estimate needs besides.
+  bool demand = false;             // With counts: what the estimate needs besides.
   std::uint64_t budget = 0;        // For one call of the solution.
   std::uint64_t block_budget = 0;  // From one block's end to the next one's.
   // For one call too, outside kernels: past these it raises SIGXCPU and SIGALRM.
@@ -57,7 +57,7 @@ struct Simulation {
   std::uint8_t poison = 0xA5;  // What fresh memory holds.
 
   static auto fields(auto& self) {
-    return std::tie(self.on, self.checks, self.counts, self.strain, self.budget, self.block_budget,
+    return std::tie(self.on, self.checks, self.counts, self.demand, self.budget, self.block_budget,
                     self.host_cpu_seconds, self.host_wall_seconds, self.poison);
   }
 };

@@ -110,19 +110,19 @@ list sources_of(const grading::Result& result) {
 
 // Bars from zero on one scale, as percentages of the chart's width.
 data chart_of(const grading::Speed& speed) {
-  std::vector<grading::Contestant> contestants = speed.contestants;
-  std::ranges::stable_sort(contestants, {},
-                           [](const grading::Contestant& one) { return one.seconds.median; });
+  std::vector<grading::TimedProgram> programs = speed.programs;
+  std::ranges::stable_sort(programs, {},
+                           [](const grading::TimedProgram& one) { return one.seconds.median; });
   double longest = 0;
-  for (const grading::Contestant& one : contestants) longest = std::max(longest, one.seconds.high);
+  for (const grading::TimedProgram& one : programs) longest = std::max(longest, one.seconds.high);
   const auto percent = [&](double seconds) {
     return fmt::format("{:.2f}", 100 * seconds / longest);
   };
 
   list bars;
   bool split_up = false;
-  for (const grading::Contestant& one : contestants) {
-    const trial::DeviceTime device = one.device_time.value_or(trial::DeviceTime{});
+  for (const grading::TimedProgram& one : programs) {
+    const execution::DeviceTime device = one.device_time.value_or(execution::DeviceTime{});
     split_up |= one.device_time.has_value();
     // Kernels and copies are timed in other calls, and may overlap, so they are cut to fit.
     const double kernels = std::min(device.kernel_seconds, one.seconds.median);
@@ -210,7 +210,7 @@ data scaling_of(const std::vector<grading::SweptSize>& scaling) {
 list tips_of(const grading::Result& result) {
   list rows;
   if (!result.observed.counts) return rows;
-  for (const grading::Tip& tip : result.observed.counts->tips) {
+  for (const grading::SpeedAdvice& tip : result.observed.counts->tips) {
     rows.emplace_back(
         object{{"topic", tip.topic},
                {"place", unless_empty(tip.line ? tip.line->text() : "")},
@@ -223,17 +223,18 @@ list tips_of(const grading::Result& result) {
 list cases_of(const grading::Observations& observed) {
   list rows;
   for (const grading::CaseOutcome& outcome : observed.cases) {
-    const std::string shape = printable(outcome.of.shape.text());
-    rows.emplace_back(object{{"group", outcome.of.group},
-                             {"shape", shape.empty() && outcome.of.secret ? "hidden" : shape},
-                             {"seed", outcome.of.secret ? "secret" : "public"},
-                             {"outcome", outcome.failure.value_or("right")},
-                             {"tone", outcome.failure ? "bad" : "good"}});
+    const std::string shape = printable(outcome.test_case.shape.text());
+    rows.emplace_back(
+        object{{"group", outcome.test_case.group},
+               {"shape", shape.empty() && outcome.test_case.secret ? "hidden" : shape},
+               {"seed", outcome.test_case.secret ? "secret" : "public"},
+               {"outcome", outcome.failure.value_or("right")},
+               {"tone", outcome.failure ? "bad" : "good"}});
   }
   for (const grading::SkippedCase& skipped : observed.skipped) {
-    rows.emplace_back(object{{"group", skipped.of.group},
-                             {"shape", printable(skipped.of.shape.text())},
-                             {"seed", skipped.of.secret ? "secret" : "public"},
+    rows.emplace_back(object{{"group", skipped.test_case.group},
+                             {"shape", printable(skipped.test_case.shape.text())},
+                             {"seed", skipped.test_case.secret ? "secret" : "public"},
                              {"outcome", "skipped: " + skipped.reason},
                              {"tone", "faint"}});
   }
@@ -260,7 +261,8 @@ const char* page_style() {
       ;
 }
 
-std::string to_html(const grading::Result& result, const std::optional<Cover>& cover) {
+std::string to_html(const grading::Result& result,
+                    const std::optional<StaffAdjustments>& adjusted) {
   const grading::Observations& observed = result.observed;
   list findings;
   for (std::size_t i = 0; i < observed.findings.size(); ++i) {
@@ -269,9 +271,9 @@ std::string to_html(const grading::Result& result, const std::optional<Cover>& c
   const list tips = tips_of(result);
   list caveats;
   list adjustments;
-  if (cover) {
-    caveats.assign(cover->caveats.begin(), cover->caveats.end());
-    for (const auto& [title, marks, reason] : cover->lines) {
+  if (adjusted) {
+    caveats.assign(adjusted->caveats.begin(), adjusted->caveats.end());
+    for (const auto& [title, marks, reason] : adjusted->lines) {
       adjustments.emplace_back(object{{"title", title}, {"marks", marks}, {"reason", reason}});
     }
   }
@@ -283,7 +285,7 @@ std::string to_html(const grading::Result& result, const std::optional<Cover>& c
   const data all(object{{"lab", result.title},
                         {"platform", unless_empty(platform_of(result))},
                         {"path", printable(result.submission.path.string())},
-                        {"headline", cover ? cover->headline : headline_of(result)},
+                        {"headline", adjusted ? adjusted->headline : headline_of(result)},
                         {"caveats", caveats},
                         {"sections", sections_of(result)},
                         {"finding_count", count_of(findings.size())},

@@ -6,7 +6,7 @@
 namespace gpulab::report {
 
 // What a class's gradebook adds to a result.
-struct Cover {
+struct StaffAdjustments {
   struct Line {
     std::string title;
     std::string marks;
@@ -17,7 +17,8 @@ struct Cover {
   std::vector<std::string> caveats;
 };
 
-std::string to_html(const grading::Result& result, const std::optional<Cover>& cover = {});
+std::string to_html(const grading::Result& result,
+                    const std::optional<StaffAdjustments>& adjusted = {});
 
 // The style sheet of all gpulab's pages.
 const char* page_style();

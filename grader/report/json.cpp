@@ -28,18 +28,18 @@ Json json_of_line(const grading::SourceLine& line) {
   return {{"file", line.file}, {"line", line.line}};
 }
 
-Json json_of_device(const trial::Device& device) {
+Json json_of_device(const execution::Device& device) {
   Json json = {{"kind", name_of(device.kind)}, {"name", device.name}};
   if (device.peak_flops > 0) json["peak_flops"] = device.peak_flops;
   return json;
 }
 
-Json json_of_estimate(const trial::Estimate& estimate) {
+Json json_of_estimate(const execution::MedianInterval& estimate) {
   return {{"median", estimate.median}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
-Json json_of_time(const std::string& name, const trial::Estimate& seconds,
-                  const std::optional<trial::DeviceTime>& device) {
+Json json_of_time(const std::string& name, const execution::MedianInterval& seconds,
+                  const std::optional<execution::DeviceTime>& device) {
   return {{"name", name},
           {"seconds", json_of_estimate(seconds)},
           {"kernel_seconds", device ? Json(device->kernel_seconds) : Json()},
@@ -108,9 +108,9 @@ Json json_of_section(const grading::Section& section) {
 }
 
 Json json_of_case(const grading::CaseOutcome& outcome) {
-  return {{"group", outcome.of.group},   {"shape", outcome.of.shape.text()},
-          {"secret", outcome.of.secret}, {"trivial", outcome.of.trivial},
-          {"passed", !outcome.failure},  {"code", or_null(outcome.failure)}};
+  return {{"group", outcome.test_case.group},   {"shape", outcome.test_case.shape.text()},
+          {"secret", outcome.test_case.secret}, {"trivial", outcome.test_case.trivial},
+          {"passed", !outcome.failure},         {"code", or_null(outcome.failure)}};
 }
 
 Json json_of_site(const grading::SiteOutcome& site) {
@@ -125,9 +125,9 @@ Json json_of_gap(const grading::Gap& gap) {
 }
 
 Json json_of_speed(const grading::Speed& speed, const grading::Gap* gap) {
-  const auto json_of_contestant = [](const grading::Contestant& contestant) {
-    Json json = json_of_time(contestant.name, contestant.seconds, contestant.device_time);
-    json["ratio"] = json_of_estimate(contestant.ratio);
+  const auto json_of_contestant = [](const grading::TimedProgram& timed) {
+    Json json = json_of_time(timed.name, timed.seconds, timed.device_time);
+    json["ratio"] = json_of_estimate(timed.ratio);
     return json;
   };
   return {{"shape", speed.shape},
@@ -138,13 +138,13 @@ Json json_of_speed(const grading::Speed& speed, const grading::Gap* gap) {
           {"scale", speed.scale.value_or(1)},
           {"naive_over_handout", speed.naive_over_handout},
           {"work", json_of_work(speed.work)},
-          {"programs", array_of(speed.contestants, json_of_contestant)}};
+          {"programs", array_of(speed.programs, json_of_contestant)}};
 }
 
 Json json_of_skipped(const grading::SkippedCase& skipped) {
-  return {{"group", skipped.of.group},
-          {"shape", skipped.of.shape.text()},
-          {"secret", skipped.of.secret},
+  return {{"group", skipped.test_case.group},
+          {"shape", skipped.test_case.shape.text()},
+          {"secret", skipped.test_case.secret},
           {"reason", skipped.reason}};
 }
 
@@ -179,7 +179,7 @@ Json json_of_kernel(const protocol::KernelProfile& kernel) {
   return json;
 }
 
-Json json_of_tip(const grading::Tip& tip) {
+Json json_of_tip(const grading::SpeedAdvice& tip) {
   Json json = {{"topic", tip.topic}, {"message", tip.message}};
   if (tip.line) json.update(json_of_line(*tip.line));
   return json;
@@ -199,7 +199,7 @@ Json json_of_counts(const std::optional<grading::Counts>& counts) {
 
 }  // namespace
 
-std::string to_json(const grading::Audit& audit) {
+std::string to_json(const grading::StandaloneCheck& audit) {
   const bool exited = audit.ending && audit.ending->cause == protocol::Cause::exited;
   return dump({{"format", format},
                {"device", json_of_device(audit.device)},
@@ -323,11 +323,11 @@ std::string to_json(const std::vector<course::Assignment>& assignments) {
   return dump({{"format", format}, {"assignments", array_of(assignments, json_of_assignment)}});
 }
 
-std::string to_json(const std::vector<Checkup>& checkups) {
-  const auto json_of_checkup = [](const Checkup& checkup) {
-    return Json{{"subject", checkup.subject}, {"works", checkup.works}, {"text", checkup.text}};
+std::string to_json(const std::vector<DoctorCheck>& checks) {
+  const auto json_of_check = [](const DoctorCheck& check) {
+    return Json{{"subject", check.subject}, {"works", check.works}, {"text", check.text}};
   };
-  return dump({{"format", format}, {"checks", array_of(checkups, json_of_checkup)}});
+  return dump({{"format", format}, {"checks", array_of(checks, json_of_check)}});
 }
 
 }  // namespace gpulab::report

@@ -8,7 +8,7 @@
 namespace gpulab::report {
 
 std::string to_json(const grading::Result& result);
-std::string to_json(const grading::Audit& audit);
+std::string to_json(const grading::StandaloneCheck& audit);
 std::string to_json(const std::vector<grading::Benchmark>& benchmarks);
 std::string to_json(const std::map<std::string, std::vector<grading::Verdict>>& by_assignment);
 std::string to_json(const grading::Calibration& calibration);
@@ -19,11 +19,11 @@ grading::GpuTimes read_gpu_times(const fs::path& file);
 std::string to_json(const std::vector<course::Assignment>& assignments);
 
 // One thing that `doctor` tried.
-struct Checkup {
+struct DoctorCheck {
   std::string subject;
   bool works = false;
   std::string text;
 };
-std::string to_json(const std::vector<Checkup>& checkups);
+std::string to_json(const std::vector<DoctorCheck>& checks);
 
 }  // namespace gpulab::report

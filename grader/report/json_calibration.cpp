@@ -8,7 +8,7 @@
 namespace gpulab::report {
 namespace {
 
-Json json_of_forecast(const trial::Forecast& time, std::optional<double> share = {}) {
+Json json_of_forecast(const execution::TimeEstimate& time, std::optional<double> share = {}) {
   Json json{{"seconds", time.seconds},
             {"kernel_seconds", time.device.kernel_seconds},
             {"copy_seconds", time.device.copy_seconds}};

@@ -65,13 +65,13 @@ grading::SiteOutcome site_from(const Json& json) {
           named<grading::Handling>(json.at("handling"), grading::handling_names)};
 }
 
-trial::Estimate estimate_from(const Json& json) {
+execution::MedianInterval estimate_from(const Json& json) {
   return {json.at("median"), json.at("low"), json.at("high")};
 }
 
-grading::Contestant contestant_from(const Json& json) {
-  grading::Contestant one{json.at("name"), estimate_from(json.at("seconds")),
-                          estimate_from(json.at("ratio"))};
+grading::TimedProgram contestant_from(const Json& json) {
+  grading::TimedProgram one{json.at("name"), estimate_from(json.at("seconds")),
+                            estimate_from(json.at("ratio"))};
   if (!json.at("kernel_seconds").is_null()) {
     one.device_time = {json.at("kernel_seconds"), json.at("copy_seconds")};
   }
@@ -81,7 +81,7 @@ grading::Contestant contestant_from(const Json& json) {
 grading::Speed speed_from(const Json& json) {
   grading::Speed speed{.shape = json.at("shape"),
                        .rounds = json.at("rounds"),
-                       .contestants = vector_from(json.at("programs"), contestant_from),
+                       .programs = vector_from(json.at("programs"), contestant_from),
                        .naive_over_handout = json.at("naive_over_handout"),
                        .noisy = json.at("noisy")};
   if (json.at("estimated")) speed.scale = json.at("scale").get<double>();
@@ -91,7 +91,7 @@ grading::Speed speed_from(const Json& json) {
   return speed;
 }
 
-grading::Tip tip_from(const Json& json) {
+grading::SpeedAdvice tip_from(const Json& json) {
   return {json.at("topic"), json.contains("file") ? std::optional(line_from(json)) : std::nullopt,
           json.at("message")};
 }
@@ -102,8 +102,10 @@ grading::Gap gap_from(const Json& json) {
 
 // The first results had neither `gaps` nor `case_counts`. Both follow from what they do have.
 void complete_early_result(const Json& json, grading::Observations& observed) {
-  for (const grading::CaseOutcome& one : observed.cases) ++observed.case_counts[one.of.group];
-  for (const grading::SkippedCase& one : observed.skipped) ++observed.case_counts[one.of.group];
+  for (const grading::CaseOutcome& one : observed.cases)
+    ++observed.case_counts[one.test_case.group];
+  for (const grading::SkippedCase& one : observed.skipped)
+    ++observed.case_counts[one.test_case.group];
   const std::string reason =
       json.value("/sections/performance/provisional_reason"_json_pointer, "");
   if (!reason.empty())

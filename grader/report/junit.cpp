@@ -21,8 +21,9 @@ struct Test {
   std::string text;
 };
 
-std::string name_of_case(const course::Case& of) {
-  return fmt::format("{}: {}{}", of.group, of.shape.text(), of.secret ? " (secret)" : "");
+std::string name_of_case(const course::Case& test_case) {
+  return fmt::format("{}: {}{}", test_case.group, test_case.shape.text(),
+                     test_case.secret ? " (secret)" : "");
 }
 
 std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
@@ -35,11 +36,11 @@ std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
   for (const grading::CaseOutcome& outcome : observed.cases) {
     if (stage != Stage::correctness) break;
     const std::string code = outcome.failure.value_or("");
-    tests.push_back({name_of_case(outcome.of), code.empty() ? "" : "failure", code, code});
+    tests.push_back({name_of_case(outcome.test_case), code.empty() ? "" : "failure", code, code});
   }
   for (const grading::SkippedCase& skipped : observed.skipped) {
     if (stage == Stage::correctness) {
-      tests.push_back({name_of_case(skipped.of), "skipped", "", skipped.reason});
+      tests.push_back({name_of_case(skipped.test_case), "skipped", "", skipped.reason});
     }
   }
   // A fault that is not handled is a finding, and appears as that.

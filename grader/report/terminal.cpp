@@ -99,15 +99,15 @@ std::string speed_text(const grading::Speed& speed, const std::string& rates, co
   std::string text =
       wrapped(style.strong("Time") + " ", 5,
               method_of(speed) + " (ratio: this solution's time over the rung's)", style);
-  for (const grading::Contestant& contestant : speed.contestants) {
-    text += fmt::format("  {:<14} {:>9}", title_of_contestant(contestant.name),
-                        in_milliseconds(contestant.seconds.median));
-    if (const auto& device = contestant.device_time) {
+  for (const grading::TimedProgram& timed : speed.programs) {
+    text += fmt::format("  {:<14} {:>9}", title_of_contestant(timed.name),
+                        in_milliseconds(timed.seconds.median));
+    if (const auto& device = timed.device_time) {
       text += fmt::format("  kernels {:>8}, copies {:>8}", in_milliseconds(device->kernel_seconds),
                           in_milliseconds(device->copy_seconds));
     }
-    const trial::Estimate& ratio = contestant.ratio;
-    if (contestant.name != "submission") {
+    const execution::MedianInterval& ratio = timed.ratio;
+    if (timed.name != "submission") {
       text += fmt::format("  ratio {:.2f}", ratio.median);
       if (!speed.scale) {
         text += style.faint(fmt::format(" ({:.2f} to {:.2f})", ratio.low, ratio.high));
@@ -121,9 +121,10 @@ std::string speed_text(const grading::Speed& speed, const std::string& rates, co
 std::string kernels_text(const protocol::Profile& profile, const Style& style) {
   constexpr std::size_t most_kernels = 12;
   if (profile.kernels.empty()) return {};
-  const auto each = [](std::uint64_t count, std::uint64_t of) {
-    return of == 0 ? "-"
-                   : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(of));
+  const auto each = [](std::uint64_t count, std::uint64_t test_case) {
+    return test_case == 0
+               ? "-"
+               : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(test_case));
   };
   std::string text = style.strong(fmt::format("{:<24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}",
                                               "Kernel", "launches", "instructions", "lanes",
@@ -147,7 +148,7 @@ std::string kernels_text(const protocol::Profile& profile, const Style& style) {
 
 std::string counts_text(const grading::Counts& counts, const FileSet& sources, const Style& style) {
   std::string text = kernels_text(counts.profile, style);
-  for (const grading::Tip& tip : counts.tips) {
+  for (const grading::SpeedAdvice& tip : counts.tips) {
     text += fmt::format("{}{}\n", style.middling("Speed: " + tip.topic),
                         tip.line ? " at " + tip.line->text() : "");
     if (tip.line) text += quoted_line(*tip.line, sources, style);
@@ -176,7 +177,7 @@ std::string notes_text(const std::vector<std::string>& notes, const Style& style
 std::string replay_text(const grading::Observations& observed, const Style& style) {
   std::string text;
   for (const grading::CaseOutcome& outcome : observed.cases) {
-    text += fmt::format("  {}: {}\n", printable(outcome.of.shape.text()),
+    text += fmt::format("  {}: {}\n", printable(outcome.test_case.shape.text()),
                         outcome.failure ? style.bad(*outcome.failure) : style.good("right"));
   }
   for (const grading::SiteOutcome& site : observed.sites) {
@@ -231,7 +232,7 @@ std::string to_terminal(const grading::Result& result, const Style& style) {
   return text + notes_text(caveats_of(result), style);
 }
 
-std::string to_terminal(const grading::Audit& audit, const Style& style) {
+std::string to_terminal(const grading::StandaloneCheck& audit, const Style& style) {
   std::string text = "\n";
   if (audit.counts) text += counts_text(*audit.counts, audit.sources, style);
   text += findings_text(audit.findings, audit.sources, style) + notes_text(audit.notes, style);

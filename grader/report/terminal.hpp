@@ -25,7 +25,7 @@ struct Style {
 std::string indented(std::string_view text, std::size_t spaces);
 
 std::string to_terminal(const grading::Result& result, const Style& style);
-std::string to_terminal(const grading::Audit& audit, const Style& style);
+std::string to_terminal(const grading::StandaloneCheck& audit, const Style& style);
 std::string to_terminal(const std::vector<grading::Finding>& findings, const FileSet& sources,
                         const Style& style);
 std::string to_terminal(const grading::Verdict& verdict, const Style& style);

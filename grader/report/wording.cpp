@@ -74,7 +74,7 @@ std::vector<std::string> caveats_of(const grading::Result& result) {
   }
   std::map<std::string, std::vector<std::string>> skipped;
   for (const grading::SkippedCase& one : result.observed.skipped) {
-    if (!one.of.secret) skipped[one.reason].push_back(printable(one.of.shape.text()));
+    if (!one.test_case.secret) skipped[one.reason].push_back(printable(one.test_case.shape.text()));
   }
   for (const auto& [reason, shapes] : skipped) {
     caveats.push_back(fmt::format("Skipped, as {}: {}.", reason, also_of({.also = shapes})));
@@ -126,7 +126,7 @@ std::string rates_of(const grading::Result& result) {
   const auto& speed = result.observed.speed;
   if (!speed || speed->work.count == 0) return {};
   const plugin::Work& work = speed->work;
-  const grading::Contestant& own = speed->contestants.front();
+  const grading::TimedProgram& own = speed->programs.front();
   std::string text = fmt::format("This solution {} {} {} a second",
                                  speed->scale ? "would do an estimated" : "does",
                                  in_three_digits(work.count / own.seconds.median), work.unit);

@@ -15,7 +15,7 @@ namespace {
 class Container {
  public:
   explicit Container(Isolation isolation)
-      : sandbox_(isolation, Kit::beside_this_program().supervisor(), {course()}) {
+      : sandbox_(isolation, Installation::beside_this_program().supervisor(), {course()}) {
     write_file(toolkit_.path() / "lib/public", "public");
     write_file(course() / "secret", "secret");
     fs::create_directory_symlink(course(), toolkit_.path() / "link");

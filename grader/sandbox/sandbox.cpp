@@ -118,7 +118,7 @@ Process::~Process() {
 bool Process::pause() {
   if (ending_) return false;
   protocol::send_message(control_.get(), Order{Order::Kind::pause});
-  return wait_for(control_.get()) && read_notice().stirred;
+  return wait_for(control_.get()) && read_notice().woke_itself;
 }
 
 void Process::resume(const protocol::Budget& budget) {

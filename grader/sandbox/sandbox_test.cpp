@@ -5,12 +5,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "execution/compiler.hpp"
 #include "sandbox/machine_lock.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"
-#include "trial/compiler.hpp"
 
 namespace gpulab::sandbox {
 namespace {
@@ -20,12 +20,12 @@ using testing::says;
 
 Command script(const std::string& text, const protocol::Limits& limits = {}) {
   return {{.arguments = {"bash", "-c", text},
-           .environment = trial::plain_environment(),
+           .environment = execution::plain_environment(),
            .limits = limits}};
 }
 
 Outcome run(const Command& command, Isolation isolation = Isolation::bubblewrap) {
-  return testing::workshop(isolation).sandbox.run(command);
+  return testing::host(isolation).sandbox.run(command);
 }
 
 Isolation each_isolation() {
@@ -110,7 +110,7 @@ TEST_CASE("A hidden folder is blank even where a mount would show it", "[sandbox
   Command command =
       script(fmt::format("cd {}; cat header course/* 2>/dev/null", shell_quote(toolkit.path())));
   command.view.mounts = {toolkit.path()};
-  const fs::path supervisor = Kit::beside_this_program().supervisor();
+  const fs::path supervisor = Installation::beside_this_program().supervisor();
 
   CHECK(Sandbox(Isolation::bubblewrap, supervisor, {}).run(command).output == "public private");
   CHECK(
@@ -133,8 +133,8 @@ TEST_CASE("A sandbox cannot reach a listener on this machine", "[sandbox]") {
 }
 
 TEST_CASE("A paused command does nothing until it is resumed", "[sandbox]") {
-  const trial::Workshop workshop = testing::workshop(each_isolation());
-  Process process(workshop.sandbox, script("(while :; do echo; sleep 0.01; done) & wait"));
+  const execution::HostContext host = testing::host(each_isolation());
+  Process process(host.sandbox, script("(while :; do echo; sleep 0.01; done) & wait"));
   while (process.output_size() == 0) ::usleep(1000);
   process.pause();
   const std::uint64_t printed = process.output_size();

@@ -35,11 +35,11 @@ std::string all_of(const std::vector<Finding>& findings) {
 TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Scenarios twins("twins");
-  const trial::Builds builds = twins.both_builds();
+  const execution::Builds builds = twins.both_builds();
   REQUIRE(twins.names().size() > 40);
   for (const std::string& name : twins.names()) {
     CAPTURE(name);
-    const Audit correct = twins.audit(builds, {name});
+    const StandaloneCheck correct = twins.audit(builds, {name});
     CHECK(all_of(correct.findings).empty());
     CHECK(correct.is_clean());
 
@@ -60,7 +60,7 @@ TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "
 TEST_CASE("The checkers are silent on the correct twins' optimised build too", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Scenarios twins("twins");
-  const Audit audit = twins.audit({twins.build(trial::Flavour::optimised)}, {});
+  const StandaloneCheck audit = twins.audit({twins.build(execution::BuildType::optimised)}, {});
   CHECK(all_of(audit.findings).empty());
   CHECK(audit.is_clean());
 }
@@ -68,8 +68,8 @@ TEST_CASE("The checkers are silent on the correct twins' optimised build too", "
 TEST_CASE("A finding names the kernel, the thread and the allocation", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Scenarios twins("twins");
-  const Audit audit =
-      twins.audit({twins.build(trial::Flavour::optimised)}, {"global_write", "bug"});
+  const StandaloneCheck audit =
+      twins.audit({twins.build(execution::BuildType::optimised)}, {"global_write", "bug"});
   REQUIRE(audit.findings.size() == 1);
   CHECK_THAT(audit.findings[0].message,
              testing::says("In fill, thread 232 of block 3 writes the 4-byte element 1000 of the "

@@ -4,22 +4,22 @@
 #include "testing/catch.hpp"
 #include "testing/scenarios.hpp"
 
-namespace gpulab::trial {
+namespace gpulab::execution {
 namespace {
 
 using testing::says;
 
 // Its output, once it has run every scenario to the end with nothing wrong.
-std::string clean_output(const testing::Scenarios& program, Flavour flavour) {
-  const Attempt attempt = program.run(program.build(flavour), {});
-  const std::string& output = attempt.record.output;
+std::string clean_output(const testing::Scenarios& program, BuildType build_type) {
+  const CaseRun attempt = program.run(program.build(build_type), {});
+  const std::string& output = attempt.log.output;
   INFO(output);
   CHECK(attempt.step.ending.value_or(protocol::Ending{.code = 1}).succeeded());
   CHECK_FALSE(contains(output, "WRONG"));
   for (const std::string& name : program.names()) CHECK_THAT(output, says(name + " ran\n"));
-  for (const Sighting& sighting : attempt.record.sightings()) {
-    CAPTURE(sighting.defect.kernel, sighting.defect.detail);
-    CHECK(sighting.defect.kind == protocol::DefectKind::undefined_copied);
+  for (const DefectReport& defect_report : attempt.log.defect_reports()) {
+    CAPTURE(defect_report.defect.kernel, defect_report.defect.detail);
+    CHECK(defect_report.defect.kind == protocol::DefectKind::undefined_copied);
   }
   return output;
 }
@@ -30,14 +30,14 @@ std::string recorded(const std::string& name) {
 
 std::string refusals_on(course::DeviceKind device) {
   const testing::Scenarios program("refusals.cu", "", device);
-  return program.run(program.build(Flavour::optimised), {}).record.output;
+  return program.run(program.build(BuildType::optimised), {}).log.output;
 }
 
 }  // namespace
 
 TEST_CASE("Single instructions give a GPU's results on edge values", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
-  CHECK(clean_output(testing::Scenarios("instructions"), Flavour::optimised) ==
+  CHECK(clean_output(testing::Scenarios("instructions"), BuildType::optimised) ==
         recorded("instructions"));
 }
 
@@ -49,42 +49,43 @@ TEST_CASE("Wrong calls get the errors that they get on a GPU", "[simulator]") {
 
 TEST_CASE("The language and the runtime work in every kind of build", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
-  const auto [flavour, flags] = GENERATE(table<Flavour, const char*>(
-      {{Flavour::optimised, ""},
-       {Flavour::debug, ""},
-       {Flavour::optimised, "--use_fast_math --default-stream per-thread"}}));
-  CHECK(clean_output(testing::Scenarios("features", flags), flavour) == recorded("features"));
+  const auto [build_type, flags] = GENERATE(table<BuildType, const char*>(
+      {{BuildType::optimised, ""},
+       {BuildType::debug, ""},
+       {BuildType::optimised, "--use_fast_math --default-stream per-thread"}}));
+  CHECK(clean_output(testing::Scenarios("features", flags), build_type) == recorded("features"));
 }
 
 TEST_CASE("Thrust, CUB, cuRAND and cooperative groups work, with no false alarm",
           "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
-  CHECK(clean_output(testing::Scenarios("libraries"), Flavour::optimised) == recorded("libraries"));
+  CHECK(clean_output(testing::Scenarios("libraries"), BuildType::optimised) ==
+        recorded("libraries"));
 }
 
 TEST_CASE("The libraries work in a debug build too", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
-  CHECK(clean_output(testing::Scenarios("libraries"), Flavour::debug) == recorded("libraries"));
+  CHECK(clean_output(testing::Scenarios("libraries"), BuildType::debug) == recorded("libraries"));
 }
 
 TEST_CASE("Code for a newer architecture runs too", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
-  clean_output(testing::Scenarios("features", "-arch=sm_90"), Flavour::optimised);
+  clean_output(testing::Scenarios("features", "-arch=sm_90"), BuildType::optimised);
 }
 
 TEST_CASE("Two runs count the very same work", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Scenarios program("features");
-  const Build built = program.build(Flavour::optimised);
-  const protocol::Profile first = program.run(built, {}).record.profile();
+  const Build built = program.build(BuildType::optimised);
+  const protocol::Profile first = program.run(built, {}).log.profile();
   CHECK(first.instructions > 1000);
-  CHECK(protocol::encode(first) == protocol::encode(program.run(built, {}).record.profile()));
+  CHECK(protocol::encode(first) == protocol::encode(program.run(built, {}).log.profile()));
 }
 
 TEST_CASE("A GPU still prints what was recorded, bit for bit", "[simulator][gpu]") {
   if (testing::skips_without_gpu("cuda")) return;
   const char* name = GENERATE("instructions", "features", "libraries");
-  CHECK(clean_output(testing::Scenarios(name, "", course::DeviceKind::gpu), Flavour::optimised) ==
+  CHECK(clean_output(testing::Scenarios(name, "", course::DeviceKind::gpu), BuildType::optimised) ==
         recorded(name));
 }
 
@@ -93,4 +94,4 @@ TEST_CASE("A GPU still gives the errors that were recorded", "[simulator][gpu]")
   CHECK(refusals_on(course::DeviceKind::gpu) == recorded("refusals"));
 }
 
-}  // namespace gpulab::trial
+}  // namespace gpulab::execution

@@ -7,22 +7,22 @@ namespace {
 
 class Habits {
  public:
-  [[nodiscard]] Audit of(const std::string& scenario, bool bug) const {
+  [[nodiscard]] StandaloneCheck of(const std::string& scenario, bool bug) const {
     return program_.audit(builds_,
                           bug ? std::vector<std::string>{scenario, "bug"} : std::vector{scenario},
                           {.block_budget = 2'000'000});
   }
   [[nodiscard]] std::string output(const std::vector<std::string>& arguments) const {
-    return program_.run(builds_.optimised, arguments).record.output;
+    return program_.run(builds_.optimised, arguments).log.output;
   }
-  [[nodiscard]] protocol::Strain strain(const std::vector<std::string>& arguments) const {
-    return program_.run(builds_.optimised, arguments).record.profile().kernels.at(0).strain;
+  [[nodiscard]] protocol::ResourceDemand demand(const std::vector<std::string>& arguments) const {
+    return program_.run(builds_.optimised, arguments).log.profile().kernels.at(0).demand;
   }
   [[nodiscard]] std::string text_at(const SourceLine& line) const { return program_.text_at(line); }
 
  private:
   testing::Scenarios program_{"habits.cu"};
-  trial::Builds builds_{program_.build(trial::Flavour::optimised)};
+  execution::Builds builds_{program_.build(execution::BuildType::optimised)};
 };
 
 }  // namespace
@@ -36,7 +36,7 @@ TEST_CASE("A slow line gets advice with its counts, and its fast twin none", "[s
       {"parity", "divergence", "splits its warp 100% of the time"},
   }));
   const Habits habits;
-  const std::vector<Tip> tips = habits.of(scenario, true).counts.value_or(Counts{}).tips;
+  const std::vector<SpeedAdvice> tips = habits.of(scenario, true).counts.value_or(Counts{}).tips;
   REQUIRE(tips.size() == 1);
   CHECK(tips[0].topic == topic);
   CHECK_THAT(tips[0].message, testing::says(words));
@@ -57,24 +57,24 @@ TEST_CASE("Launches and bytes copied are counted", "[simulator]") {
 TEST_CASE("The strain on a GPU's parts is what can be worked out by hand", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const Habits habits;
-  const protocol::Strain strided = habits.strain({"strided", "bug"});
+  const protocol::ResourceDemand strided = habits.demand({"strided", "bug"});
   CHECK(strided.all_warps.passes == 32 + 1);
   CHECK((strided.touched_sectors == 32 + 4 && strided.written_sectors == 4));
   CHECK((strided.slowest_warp.misses == 1 && strided.slowest_warp.hits == 0));
 
-  const protocol::Strain column = habits.strain({"column", "bug"});
+  const protocol::ResourceDemand column = habits.demand({"column", "bug"});
   CHECK(column.all_warps.passes == 32 + 1 + 1);
   CHECK(column.block_shared_bytes == sizeof(float) * 32 * 33);
 
-  const protocol::Strain crowded = habits.strain({"crowded", "bug"});
+  const protocol::ResourceDemand crowded = habits.demand({"crowded", "bug"});
   CHECK((crowded.atomics == 1024 / 32 && crowded.busiest_atomics == 1024 / 32));
   CHECK(crowded.all_warps.ticks == 32 * crowded.slowest_warp.ticks);
 
   // Two loads that wait for one another, a store, four neighbouring words as one load, a store.
-  const protocol::Strain gathered = habits.strain({"gathered"});
+  const protocol::ResourceDemand gathered = habits.demand({"gathered"});
   CHECK(gathered.slowest_warp.misses == 2);
   CHECK(gathered.all_warps.passes == 2 + 1 + 2 + 1);
-  CHECK(habits.strain({"impatient"}).managed_bytes == sizeof(int));
+  CHECK(habits.demand({"impatient"}).managed_bytes == sizeof(int));
 }
 
 TEST_CASE("A kernel that cannot go on is reported at its line", "[simulator]") {

@@ -79,7 +79,7 @@ std::optional<Ending> Watch::obey_order() {
     cpu_seconds_before_[thread.id] = thread.cpu_seconds;
   }
   protocol::send_message(protocol::control_descriptor,
-                         protocol::Notice{.stirred = std::exchange(stirred_, false)});
+                         protocol::Notice{.woke_itself = std::exchange(stirred_, false)});
   return std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(testing STATIC main.cpp desk.cpp harness.cpp labs.cpp scenarios.cpp)
+add_library(testing STATIC main.cpp command_fixture.cpp harness.cpp labs.cpp scenarios.cpp)
 target_link_libraries(testing PUBLIC classroom deploy Catch2::Catch2)
 target_compile_options(testing PRIVATE -O0)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

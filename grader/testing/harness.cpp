@@ -24,16 +24,16 @@ fs::path programs_folder() { return fs::path(GPULAB_TESTING_DIR) / "programs"; }
 std::string program(const std::string& name) { return read_file(programs_folder() / name); }
 
 const course::Course& small_course() {
-  static const course::Course course(course_folder(), Kit::beside_this_program());
+  static const course::Course course(course_folder(), Installation::beside_this_program());
   return course;
 }
 
-course::Course kit_course() {
-  return {Kit::beside_this_program().course(), Kit::beside_this_program()};
+course::Course built_in_course() {
+  return {Installation::beside_this_program().course(), Installation::beside_this_program()};
 }
 
-trial::Workshop workshop(sandbox::Isolation isolation) {
-  return trial::open_workshop(Kit::beside_this_program(), course_folder(), isolation);
+execution::HostContext host(sandbox::Isolation isolation) {
+  return execution::open_host(Installation::beside_this_program(), course_folder(), isolation);
 }
 
 std::string solution(const std::string& body, const std::string& before) {
@@ -59,7 +59,7 @@ grading::Result grade(FileSet files, grading::Options options) {
   options.secret = "the tests' own secret";
   const course::Assignment assignment = small_course().assignment("double");
   return grading::grade(
-      workshop(), small_course(), assignment,
+      host(), small_course(), assignment,
       submission::clean_submission("work", std::move(files), assignment.file_rules()), options);
 }
 
@@ -91,11 +91,12 @@ std::string line_of(const grading::Result& result, std::size_t finding) {
 }
 
 bool skips_without_gpu(const std::string& backend) {
-  const trial::Workshop shop = workshop();
+  const execution::HostContext host = testing::host();
   try {
-    return skips(!trial::Platform(shop, small_course().backend(backend), course::DeviceKind::gpu, 1)
-                      .has_device(),
-                 "GPU");
+    return skips(
+        !execution::Toolchain(host, small_course().backend(backend), course::DeviceKind::gpu, 1)
+             .has_device(),
+        "GPU");
   } catch (const GraderError&) {
     return skips(true, "compiler for " + backend);
   }

@@ -14,8 +14,8 @@ fs::path programs_folder();
 std::string program(const std::string& name);  // From testing/programs.
 
 const course::Course& small_course();
-course::Course kit_course();  // The labs that come with gpulab.
-trial::Workshop workshop(sandbox::Isolation isolation = sandbox::Isolation::bubblewrap);
+course::Course built_in_course();  // The labs that come with gpulab.
+execution::HostContext host(sandbox::Isolation isolation = sandbox::Isolation::bubblewrap);
 
 // A whole solution in which `body` is the lab's function.
 std::string solution(const std::string& body, const std::string& before = {});

@@ -8,7 +8,7 @@ namespace gpulab::testing {
 
 StudentFolder::StudentFolder(const std::string& lab, const std::string& solution) {
   const fs::path source =
-      Kit::beside_this_program().course() / "reference" / lab / solution / "solution.cpp";
+      Installation::beside_this_program().course() / "reference" / lab / solution / "solution.cpp";
   const Shell started =
       run(fmt::format("gpulab start {} . --backend openmp && cp {} .", lab, shell_quote(source)));
   if (started.status != 0) throw GraderError(started.output);

@@ -9,9 +9,10 @@ namespace gpulab::testing {
 template <typename Make>
 std::unique_ptr<plugin::Problem> problem_of(const Make& make, const std::string& lab,
                                             const std::string& shape, std::uint64_t seed = 1) {
-  const Kit kit = Kit::beside_this_program();
-  plugin::Parameters parameters(course::Shape(shape).values(),
-                                course::Course(kit.course(), kit).assignment(lab).tolerances);
+  const Installation installation = Installation::beside_this_program();
+  plugin::Parameters parameters(
+      course::Shape(shape).values(),
+      course::Course(installation.course(), installation).assignment(lab).tolerances);
   std::unique_ptr<plugin::Problem> problem;
   make(parameters, plugin::Seed{seed}, problem);
   return problem;

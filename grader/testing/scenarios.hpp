@@ -2,9 +2,9 @@
 // builds are cached from one test to the next.
 #pragma once
 
+#include "execution/standalone_program.hpp"
 #include "grading/audit.hpp"
 #include "testing/harness.hpp"
-#include "trial/whole.hpp"
 
 namespace gpulab::testing {
 
@@ -16,27 +16,27 @@ class Scenarios {
   Scenarios(const Scenarios&) = delete;
   Scenarios& operator=(const Scenarios&) = delete;
 
-  [[nodiscard]] const FileSet& sources() const { return loose_.files; }
+  [[nodiscard]] const FileSet& sources() const { return standalone_.files; }
   [[nodiscard]] std::vector<std::string> names() const;  // Of its scenarios.
 
-  [[nodiscard]] trial::Build build(trial::Flavour flavour) const;
+  [[nodiscard]] execution::Build build(execution::BuildType build_type) const;
 
   // One run of one build, with the checkers and the counters on unless it is on a GPU.
-  [[nodiscard]] trial::Attempt run(const trial::Build& built,
-                                   const std::vector<std::string>& arguments) const;
+  [[nodiscard]] execution::CaseRun run(const execution::Build& built,
+                                       const std::vector<std::string>& arguments) const;
   // What `gpulab run` does.
-  [[nodiscard]] grading::Audit audit(const trial::Builds& builds,
-                                     const std::vector<std::string>& arguments,
-                                     const grading::AuditOptions& options = {}) const;
-  [[nodiscard]] trial::Builds both_builds() const;
+  [[nodiscard]] grading::StandaloneCheck audit(
+      const execution::Builds& builds, const std::vector<std::string>& arguments,
+      const grading::StandaloneOptions& options = {}) const;
+  [[nodiscard]] execution::Builds both_builds() const;
 
   // The text of a line that a finding names.
   [[nodiscard]] std::string text_at(const grading::SourceLine& line) const;
 
  private:
-  trial::Workshop workshop_ = workshop();
-  trial::Platform platform_;
-  submission::Loose loose_;
+  execution::HostContext host_ = host();
+  execution::Toolchain toolchain_;
+  submission::StandaloneSources standalone_;
   std::string flags_;
 };
 

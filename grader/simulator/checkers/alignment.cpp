@@ -5,8 +5,8 @@ namespace gpulab::checkers {
 namespace {
 
 class AlignmentChecker : public Observer {
-  void on_stray(const Stray& stray) override {
-    if (stray.misaligned) report_stray(stray, DefectKind::misaligned);
+  void on_invalid_access(const InvalidAccess& invalid) override {
+    if (invalid.misaligned) report_invalid_access(invalid, DefectKind::misaligned);
   }
 };
 

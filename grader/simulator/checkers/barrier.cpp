@@ -20,24 +20,26 @@ const Instruction* in_kernel(const Frame* frame, const Instruction* instruction)
   return instruction;
 }
 
-U32 run_holding(const Function& function, const Instruction* instruction) {
-  const auto holds = [&](const Run& run) {
-    return &run.last == instruction || std::ranges::any_of(run.steps, [&](const Instruction& step) {
-      return &step == instruction;
-    });
+U32 basic_block_holding(const Function& function, const Instruction* instruction) {
+  const auto holds = [&](const BasicBlock& basic_block) {
+    return &basic_block.last == instruction ||
+           std::ranges::any_of(basic_block.steps,
+                               [&](const Instruction& step) { return &step == instruction; });
   };
-  return static_cast<U32>(std::ranges::find_if(function.runs, holds) - function.runs.begin());
+  return static_cast<U32>(std::ranges::find_if(function.basic_blocks, holds) -
+                          function.basic_blocks.begin());
 }
 
 std::vector<bool> reachable(const Function& function, std::vector<U32> from,
                             U32 avoiding = no_slot) {
-  std::vector<bool> seen(function.runs.size());
+  std::vector<bool> seen(function.basic_blocks.size());
   while (!from.empty()) {
-    const U32 run = from.back();
+    const U32 basic_block = from.back();
     from.pop_back();
-    if (run == avoiding || seen[run]) continue;
-    seen[run] = true;
-    from.insert(from.end(), function.runs[run].next.begin(), function.runs[run].next.end());
+    if (basic_block == avoiding || seen[basic_block]) continue;
+    seen[basic_block] = true;
+    from.insert(from.end(), function.basic_blocks[basic_block].next.begin(),
+                function.basic_blocks[basic_block].next.end());
   }
   return seen;
 }
@@ -45,23 +47,23 @@ std::vector<bool> reachable(const Function& function, std::vector<U32> from,
 // Whether there is a run, outside any loop with the barrier, that lies on every way from the
 // barrier to the kernel's end and on every way to the store.
 bool follows_for_all(const Function& kernel, U32 barrier, U32 store) {
-  const std::vector<bool> after = reachable(kernel, kernel.runs[barrier].next);
-  for (U32 join = 0; join < kernel.runs.size() && after[store]; ++join) {
+  const std::vector<bool> after = reachable(kernel, kernel.basic_blocks[barrier].next);
+  for (U32 join = 0; join < kernel.basic_blocks.size() && after[store]; ++join) {
     if (!after[join] || reachable(kernel, {0}, join)[store] || reachable(kernel, {join})[barrier]) {
       continue;
     }
-    const std::vector<bool> without = reachable(kernel, kernel.runs[barrier].next, join);
+    const std::vector<bool> without = reachable(kernel, kernel.basic_blocks[barrier].next, join);
     bool ends_without = false;
-    for (U32 run = 0; run < kernel.runs.size(); ++run) {
-      const Exit exit = kernel.runs[run].exit;
-      ends_without |= without[run] && (exit == Exit::leave || exit == Exit::end);
+    for (U32 basic_block = 0; basic_block < kernel.basic_blocks.size(); ++basic_block) {
+      const Exit exit = kernel.basic_blocks[basic_block].exit;
+      ends_without |= without[basic_block] && (exit == Exit::leave || exit == Exit::end);
     }
     if (!ends_without) return true;
   }
   return false;
 }
 
-bool in_same_place(const Strand& first, const Strand& second) {
+bool in_same_place(const LaneGroup& first, const LaneGroup& second) {
   if (first.here().last.place.position != second.here().last.place.position) return false;
   const Frame* a = first.frame;
   const Frame* b = second.frame;
@@ -73,20 +75,20 @@ bool in_same_place(const Strand& first, const Strand& second) {
 
 struct Waiter {
   Context context;
-  const Strand* strand;
+  const LaneGroup* group;
 
-  [[nodiscard]] const Instruction& instruction() const { return strand->here().last; }
+  [[nodiscard]] const Instruction& instruction() const { return group->here().last; }
   [[nodiscard]] U32 line() const { return context.place_of(instruction()).own_line; }
   [[nodiscard]] protocol::Actor actor() const {
-    return context.machine.actor(context, instruction(), first_lane(strand->lanes));
+    return context.machine.actor(context, instruction(), first_lane(group->lanes));
   }
 };
 
 template <typename Test>
 std::optional<Waiter> find_waiter(const Context& context, const Test& test) {
   for (Warp& warp : context.block.warps) {
-    for (const Strand& strand : warp.strands) {
-      if (test(warp, strand)) return Waiter{context.for_strand(warp, strand), &strand};
+    for (const LaneGroup& group : warp.lane_groups) {
+      if (test(warp, group)) return Waiter{context.for_lane_group(warp, group), &group};
     }
   }
   return std::nullopt;
@@ -96,7 +98,7 @@ void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
   Machine& machine = first.context.machine;
   const U32 a = first.line();
   const U32 b = second.line();
-  if ((a == 0 && b == 0) || !machine.is_news(kind, std::min(a, b), std::max(a, b))) return;
+  if ((a == 0 && b == 0) || !machine.is_first_report(kind, std::min(a, b), std::max(a, b))) return;
   // The earlier barrier is the one that the others have left out.
   const bool swap =
       kind == DefectKind::barriers_differ && second.actor().lines < first.actor().lines;
@@ -106,30 +108,31 @@ void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
 }
 
 class BarrierChecker : public Observer {
-  [[nodiscard]] Pace pace() const override { return Pace::every_access; }
+  [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
 
   void on_block_start(const Block& block) override {
-    if (block.seat < last_stores_.size()) last_stores_[block.seat].clear();
+    if (block.resident_index < last_stores_.size()) last_stores_[block.resident_index].clear();
   }
 
   void on_access(const Access& access) override {
     const Context& context = access.context;
     if (!context.launch.kernel->is_debug || access.act == Act::read) return;
-    if (context.block.seat >= last_stores_.size()) last_stores_.resize(context.block.seat + 1);
-    auto& stores = last_stores_[context.block.seat];
+    if (context.block.resident_index >= last_stores_.size())
+      last_stores_.resize(context.block.resident_index + 1);
+    auto& stores = last_stores_[context.block.resident_index];
     stores.resize(context.block.warps.size());
     const Instruction* store = in_kernel(context.frame, &access.instruction);
     for (const unsigned lane : Lanes{access.lanes}) stores[context.warp.index][lane] = store;
   }
 
   void on_barrier(const Context& context, U32 number) override {
-    const auto waits = [&](const Warp&, const Strand& strand) {
-      return strand.state == Strand::State::at_barrier && strand.barrier == number &&
-             strand.here().arrival == Arrival::aligned;
+    const auto waits = [&](const Warp&, const LaneGroup& group) {
+      return group.state == LaneGroup::State::at_barrier && group.barrier == number &&
+             group.here().arrival == Arrival::aligned;
     };
     if (const auto first = find_waiter(context, waits)) {
-      const auto other = find_waiter(context, [&](const Warp& warp, const Strand& strand) {
-        return waits(warp, strand) && !in_same_place(*first->strand, strand);
+      const auto other = find_waiter(context, [&](const Warp& warp, const LaneGroup& group) {
+        return waits(warp, group) && !in_same_place(*first->group, group);
       });
       if (other) report_pair(DefectKind::barriers_differ, *first, *other);
       check_ended_threads(*first);
@@ -139,8 +142,8 @@ class BarrierChecker : public Observer {
 
   void check_ended_threads(const Waiter& waiter) {
     const Context& context = waiter.context;
-    if (context.block.seat >= last_stores_.size() || waiter.line() == 0) return;
-    const auto& stores = last_stores_[context.block.seat];
+    if (context.block.resident_index >= last_stores_.size() || waiter.line() == 0) return;
+    const auto& stores = last_stores_[context.block.resident_index];
     const Function& kernel = *context.launch.kernel;
     const Instruction* barrier = in_kernel(context.frame, &waiter.instruction());
     for (std::size_t index = 0; index < stores.size(); ++index) {
@@ -148,30 +151,31 @@ class BarrierChecker : public Observer {
       for (const unsigned lane : Lanes{~warp.live}) {
         const Instruction* store = stores[index][lane];
         if (store == nullptr || !judged_.emplace(barrier, store).second ||
-            !follows_for_all(kernel, run_holding(kernel, barrier), run_holding(kernel, store)) ||
-            !context.machine.is_news(DefectKind::barrier_skipped, waiter.line())) {
+            !follows_for_all(kernel, basic_block_holding(kernel, barrier),
+                             basic_block_holding(kernel, store)) ||
+            !context.machine.is_first_report(DefectKind::barrier_skipped, waiter.line())) {
           continue;
         }
         context.machine.report(
             {.kind = DefectKind::barrier_skipped,
              .actor = waiter.actor(),
-             .other = context.machine.actor(context.for_strand(warp, {&warp.first_frame}), *store,
-                                            lane, Act::write)});
+             .other = context.machine.actor(context.for_lane_group(warp, {&warp.first_frame}),
+                                            *store, lane, Act::write)});
       }
     }
   }
 
   void on_deadlock(const Context& context) override {
-    const auto collective = find_waiter(context, [](const Warp&, const Strand& strand) {
-      return strand.state == Strand::State::at_collective;
+    const auto collective = find_waiter(context, [](const Warp&, const LaneGroup& group) {
+      return group.state == LaneGroup::State::at_collective;
     });
-    const auto first = collective
-                           ? collective
-                           : find_waiter(context, [](const Warp&, const Strand&) { return true; });
+    const auto first =
+        collective ? collective
+                   : find_waiter(context, [](const Warp&, const LaneGroup&) { return true; });
     if (!first) return;
-    const auto other = find_waiter(context, [&](const Warp& warp, const Strand& strand) {
-      return collective ? &warp == &first->context.warp && &strand != first->strand
-                        : strand.barrier != first->strand->barrier;
+    const auto other = find_waiter(context, [&](const Warp& warp, const LaneGroup& group) {
+      return collective ? &warp == &first->context.warp && &group != first->group
+                        : group.barrier != first->group->barrier;
     });
     report_pair(DefectKind::barrier_deadlock, *first, other ? *other : *first);
   }

@@ -8,18 +8,18 @@ namespace gpulab::checkers {
 namespace {
 
 class BoundsChecker : public Observer {
-  void on_stray(const Stray& stray) override {
-    if (stray.nearest == nullptr) {
-      if (!is_host_pointer(stray)) report_stray(stray, DefectKind::wild_pointer);
+  void on_invalid_access(const InvalidAccess& invalid) override {
+    if (invalid.nearest == nullptr) {
+      if (!is_host_pointer(invalid)) report_invalid_access(invalid, DefectKind::wild_pointer);
       return;
     }
     // A library reads on past its own tiles where it knows that the value will be dropped.
-    const Space space = stray.nearest->about.space;
-    const bool is_harmless = stray.context.place_of(stray.instruction).own_line == 0 &&
-                             stray.act == Act::read &&
+    const Space space = invalid.nearest->about.space;
+    const bool is_harmless = invalid.context.place_of(invalid.instruction).own_line == 0 &&
+                             invalid.act == Act::read &&
                              (space == Space::shared || space == Space::local);
-    if (!stray.misaligned && !stray.nearest->released && !is_harmless) {
-      report_stray(stray, DefectKind::out_of_bounds);
+    if (!invalid.misaligned && !invalid.nearest->released && !is_harmless) {
+      report_invalid_access(invalid, DefectKind::out_of_bounds);
     }
   }
 };

@@ -17,22 +17,23 @@ std::unique_ptr<Observer> race_checker(Machine& machine);
 std::unique_ptr<Observer> undefined_value_checker();
 std::unique_ptr<Observer> barrier_checker();
 
-inline bool is_host_pointer(const Stray& stray) {
-  return stray.nearest == nullptr &&
-         !stray.context.machine.memory().is_device_address(stray.address) &&
-         is_host_address(stray.address);
+inline bool is_host_pointer(const InvalidAccess& invalid) {
+  return invalid.nearest == nullptr &&
+         !invalid.context.machine.memory().is_device_address(invalid.address) &&
+         is_host_address(invalid.address);
 }
 
 // Once for each kind and line.
-inline void report_stray(const Stray& stray, DefectKind kind) {
-  const Context& context = stray.context;
-  if (!context.machine.is_news(kind, context.place_of(stray.instruction).own_line)) return;
+inline void report_invalid_access(const InvalidAccess& invalid, DefectKind kind) {
+  const Context& context = invalid.context;
+  if (!context.machine.is_first_report(kind, context.place_of(invalid.instruction).own_line))
+    return;
   context.machine.report(
       {.kind = kind,
-       .actor = context.machine.actor(context, stray.instruction, stray.lane, stray.act),
-       .buffer = stray.nearest != nullptr ? stray.nearest->about : Buffer{},
-       .offset = stray.offset,
-       .size_bytes = stray.size_bytes});
+       .actor = context.machine.actor(context, invalid.instruction, invalid.lane, invalid.act),
+       .buffer = invalid.nearest != nullptr ? invalid.nearest->about : Buffer{},
+       .offset = invalid.offset,
+       .size_bytes = invalid.size_bytes});
 }
 
 }  // namespace gpulab::checkers

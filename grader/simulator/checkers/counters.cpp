@@ -23,28 +23,28 @@ U32 sectors_of(const Access& access) {
 
 }  // namespace
 
-protocol::Counts& Counters::Tally::at(U32 own_line) {
+protocol::Counts& Counters::KernelCounts::at(U32 own_line) {
   if (own_line >= lines.size()) lines.resize(own_line + 1);
   return lines[own_line];
 }
 
 void Counters::on_launch(const Launch& launch) {
-  const auto found = std::ranges::find(tallies_, launch.kernel, &Tally::kernel);
+  const auto found = std::ranges::find(tallies_, launch.kernel, &KernelCounts::kernel);
   tally_ = found != tallies_.end()
                ? &*found
-               : &tallies_.emplace_back(Tally{launch.kernel, {launch.kernel->name}});
+               : &tallies_.emplace_back(KernelCounts{launch.kernel, {launch.kernel->name}});
   ++tally_->profile.launches;
   tally_->profile.blocks += launch.grid.count();
   tally_->profile.threads += launch.grid.count() * launch.block.count();
 }
 
 void Counters::on_block_start(const Block& block) {
-  if (block.seat >= walks_.size()) walks_.resize(block.seat + 1);
-  walks_[block.seat].assign(block.warps.size(), {});
+  if (block.resident_index >= walks_.size()) walks_.resize(block.resident_index + 1);
+  walks_[block.resident_index].assign(block.warps.size(), {});
 }
 
 void Counters::extend_walk(const Access& access, U32 own_line) {
-  Walk& walk = walks_[access.context.block.seat][access.context.warp.index];
+  SharedReads& walk = walks_[access.context.block.resident_index][access.context.warp.index];
   walk.words += (access.size_bytes + bank_bytes - 1) / bank_bytes;
   if (walk.lead == 0) walk.line = own_line;
   walk.lead = walk.line == own_line ? walk.lead + 1 : walk.lead - 1;
@@ -53,10 +53,11 @@ void Counters::extend_walk(const Access& access, U32 own_line) {
   tally_->walking_line = walk.line;
 }
 
-void Counters::on_run(const Context& context, const Run& run, Mask taken) {
-  if (run.id >= tally_->runs.size()) tally_->runs.resize(run.id + 1);
-  RunCount& count = tally_->runs[run.id];
-  count.run = &run;
+void Counters::on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) {
+  if (basic_block.id >= tally_->basic_blocks.size())
+    tally_->basic_blocks.resize(basic_block.id + 1);
+  BasicBlockCount& count = tally_->basic_blocks[basic_block.id];
+  count.basic_block = &basic_block;
   count.caller_line = context.frame->place.own_line;
   ++count.times;
   count.lanes += lane_count(context.active);
@@ -90,7 +91,7 @@ void Counters::on_access(const Access& access) {
                               static_cast<U32>(std::exchange(last_atomic_, address) == address);
 }
 
-void Counters::add_to_lines(const RunCount& count, Tally& tally) {
+void Counters::add_to_lines(const BasicBlockCount& count, KernelCounts& tally) {
   const auto add = [&](const Instruction& instruction) -> protocol::Counts& {
     const U32 line = instruction.place.own_line;
     protocol::Counts& counts = tally.at(line != 0 ? line : count.caller_line);
@@ -98,21 +99,21 @@ void Counters::add_to_lines(const RunCount& count, Tally& tally) {
     counts.active_lanes += instruction.cost * count.lanes;
     return counts;
   };
-  const Run& run = *count.run;
-  for (const Instruction& step : run.steps) add(step);
-  protocol::Counts& counts = add(run.last);
-  if (run.exit == Exit::barrier) counts.barriers += count.times;
-  if (run.exit == Exit::collective) counts.warp_exchanges += count.times;
-  if (run.exit != Exit::branch || run.last.cost == 0) return;
+  const BasicBlock& basic_block = *count.basic_block;
+  for (const Instruction& step : basic_block.steps) add(step);
+  protocol::Counts& counts = add(basic_block.last);
+  if (basic_block.exit == Exit::barrier) counts.barriers += count.times;
+  if (basic_block.exit == Exit::collective) counts.warp_exchanges += count.times;
+  if (basic_block.exit != Exit::branch || basic_block.last.cost == 0) return;
   counts.branches += count.times;
   counts.divergent_branches += count.divergent;
 }
 
 std::vector<protocol::KernelProfile> Counters::take() {
   std::vector<protocol::KernelProfile> profiles;
-  for (Tally& tally : std::exchange(tallies_, {})) {
-    for (const RunCount& count : tally.runs) {
-      if (count.run != nullptr) add_to_lines(count, tally);
+  for (KernelCounts& tally : std::exchange(tallies_, {})) {
+    for (const BasicBlockCount& count : tally.basic_blocks) {
+      if (count.basic_block != nullptr) add_to_lines(count, tally);
     }
     protocol::KernelProfile& profile = profiles.emplace_back(std::move(tally.profile));
     for (U32 line = 0; line < tally.lines.size(); ++line) {

@@ -14,19 +14,19 @@ class Counters : public Observer {
   std::vector<protocol::KernelProfile> take();
 
  private:
-  struct RunCount {
-    const Run* run = nullptr;
+  struct BasicBlockCount {
+    const BasicBlock* basic_block = nullptr;
     U32 caller_line = 0;  // For code that has no line of the student's.
     U64 times = 0;
     U64 lanes = 0;
     U64 divergent = 0;
   };
 
-  struct Tally {
+  struct KernelCounts {
     const Function* kernel = nullptr;
     protocol::KernelProfile profile;
-    std::vector<RunCount> runs;           // By id.
-    std::vector<protocol::Counts> lines;  // By own line.
+    std::vector<BasicBlockCount> basic_blocks;  // By id.
+    std::vector<protocol::Counts> lines;        // By own line.
 
     U32 walking_line = 0;
 
@@ -34,25 +34,25 @@ class Counters : public Observer {
   };
 
   // One warp's reads of shared memory. A running vote finds the line that has the majority.
-  struct Walk {
+  struct SharedReads {
     U64 words = 0;
     U32 line = 0;
     U64 lead = 0;
   };
 
-  [[nodiscard]] Pace pace() const override { return Pace::every_run; }
+  [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_basic_block; }
   void on_launch(const Launch& launch) override;
   void on_block_start(const Block& block) override;
-  void on_run(const Context& context, const Run& run, Mask taken) override;
+  void on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) override;
   void on_access(const Access& access) override;
   void extend_walk(const Access& access, U32 own_line);
-  static void add_to_lines(const RunCount& count, Tally& tally);
+  static void add_to_lines(const BasicBlockCount& count, KernelCounts& tally);
 
   const Sources* sources_;
-  std::vector<Tally> tallies_;
-  Tally* tally_ = nullptr;
+  std::vector<KernelCounts> tallies_;
+  KernelCounts* tally_ = nullptr;
   U64 last_atomic_ = 0;
-  std::vector<std::vector<Walk>> walks_;  // By seat, then warp.
+  std::vector<std::vector<SharedReads>> walks_;  // By seat, then warp.
 };
 
 }  // namespace gpulab::checkers

@@ -5,28 +5,28 @@
 
 namespace gpulab::checkers {
 
-enum class Strength : U8 { plain, volatile_data, atomic };
+enum class AccessKind : U8 { plain, volatile_data, atomic };
 
 // One access to a cell. It is a single word, so that it never leaves a register.
-class Record {
+class AccessRecord {
  public:
-  Record() = default;
-  Record(Time time, U32 thread, Strength strength, bool updates, U32 line)
-      : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(strength) << 42U) |
+  AccessRecord() = default;
+  AccessRecord(Time time, U32 thread, AccessKind access_kind, bool updates, U32 line)
+      : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(access_kind) << 42U) |
               (static_cast<U64>(updates) << 44U) | (U64{line} << 45U)) {}
 
   [[nodiscard]] Time time() const { return static_cast<Time>(bits_); }  // 0 for no access.
   [[nodiscard]] U32 thread() const { return (bits_ >> 32U) & 1023U; }
   [[nodiscard]] U32 warp() const { return thread() / warp_size; }
-  [[nodiscard]] bool is(Strength strength) const {
-    return ((bits_ >> 42U) & 3U) == static_cast<U64>(strength);
+  [[nodiscard]] bool is(AccessKind access_kind) const {
+    return ((bits_ >> 42U) & 3U) == static_cast<U64>(access_kind);
   }
   [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
   [[nodiscard]] U32 line() const { return static_cast<U32>(bits_ >> 45U); }
 
   // Of lane 0's record.
-  [[nodiscard]] Record for_lane(unsigned lane) const {
-    Record moved = *this;
+  [[nodiscard]] AccessRecord for_lane(unsigned lane) const {
+    AccessRecord moved = *this;
     moved.bits_ += U64{lane} << 32U;
     return moved;
   }
@@ -36,13 +36,13 @@ class Record {
 };
 
 // What is known to be ordered without asking: nearly everything, in a correct kernel.
-struct Settled {
+struct KnownOrder {
   Time before;
   Time turn_start;
   Time barrier;
   Time warp_sync;
 
-  [[nodiscard]] bool covers(Record earlier, Record mine) const {
+  [[nodiscard]] bool covers(AccessRecord earlier, AccessRecord mine) const {
     if (earlier.time() < before) return true;
     if (earlier.time() < turn_start) return false;
     return earlier.thread() == mine.thread() || earlier.time() < barrier ||
@@ -51,11 +51,11 @@ struct Settled {
 };
 
 struct Cell {
-  Record write;
-  std::array<Record, 2> reads;  // The oldest that may still matter, and the latest.
+  AccessRecord write;
+  std::array<AccessRecord, 2> reads;  // The oldest that may still matter, and the latest.
 
-  void add_read(Record mine, const Settled& settled) {
-    reads[settled.covers(reads[0], mine) ? 0 : 1] = mine;
+  void add_read(AccessRecord mine, const KnownOrder& known_order) {
+    reads[known_order.covers(reads[0], mine) ? 0 : 1] = mine;
   }
 };
 

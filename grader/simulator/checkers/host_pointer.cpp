@@ -7,8 +7,9 @@ namespace gpulab::checkers {
 namespace {
 
 class HostPointerChecker : public Observer {
-  void on_stray(const Stray& stray) override {
-    if (is_host_pointer(stray)) report_stray(stray, DefectKind::host_pointer_on_device);
+  void on_invalid_access(const InvalidAccess& invalid) override {
+    if (is_host_pointer(invalid))
+      report_invalid_access(invalid, DefectKind::host_pointer_on_device);
   }
 };
 

@@ -5,9 +5,9 @@ namespace gpulab::checkers {
 namespace {
 
 class LifetimeChecker : public Observer {
-  void on_stray(const Stray& stray) override {
-    if (stray.nearest != nullptr && stray.nearest->released && !stray.misaligned) {
-      report_stray(stray, DefectKind::use_after_free);
+  void on_invalid_access(const InvalidAccess& invalid) override {
+    if (invalid.nearest != nullptr && invalid.nearest->released && !invalid.misaligned) {
+      report_invalid_access(invalid, DefectKind::use_after_free);
     }
   }
 };

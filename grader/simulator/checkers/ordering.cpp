@@ -16,8 +16,8 @@ void Ordering::start_launch() {
 }
 
 void Ordering::start_block(const Block& block) {
-  if (block.seat >= blocks_.size()) blocks_.resize(block.seat + 1);
-  BlockClock& clock = blocks_[block.seat];
+  if (block.resident_index >= blocks_.size()) blocks_.resize(block.resident_index + 1);
+  BlockClock& clock = blocks_[block.resident_index];
   tick();
   static_cast<GroupClock&>(clock) = {};
   clock.barrier = now_;
@@ -27,7 +27,7 @@ void Ordering::start_block(const Block& block) {
 }
 
 void Ordering::start_turn(const Block& block) {
-  block_ = &blocks_[block.seat];
+  block_ = &blocks_[block.resident_index];
   if (!turns_.empty() && turns_.back().block == block.number) return;
   tick();
   turns_.push_back({now_, block.number});
@@ -93,7 +93,7 @@ bool Ordering::has_just_fenced(U32 thread) const {
 void Ordering::send_signal(U32 thread) {
   if (!block_->has_fence[0] && block_->fenced[0] == 0) return;
   ThreadClock& clock = clock_of(thread);
-  ByScope<Fenced> fenced = clock.fenced;
+  ByScope<FenceTimes> fenced = clock.fenced;
   for (std::size_t scope = 0; scope < fenced.size(); ++scope) {
     fenced[scope].warp =
         std::max(fenced[scope].warp, block_->warps[thread / warp_size].fenced[scope]);
@@ -123,7 +123,7 @@ bool Ordering::was_signalled(Time time, U64 block, U32 other, U32 thread) const 
   const std::vector<Signal>& signals = found->second;
   for (auto signal = std::ranges::upper_bound(signals, time, {}, &Signal::sent);
        signal != signals.end() && signal->sent < seen; ++signal) {
-    const Fenced& fenced = signal->fenced[block == turns_.back().block ? 0 : 1];
+    const FenceTimes& fenced = signal->fenced[block == turns_.back().block ? 0 : 1];
     if (time < fenced.block || (time < fenced.own && signal->thread == other) ||
         (time < fenced.warp && signal->thread / warp_size == other / warp_size)) {
       return true;

@@ -46,12 +46,12 @@ class Ordering {
 
  private:
   // Accesses before these times, by a thread, its warp and its block, lie behind a fence.
-  struct Fenced {
+  struct FenceTimes {
     Time own = 0;
     Time warp = 0;
     Time block = 0;
 
-    bool operator==(const Fenced&) const = default;
+    bool operator==(const FenceTimes&) const = default;
   };
   template <typename T>
   using ByScope = std::array<T, 2>;
@@ -59,13 +59,13 @@ class Ordering {
   struct Signal {
     Time sent;
     U32 thread;
-    ByScope<Fenced> fenced;
+    ByScope<FenceTimes> fenced;
   };
 
   struct ThreadClock {
     Time horizon = 0;
-    ByScope<Fenced> fenced{};
-    ByScope<Fenced> signalled{};
+    ByScope<FenceTimes> fenced{};
+    ByScope<FenceTimes> signalled{};
   };
 
   // What a warp or a block shares.

@@ -21,27 +21,27 @@ namespace gpulab::checkers {
 namespace {
 
 // One lane at one cell.
-struct Touch {
+struct LaneAccess {
   const Access& access;
   unsigned lane;
   U32 offset;
   U32 size_bytes;
-  Record record;
+  AccessRecord record;
 };
 
 // Every lane of an access, at the cell that lies `skip` bytes into it.
-struct Sweep {
+struct WarpAccess {
   const Access* access;
   Cell* cells;
   U32 cell_bits;
   U32 skip;
-  Record first;
-  Settled settled;
+  AccessRecord first;
+  KnownOrder known_order;
 
   [[nodiscard]] Cell& cell(unsigned lane) const {
     return cells[access->offsets[lane] >> cell_bits];
   }
-  [[nodiscard]] Touch touch(unsigned lane) const {
+  [[nodiscard]] LaneAccess touch(unsigned lane) const {
     return {*access, lane, access->offsets[lane] + skip, 1U << cell_bits, first.for_lane(lane)};
   }
 };
@@ -61,7 +61,7 @@ class RaceChecker : public Observer {
   explicit RaceChecker(Machine& machine) : machine_(&machine) {}
 
  private:
-  [[nodiscard]] Pace pace() const override { return Pace::every_access; }
+  [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
 
   void on_launch(const Launch& /*launch*/) override {
     // Histories of an earlier era are dropped, so that the clock can start again.
@@ -74,7 +74,7 @@ class RaceChecker : public Observer {
 
   void on_launch_end(const Launch& /*launch*/) override {
     for (auto& [lines, defect] : std::exchange(doubtful_, {})) {
-      if (!hopeful_lines_.contains(lines.first) && is_news(lines.first, lines.second)) {
+      if (!hopeful_lines_.contains(lines.first) && is_first_report(lines.first, lines.second)) {
         machine_->report(std::move(defect));
       }
     }
@@ -93,26 +93,26 @@ class RaceChecker : public Observer {
     ordering_.fence(context.warp.index, context.active, scope);
   }
 
-  [[nodiscard]] Strength strength_of(const Access& access, const Place& place) const {
+  [[nodiscard]] AccessKind strength_of(const Access& access, const Place& place) const {
     const Order order = access.instruction.order;
     if (order != Order::volatile_access) {
-      return order == Order::plain ? Strength::plain : Strength::atomic;
+      return order == Order::plain ? AccessKind::plain : AccessKind::atomic;
     }
     const bool is_flag =
         access.act == Act::read
             ? access.uniform
             : ordering_.has_just_fenced(access.context.thread(first_lane(access.lanes)));
     return access.region.about.space != Space::shared || place.library || is_flag
-               ? Strength::atomic
-               : Strength::volatile_data;
+               ? AccessKind::atomic
+               : AccessKind::volatile_data;
   }
 
   void on_access(const Access& access) override {
     const Context& context = access.context;
     const Place place = context.place_of(access.instruction);
-    const Strength strength = strength_of(access, place);
+    const AccessKind access_kind = strength_of(access, place);
     // A library's signals are followed, since they order what the student's functors do.
-    const bool matters = place.own_line != 0 || strength == Strength::atomic;
+    const bool matters = place.own_line != 0 || access_kind == AccessKind::atomic;
     if (!matters || access.region.about.space == Space::constant || ordering_.has_overflowed()) {
       return;
     }
@@ -121,24 +121,24 @@ class RaceChecker : public Observer {
       report_unchecked(access.region);
       return;
     }
-    if (strength == Strength::atomic) ordering_.tick();
+    if (access_kind == AccessKind::atomic) ordering_.tick();
 
     const bool is_shared = access.region.about.space == Space::shared;
-    const Settled settled{is_shared ? ordering_.last_barrier() : ordering_.launch_start(),
-                          ordering_.turn_start(), ordering_.last_barrier(),
-                          ordering_.last_full_sync(context.warp.index)};
-    const Record record(ordering_.now(), context.thread(0), strength, access.act == Act::update,
-                        place.own_line);
+    const KnownOrder known_order{is_shared ? ordering_.last_barrier() : ordering_.launch_start(),
+                                 ordering_.turn_start(), ordering_.last_barrier(),
+                                 ordering_.last_full_sync(context.warp.index)};
+    const AccessRecord record(ordering_.now(), context.thread(0), access_kind,
+                              access.act == Act::update, place.own_line);
     for (U32 skip = 0; skip < access.size_bytes; skip += 1U << history->cell_bits) {
-      const Sweep sweep{&access,
-                        history->cells() + (skip >> history->cell_bits),
-                        history->cell_bits,
-                        skip,
-                        record,
-                        settled};
-      if (strength == Strength::atomic) {
+      const WarpAccess sweep{&access,
+                             history->cells() + (skip >> history->cell_bits),
+                             history->cell_bits,
+                             skip,
+                             record,
+                             known_order};
+      if (access_kind == AccessKind::atomic) {
         for (const unsigned lane : Lanes{access.lanes}) {
-          signal(sweep.cell(lane), sweep.touch(lane), settled);
+          signal(sweep.cell(lane), sweep.touch(lane), known_order);
         }
       } else if (access.act == Act::read) {
         read_all(sweep);
@@ -149,74 +149,75 @@ class RaceChecker : public Observer {
   }
 
   // These two deal at once with a cell that is settled, which nearly every one is.
-  void read_all(const Sweep sweep) {
+  void read_all(const WarpAccess sweep) {
     const Mask lanes = sweep.access->lanes;
     // A cell keeps two reads, so of lanes that read one address the first and the last will do.
     for (const unsigned lane : Lanes{
              sweep.access->uniform ? lane_bit(first_lane(lanes)) | std::bit_floor(lanes) : lanes}) {
       Cell& cell = sweep.cell(lane);
-      const Record mine = sweep.first.for_lane(lane);
-      if (!sweep.settled.covers(cell.write, mine)) [[unlikely]] {
+      const AccessRecord mine = sweep.first.for_lane(lane);
+      if (!sweep.known_order.covers(cell.write, mine)) [[unlikely]] {
         judge(cell.write, Act::write, sweep.touch(lane));
       }
-      cell.add_read(mine, sweep.settled);
+      cell.add_read(mine, sweep.known_order);
     }
   }
 
-  void write_all(const Sweep sweep) {
+  void write_all(const WarpAccess sweep) {
     for (const unsigned lane : Lanes{sweep.access->lanes}) {
       Cell& cell = sweep.cell(lane);
-      const Record mine = sweep.first.for_lane(lane);
-      if (sweep.settled.covers(cell.write, mine) && sweep.settled.covers(cell.reads[0], mine) &&
-          sweep.settled.covers(cell.reads[1], mine) && !cell.write.is(Strength::atomic))
+      const AccessRecord mine = sweep.first.for_lane(lane);
+      if (sweep.known_order.covers(cell.write, mine) &&
+          sweep.known_order.covers(cell.reads[0], mine) &&
+          sweep.known_order.covers(cell.reads[1], mine) && !cell.write.is(AccessKind::atomic))
           [[likely]] {
         cell = {mine};
       } else {
-        write(cell, sweep.touch(lane), Settled(sweep.settled));
+        write(cell, sweep.touch(lane), KnownOrder(sweep.known_order));
       }
     }
   }
 
-  [[gnu::noinline]] void write(Cell& cell, Touch touch, const Settled& settled) {
-    Record& mine = touch.record;
+  [[gnu::noinline]] void write(Cell& cell, LaneAccess touch, const KnownOrder& known_order) {
+    AccessRecord& mine = touch.record;
     // A lock may be opened by a plain store after a fence.
-    if (cell.write.is(Strength::atomic) && cell.write.time() >= settled.before &&
-        mine.is(Strength::plain) && ordering_.has_just_fenced(mine.thread())) {
+    if (cell.write.is(AccessKind::atomic) && cell.write.time() >= known_order.before &&
+        mine.is(AccessKind::plain) && ordering_.has_just_fenced(mine.thread())) {
       ordering_.tick();
       ordering_.send_signal(mine.thread());
-      mine = Record(ordering_.now(), mine.thread(), Strength::atomic, false, mine.line());
+      mine = AccessRecord(ordering_.now(), mine.thread(), AccessKind::atomic, false, mine.line());
     }
-    if (!settled.covers(cell.write, mine)) judge(cell.write, Act::write, touch);
-    for (const Record earlier : cell.reads) {
-      if (!settled.covers(earlier, mine)) judge(earlier, Act::read, touch);
+    if (!known_order.covers(cell.write, mine)) judge(cell.write, Act::write, touch);
+    for (const AccessRecord earlier : cell.reads) {
+      if (!known_order.covers(earlier, mine)) judge(earlier, Act::read, touch);
     }
     cell.write = mine;
-    if (!mine.is(Strength::atomic)) cell.reads = {};
+    if (!mine.is(AccessKind::atomic)) cell.reads = {};
   }
 
-  void signal(Cell& cell, const Touch& touch, const Settled& settled) {
+  void signal(Cell& cell, const LaneAccess& touch, const KnownOrder& known_order) {
     const U32 thread = touch.record.thread();
     const Act act = touch.access.act;
-    if (act != Act::write && cell.write.is(Strength::atomic) &&
-        cell.write.time() >= settled.before) {
+    if (act != Act::write && cell.write.is(AccessKind::atomic) &&
+        cell.write.time() >= known_order.before) {
       ordering_.receive_signal(thread, cell.write.time());
     }
     if (act == Act::read) {
-      if (!settled.covers(cell.write, touch.record)) judge(cell.write, Act::write, touch);
-      cell.add_read(touch.record, settled);
+      if (!known_order.covers(cell.write, touch.record)) judge(cell.write, Act::write, touch);
+      cell.add_read(touch.record, known_order);
       return;
     }
-    for (const Record earlier : cell.reads) {
+    for (const AccessRecord earlier : cell.reads) {
       if (act == Act::update && earlier.warp() == thread / warp_size &&
-          earlier.time() >= std::max(settled.barrier, settled.turn_start)) {
+          earlier.time() >= std::max(known_order.barrier, known_order.turn_start)) {
         hopeful_lines_.insert(earlier.line());
       }
     }
     ordering_.send_signal(thread);
-    write(cell, touch, settled);
+    write(cell, touch, known_order);
   }
 
-  static bool writes_same_value(Record earlier, const Touch& touch) {
+  static bool writes_same_value(AccessRecord earlier, const LaneAccess& touch) {
     const Access& access = touch.access;
     if (access.act != Act::write || earlier.updates()) return false;
     const U32 skip = touch.offset - access.offsets[touch.lane];
@@ -232,40 +233,41 @@ class RaceChecker : public Observer {
                        touch.size_bytes) == 0;
   }
 
-  [[gnu::noinline]] void judge(Record earlier, Act earlier_act, const Touch& touch) {
-    const Record& mine = touch.record;
-    const bool any_atomic = earlier.is(Strength::atomic) || mine.is(Strength::atomic);
-    if (any_atomic && !earlier.is(Strength::plain) && !mine.is(Strength::plain)) return;
+  [[gnu::noinline]] void judge(AccessRecord earlier, Act earlier_act, const LaneAccess& touch) {
+    const AccessRecord& mine = touch.record;
+    const bool any_atomic = earlier.is(AccessKind::atomic) || mine.is(AccessKind::atomic);
+    if (any_atomic && !earlier.is(AccessKind::plain) && !mine.is(AccessKind::plain)) return;
     const Act act = touch.access.act;
     const std::pair<U32, U32> lines = act == Act::read ? std::pair(mine.line(), earlier.line())
                                                        : std::pair(earlier.line(), mine.line());
     if (earlier.line() == 0 || mine.line() == 0 || lines == known_) return;
     // The thread that has the last ticket may reset the counter.
-    if (earlier.is(Strength::atomic) && act == Act::write &&
+    if (earlier.is(AccessKind::atomic) && act == Act::write &&
         earlier.time() < ordering_.horizon(mine.thread())) {
       return;
     }
     if (ordering_.is_ordered(earlier.time(), earlier.thread(), mine.thread())) return;
     if (earlier_act == Act::write && writes_same_value(earlier, touch)) return;
 
-    const bool reads_plainly = (act == Act::read && mine.is(Strength::plain)) ||
-                               (earlier_act == Act::read && earlier.is(Strength::plain));
+    const bool reads_plainly = (act == Act::read && mine.is(AccessKind::plain)) ||
+                               (earlier_act == Act::read && earlier.is(AccessKind::plain));
     if (any_atomic && reads_plainly) {
       if (!doubtful_.contains(lines)) doubtful_[lines] = describe(earlier, earlier_act, touch);
       return;
     }
     known_ = lines;
-    if (is_news(mine.line(), earlier.line())) {
+    if (is_first_report(mine.line(), earlier.line())) {
       machine_->report(describe(earlier, earlier_act, touch));
     }
   }
 
-  bool is_news(U32 first, U32 second) {
-    return machine_->is_news(DefectKind::race, std::min(first, second), std::max(first, second));
+  bool is_first_report(U32 first, U32 second) {
+    return machine_->is_first_report(DefectKind::race, std::min(first, second),
+                                     std::max(first, second));
   }
 
-  [[nodiscard]] protocol::Defect describe(Record earlier, Act earlier_act,
-                                          const Touch& touch) const {
+  [[nodiscard]] protocol::Defect describe(AccessRecord earlier, Act earlier_act,
+                                          const LaneAccess& touch) const {
     const Access& access = touch.access;
     const Launch& launch = access.context.launch;
     return {.kind = DefectKind::race,
@@ -280,7 +282,7 @@ class RaceChecker : public Observer {
   }
 
   void report_unchecked(const Region& region) {
-    if (machine_->is_news(DefectKind::too_large_to_check, 0)) {
+    if (machine_->is_first_report(DefectKind::too_large_to_check, 0)) {
       machine_->report({.kind = DefectKind::too_large_to_check, .buffer = region.about});
     }
   }

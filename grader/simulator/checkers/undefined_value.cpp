@@ -9,7 +9,8 @@ class UndefinedValueChecker : public Observer {
                         unsigned lane, Origin origin) override {
     Machine& machine = context.machine;
     const Place place = context.place_of(instruction);
-    if (!place.is_own() || !machine.is_news(DefectKind::undefined_arithmetic, place.own_line)) {
+    if (!place.is_own() ||
+        !machine.is_first_report(DefectKind::undefined_arithmetic, place.own_line)) {
       return;
     }
     machine.report({.kind = use,

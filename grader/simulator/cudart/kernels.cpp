@@ -104,7 +104,7 @@ Error launch(const void* stub, const Configuration& shape, void** arguments, boo
                          {},
                          cooperative,
                          callstack::program_stack()};
-    for (const machine::Parcel& parameter : kernel.function->parameters) {
+    for (const machine::CallSlot& parameter : kernel.function->parameters) {
       made.parameters.resize(parameter.offset + parameter.size_bytes);
       std::memcpy(made.parameters.data() + parameter.offset, *arguments++, parameter.size_bytes);
     }

@@ -81,8 +81,8 @@ Runtime::Runtime() : settings_(planned()), machine_(settings_, translate::transl
     counters_ = counters.get();
     machine_.add(std::move(counters));
   }
-  if (settings_.counts && settings_.strain) {
-    auto gauge = std::make_unique<checkers::StrainGauge>();
+  if (settings_.counts && settings_.demand) {
+    auto gauge = std::make_unique<checkers::ResourceDemandMeter>();
     gauge_ = gauge.get();
     machine_.add(std::move(gauge));
   }
@@ -156,7 +156,7 @@ void Runtime::reset() {
 void Runtime::report(const char* call, protocol::Defect defect) {
   const protocol::Stack here = callstack::program_stack();
   const auto site = static_cast<U32>(std::hash<std::string>{}(protocol::encode(here)));
-  if (!machine_.is_news(defect.kind, 0, site)) return;
+  if (!machine_.is_first_report(defect.kind, 0, site)) return;
   defect.detail = call;
   write_defect(defect, here);
 }
@@ -183,7 +183,7 @@ protocol::Profile Runtime::take_profile() {
   if (counters_ != nullptr) profile.kernels = counters_->take();
   if (gauge_ != nullptr) {
     auto kernel = profile.kernels.begin();
-    for (const protocol::Strain& strain : gauge_->take()) (kernel++)->strain = strain;
+    for (const protocol::ResourceDemand& demand : gauge_->take()) (kernel++)->demand = demand;
   }
   return std::exchange(profile, {});
 }

@@ -13,7 +13,7 @@
 #include "protocol/driver.hpp"
 #include "protocol/profile.hpp"
 #include "simulator/checkers/counters.hpp"
-#include "simulator/checkers/strain.hpp"
+#include "simulator/checkers/resource_demand.hpp"
 #include "simulator/cudart/abi.hpp"
 #include "simulator/cudart/host_clock.hpp"
 #include "simulator/ptx/lexer.hpp"
@@ -101,7 +101,7 @@ class Runtime {
   protocol::Simulation settings_;
   machine::Machine machine_;
   checkers::Counters* counters_ = nullptr;
-  checkers::StrainGauge* gauge_ = nullptr;
+  checkers::ResourceDemandMeter* gauge_ = nullptr;
   std::deque<std::function<void()>> queue_;
   HostClock host_clock_;
   U64 operations_ = 0;

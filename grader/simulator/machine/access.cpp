@@ -86,8 +86,9 @@ void go_astray(const Instruction& instruction, const Context& context, unsigned 
   const U64 base = target.region != nullptr ? target.base : nearest != nullptr ? nearest->base : 0;
   const auto offset = static_cast<S64>(address - base);
   const bool misaligned = nearest != nullptr && address % size != 0;
-  context.machine.notify(&Observer::on_stray, Stray{context, instruction, lane, act, size, address,
-                                                    nearest, offset, misaligned});
+  context.machine.notify(
+      &Observer::on_invalid_access,
+      InvalidAccess{context, instruction, lane, act, size, address, nearest, offset, misaligned});
   if (misaligned) throw Aborted{Abort::misaligned_address};
   if (nearest == nullptr) throw Aborted{Abort::illegal_address};
   const bool on_chip =

@@ -28,8 +28,8 @@ void grow_stack(Warp& warp, U32 size_bytes) {
   warp.local_stride = stride;
 }
 
-void pass(const Context& context, const Frame& from, const Parcel& sent, Frame& to,
-          const Parcel& received) {
+void pass(const Context& context, const Frame& from, const CallSlot& sent, Frame& to,
+          const CallSlot& received) {
   if (!sent.scalar.exists()) {
     const Region& local = context.warp.local;
     const U32 size = std::min(sent.size_bytes, received.size_bytes);
@@ -56,8 +56,8 @@ void pass(const Context& context, const Frame& from, const Parcel& sent, Frame& 
   }
 }
 
-bool fit(const std::vector<Parcel>& first, const std::vector<Parcel>& second) {
-  return std::ranges::equal(first, second, [](const Parcel& a, const Parcel& b) {
+bool fit(const std::vector<CallSlot>& first, const std::vector<CallSlot>& second) {
+  return std::ranges::equal(first, second, [](const CallSlot& a, const CallSlot& b) {
     return a.scalar.exists() == b.scalar.exists() && a.scalar.wide == b.scalar.wide;
   });
 }
@@ -87,34 +87,36 @@ void enter_frame(Frame& frame, const Function& function, Mask lanes, Warp& warp,
   }
 }
 
-Frame& call(const Context& context, const Run& run, U64 address) {
+Frame& call(const Context& context, const BasicBlock& basic_block, U64 address) {
   Machine& machine = context.machine;
   const Function* callee = machine.program().function_at(address);
   if (callee == nullptr) {
-    machine.abort(context, run.last, Abort::illegal_address,
+    machine.abort(context, basic_block.last, Abort::illegal_address,
                   {.kind = machine.memory().is_device_address(address) || !is_host_address(address)
                                ? DefectKind::wild_pointer
                                : DefectKind::host_pointer_on_device,
                    .offset = static_cast<S64>(address)});
   }
-  if (!fit(run.arguments, callee->parameters) || !fit(run.returned, callee->results)) {
-    machine.lack(context, run.last, "a call whose arguments do not fit " + callee->name);
+  if (!fit(basic_block.arguments, callee->parameters) ||
+      !fit(basic_block.returned, callee->results)) {
+    machine.lack(context, basic_block.last, "a call whose arguments do not fit " + callee->name);
   }
   const U32 local_base = (context.frame->local_end() + 15) / 16 * 16;
   if (local_base + callee->local_bytes > largest_stack_bytes ||
       context.frame->depth >= deepest_call) {
-    machine.abort(context, run.last, Abort::illegal_address, {.kind = DefectKind::stack_overflow});
+    machine.abort(context, basic_block.last, Abort::illegal_address,
+                  {.kind = DefectKind::stack_overflow});
   }
 
   Frame& frame = machine.open_frame(*callee);
   frame.caller = context.frame;
-  frame.call = &run;
-  frame.place = context.place_of(run.last);
+  frame.call = &basic_block;
+  frame.place = context.place_of(basic_block.last);
   frame.depth = context.frame->depth + 1;
   frame.local_base = local_base;
   enter_frame(frame, *callee, context.active, context.warp, machine.memory().poison());
-  for (std::size_t i = 0; i < run.arguments.size(); ++i) {
-    pass(context, *context.frame, run.arguments[i], frame, callee->parameters[i]);
+  for (std::size_t i = 0; i < basic_block.arguments.size(); ++i) {
+    pass(context, *context.frame, basic_block.arguments[i], frame, callee->parameters[i]);
   }
   return frame;
 }

@@ -74,7 +74,7 @@ struct Instruction {
 };
 
 // A parameter or result: a register, or bytes of the frame's local memory.
-struct Parcel {
+struct CallSlot {
   Operand scalar;
   U32 offset = 0;
   U32 size_bytes = 0;
@@ -96,33 +96,33 @@ enum class Exit : U8 {
 enum class Arrival : U8 { aligned, unaligned, without_waiting };
 
 // What a GPU would spend on some PTX, in the units of protocol::Strain.
-struct Effort {
+struct IssueCost {
   U32 ticks = 0;
   U32 doubles = 0;
   U32 specials = 0;
 };
 
-struct Run {
+struct BasicBlock {
   std::vector<Instruction> steps;
   Exit exit = Exit::leave;
   Instruction last;  // The exit's operands.
   std::vector<U32> next;
   U32 cost = 0;
-  Effort effort;
+  IssueCost issue_cost;
   U32 id = 0;  // Among all runs of the program.
 
   Arrival arrival = Arrival::aligned;
-  std::vector<Parcel> arguments;
-  std::vector<Parcel> returned;
+  std::vector<CallSlot> arguments;
+  std::vector<CallSlot> returned;
   std::string lacking;  // What is unsupported.
 };
 
 struct Function {
   std::string name;
   bool is_debug = false;
-  std::vector<Run> runs;  // It starts at the first.
-  std::vector<Parcel> parameters;
-  std::vector<Parcel> results;
+  std::vector<BasicBlock> basic_blocks;  // It starts at the first.
+  std::vector<CallSlot> parameters;
+  std::vector<CallSlot> results;
   U32 register_count = 0;
   std::vector<Operand> read_first;  // Registers that may be read before they are written.
   U32 local_bytes = 0;

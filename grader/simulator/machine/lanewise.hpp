@@ -14,9 +14,9 @@ struct Operation {
 
 namespace detail {
 
-enum class Effort : bool { cheap, costly };
+enum class IssueCost : bool { cheap, costly };
 
-template <typename Lambda, Effort Cost, typename Result, typename... Sources, std::size_t... I>
+template <typename Lambda, IssueCost Cost, typename Result, typename... Sources, std::size_t... I>
 void apply(const Instruction& instruction, Context& context, std::index_sequence<I...> /*places*/) {
   const std::array<const Register*, sizeof...(I)> sources{
       &context.source(instruction.sources[I])...};
@@ -28,7 +28,7 @@ void apply(const Instruction& instruction, Context& context, std::index_sequence
     return to_word<Result>(
         Lambda{}(from_word<Sources>(sources[I]->template row<Word<Sources>>()[lane])...));
   };
-  if constexpr (Cost == Effort::cheap) {
+  if constexpr (Cost == IssueCost::cheap) {
     Row<Word<Result>> results;
     for (unsigned lane = 0; lane < warp_size; ++lane) results[lane] = compute(lane);
     context.result(instruction.results[0]).assign(results, context.active);
@@ -39,7 +39,7 @@ void apply(const Instruction& instruction, Context& context, std::index_sequence
   }
 }
 
-template <typename Lambda, Effort Cost, typename Result, typename... Sources>
+template <typename Lambda, IssueCost Cost, typename Result, typename... Sources>
 Operation handler_of(Result (Lambda::* /*call*/)(Sources...) const) {
   const Handler handler = [](const Instruction& instruction, Context& context) {
     apply<Lambda, Cost, Result, Sources...>(instruction, context,
@@ -53,13 +53,13 @@ Operation handler_of(Result (Lambda::* /*call*/)(Sources...) const) {
 // Computes every lane, active or not, in a loop that the compiler vectorises.
 template <typename Lambda>
 Operation lanewise(Lambda /*lambda*/) {
-  return detail::handler_of<Lambda, detail::Effort::cheap>(&Lambda::operator());
+  return detail::handler_of<Lambda, detail::IssueCost::cheap>(&Lambda::operator());
 }
 
 // Computes only the active lanes, for an operation that does not vectorise.
 template <typename Lambda>
 Operation lane_by_lane(Lambda /*lambda*/) {
-  return detail::handler_of<Lambda, detail::Effort::costly>(&Lambda::operator());
+  return detail::handler_of<Lambda, detail::IssueCost::costly>(&Lambda::operator());
 }
 
 }  // namespace gpulab::machine

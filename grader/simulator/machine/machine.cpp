@@ -54,8 +54,10 @@ Machine::Machine(const protocol::Simulation& settings, Translate translate, Sink
 }
 
 void Machine::add(std::unique_ptr<Observer> observer) {
-  if (observer->pace() >= Pace::every_access) access_observers_.push_back(observer.get());
-  if (observer->pace() >= Pace::every_run) run_observers_.push_back(observer.get());
+  if (observer->event_level() >= EventLevel::every_access)
+    access_observers_.push_back(observer.get());
+  if (observer->event_level() >= EventLevel::every_basic_block)
+    basic_block_observers_.push_back(observer.get());
   observers_.push_back(std::move(observer));
 }
 
@@ -110,7 +112,7 @@ void Machine::run_blocks(const Launch& launch) {
 Block& Machine::start_block(const Launch& launch, U64 number) {
   if (spare_blocks_.empty()) {
     spare_blocks_.push_back(&blocks_.emplace_back());
-    blocks_.back().seat = static_cast<U32>(blocks_.size() - 1);
+    blocks_.back().resident_index = static_cast<U32>(blocks_.size() - 1);
   }
   Block& block = *spare_blocks_.back();
   spare_blocks_.pop_back();
@@ -141,7 +143,7 @@ Region* Machine::shared_region(Block& block, U64 index) {
                memory_.shared_window() + (index << Memory::shared_stride_bits)});
     region->provide(size);
   }
-  region->spoil(memory_.poison());
+  region->fill_with_poison(memory_.poison());
   in_use = true;
   return region.get();
 }
@@ -173,7 +175,7 @@ void Machine::set_deadline() {
   }
 }
 
-void Machine::check_budget(const Context& context, const Run& run) {
+void Machine::check_budget(const Context& context, const BasicBlock& basic_block) {
   const bool stalled =
       settings_.block_budget != 0 && clock_ - last_progress_ > settings_.block_budget;
   const bool spent = settings_.budget != 0 &&
@@ -183,14 +185,16 @@ void Machine::check_budget(const Context& context, const Run& run) {
     return;
   }
   // The line that closes the loop tells more than one that happens to be in it.
-  const auto goes_back = [&](U32 next) { return &context.frame->function->runs[next] <= &run; };
-  if (std::ranges::none_of(run.next, goes_back) && ++overtime_ < 100000) return;
-  abort(context, run.last, Abort::out_of_budget,
+  const auto goes_back = [&](U32 next) {
+    return &context.frame->function->basic_blocks[next] <= &basic_block;
+  };
+  if (std::ranges::none_of(basic_block.next, goes_back) && ++overtime_ < 100000) return;
+  abort(context, basic_block.last, Abort::out_of_budget,
         {.kind = DefectKind::budget_exhausted,
          .offset = static_cast<S64>(stalled ? settings_.block_budget : settings_.budget)});
 }
 
-bool Machine::is_news(DefectKind kind, U32 own_line, U32 other_line) {
+bool Machine::is_first_report(DefectKind kind, U32 own_line, U32 other_line) {
   return reported_.size() < most_reports && reported_.emplace(kind, own_line, other_line).second;
 }
 

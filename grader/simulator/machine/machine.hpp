@@ -65,12 +65,13 @@ class Machine {
   void notify_access(const Access& access) {
     for (Observer* observer : access_observers_) observer->on_access(access);
   }
-  void notify_run(const Context& context, const Run& run, Mask taken) {
-    for (Observer* observer : run_observers_) observer->on_run(context, run, taken);
+  void notify_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) {
+    for (Observer* observer : basic_block_observers_)
+      observer->on_basic_block(context, basic_block, taken);
   }
 
   // Whether nothing of this kind has been reported at these lines.
-  bool is_news(DefectKind kind, U32 own_line, U32 other_line = 0);
+  bool is_first_report(DefectKind kind, U32 own_line, U32 other_line = 0);
   [[nodiscard]] protocol::Actor actor(const Context& context, const Instruction& instruction,
                                       unsigned lane, Act act = Act::read) const;
   // During a launch; it adds the kernel.
@@ -80,10 +81,10 @@ class Machine {
   [[noreturn]] void lack(const Context& context, const Instruction& instruction,
                          const std::string& what) const;
 
-  void spend(const Context& context, const Run& run) {
-    clock_ += run.cost + 1;
-    spent_ += run.cost;
-    if (clock_ > deadline_) check_budget(context, run);
+  void spend(const Context& context, const BasicBlock& basic_block) {
+    clock_ += basic_block.cost + 1;
+    spent_ += basic_block.cost;
+    if (clock_ > deadline_) check_budget(context, basic_block);
   }
 
   [[nodiscard]] U64 clock() const { return clock_; }
@@ -99,7 +100,7 @@ class Machine {
  private:
   void run_blocks(const Launch& launch);
   Block& start_block(const Launch& launch, U64 number);
-  void check_budget(const Context& context, const Run& run);
+  void check_budget(const Context& context, const BasicBlock& basic_block);
   void set_deadline();
 
   protocol::Simulation settings_;
@@ -110,7 +111,7 @@ class Machine {
   Heap heap_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> access_observers_;
-  std::vector<Observer*> run_observers_;
+  std::vector<Observer*> basic_block_observers_;
   std::set<std::tuple<DefectKind, U32, U32>> reported_;
 
   const Launch* launch_ = nullptr;

@@ -52,7 +52,7 @@ void Region::provide(U64 size) {
   history.reset();
 }
 
-void Region::spoil(U8 poison) {
+void Region::fill_with_poison(U8 poison) {
   std::memset(marks, undefined_mark | origin_here, size_bytes);
   undefined_bytes = size_bytes;
   if (!host_can_write()) {
@@ -132,7 +132,7 @@ void Memory::prepare(Region& region, bool poisoned) {
       throw ptx::Unsupported("this many managed or pinned allocations at once");
     }
   }
-  if (poisoned) region.spoil(poison_);
+  if (poisoned) region.fill_with_poison(poison_);
 }
 
 void Memory::release(Region& region, protocol::Stack where) {

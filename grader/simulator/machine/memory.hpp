@@ -69,8 +69,8 @@ struct Region {
     return about.space == Space::managed || about.space == Space::pinned;
   }
 
-  void provide(U64 size);  // Zeros, all defined.
-  void spoil(U8 poison);   // Makes all of it undefined.
+  void provide(U64 size);            // Zeros, all defined.
+  void fill_with_poison(U8 poison);  // Makes all of it undefined.
   void define(U64 offset, U64 size);
   // The host's writes are not seen. Those that have changed the poison are noted here.
   void notice_host_writes(U64 offset, U64 size);

@@ -21,7 +21,7 @@ struct Access {
 };
 
 // One lane's access that the machine could not make.
-struct Stray {
+struct InvalidAccess {
   const Context& context;
   const Instruction& instruction;
   unsigned lane;
@@ -36,7 +36,7 @@ struct Stray {
 enum class Scope : bool { block, device };
 
 // How much an observer needs to hear. Each takes in those before it.
-enum class Pace : U8 { rare_events, every_access, every_run };
+enum class EventLevel : U8 { rare_events, every_access, every_basic_block };
 
 class Observer {
  public:
@@ -45,7 +45,7 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  [[nodiscard]] virtual Pace pace() const { return Pace::rare_events; }
+  [[nodiscard]] virtual EventLevel event_level() const { return EventLevel::rare_events; }
 
   virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_launch_end(const Launch& /*launch*/) {}
@@ -54,10 +54,11 @@ class Observer {
   virtual void on_block_turn(const Block& /*block*/) {}
 
   // After a run's steps. At a branch, `taken` are the lanes that take it.
-  virtual void on_run(const Context& /*context*/, const Run& /*run*/, Mask /*taken*/) {}
+  virtual void on_basic_block(const Context& /*context*/, const BasicBlock& /*basic_block*/,
+                              Mask /*taken*/) {}
   // Before it is made.
   virtual void on_access(const Access& /*access*/) {}
-  virtual void on_stray(const Stray& /*stray*/) {}
+  virtual void on_invalid_access(const InvalidAccess& /*invalid*/) {}
   virtual void on_undefined_use(const Context& /*context*/, const Instruction& /*instruction*/,
                                 DefectKind /*use*/, unsigned /*lane*/, Origin /*origin*/) {}
 

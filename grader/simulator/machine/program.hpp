@@ -60,7 +60,7 @@ class Program {
 
   // A row that holds one value in every lane, for the life of the program.
   const Register* constant(U64 bits, bool wide);
-  U32 next_run_id() { return runs_++; }
+  U32 next_basic_block_id() { return basic_blocks_++; }
 
  private:
   struct Routine {
@@ -86,7 +86,7 @@ class Program {
   std::map<std::pair<const ptx::Function*, std::string_view>, ptx::Variable> inner_variables_;
   std::vector<Buffer> shared_variables_{{}, {Space::shared}};
   std::map<std::pair<U64, bool>, Register> constants_;
-  U32 runs_ = 0;
+  U32 basic_blocks_ = 0;
 };
 
 // A C++ name as its author wrote it, less any parameters.

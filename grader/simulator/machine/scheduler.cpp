@@ -4,7 +4,7 @@
 
 #include "simulator/machine/calls.hpp"
 #include "simulator/machine/machine.hpp"
-#include "simulator/machine/meetings.hpp"
+#include "simulator/machine/synchronisation.hpp"
 #include "simulator/machine/undefined.hpp"
 
 namespace gpulab::machine {
@@ -26,129 +26,131 @@ class WarpRunner {
  public:
   WarpRunner(Machine& machine, const Launch& launch, Block& block, Warp& warp, Round& round)
       : context_{nullptr, 0, nullptr, warp, block, launch, machine},
-        strands_(&warp.strands),
+        lane_groups_(&warp.lane_groups),
         round_(&round),
         slice_end_(machine.clock() + time_slice) {}
 
   void run() {
-    for (Strand& strand : *strands_) {
-      if (strand.state == Strand::State::yielded) strand.state = Strand::State::ready;
+    for (LaneGroup& group : *lane_groups_) {
+      if (group.state == LaneGroup::State::yielded) group.state = LaneGroup::State::ready;
     }
-    while (Strand* strand = choose()) {
+    while (LaneGroup* group = choose()) {
       round_->ran = true;
-      context_.frame = strand->frame;
-      context_.registers = strand->frame->registers.data();
-      context_.active = strand->lanes;
-      const Run& run = strand->here();
-      for (const Instruction& step : run.steps) step.handler(step, context_);
-      context_.machine.spend(context_, run);
-      take_exit(*strand, run);
+      context_.frame = group->frame;
+      context_.registers = group->frame->registers.data();
+      context_.active = group->lanes;
+      const BasicBlock& basic_block = group->here();
+      for (const Instruction& step : basic_block.steps) step.handler(step, context_);
+      context_.machine.spend(context_, basic_block);
+      take_exit(*group, basic_block);
     }
   }
 
  private:
   // The strand that goes next, after it has taken in those that are at the same place.
-  Strand* choose() {
-    std::vector<Strand>& strands = *strands_;
-    Strand* best = nullptr;
-    for (std::size_t i = 0; i < strands.size();) {
-      Strand& strand = strands[i];
-      const bool ready = strand.state == Strand::State::ready;
-      if (ready && best != nullptr && strand.frame == best->frame && strand.run == best->run) {
-        best->lanes |= strand.lanes;
-        strand = strands.back();
-        strands.pop_back();
+  LaneGroup* choose() {
+    std::vector<LaneGroup>& lane_groups = *lane_groups_;
+    LaneGroup* best = nullptr;
+    for (std::size_t i = 0; i < lane_groups.size();) {
+      LaneGroup& group = lane_groups[i];
+      const bool ready = group.state == LaneGroup::State::ready;
+      if (ready && best != nullptr && group.frame == best->frame &&
+          group.basic_block == best->basic_block) {
+        best->lanes |= group.lanes;
+        group = lane_groups.back();
+        lane_groups.pop_back();
         continue;
       }
-      if (ready && (best == nullptr || std::pair(best->frame->depth, strand.run) <
-                                           std::pair(strand.frame->depth, best->run))) {
-        best = &strand;
+      if (ready && (best == nullptr || std::pair(best->frame->depth, group.basic_block) <
+                                           std::pair(group.frame->depth, best->basic_block))) {
+        best = &group;
       }
       ++i;
     }
     return best;
   }
 
-  void take_exit(Strand& strand, const Run& run) {
+  void take_exit(LaneGroup& group, const BasicBlock& basic_block) {
     Machine& machine = context_.machine;
-    const Mask taken =
-        run.exit == Exit::branch
-            ? used(context_, run.last, run.last.sources[0], DefectKind::undefined_branch).truth() &
-                  strand.lanes
-            : 0;
-    machine.notify_run(context_, run, taken);
-    switch (run.exit) {
+    const Mask taken = basic_block.exit == Exit::branch
+                           ? used(context_, basic_block.last, basic_block.last.sources[0],
+                                  DefectKind::undefined_branch)
+                                     .truth() &
+                                 group.lanes
+                           : 0;
+    machine.notify_basic_block(context_, basic_block, taken);
+    switch (basic_block.exit) {
       case Exit::jump:
-        go_to(strand, run.next[0]);
+        go_to(group, basic_block.next[0]);
         break;
       case Exit::branch:
-        go_to(split(strand, taken != 0 ? taken : strand.lanes, run.next[1]),
-              run.next[taken != 0 ? 0 : 1]);
+        go_to(split(group, taken != 0 ? taken : group.lanes, basic_block.next[1]),
+              basic_block.next[taken != 0 ? 0 : 1]);
         break;
       case Exit::table:
       case Exit::call:
-        follow_value(strand, run);
+        follow_value(group, basic_block);
         break;
       case Exit::leave:
       case Exit::end:
-        leave(strand, run.exit == Exit::end || strand.frame->caller == nullptr);
+        leave(group, basic_block.exit == Exit::end || group.frame->caller == nullptr);
         break;
       case Exit::barrier:
         round_->worked = true;
-        arrive_at_barrier(context_, strand);
+        arrive_at_barrier(context_, group);
         break;
       case Exit::collective:
-        arrive_at_collective(context_, strand);
+        arrive_at_collective(context_, group);
         break;
       case Exit::trap:
-        machine.abort(context_, run.last, Abort::trap, {.kind = DefectKind::trap});
+        machine.abort(context_, basic_block.last, Abort::trap, {.kind = DefectKind::trap});
       case Exit::unsupported:
-        machine.lack(context_, run.last, run.lacking);
+        machine.lack(context_, basic_block.last, basic_block.lacking);
     }
   }
 
-  // Returns the strand of `lanes`. Its other lanes become a strand at `other_run`.
-  Strand& split(Strand& strand, Mask lanes, U32 other_run) {
-    if (lanes == strand.lanes) return strand;
-    Strand part = strand;
+  // Returns the strand of `lanes`. Its other lanes become a strand at `other_basic_block`.
+  LaneGroup& split(LaneGroup& group, Mask lanes, U32 other_basic_block) {
+    if (lanes == group.lanes) return group;
+    LaneGroup part = group;
     part.lanes = lanes;
-    strand.lanes &= ~lanes;
-    go_to(strand, other_run);
-    return strands_->emplace_back(part);
+    group.lanes &= ~lanes;
+    go_to(group, other_basic_block);
+    return lane_groups_->emplace_back(part);
   }
 
-  void go_to(Strand& strand, U32 run) {
-    if (std::exchange(strand.run, run) < run) return;
+  void go_to(LaneGroup& group, U32 basic_block) {
+    if (std::exchange(group.basic_block, basic_block) < basic_block) return;
     Warp& warp = context_.warp;
     const U64 polled = std::exchange(warp.polled, 0);
     const bool spins = polled != 0 && polled == std::exchange(warp.polled_before, polled);
     const U64 now = context_.machine.clock();
     if (!spins && now < slice_end_) return;
-    strand.state = Strand::State::yielded;
+    group.state = LaneGroup::State::yielded;
     slice_end_ = now + time_slice;
     (polled != 0 ? round_->spun : round_->worked) = true;
   }
 
   // Lanes that hold the same value go the same way.
-  void follow_value(Strand& strand, const Run& run) {
-    const Operand& operand = run.last.sources[0];
-    used(context_, run.last, operand, DefectKind::undefined_branch);
-    const Strand from = strand;
-    strand = strands_->back();
-    strands_->pop_back();
+  void follow_value(LaneGroup& group, const BasicBlock& basic_block) {
+    const Operand& operand = basic_block.last.sources[0];
+    used(context_, basic_block.last, operand, DefectKind::undefined_branch);
+    const LaneGroup from = group;
+    group = lane_groups_->back();
+    lane_groups_->pop_back();
     for (Mask left = from.lanes; left != 0; left &= ~context_.active) {
       const U64 value = context_.value(operand, first_lane(left));
       context_.active =
           !operand.is_register() ? left : left & lanes_where([&](unsigned lane) {
                                             return context_.value(operand, lane) == value;
                                           });
-      if (run.exit == Exit::call) {
-        strands_->push_back({&call(context_, run, value), 0, context_.active});
-      } else if (value < run.next.size()) {
-        go_to(strands_->emplace_back(Strand{from.frame, from.run, context_.active}),
-              run.next[value]);
+      if (basic_block.exit == Exit::call) {
+        lane_groups_->push_back({&call(context_, basic_block, value), 0, context_.active});
+      } else if (value < basic_block.next.size()) {
+        go_to(lane_groups_->emplace_back(LaneGroup{from.frame, from.basic_block, context_.active}),
+              basic_block.next[value]);
       } else {
-        context_.machine.abort(context_, run.last, Abort::trap, {.kind = DefectKind::trap});
+        context_.machine.abort(context_, basic_block.last, Abort::trap, {.kind = DefectKind::trap});
       }
     }
   }
@@ -158,18 +160,18 @@ class WarpRunner {
     if (frame.inside == 0) context_.machine.close_frame(frame);
   }
 
-  void leave(Strand& strand, bool for_good) {
+  void leave(LaneGroup& group, bool for_good) {
     if (!for_good) {
       return_to_caller(context_);
-      strand.run = strand.frame->call->next[0];
-      leave_frame(*std::exchange(strand.frame, strand.frame->caller));
+      group.basic_block = group.frame->call->next[0];
+      leave_frame(*std::exchange(group.frame, group.frame->caller));
       return;
     }
-    for (Frame* frame = strand.frame; frame->caller != nullptr; frame = frame->caller) {
+    for (Frame* frame = group.frame; frame->caller != nullptr; frame = frame->caller) {
       leave_frame(*frame);
     }
-    strand = strands_->back();
-    strands_->pop_back();
+    group = lane_groups_->back();
+    lane_groups_->pop_back();
     context_.warp.live &= ~context_.active;
     if (context_.warp.live == 0) --context_.block.live_warps;
     round_->worked = true;
@@ -177,20 +179,20 @@ class WarpRunner {
   }
 
   Context context_;
-  std::vector<Strand>* strands_;
+  std::vector<LaneGroup>* lane_groups_;
   Round* round_;
   U64 slice_end_;
 };
 
 void resolve_deadlock(Machine& machine, const Launch& launch, Block& block) {
   Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& each) { return each.live != 0; });
-  const Strand& strand = warp.strands.front();
+  const LaneGroup& group = warp.lane_groups.front();
   const Context context{
-      strand.frame->registers.data(), strand.lanes, strand.frame, warp, block, launch, machine};
+      group.frame->registers.data(), group.lanes, group.frame, warp, block, launch, machine};
   machine.notify(&Observer::on_deadlock, context);
   // A GPU often gets past a shuffle whose mask names too many lanes.
   if (break_up_collectives(context)) return;
-  machine.abort(context, strand.here().last, Abort::out_of_budget,
+  machine.abort(context, group.here().last, Abort::out_of_budget,
                 {.kind = DefectKind::budget_exhausted});
 }
 
@@ -207,7 +209,7 @@ void start_threads(Machine& machine, const Launch& launch, Block& block) {
     warp.polled = 0;
     warp.polled_before = 0;
     enter_frame(warp.first_frame, *launch.kernel, warp.live, warp, machine.memory().poison());
-    warp.strands.assign(1, {&warp.first_frame, 0, warp.live});
+    warp.lane_groups.assign(1, {&warp.first_frame, 0, warp.live});
   }
 }
 

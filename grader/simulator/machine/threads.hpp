@@ -27,8 +27,8 @@ struct Launch {
 struct Frame {
   const Function* function = nullptr;
   Frame* caller = nullptr;
-  const Run* call = nullptr;  // In the caller.
-  Place place;                // Of that call, within those that led to it.
+  const BasicBlock* call = nullptr;  // In the caller.
+  Place place;                       // Of that call, within those that led to it.
   U32 depth = 0;
   U32 local_base = 0;
   Mask inside = 0;
@@ -39,19 +39,21 @@ struct Frame {
 };
 
 // Lanes that are at the same place, and so run together.
-struct Strand {
+struct LaneGroup {
   enum class State : U8 { ready, yielded, at_barrier, at_collective };
   Frame* frame = nullptr;
-  U32 run = 0;
+  U32 basic_block = 0;
   Mask lanes = 0;
   State state = State::ready;
   U32 barrier = 0;
 
-  [[nodiscard]] const Run& here() const { return frame->function->runs[run]; }
+  [[nodiscard]] const BasicBlock& here() const {
+    return frame->function->basic_blocks[basic_block];
+  }
 };
 
 // What lanes have brought to a shuffle or a vote.
-struct Offers {
+struct CollectiveInputs {
   Row<U64> values{};
   Row<U64> undefined_bits{};
   Row<Mask> members{};
@@ -63,10 +65,10 @@ struct Offers {
 struct Warp {
   U32 index = 0;
   Mask live = 0;
-  std::vector<Strand> strands;
+  std::vector<LaneGroup> lane_groups;
   Frame first_frame;
   std::array<Row<U32>, 3> thread_index{};
-  Offers offers;
+  CollectiveInputs collective_inputs;
 
   // Each lane's stack, one after the other.
   Region local{{Space::local}};
@@ -86,7 +88,7 @@ struct Barrier {
 };
 
 struct Block {
-  U32 seat = 0;  // Among those that are resident; observers keep their state by it.
+  U32 resident_index = 0;  // Among those that are resident; observers keep their state by it.
   U64 number = 0;
   Dim index;
   Dim shape;
@@ -132,14 +134,9 @@ struct Context {
     return instruction.place.within(frame->place);
   }
   [[nodiscard]] U32 thread(unsigned lane) const { return (warp.index * warp_size) + lane; }
-  [[nodiscard]] Context for_strand(Warp& its_warp, const Strand& strand) const {
-    return {strand.frame->registers.data(),
-            strand.lanes,
-            strand.frame,
-            its_warp,
-            block,
-            launch,
-            machine};
+  [[nodiscard]] Context for_lane_group(Warp& its_warp, const LaneGroup& group) const {
+    return {
+        group.frame->registers.data(), group.lanes, group.frame, its_warp, block, launch, machine};
   }
 };
 

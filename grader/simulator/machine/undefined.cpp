@@ -8,9 +8,9 @@ namespace {
 enum class Fill : U8 { as_it_is, clear, set };
 
 // Runs the instruction on copies of its sources that claim to be defined.
-class Rehearsal {
+class UndefinedBitsProbe {
  public:
-  Rehearsal(const Instruction& instruction, Context& context)
+  UndefinedBitsProbe(const Instruction& instruction, Context& context)
       : real_(&instruction), copy_(instruction), context_(&context) {
     for (std::size_t i = 0; i < values_.size() && instruction.sources[i].exists(); ++i) {
       const Operand& operand = instruction.sources[i];
@@ -71,22 +71,22 @@ class Rehearsal {
 }  // namespace
 
 void run_with_undefined(const Instruction& instruction, Context& context) {
-  Rehearsal rehearsal(instruction, context);
+  UndefinedBitsProbe probe(instruction, context);
   Row<U64> clear{};
   Row<U64> set{};
   if (instruction.carries) {
-    clear = rehearsal.run(Fill::clear);
-    set = rehearsal.run(Fill::set);
+    clear = probe.run(Fill::clear);
+    set = probe.run(Fill::set);
   } else if (context.place_of(instruction).is_own()) {
-    report_undefined(context, instruction, DefectKind::undefined_arithmetic, rehearsal.tainted(),
-                     rehearsal.origin());
+    report_undefined(context, instruction, DefectKind::undefined_arithmetic, probe.tainted(),
+                     probe.origin());
   } else {
     set.fill(~U64{0});
   }
-  rehearsal.run(Fill::as_it_is);
-  for (const unsigned lane : Lanes{rehearsal.tainted()}) {
+  probe.run(Fill::as_it_is);
+  for (const unsigned lane : Lanes{probe.tainted()}) {
     mark_undefined(*context.frame, instruction.results[0], lane, clear[lane] ^ set[lane],
-                   rehearsal.origin());
+                   probe.origin());
   }
 }
 

@@ -218,23 +218,24 @@ class BodyParser {
   }
 
  private:
-  using Spot = std::tuple<std::uint32_t, std::uint32_t, std::uint64_t>;  // File, line, column.
+  using SourcePosition =
+      std::tuple<std::uint32_t, std::uint32_t, std::uint64_t>;  // File, line, column.
 
-  Spot parse_spot() {
+  SourcePosition parse_source_position() {
     return {static_cast<std::uint32_t>(lexer_.integer()),
             static_cast<std::uint32_t>(lexer_.integer()), lexer_.integer()};
   }
 
   // inlined_at names a spot, and means the latest .loc of that spot.
   void parse_position() {
-    const Spot spot = parse_spot();
+    const SourcePosition spot = parse_source_position();
     Position position{std::get<0>(spot), std::get<1>(spot)};
     while (lexer_.accept(",")) {
       if (lexer_.next() != "inlined_at") {
         parse_operand(lexer_);
         continue;
       }
-      const Spot caller = parse_spot();
+      const SourcePosition caller = parse_source_position();
       const auto [known, is_new] = latest_.try_emplace(caller, body_.positions.size());
       if (is_new) body_.positions.push_back({std::get<0>(caller), std::get<1>(caller)});
       position.inlined_at = known->second;
@@ -274,7 +275,7 @@ class BodyParser {
   Body body_;
   std::size_t scope_ = 0;
   std::optional<std::size_t> position_;
-  std::map<Spot, std::size_t> latest_;
+  std::map<SourcePosition, std::size_t> latest_;
 };
 
 Initial parse_initial(Lexer& lexer, int depth = 0) {

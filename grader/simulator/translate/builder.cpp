@@ -95,10 +95,10 @@ void Builder::lay_out_frame() {
     }
   }
   for (const ptx::Variable& parameter : definition_.function->parameters) {
-    function_.parameters.push_back(parcel(*declared(parameter)));
+    function_.parameters.push_back(call_slot(*declared(parameter)));
   }
   for (const ptx::Variable& result : definition_.function->results) {
-    function_.results.push_back(parcel(*declared(result)));
+    function_.results.push_back(call_slot(*declared(result)));
   }
 }
 
@@ -168,7 +168,7 @@ Operand Builder::carry_flag() {
   return register_of(flag, {});
 }
 
-Parcel Builder::parcel(const ptx::Variable& variable) {
+CallSlot Builder::call_slot(const ptx::Variable& variable) {
   const auto found = offsets_.find(&variable);
   if (found == offsets_.end()) return {register_of(variable, variable.name)};
   return {{}, found->second, static_cast<U32>(variable.size_bytes())};
@@ -270,19 +270,19 @@ void Builder::assign(const Operand& target, Operand value) {
   fresh_ = no_slot;
 }
 
-Run& Builder::end_run(Exit exit, Counted counted) {
+BasicBlock& Builder::end_run(Exit exit, Counted counted) {
   const U32 ended = present_;
   const bool counts = counted == Counted::yes && !std::exchange(counted_, true);
   present_ = new_run();
   first_step_ = 0;
   fresh_ = no_slot;
-  Run& run = run_at(ended);
-  run.exit = exit;
-  run.last = {.place = place_, .cost = static_cast<U8>(counts)};
+  BasicBlock& basic_block = run_at(ended);
+  basic_block.exit = exit;
+  basic_block.last = {.place = place_, .cost = static_cast<U8>(counts)};
   if (exit < Exit::leave || exit == Exit::barrier || exit == Exit::collective) {
-    run.next = {present_};
+    basic_block.next = {present_};
   }
-  return run;
+  return basic_block;
 }
 
 U32 Builder::run_of_label(std::string_view label) {
@@ -294,8 +294,8 @@ U32 Builder::run_of_label(std::string_view label) {
 }
 
 U32 Builder::new_run() {
-  function_.runs.emplace_back();
-  return static_cast<U32>(function_.runs.size() - 1);
+  function_.basic_blocks.emplace_back();
+  return static_cast<U32>(function_.basic_blocks.size() - 1);
 }
 
 void Builder::continue_in(U32 index) {

@@ -92,14 +92,14 @@ class Builder {
   Operand target(const ptx::Operand& operand, bool wide_if_unnamed = false);
   Operand carry_flag();
   // A .param variable of this function or of a call. A kernel's is an offset into its parameters.
-  Parcel parcel(const ptx::Variable& variable);
+  CallSlot call_slot(const ptx::Variable& variable);
 
   // For a statement that ptxas turns into no instruction.
   void count_nothing() { counted_ = true; }
-  void charge(const Effort& effort) {
-    run().effort.ticks += effort.ticks;
-    run().effort.doubles += effort.doubles;
-    run().effort.specials += effort.specials;
+  void charge(const IssueCost& issue_cost) {
+    run().issue_cost.ticks += issue_cost.ticks;
+    run().issue_cost.doubles += issue_cost.doubles;
+    run().issue_cost.specials += issue_cost.specials;
   }
   Instruction& emit(Handler handler);
   Operand compute(Operation operation, Operands sources);
@@ -112,14 +112,14 @@ class Builder {
   Instruction& last_step() { return run().steps.back(); }
 
   // Ends the present run, which goes on to the next unless `next` is changed.
-  Run& end_run(Exit exit, Counted counted = Counted::yes);
+  BasicBlock& end_run(Exit exit, Counted counted = Counted::yes);
   U32 run_of_label(std::string_view label);
   U32 new_run();
   void continue_in(U32 index);
 
  private:
-  Run& run() { return function_.runs[present_]; }
-  Run& run_at(U32 index) { return function_.runs.at(index); }
+  BasicBlock& run() { return function_.basic_blocks[present_]; }
+  BasicBlock& run_at(U32 index) { return function_.basic_blocks.at(index); }
   void lay_out_frame();
   void find_labels();
   Operand register_of(const ptx::Variable& variable, std::string_view name);

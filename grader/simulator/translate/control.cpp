@@ -1,5 +1,5 @@
 // Branches, calls, and a block's barriers.
-#include "simulator/machine/services.hpp"
+#include "simulator/machine/device_library.hpp"
 #include "simulator/translate/rules.hpp"
 
 namespace gpulab::translate {
@@ -16,9 +16,9 @@ void branch(Builder& code, Opcode& opcode) {
   }
   const bool negated = std::exchange(guard->negated, false);
   const Operand condition = code.source(*guard, predicate);
-  Run& run = code.end_run(Exit::branch);
-  run.last.sources[0] = condition;
-  run.next.insert(negated ? run.next.end() : run.next.begin(), target);
+  BasicBlock& basic_block = code.end_run(Exit::branch);
+  basic_block.last.sources[0] = condition;
+  basic_block.next.insert(negated ? basic_block.next.end() : basic_block.next.begin(), target);
 }
 
 void branch_by_table(Builder& code, Opcode& opcode) {
@@ -30,31 +30,31 @@ void branch_by_table(Builder& code, Opcode& opcode) {
   targets.reserve(table->targets.size());
   for (const std::string_view label : table->targets) targets.push_back(code.run_of_label(label));
   const Operand index = code.source(0, u32);
-  Run& run = code.end_run(Exit::table);
-  run.last.sources[0] = index;
-  run.next = std::move(targets);
+  BasicBlock& basic_block = code.end_run(Exit::table);
+  basic_block.last.sources[0] = index;
+  basic_block.next = std::move(targets);
 }
 
-std::vector<Parcel> parcels_of(Builder& code, const Opcode& opcode, std::size_t index) {
-  std::vector<Parcel> parcels;
-  if (index >= code.operand_count()) return parcels;
+std::vector<CallSlot> parcels_of(Builder& code, const Opcode& opcode, std::size_t index) {
+  std::vector<CallSlot> call_slots;
+  if (index >= code.operand_count()) return call_slots;
   for (const ptx::Operand& part : code.operand(index).parts) {
     const ptx::Variable* variable = code.declaration(part.name);
     if (variable == nullptr) opcode.reject();
-    parcels.push_back(variable->storage == ptx::Storage::reg ? Parcel{code.target(part)}
-                                                             : code.parcel(*variable));
+    call_slots.push_back(variable->storage == ptx::Storage::reg ? CallSlot{code.target(part)}
+                                                                : code.call_slot(*variable));
   }
-  return parcels;
+  return call_slots;
 }
 
 void call_function(Builder& code, Opcode& opcode) {
   opcode.take("uni");
   opcode.check_spent();
   const std::size_t at = code.operand(0).kind == ptx::Operand::Kind::list ? 1 : 0;
-  std::vector<Parcel> returned = at == 1 ? parcels_of(code, opcode, 0) : std::vector<Parcel>{};
-  std::vector<Parcel> arguments = parcels_of(code, opcode, at + 1);
+  std::vector<CallSlot> returned = at == 1 ? parcels_of(code, opcode, 0) : std::vector<CallSlot>{};
+  std::vector<CallSlot> arguments = parcels_of(code, opcode, at + 1);
 
-  if (const Handler service = service_named(code.operand(at).name)) {
+  if (const Handler service = library_function_named(code.operand(at).name)) {
     const Operand result = returned.empty() ? code.temporary(true) : returned[0].scalar;
     Instruction& step = code.emit(service);
     for (std::size_t i = 0; i < std::min(arguments.size(), step.sources.size()); ++i) {
@@ -64,10 +64,10 @@ void call_function(Builder& code, Opcode& opcode) {
     return;
   }
   const Operand callee = code.source(at, u64);
-  Run& run = code.end_run(Exit::call);
-  run.last.sources[0] = callee;
-  run.arguments = std::move(arguments);
-  run.returned = std::move(returned);
+  BasicBlock& basic_block = code.end_run(Exit::call);
+  basic_block.last.sources[0] = callee;
+  basic_block.arguments = std::move(arguments);
+  basic_block.returned = std::move(returned);
 }
 
 template <Exit Kind>
@@ -77,17 +77,17 @@ void stop(Builder& code, Opcode& opcode) {
   code.end_run(Kind);
 }
 
-enum class Tally : U8 { count, all, any };
+enum class BarrierReduction : U8 { count, all, any };
 
-void read_tally(const Instruction& instruction, Context& context) {
+void read_barrier_reduction(const Instruction& instruction, Context& context) {
   const auto& barriers = context.block.barriers;
   const Barrier& barrier = barriers.at(
       context.value(instruction.sources[0], first_lane(context.active)) % barriers.size());
-  const auto tally = static_cast<Tally>(instruction.immediate);
-  const U32 value =
-      tally == Tally::count
-          ? barrier.votes
-          : to_word(tally == Tally::all ? barrier.votes == barrier.threads : barrier.votes != 0);
+  const auto tally = static_cast<BarrierReduction>(instruction.immediate);
+  const U32 value = tally == BarrierReduction::count
+                        ? barrier.votes
+                        : to_word(tally == BarrierReduction::all ? barrier.votes == barrier.threads
+                                                                 : barrier.votes != 0);
   context.result(instruction.results[0]).fill(value, context.active);
 }
 
@@ -108,18 +108,18 @@ void synchronise(Builder& code, Opcode& opcode) {
   Instruction last{.sources = {code.source(first, u32),
                                has_count ? code.source(first + 1, u32) : code.constant(0)}};
   if (kind == reduce) {
-    last.handler = read_tally;
+    last.handler = read_barrier_reduction;
     last.immediate = opcode.require_one_of({"popc", "and", "or"});
     last.sources[2] = code.source(code.operand_count() - 1, predicate);
     last.results[0] = code.target(code.operand(0));
   }
   opcode.check_spent();
-  Run& run = code.end_run(Exit::barrier);
-  fill_in(run.last, last);
+  BasicBlock& basic_block = code.end_run(Exit::barrier);
+  fill_in(basic_block.last, last);
   // With a count of threads, the parties may well be at different places.
-  run.arrival = kind == arrive          ? Arrival::without_waiting
-                : aligned && !has_count ? Arrival::aligned
-                                        : Arrival::unaligned;
+  basic_block.arrival = kind == arrive          ? Arrival::without_waiting
+                        : aligned && !has_count ? Arrival::aligned
+                                                : Arrival::unaligned;
 }
 
 }  // namespace

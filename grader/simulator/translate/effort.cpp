@@ -22,7 +22,7 @@ std::optional<U64> last_number_of(const ptx::Statement& statement) {
   return statement.operands[2].value;
 }
 
-Effort effort_of_conversion(const Opcode& opcode) {
+IssueCost effort_of_conversion(const Opcode& opcode) {
   const Type to = opcode.type(0);
   const Type from = opcode.type(1);
   if (!to.is_real() && !from.is_real()) return {};
@@ -32,7 +32,7 @@ Effort effort_of_conversion(const Opcode& opcode) {
 
 // An exact root or quotient is an approximate one, refined, with a branch for the hard cases that
 // keeps other work from being interleaved.
-Effort effort_of_real(const Opcode& opcode) {
+IssueCost effort_of_real(const Opcode& opcode) {
   const bool is_double = opcode.type().is_wide();
   if (!is_among(opcode, {"div", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"})) {
     if (is_among(opcode, {"neg", "abs"})) return {};
@@ -43,13 +43,13 @@ Effort effort_of_real(const Opcode& opcode) {
   return {20 * whole, 0, 1};
 }
 
-Effort effort_of_product(const Opcode& opcode, std::optional<U64> factor) {
+IssueCost effort_of_product(const Opcode& opcode, std::optional<U64> factor) {
   constexpr U64 largest_stride = 1U << 16U;
   if (factor && *factor <= largest_stride) return {merged};
   return {(opcode.has("lo") && !opcode.type().is_wide() ? 1 : 4) * whole};
 }
 
-Effort effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) {
+IssueCost effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) {
   const std::optional<U64> number = last_number_of(statement);
   if (is_among(opcode, {"mul", "mad"})) return effort_of_product(opcode, number);
   if (is_among(opcode, {"div", "rem"})) {
@@ -65,7 +65,7 @@ Effort effort_of_integer(const Opcode& opcode, const ptx::Statement& statement) 
 
 }  // namespace
 
-Effort effort_of(const Opcode& opcode, const ptx::Statement& statement) {
+IssueCost issue_cost_of(const Opcode& opcode, const ptx::Statement& statement) {
   if (is_among(opcode, {"mov", "cvta"}) || opcode.has("param")) return {};
   if (opcode.type_count() == 0 || is_among(opcode, {"ld", "st", "atom", "red", "shfl"})) {
     return {whole};

@@ -5,6 +5,6 @@
 
 namespace gpulab::translate {
 
-Effort effort_of(const Opcode& opcode, const ptx::Statement& statement);
+IssueCost issue_cost_of(const Opcode& opcode, const ptx::Statement& statement);
 
 }  // namespace gpulab::translate

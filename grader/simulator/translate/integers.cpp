@@ -11,7 +11,7 @@ __extension__ using S128 = __int128;
 __extension__ using U128 = unsigned __int128;
 
 template <typename T>
-using Doubled =
+using TwiceAsWide =
     std::conditional_t<sizeof(T) == 8, std::conditional_t<std::is_signed_v<T>, S128, U128>,
                        std::conditional_t<std::is_signed_v<T>, S64, U64>>;
 
@@ -98,7 +98,7 @@ Operand product(Builder& code, Opcode& opcode) {
         for_integer(type,
                     []<typename T>(T) {
                       return lanewise([](T a, T b) {
-                        return static_cast<T>((Doubled<T>{a} * b) >> (8 * sizeof(T)));
+                        return static_cast<T>((TwiceAsWide<T>{a} * b) >> (8 * sizeof(T)));
                       });
                     }),
         sources);

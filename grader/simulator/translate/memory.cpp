@@ -82,17 +82,18 @@ const ptx::Variable* parameter_at(const Builder& code, const ptx::Operand& addre
 bool load_parameter(Builder& code, Type type, const std::vector<ptx::Operand>& elements) {
   const ptx::Variable* variable = parameter_at(code, code.operand(1));
   if (variable == nullptr) return false;
-  const Parcel parcel = code.parcel(*variable);
+  const CallSlot call_slot = code.call_slot(*variable);
   U64 offset = code.operand(1).value;
-  const bool is_inside = offset <= parcel.size_bytes &&
-                         offset + (elements.size() * type.size_bytes()) <= parcel.size_bytes;
-  if (!parcel.scalar.exists() && !(code.is_kernel_parameter(*variable) && is_inside)) return false;
+  const bool is_inside = offset <= call_slot.size_bytes &&
+                         offset + (elements.size() * type.size_bytes()) <= call_slot.size_bytes;
+  if (!call_slot.scalar.exists() && !(code.is_kernel_parameter(*variable) && is_inside))
+    return false;
   code.count_nothing();
   for (const ptx::Operand& element : elements) {
-    Operand value = parcel.scalar;
+    Operand value = call_slot.scalar;
     if (!value.exists()) {
       value = code.compute({parameter_handler(type.size_bytes()), type.is_wide()}, {});
-      code.last_step().immediate = parcel.offset + offset;
+      code.last_step().immediate = call_slot.offset + offset;
     } else if (offset != 0) {
       value = code.carry(
           lanewise([](U64 a, U64 shift) { return a >> (shift & 63U); }),
@@ -136,7 +137,7 @@ void store(Builder& code, Opcode& opcode) {
   const Order order = take_order(code, opcode);
   const std::vector<ptx::Operand> elements = elements_of(opcode, code.operand(1));
   const ptx::Variable* variable = parameter_at(code, code.operand(0));
-  if (const Operand scalar = variable != nullptr ? code.parcel(*variable).scalar : Operand{};
+  if (const Operand scalar = variable != nullptr ? code.call_slot(*variable).scalar : Operand{};
       scalar.exists()) {
     if (elements.size() != 1 || code.operand(0).value != 0) opcode.reject();
     code.assign(scalar, code.source(elements[0], type));

@@ -5,8 +5,8 @@
 namespace gpulab::translate {
 namespace {
 
+using machine::BasicBlock;
 using machine::Exit;
-using machine::Run;
 using machine::U32;
 using Nodes = std::vector<U32>;
 
@@ -14,12 +14,14 @@ constexpr U32 unplaced = ~U32{0};
 
 // Sorts the strongly connected parts of the graph, then each loop in the same way without the edges
 // into its head. The parts come from Kosaraju's two searches.
-class Sorter {
+class BasicBlockSorter {
  public:
-  explicit Sorter(const std::vector<Run>& runs)
-      : runs_(&runs), before_(runs.size()), stamps_(runs.size(), 1) {
-    for (U32 node = 0; node < runs.size(); ++node) {
-      for (const U32 next : runs[node].next) before_[next].push_back(node);
+  explicit BasicBlockSorter(const std::vector<BasicBlock>& basic_blocks)
+      : basic_blocks_(&basic_blocks),
+        before_(basic_blocks.size()),
+        stamps_(basic_blocks.size(), 1) {
+    for (U32 node = 0; node < basic_blocks.size(); ++node) {
+      for (const U32 next : basic_blocks[node].next) before_[next].push_back(node);
     }
     sort(0, 1);
   }
@@ -34,7 +36,7 @@ class Sorter {
     stamps_[head] = seen;
     for (std::vector<std::pair<U32, std::size_t>> path{{head, 0}}; !path.empty();) {
       auto& [node, taken] = path.back();
-      const Nodes& next = (*runs_)[node].next;
+      const Nodes& next = (*basic_blocks_)[node].next;
       if (taken == next.size()) {
         finished.push_back(node);
         path.pop_back();
@@ -69,39 +71,40 @@ class Sorter {
     }
   }
 
-  const std::vector<Run>* runs_;
+  const std::vector<BasicBlock>* basic_blocks_;
   std::vector<Nodes> before_;
   std::vector<U32> stamps_;
   U32 last_stamp_ = 1;
   Nodes order_;
 };
 
-void skip_idle_runs(std::vector<Run>& runs) {
+void skip_idle_runs(std::vector<BasicBlock>& basic_blocks) {
   const auto is_idle = [&](U32 index) {
-    const Run& run = runs[index];
-    return run.exit == Exit::jump && run.steps.empty() && run.last.cost == 0;
+    const BasicBlock& basic_block = basic_blocks[index];
+    return basic_block.exit == Exit::jump && basic_block.steps.empty() &&
+           basic_block.last.cost == 0;
   };
-  for (Run& run : runs) {
-    for (U32& next : run.next) {
+  for (BasicBlock& basic_block : basic_blocks) {
+    for (U32& next : basic_block.next) {
       // Every loop holds a jump that costs something, so this ends.
-      while (is_idle(next)) next = runs[next].next[0];
+      while (is_idle(next)) next = basic_blocks[next].next[0];
     }
   }
 }
 
 }  // namespace
 
-void order_runs(std::vector<Run>& runs) {
-  skip_idle_runs(runs);
-  const Nodes order = Sorter(runs).order();
-  Nodes places(runs.size(), unplaced);
+void order_runs(std::vector<BasicBlock>& basic_blocks) {
+  skip_idle_runs(basic_blocks);
+  const Nodes order = BasicBlockSorter(basic_blocks).order();
+  Nodes places(basic_blocks.size(), unplaced);
   for (U32 place = 0; place < order.size(); ++place) places[order[place]] = place;
-  std::vector<Run> sorted;
+  std::vector<BasicBlock> sorted;
   sorted.reserve(order.size());
   for (const U32 node : order) {
-    for (U32& next : sorted.emplace_back(std::move(runs[node])).next) next = places[next];
+    for (U32& next : sorted.emplace_back(std::move(basic_blocks[node])).next) next = places[next];
   }
-  runs = std::move(sorted);
+  basic_blocks = std::move(sorted);
 }
 
 }  // namespace gpulab::translate

@@ -9,36 +9,36 @@
 namespace gpulab::translate {
 namespace {
 
+using machine::BasicBlock;
+using machine::CallSlot;
 using machine::Function;
 using machine::Instruction;
 using machine::Operand;
-using machine::Parcel;
-using machine::Run;
 using machine::U32;
 
-enum class Touch : bool { reads, writes };
+enum class RegisterUse : bool { reads, writes };
 
 // Calls visit(operand, touch, step) for every register of a run, in the order of execution.
 template <typename Visit>
-void for_each_register(Run& run, const Visit& visit) {
+void for_each_register(BasicBlock& basic_block, const Visit& visit) {
   U32 step = 0;
-  const auto one = [&](Operand& operand, Touch touch) {
-    if (operand.is_register()) visit(operand, touch, step);
+  const auto one = [&](Operand& operand, RegisterUse use) {
+    if (operand.is_register()) visit(operand, use, step);
   };
   const auto all = [&](Instruction& instruction) {
-    for (Operand& operand : instruction.sources) one(operand, Touch::reads);
-    for (Operand& operand : instruction.results) one(operand, Touch::writes);
+    for (Operand& operand : instruction.sources) one(operand, RegisterUse::reads);
+    for (Operand& operand : instruction.results) one(operand, RegisterUse::writes);
   };
-  for (Instruction& instruction : run.steps) {
+  for (Instruction& instruction : basic_block.steps) {
     all(instruction);
     ++step;
   }
-  for (Parcel& parcel : run.arguments) one(parcel.scalar, Touch::reads);
-  all(run.last);
-  for (Parcel& parcel : run.returned) one(parcel.scalar, Touch::writes);
+  for (CallSlot& call_slot : basic_block.arguments) one(call_slot.scalar, RegisterUse::reads);
+  all(basic_block.last);
+  for (CallSlot& call_slot : basic_block.returned) one(call_slot.scalar, RegisterUse::writes);
 }
 
-struct Life {
+struct LiveRange {
   U32 first = ~U32{0};
   U32 last = 0;
   bool reaches_entry = false;
@@ -51,49 +51,51 @@ struct Life {
   }
 };
 
-class Lives {
+class LiveRanges {
  public:
-  Lives(Function& function, std::size_t count)
-      : lives_(count),
-        before_(function.runs.size()),
-        live_(function.runs.size()),
-        written_(function.runs.size()) {
-    for (U32 index = 0; index < function.runs.size(); ++index) note(function.runs[index], index);
-    for (U32 id = 0; id < count; ++id) spread(lives_[id], id + 1);
+  LiveRanges(Function& function, std::size_t count)
+      : live_ranges_(count),
+        before_(function.basic_blocks.size()),
+        live_(function.basic_blocks.size()),
+        written_(function.basic_blocks.size()) {
+    for (U32 index = 0; index < function.basic_blocks.size(); ++index)
+      note(function.basic_blocks[index], index);
+    for (U32 id = 0; id < count; ++id) spread(live_ranges_[id], id + 1);
   }
 
-  std::vector<Life> take() { return std::move(lives_); }
+  std::vector<LiveRange> take() { return std::move(live_ranges_); }
 
  private:
-  void note(Run& run, U32 index) {
+  void note(BasicBlock& basic_block, U32 index) {
     const U32 start = starts_.back();
-    for (const U32 next : run.next) before_[next].push_back(index);
-    for_each_register(run, [&](const Operand& operand, Touch touch, U32 step) {
-      Life& life = lives_[operand.slot];
-      life.cover(start + step);
-      if (!life.written_in.empty() && life.written_in.back() == index) return;
-      (touch == Touch::writes ? life.written_in : life.read_first_in).push_back(index);
+    for (const U32 next : basic_block.next) before_[next].push_back(index);
+    for_each_register(basic_block, [&](const Operand& operand, RegisterUse use, U32 step) {
+      LiveRange& live_range = live_ranges_[operand.slot];
+      live_range.cover(start + step);
+      if (!live_range.written_in.empty() && live_range.written_in.back() == index) return;
+      (use == RegisterUse::writes ? live_range.written_in : live_range.read_first_in)
+          .push_back(index);
     });
-    starts_.push_back(start + static_cast<U32>(run.steps.size()) + 1);
+    starts_.push_back(start + static_cast<U32>(basic_block.steps.size()) + 1);
   }
 
   // Walks back from each read to the writes that it may see.
-  void spread(Life& life, U32 stamp) {
-    for (const U32 run : life.written_in) written_[run] = stamp;
-    for (std::vector<U32> left = std::move(life.read_first_in); !left.empty();) {
-      const U32 run = left.back();
+  void spread(LiveRange& live_range, U32 stamp) {
+    for (const U32 basic_block : live_range.written_in) written_[basic_block] = stamp;
+    for (std::vector<U32> left = std::move(live_range.read_first_in); !left.empty();) {
+      const U32 basic_block = left.back();
       left.pop_back();
-      if (std::exchange(live_[run], stamp) == stamp) continue;
-      life.cover(starts_[run]);
-      life.reaches_entry |= run == 0;
-      for (const U32 earlier : before_[run]) {
-        life.cover(starts_[earlier + 1] - 1);
+      if (std::exchange(live_[basic_block], stamp) == stamp) continue;
+      live_range.cover(starts_[basic_block]);
+      live_range.reaches_entry |= basic_block == 0;
+      for (const U32 earlier : before_[basic_block]) {
+        live_range.cover(starts_[earlier + 1] - 1);
         if (written_[earlier] != stamp) left.push_back(earlier);
       }
     }
   }
 
-  std::vector<Life> lives_;
+  std::vector<LiveRange> live_ranges_;
   std::vector<std::vector<U32>> before_;
   std::vector<U32> starts_{0};
   std::vector<U32> live_;
@@ -102,27 +104,27 @@ class Lives {
 
 // A step's results never share with its other registers, since some write before they have read
 // all.
-std::vector<U32> choose_slots(const std::vector<Life>& lives, const std::vector<bool>& widths,
-                              U32& count) {
+std::vector<U32> choose_slots(const std::vector<LiveRange>& live_ranges,
+                              const std::vector<bool>& widths, U32& count) {
   std::vector<U32> by_start;
-  for (U32 id = 0; id < lives.size(); ++id) {
-    if (lives[id].first <= lives[id].last) by_start.push_back(id);
+  for (U32 id = 0; id < live_ranges.size(); ++id) {
+    if (live_ranges[id].first <= live_ranges[id].last) by_start.push_back(id);
   }
-  std::ranges::stable_sort(by_start, {}, [&](U32 id) { return lives[id].first; });
+  std::ranges::stable_sort(by_start, {}, [&](U32 id) { return live_ranges[id].first; });
 
-  std::vector<U32> slots(lives.size());
+  std::vector<U32> slots(live_ranges.size());
   std::array<std::vector<U32>, 2> spare;  // Narrow and wide lanes overlap differently.
   using Ending = std::pair<U32, U32>;
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings;
   for (const U32 id : by_start) {
-    for (; !endings.empty() && endings.top().first < lives[id].first; endings.pop()) {
+    for (; !endings.empty() && endings.top().first < live_ranges[id].first; endings.pop()) {
       spare.at(widths[endings.top().second] ? 1 : 0).push_back(slots[endings.top().second]);
     }
     std::vector<U32>& fitting = spare.at(widths[id] ? 1 : 0);
     if (fitting.empty()) fitting.push_back(count++);
     slots[id] = fitting.back();
     fitting.pop_back();
-    endings.emplace(lives[id].last, id);
+    endings.emplace(live_ranges[id].last, id);
   }
   return slots;
 }
@@ -130,24 +132,26 @@ std::vector<U32> choose_slots(const std::vector<Life>& lives, const std::vector<
 }  // namespace
 
 void allocate_registers(Function& function, const std::vector<bool>& widths) {
-  std::vector<Life> lives = Lives(function, widths.size()).take();
+  std::vector<LiveRange> live_ranges = LiveRanges(function, widths.size()).take();
   std::vector<Operand*> passed;
-  for (std::vector<Parcel>* parcels : {&function.parameters, &function.results}) {
-    for (Parcel& parcel : *parcels) {
-      if (!parcel.scalar.is_register()) continue;
-      passed.push_back(&parcel.scalar);
-      lives[parcel.scalar.slot] = {0, ~U32{0}};
+  for (std::vector<CallSlot>* call_slots : {&function.parameters, &function.results}) {
+    for (CallSlot& call_slot : *call_slots) {
+      if (!call_slot.scalar.is_register()) continue;
+      passed.push_back(&call_slot.scalar);
+      live_ranges[call_slot.scalar.slot] = {0, ~U32{0}};
     }
   }
 
-  const std::vector<U32> slots = choose_slots(lives, widths, function.register_count);
-  for (U32 id = 0; id < lives.size(); ++id) {
-    if (lives[id].reaches_entry) function.read_first.push_back({nullptr, slots[id], widths[id]});
+  const std::vector<U32> slots = choose_slots(live_ranges, widths, function.register_count);
+  for (U32 id = 0; id < live_ranges.size(); ++id) {
+    if (live_ranges[id].reaches_entry)
+      function.read_first.push_back({nullptr, slots[id], widths[id]});
   }
   for (Operand* operand : passed) operand->slot = slots[operand->slot];
-  for (Run& run : function.runs) {
-    for_each_register(run,
-                      [&](Operand& operand, Touch, U32) { operand.slot = slots[operand.slot]; });
+  for (BasicBlock& basic_block : function.basic_blocks) {
+    for_each_register(basic_block, [&](Operand& operand, RegisterUse, U32) {
+      operand.slot = slots[operand.slot];
+    });
   }
 }
 

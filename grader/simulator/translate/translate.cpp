@@ -32,11 +32,11 @@ void translate_statement(Builder& code, const ptx::Statement& statement) {
     if (statement.guard && opcode.name() != "bra") {
       const Operand guard = code.source(*statement.guard, predicate);
       after = code.new_run();
-      Run& run = code.end_run(Exit::branch, Counted::no);
-      run.last.sources[0] = guard;
-      run.next.push_back(*after);
+      BasicBlock& basic_block = code.end_run(Exit::branch, Counted::no);
+      basic_block.last.sources[0] = guard;
+      basic_block.next.push_back(*after);
     }
-    code.charge(effort_of(opcode, statement));
+    code.charge(issue_cost_of(opcode, statement));
     rule_for(opcode)(code, opcode);
     opcode.check_spent();
   } catch (const Unsupported& lack) {
@@ -56,12 +56,12 @@ Function translate(Program& program, const Definition& definition, Role role) {
   }
   std::vector<bool> widths;
   Function function = code.finish(widths);
-  order_runs(function.runs);
+  order_runs(function.basic_blocks);
   allocate_registers(function, widths);
-  for (Run& run : function.runs) {
-    run.id = program.next_run_id();
-    run.cost = run.last.cost;
-    for (const Instruction& step : run.steps) run.cost += step.cost;
+  for (BasicBlock& basic_block : function.basic_blocks) {
+    basic_block.id = program.next_basic_block_id();
+    basic_block.cost = basic_block.last.cost;
+    for (const Instruction& step : basic_block.steps) basic_block.cost += step.cost;
   }
   return function;
 }

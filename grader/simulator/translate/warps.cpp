@@ -24,7 +24,7 @@ std::optional<unsigned> partner_of(Shuffle mode, unsigned lane, U32 distance, U3
 
 // A lane that takes no part gives an unspecified value; here that is 0.
 void shuffle_lanes(const Instruction& instruction, Context& context) {
-  const Offers& offers = context.warp.offers;
+  const CollectiveInputs& collective_inputs = context.warp.collective_inputs;
   const Register& distances =
       used(context, instruction, instruction.sources[2], DefectKind::undefined_address);
   const Register& controls = context.source(instruction.sources[3]);
@@ -33,27 +33,27 @@ void shuffle_lanes(const Instruction& instruction, Context& context) {
                                     distances.narrow[lane], controls.narrow[lane]);
     const unsigned from = partner.value_or(lane);
     context.set(instruction.results[0], lane,
-                has_lane(offers.present, from) ? offers.values[from] : 0);
+                has_lane(collective_inputs.present, from) ? collective_inputs.values[from] : 0);
     context.set(instruction.results[1], lane, to_word(partner.has_value()));
-    if (has_lane(offers.undefined & offers.present, from)) {
-      mark_undefined(*context.frame, instruction.results[0], lane, offers.undefined_bits[from],
-                     offers.origin);
+    if (has_lane(collective_inputs.undefined & collective_inputs.present, from)) {
+      mark_undefined(*context.frame, instruction.results[0], lane,
+                     collective_inputs.undefined_bits[from], collective_inputs.origin);
     }
   }
 }
 
-Mask voters_of(const Offers& offers, unsigned lane) {
-  return offers.members[lane] & offers.present;
+Mask voters_of(const CollectiveInputs& collective_inputs, unsigned lane) {
+  return collective_inputs.members[lane] & collective_inputs.present;
 }
 
 enum class Vote : U8 { all, any, uniform, ballot };
 
 void count_votes(const Instruction& instruction, Context& context) {
-  const Offers& offers = context.warp.offers;
-  const Mask ayes = lanes_where([&](unsigned lane) { return offers.values[lane] != 0; });
+  const CollectiveInputs& collective_inputs = context.warp.collective_inputs;
+  const Mask ayes = lanes_where([&](unsigned lane) { return collective_inputs.values[lane] != 0; });
   const auto mode = static_cast<Vote>(instruction.immediate);
   for (const unsigned lane : Lanes{context.active}) {
-    const Mask voters = voters_of(offers, lane);
+    const Mask voters = voters_of(collective_inputs, lane);
     const bool all = (ayes & voters) == voters;
     const bool any = (ayes & voters) != 0;
     context.set(instruction.results[0], lane,
@@ -65,11 +65,11 @@ void count_votes(const Instruction& instruction, Context& context) {
 }
 
 void match_lanes(const Instruction& instruction, Context& context) {
-  const Offers& offers = context.warp.offers;
+  const CollectiveInputs& collective_inputs = context.warp.collective_inputs;
   for (const unsigned lane : Lanes{context.active}) {
-    const Mask voters = voters_of(offers, lane);
+    const Mask voters = voters_of(collective_inputs, lane);
     const Mask alike = voters & lanes_where([&](unsigned other) {
-                         return offers.values[other] == offers.values[lane];
+                         return collective_inputs.values[other] == collective_inputs.values[lane];
                        });
     const bool needs_all = instruction.immediate != 0;
     context.set(instruction.results[0], lane, needs_all && alike != voters ? 0 : alike);
@@ -78,11 +78,11 @@ void match_lanes(const Instruction& instruction, Context& context) {
 }
 
 void reduce_lanes(const Instruction& instruction, Context& context) {
-  const Offers& offers = context.warp.offers;
+  const CollectiveInputs& collective_inputs = context.warp.collective_inputs;
   for (const unsigned lane : Lanes{context.active}) {
-    U64 total = offers.values[lane];
-    for (const unsigned other : Lanes{voters_of(offers, lane) & ~lane_bit(lane)}) {
-      total = instruction.update(total, offers.values[other], 0);
+    U64 total = collective_inputs.values[lane];
+    for (const unsigned other : Lanes{voters_of(collective_inputs, lane) & ~lane_bit(lane)}) {
+      total = instruction.update(total, collective_inputs.values[other], 0);
     }
     context.set(instruction.results[0], lane, total);
   }

@@ -1,0 +1,61 @@
+// A compiler on this machine, run in the sandbox.
+#pragma once
+
+#include "course/backend.hpp"
+#include "execution/host_context.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::execution {
+
+// In a job's working directory, gpulab's files are in here. A submission has no hidden files.
+constexpr const char* gpulab_folder = ".gpulab/";
+
+// The variables that every job gets.
+std::map<std::string, std::string> plain_environment();
+
+// The course's own code does not compile.
+class CourseCodeError : public GraderError {
+ public:
+  using GraderError::GraderError;
+};
+
+struct Compilation {
+  std::vector<std::string> arguments;
+  FileSet files;
+  std::vector<std::string> products;
+  double limit_seconds = 300;
+  bool is_script = false;  // The arguments are for the shell, not for the compiler.
+};
+
+class Compiler {
+ public:
+  // Throws a GraderError that ends with its `fix` if there is no such compiler, or it does not run.
+  Compiler(const HostContext& host, const course::Tool& tool);
+
+  [[nodiscard]] const std::string& version() const { return version_; }
+  [[nodiscard]] const fs::path& program() const { return program_; }
+  [[nodiscard]] fs::path toolkit() const { return home_.parent_path(); }
+  [[nodiscard]] std::vector<fs::path> mounts() const;
+
+  [[nodiscard]] sandbox::Outcome run(const Compilation& compilation) const;
+
+  // For the course's own code: cached, and if it does not compile, throws CourseCodeError.
+  [[nodiscard]] FileSet run_cached(const Compilation& compilation, const std::string& what) const;
+
+ private:
+  const HostContext* host_;
+  fs::path program_;
+  fs::path home_;  // The real compiler's `bin`.
+  std::string version_;
+};
+
+// By something outside, such as a machine that has run out of memory.
+bool was_killed(const protocol::Ending& ending, std::string_view log);
+
+// A back end's source, with the headers that lie beside it, placed in gpulab's own folder.
+FileSet with_headers(const fs::path& source);
+
+// The SDK's headers and sources, by default placed for -I.gpulab.
+FileSet sdk_files(const Installation& installation, const std::string& folder = gpulab_folder);
+
+}  // namespace gpulab::execution

@@ -1,0 +1,47 @@
+// One process of a program with the driver, taken through setup(), calls and teardown().
+//
+// Between these the process is stopped. So it cannot see an input before the clock starts, cannot
+// go on working after it stops, and takes no core from another program that is being timed. If it
+// gets itself going all the same, the whole of that wait is on its clock.
+#pragma once
+
+#include <chrono>
+
+#include "execution/session.hpp"
+
+namespace gpulab::execution {
+
+class FunctionSession : public Session {
+ public:
+  // Starts the process, and its setup().
+  FunctionSession(const LabBuilder& builder, const Program& program, protocol::Plan plan);
+
+  StepOutcome await_setup() override;
+  void load(const plugin::Problem& problem) override { request_ = arrays_.load(problem); }
+  StepOutcome call(course::SizeClass size) override;
+  StepOutcome teardown() override;
+
+  [[nodiscard]] Outputs unload() const override { return arrays_.unload(); }
+  [[nodiscard]] bool holds(const protocol::Arrays& outputs) const override {
+    return arrays_.holds(outputs);
+  }
+  RunLog take_log() override;
+  FileSet take_kernel_cache() override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  StepOutcome await_reply(StepOutcome step);
+
+  protocol::Budget setup_budget_;
+  SharedArrays arrays_;
+  protocol::Request request_;
+  Descriptor requests_;
+  Descriptor trace_ = memory_log();
+  std::unique_ptr<sandbox::Process> process_;
+  Clock::time_point replied_at_;
+  std::uint64_t output_taken_ = 0;
+  std::uint64_t trace_taken_ = 0;
+};
+
+}  // namespace gpulab::execution

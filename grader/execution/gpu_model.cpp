@@ -1,0 +1,161 @@
+#include "execution/gpu_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gpulab::execution {
+namespace {
+
+// These are a data-centre GPU's. Calibration makes up for another's in the figures that it fits.
+constexpr double sector_bytes = 32;
+constexpr double slots_per_special = 8;
+constexpr double most_resident_warps = 64;
+constexpr double most_resident_blocks = 32;
+constexpr double pooled_bytes = 1 << 20;
+constexpr double shared_memory_bytes = 200 << 10;
+
+// A call that copies this often works piece by piece, and a larger problem has more pieces.
+constexpr std::uint64_t piecewise_copies = 64;
+// A grid of so few blocks is taken to stay so, however large the problem.
+constexpr double fixed_grid_blocks = 4;
+
+double real(std::uint64_t count) { return static_cast<double>(count); }
+
+// Parts work side by side, but not perfectly: two that are equally busy take 1.4 times as long.
+double together(std::initializer_list<double> seconds) {
+  return std::sqrt(std::inner_product(seconds.begin(), seconds.end(), seconds.begin(), 0.0));
+}
+
+// One kernel's launches on the large problem.
+class KernelModel {
+ public:
+  KernelModel(const course::GpuProfile& gpu, const protocol::KernelProfile& kernel, double scale,
+              double widening)
+      : gpu_(&gpu),
+        kernel_(&kernel),
+        demand_(&kernel.demand),
+        launches_(std::max(real(kernel.launches), 1.0)),
+        scale_(scale),
+        widening_(real(kernel.blocks) / launches_ > fixed_grid_blocks ? widening : 1),
+        blocks_(std::max(real(kernel.blocks) / launches_ * widening_, 1.0)),
+        block_warps_(std::max(
+            std::ceil(real(kernel.threads) / std::max(real(kernel.blocks), 1.0) / 32), 1.0)) {}
+
+  [[nodiscard]] double seconds() const {
+    return together(
+        {in_multiprocessors(), in_waiting(), in_memory(), in_atomics(), in_starting_blocks()});
+  }
+
+ private:
+  [[nodiscard]] double in_starting_blocks() const {
+    return (widening_ > 1 ? scale_ : 1) * real(kernel_->blocks) / gpu_->blocks_per_second;
+  }
+
+  [[nodiscard]] double in_multiprocessors() const {
+    const double issuing =
+        std::max(real(demand_->all_warps.ticks) / protocol::Path::ticks_per_instruction,
+                 slots_per_special * real(demand_->special_instructions)) /
+        gpu_->instructions_per_second;
+    const double fetching =
+        (real(demand_->all_warps.passes) / gpu_->requests_per_second) +
+        (real(kernel_->counts.global_requests) / gpu_->global_requests_per_second);
+    return scale_ * std::max(gpu_->multiprocessors / blocks_, 1.0) *
+           together(
+               {issuing, fetching, real(demand_->double_instructions) / gpu_->doubles_per_second});
+  }
+
+  [[nodiscard]] double alone(const protocol::Path& path) const {
+    const double instruction =
+        gpu_->multiprocessors * gpu_->warps_to_fill_one / gpu_->instructions_per_second;
+    return (real(path.ticks) / protocol::Path::ticks_per_instruction * instruction) +
+           (real(path.passes) * gpu_->multiprocessors / gpu_->requests_per_second) +
+           (real(path.hits) * gpu_->hit_seconds) + (real(path.misses) * gpu_->miss_seconds);
+  }
+
+  [[nodiscard]] double resident_blocks() const {
+    const double room =
+        std::clamp(std::min(most_resident_warps / block_warps_,
+                            shared_memory_bytes / std::max(real(demand_->block_shared_bytes), 1.0)),
+                   1.0, most_resident_blocks);
+    return std::min(blocks_, std::floor(room) * gpu_->multiprocessors);
+  }
+
+  // Only other warps hide a warp's waits, and a launch lasts as long as its slowest warp.
+  [[nodiscard]] double in_waiting() const {
+    return std::max(scale_ * alone(demand_->all_warps) / (block_warps_ * resident_blocks()),
+                    scale_ / widening_ * alone(demand_->slowest_warp));
+  }
+
+  // The share of a launch's data that fits in the cache is taken to be there from the one before.
+  [[nodiscard]] double in_memory() const {
+    const double footprint = widening_ * sector_bytes * real(demand_->touched_sectors) / launches_;
+    const double outside = std::max(1 - (gpu_->cache_bytes / std::max(footprint, 1.0)), 0.0);
+    return scale_ * sector_bytes *
+           together({real(demand_->cache_sectors) / gpu_->cache_bytes_per_second,
+                     outside * real(demand_->touched_sectors + demand_->written_sectors) /
+                         gpu_->memory_bytes_per_second});
+  }
+
+  // An address that takes most of the atomics is the whole grid's, and gets busier as that grows.
+  // Otherwise each wave of blocks has a busiest address of its own.
+  [[nodiscard]] double in_atomics() const {
+    const bool is_common = 2 * demand_->busiest_atomics > demand_->atomics;
+    const double turns = is_common ? widening_ : std::min(blocks_ / resident_blocks(), widening_);
+    return scale_ * std::max(real(demand_->atomics) / gpu_->atomics_per_second,
+                             real(demand_->busiest_atomics) * turns / widening_ /
+                                 gpu_->colliding_atomics_per_second);
+  }
+
+  const course::GpuProfile* gpu_;
+  const protocol::KernelProfile* kernel_;
+  const protocol::ResourceDemand* demand_;
+  double launches_;
+  double scale_;
+  double widening_;
+  double blocks_;  // Of one launch.
+  double block_warps_;
+};
+
+// The runtime keeps small buffers in a pool, and goes to the system only for large ones.
+double allocation_seconds(const course::GpuProfile& gpu, const protocol::Profile& profile,
+                          double growth) {
+  double seconds = 0;
+  double size_bytes = growth;
+  for (const std::uint64_t count : profile.allocations_by_bits) {
+    seconds += real(count) *
+               (size_bytes > pooled_bytes ? gpu.allocation_seconds : gpu.small_allocation_seconds);
+    size_bytes *= 2;
+  }
+  return seconds;
+}
+
+}  // namespace
+
+TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profile& profile,
+                           double scale, double growth) {
+  const double pieces = profile.copies >= piecewise_copies ? growth : 1;
+  // Work that is not more threads is taken to be more launches.
+  const double repeats = pieces * scale / growth;
+  double launches = 0;
+  double managed_bytes = 0;
+  TimeEstimate made;
+  for (const protocol::KernelProfile& kernel : profile.kernels) {
+    launches += repeats * real(kernel.launches);
+    managed_bytes += growth * real(kernel.demand.managed_bytes);
+    made.device.kernel_seconds += KernelModel(gpu, kernel, scale, growth / pieces).seconds();
+  }
+  // Managed memory comes to the device during the kernels, and goes back after them.
+  const double migration = managed_bytes / gpu.managed_bytes_per_second;
+  made.device.kernel_seconds += (launches * gpu.kernel_seconds) + migration;
+  made.device.copy_seconds =
+      (growth * real(profile.bytes_to_device + profile.bytes_to_host) / gpu.bus_bytes_per_second) +
+      (growth * 2 * real(profile.bytes_within_device) / gpu.memory_bytes_per_second);
+  made.seconds = gpu.call_seconds + (pieces * allocation_seconds(gpu, profile, growth / pieces)) +
+                 (pieces * real(profile.copies) * gpu.copy_seconds) + migration +
+                 std::max(made.device.kernel_seconds, launches * gpu.launch_seconds) +
+                 made.device.copy_seconds;
+  return made;
+}
+
+}  // namespace gpulab::execution

@@ -1,0 +1,122 @@
+#include "execution/instruments.hpp"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "protocol/channel.hpp"
+
+namespace gpulab::execution {
+namespace {
+
+// For one step.
+constexpr std::uint64_t largest_trace_bytes = 8U << 20U;
+constexpr std::size_t most_events = 20000;
+
+void add_preload(sandbox::Command& command, const std::string& path) {
+  std::string& list = command.job.environment["LD_PRELOAD"];
+  list += (list.empty() ? "" : ":") + path;
+}
+
+void add_sanitizers(sandbox::Command& command) {
+  // Leaks and crashes are the interposer's to report, and lines the grader's to find.
+  const std::string shared =
+      fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
+  // NVIDIA's OpenCL maps memory in the gap between ASan's shadows.
+  command.job.environment["ASAN_OPTIONS"] =
+      shared +
+      ":detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
+      ":allocator_may_return_null=1:print_legend=0:protect_shadow_gap=0";
+  command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
+}
+
+// Its check for undefined values is left off: it takes some that the host has written for such.
+void add_oclgrind(sandbox::Command& command, const fs::path& library) {
+  add_preload(command, library);
+  const fs::path prefix = library.parent_path().parent_path().parent_path();
+  command.view.mounts.insert(command.view.mounts.end(),
+                             {prefix / "lib", prefix / "include/oclgrind"});
+  command.job.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
+                                  {"OCLGRIND_NUM_THREADS", "1"},
+                                  {"OCLGRIND_LOCAL_MEM_SIZE", "65536"},
+                                  {"OCLGRIND_MAX_ERRORS", "1000"}});
+}
+
+}  // namespace
+
+std::vector<DefectReport> RunLog::defect_reports() const {
+  std::vector<DefectReport> all;
+  for (const protocol::Event& event : trace) {
+    if (event.kind != protocol::EventKind::defect) continue;
+    if (auto defect = protocol::decode<protocol::Defect>(event.text)) {
+      all.push_back({*std::move(defect), event.site.stack});
+    }
+  }
+  return all;
+}
+
+std::optional<DefectReport> RunLog::defect_report(protocol::DefectKind kind) const {
+  for (DefectReport& one : defect_reports()) {
+    if (one.defect.kind == kind) return std::move(one);
+  }
+  return std::nullopt;
+}
+
+std::optional<protocol::Profile> RunLog::reported_profile() const {
+  for (const protocol::Event& event : trace | std::views::reverse) {
+    if (event.kind == protocol::EventKind::profile)
+      return protocol::decode<protocol::Profile>(event.text);
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> find_oclgrind() {
+  const auto program = find_program("oclgrind");
+  if (!program) return std::nullopt;
+  const fs::path library = program->parent_path().parent_path() / "lib/oclgrind/liboclgrind-rt.so";
+  return fs::exists(library) ? std::optional(library) : std::nullopt;
+}
+
+void preload(sandbox::Command& command, const fs::path& library) {
+  const std::string copy = gpulab_folder + library.filename().string();
+  command.job.files[copy] = read_file(library);
+  add_preload(command, "./" + copy);
+}
+
+sandbox::Command instrumented_command(const Toolchain& toolchain, const Program& program,
+                                      protocol::Plan& plan, Timed timed) {
+  const bool debug = program.build_type == BuildType::debug;
+  const course::Backend& backend = toolchain.backend();
+  const Installation& installation = toolchain.host().installation;
+  sandbox::Command command = toolchain.command(program.files, timed, program.build_type);
+  plan.use_gpu = toolchain.device().kind == course::DeviceKind::gpu;
+  plan.simulation.checks |= debug;
+  plan.simulation.on = backend.runs_on(course::DeviceKind::simulator) &&
+                       (plan.simulation.on || plan.simulation.checks || toolchain.is_simulated());
+
+  preload(command, installation.interposer());
+  if (plan.simulation.on) {
+    preload(command, installation.simulator());
+    command.view.devices.clear();
+    command.job.environment.erase("CUDA_VISIBLE_DEVICES");
+  }
+  if (!debug) return command;
+  add_sanitizers(command);
+  if (const auto oclgrind = backend.uses_oclgrind ? find_oclgrind() : std::nullopt) {
+    add_oclgrind(command, *oclgrind);
+  }
+  return command;
+}
+
+protocol::Trace read_trace(int descriptor, std::uint64_t from) {
+  const std::string bytes = protocol::read_from(descriptor, from, largest_trace_bytes);
+  protocol::Trace trace;
+  std::string_view rest = bytes;
+  while (auto event = protocol::take<protocol::Event>(rest)) {
+    trace.push_back(*std::move(event));
+    if (trace.size() == most_events) break;
+  }
+  return trace;
+}
+
+}  // namespace gpulab::execution

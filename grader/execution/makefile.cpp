@@ -1,0 +1,73 @@
+#include "execution/makefile.hpp"
+
+#include <fmt/format.h>
+
+#include "course/build_files.hpp"
+#include "submission/names.hpp"
+#include "submission/submission.hpp"
+#include "support/display.hpp"
+
+namespace gpulab::execution {
+namespace {
+
+// Of "Makefile" and "Makefile.txt", the first.
+std::optional<std::string> top_makefile(const FileSet& sources) {
+  std::optional<std::string> best;
+  for (const auto& [name, content] : sources) {
+    if (contains(name, "/") || !submission::is_makefile(name)) continue;
+    if (!best || name.size() < best->size()) best = name;
+  }
+  return best;
+}
+
+void add_stand_ins(FileSet& files, const std::string& names, const std::string& compiler) {
+  for (const std::string& name : split(names)) {
+    files[fmt::format("{}bin/{}", gpulab_folder, name)] = fmt::format(
+        "#!/bin/sh\nexec sh \"$GPULAB_OWN/driver/stand_in.sh\" {} \"$@\"\n", shell_quote(compiler));
+  }
+}
+
+}  // namespace
+
+Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
+                              const FileSet& sources, const std::string& name,
+                              const std::string& link_flags) {
+  const course::Backend& backend = toolchain.backend();
+  const auto makefile = top_makefile(sources);
+  if (!makefile) {
+    Compilation plain =
+        compilation_of(toolchain, build_type, sources,
+                       submission::translation_units(sources, backend.source_extensions));
+    // g++ would take C for C++, in which `int* p = malloc(n)` is an error. nvcc tells them apart.
+    if (course::is_all_c(sources, backend) && !backend.runs_on(course::DeviceKind::simulator)) {
+      std::erase_if(plain.arguments,
+                    [](const std::string& flag) { return flag.starts_with("-std="); });
+      plain.arguments.insert(plain.arguments.begin(), {"-x", "c"});
+    }
+    append(plain.arguments, link_flags);
+    return plain;
+  }
+
+  Compilation compilation{.arguments = {".gpulab/driver/make.sh", name, *makefile},
+                          .files = sdk_files(toolchain.host().installation),
+                          .products = {program_file},
+                          .is_script = true};
+  compilation.files.insert(sources.begin(), sources.end());
+  const std::string compiler = toolchain.compiler().program();
+  const course::MakeRules& rules = backend.make;
+  add_stand_ins(compilation.files, "g++ c++ clang++ " + backend.compiler.name, compiler);
+  add_stand_ins(compilation.files, "gcc cc clang",
+                rules.c_compiler.empty() ? compiler : rules.c_compiler);
+
+  // The language is the Makefile's to choose.
+  std::vector<std::string> flags = toolchain.compile_flags(build_type);
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-std="); });
+  append(flags, rules.flags);
+  compilation.files[fmt::format("{}make.settings", gpulab_folder)] =
+      fmt::format("flags={}\nlink={}\ndropped={}\ndropped_with_value={}\n",
+                  shell_quote(fmt::format("{}", fmt::join(flags, " "))), shell_quote(link_flags),
+                  shell_quote(rules.dropped), shell_quote(rules.dropped_with_value));
+  return compilation;
+}
+
+}  // namespace gpulab::execution

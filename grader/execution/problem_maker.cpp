@@ -1,0 +1,115 @@
+#include "execution/problem_maker.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <future>
+
+#include "execution/compiler.hpp"
+#include "protocol/wire.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+#include "support/hash.hpp"
+
+namespace gpulab::execution {
+
+namespace {
+
+// Other threads keep their working directory. A container may forbid that; then this one keeps it
+// too, which is why the hosts' bundles start gpulab in the course's folder.
+void run_in_folder(const fs::path& folder, const std::function<void()>& work) {
+  std::async(std::launch::async, [&] {
+    if (::unshare(CLONE_FS) == 0) checked(::chdir(folder.c_str()), "entering the course's folder");
+    work();
+  }).get();
+}
+
+}  // namespace
+
+FileSet assignment_files(const course::Assignment& assignment) {
+  FileSet files = read_folder(assignment.folder, place_of(assignment, assignment.folder / ""));
+  // So that a change of rubric or wording compiles nothing again.
+  std::erase_if(files, [](const auto& file) {
+    return file.first.ends_with(".xml") || file.first.ends_with(".md") ||
+           file.first.ends_with(".html") || file.first.ends_with("_test.cpp");
+  });
+  for (const auto& [file, source] : assignment.generated)
+    files[place_of(assignment, file)] = source;
+  return files;
+}
+
+std::string place_of(const course::Assignment& assignment, const fs::path& file) {
+  return fmt::format("{}assignment/{}", gpulab_folder,
+                     file.string().substr((assignment.folder / "").string().size()));
+}
+
+std::string digest_of_problems(const course::Assignment& assignment) {
+  FileSet files = assignment_files(assignment);
+  std::erase_if(files, [](const auto& file) { return file.first.ends_with(".svg"); });
+  if (fs::is_directory(assignment.datasets())) files.merge(read_folder(assignment.datasets()));
+  return digest(assignment.canonical_text + protocol::encode(files));
+}
+
+ProblemMaker::ProblemMaker(const HostContext& host, const course::Assignment& assignment)
+    : course_root_(fs::absolute(assignment.course_root())), tolerances_(assignment.tolerances) {
+  // Without unique symbols the library can be unloaded, and another loaded under the same name.
+  Compilation compilation{
+      split("-std=c++20 -O3 -shared -fPIC -fno-gnu-unique -I.gpulab -o plugin.so"),
+      sdk_files(host.installation),
+      {"plugin.so"}};
+  compilation.files.merge(assignment_files(assignment));
+  for (const fs::path& source : assignment.plugin_sources) {
+    compilation.arguments.push_back(place_of(assignment, source));
+  }
+
+  const Compiler compiler(host, {"g++", {}, "sudo apt-get install g++"});
+  try {
+    file_ = memory_file(
+        compiler.run_cached(compilation, fmt::format("the {} lab's checker", assignment.id))
+            .at("plugin.so"));
+  } catch (const GraderError& error) {
+    throw UsageError(replace_all(error.what(), place_of(assignment, assignment.folder / ""),
+                                 (assignment.folder / "").string()));
+  }
+  library_.reset(::dlopen(fmt::format("/proc/self/fd/{}", file_.get()).c_str(), RTLD_NOW));
+  if (library_) {
+    make_ = reinterpret_cast<plugin::MakeProblem*>(::dlsym(library_.get(), "gpulab_make_problem"));
+  }
+  if (make_ == nullptr) {
+    throw UsageError(
+        fmt::format("The plug-in of {} does not load: {}.\n  To fix it: list all its sources in "
+                    "<code plugin=\"…\">, and define gpulab_make_problem in one.",
+                    assignment.folder.string(), ::dlerror()));
+  }
+}
+
+std::unique_ptr<plugin::Problem> ProblemMaker::make_in(const fs::path& folder,
+                                                       const course::Case& test_case,
+                                                       plugin::Seed seed,
+                                                       double tolerance_share) const {
+  std::map<std::string, double> tolerances = tolerances_;
+  for (auto& [name, value] : tolerances) value *= tolerance_share;
+  plugin::Parameters parameters(test_case.shape.values(), std::move(tolerances));
+  std::unique_ptr<plugin::Problem> problem;
+  try {
+    run_in_folder(folder, [&] { make_(parameters, seed, problem); });
+    if (const auto name = parameters.name_never_asked_for()) {
+      throw std::invalid_argument(
+          fmt::format("this lab has no {}: remove it, or check its spelling", *name));
+    }
+    if (!problem) {
+      throw std::invalid_argument(
+          "the plug-in made no problem: gpulab_make_problem must set its last argument");
+    }
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(printable(fmt::format("{}: in the shape {}, {}.", test_case.origin,
+                                           test_case.shape.text(), error.what())));
+  }
+  return problem;
+}
+
+void ProblemMaker::Unload::operator()(void* library) const { ::dlclose(library); }
+
+}  // namespace gpulab::execution

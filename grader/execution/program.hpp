@@ -1,0 +1,40 @@
+// A built program, and what building one takes whether or not it has the driver.
+#pragma once
+
+#include "execution/toolchain.hpp"
+
+namespace gpulab::execution {
+
+// What a run's working directory starts with: the sources, program_file, and perhaps kernels that
+// an earlier run on public input has compiled.
+struct Program {
+  FileSet files;
+  BuildType build_type = BuildType::optimised;
+};
+
+struct Build {
+  std::optional<Program> program;
+  protocol::Ending ending;
+  std::string log;
+  double limit_seconds = 0;
+};
+
+struct Builds {
+  Build optimised;
+  std::optional<Build> debug;  // If it was asked for, and the other had not failed by then.
+};
+
+// Makes the two at once.
+Builds build_both(const HostContext& host, bool with_debug,
+                  const std::function<Build(BuildType)>& build);
+
+void append(std::vector<std::string>& arguments, const std::string& words);
+
+// Compiles `units`, which are among `sources`, into program_file. Link flags can still be appended.
+Compilation compilation_of(const Toolchain& toolchain, BuildType build_type, const FileSet& sources,
+                           const std::vector<std::string>& units);
+
+Build build_program(const Toolchain& toolchain, BuildType build_type, const FileSet& sources,
+                    const Compilation& compilation);
+
+}  // namespace gpulab::execution

@@ -1,0 +1,95 @@
+#include "execution/runner.hpp"
+
+#include "execution/function_session.hpp"
+#include "execution/whole_program_session.hpp"
+
+namespace gpulab::execution {
+
+CaseRun Runner::attempt(const course::Case& test_case, plugin::Seed seed) {
+  return attempt(*builder_->problems().make(test_case, seed), test_case);
+}
+
+CaseRun Runner::attempt(plugin::Problem& problem, const course::Case& test_case) {
+  await_setup();
+  load(problem);
+  CaseRun attempt = call(test_case);
+  judge(attempt, problem);
+  return attempt;
+}
+
+CaseRun Runner::run(const plugin::Problem& problem, const course::Case& test_case) {
+  await_setup();
+  load(problem);
+  CaseRun attempt = call(test_case);
+  if (session_) attempt.outputs = session_->unload();
+  return attempt;
+}
+
+void Runner::start() {
+  if (session_) return;
+  if (builder_->assignment().program) {
+    session_ = std::make_unique<WholeProgramSession>(*builder_, program_, plan_);
+  } else {
+    session_ = std::make_unique<FunctionSession>(*builder_, program_, plan_);
+  }
+}
+
+void Runner::await_setup() {
+  start();
+  if (session_ && !setup_) setup_ = session_->await_setup();
+}
+
+void Runner::load(const plugin::Problem& problem) {
+  if (session_) session_->load(problem);
+}
+
+CaseRun Runner::call(const course::Case& test_case) {
+  if (!session_ || !setup_) throw std::logic_error("a call came before its setup");
+  CaseRun attempt{.phase = protocol::Phase::setup, .step = *setup_};
+  session_->set_budget(test_case);
+  if (attempt.step.succeeded()) attempt = {.step = session_->call(test_case.size)};
+  attempt.log = session_->take_log();
+  if (!attempt.step.succeeded()) end_session();
+  return attempt;
+}
+
+bool Runner::has_output(const plugin::Arrays& outputs) const {
+  return session_ && session_->holds(outputs);
+}
+
+plugin::Arrays Runner::judge(CaseRun& called, plugin::Problem& problem) {
+  if (!session_) return {};
+  called.outputs = session_->unload();
+  plugin::Arrays arrays = std::exchange(called.outputs.arrays, {});
+  called.mismatch = problem.check(arrays);
+  if (called.mismatch) {
+    // The simulator does queued work only when it is waited for.
+    called.outputs.changed_late |= called.log.profile().work_left;
+    end_session();
+  }
+  return arrays;
+}
+
+std::optional<CaseRun> Runner::finish() {
+  if (!session_) return std::nullopt;
+  CaseRun attempt{protocol::Phase::teardown, session_->teardown()};
+  attempt.log = session_->take_log();
+  end_session();
+  return attempt;
+}
+
+const Program& Runner::warmed_program() {
+  end_session();
+  return program_;
+}
+
+void Runner::end_session() {
+  if (!session_) return;
+  FileSet kernels = session_->take_kernel_cache();
+  session_.reset();
+  setup_.reset();
+  // Only a back end that needs it may carry files from one process to the next.
+  if (builder_->backend().keeps_cache) replace_kernel_cache(program_.files, std::move(kernels));
+}
+
+}  // namespace gpulab::execution

@@ -1,0 +1,88 @@
+#include "execution/session.hpp"
+
+#include <csignal>
+
+#include "protocol/channel.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::execution {
+namespace {
+
+// How much longer a debug build may take.
+constexpr double sanitizer_slowdown = 5;
+constexpr double oclgrind_slowdown = 30;
+// Several times what the slowest instructions take with every checker on.
+constexpr double seconds_per_instruction = 1e-6;
+
+std::uint64_t mebibytes(double count) { return static_cast<std::uint64_t>(count * 1024 * 1024); }
+
+}  // namespace
+
+Session::Session(const LabBuilder& builder, const Program& program, protocol::Plan plan)
+    : builder_(&builder), plan_(std::move(plan)), build_type_(program.build_type) {
+  if (!is_timed()) plan_.host_allocation_bytes = builder.backend().host_allocation_bytes;
+  plan_.own_main = builder.assignment().program.has_value();
+  command_ = instrumented_command(builder.toolchain(), program, plan_,
+                                  is_timed() ? Timed::yes : Timed::no);
+  command_.descriptors = {{protocol::plan_descriptor, plan_file_.get()}};
+
+  const course::Limits& limits = builder.assignment().limits;
+  protocol::Job& job = command_.job;
+  job.collect = {kernel_cache_folder};
+  job.limits.memory_bytes = mebibytes(limits.memory_mib);
+  // The simulator keeps the device's memory, and every checker much more, on the host.
+  if (plan_.simulation.on || build_type_ == BuildType::debug) job.limits.memory_bytes *= 4;
+  job.limits.disk_bytes = mebibytes(limits.disk_mib);
+  job.limits.threads = static_cast<std::uint32_t>(limits.threads);
+}
+
+protocol::Budget Session::allow(course::SizeClass size) {
+  return allow(
+      time_share_ * builder_->assignment().limits.call_seconds.at(static_cast<std::size_t>(size)),
+      size);
+}
+
+// The wall limit is only a backstop, for a program that waits without working. The simulator counts
+// instructions in kernels, and times the host code apart.
+protocol::Budget Session::allow(double seconds, course::SizeClass size) {
+  const course::Limits& limits = builder_->assignment().limits;
+  const bool debug = build_type_ == BuildType::debug;
+  const double slowdown = !debug                              ? 1
+                          : builder_->backend().uses_oclgrind ? oclgrind_slowdown
+                                                              : sanitizer_slowdown;
+  const double cpu_seconds = (seconds * slowdown) + builder_->backend().warm_up_seconds;
+  const protocol::Budget stated{
+      cpu_seconds, (2 * cpu_seconds) + 1,
+      static_cast<std::uint64_t>(limits.output_kib * 1024) + (debug ? 1U << 20U : 0)};
+  backstop_ = stated;
+  if (protocol::Simulation& simulation = plan_.simulation; simulation.on) {
+    const double instructions =
+        instruction_budget_.value_or(limits.call_instructions.at(static_cast<std::size_t>(size)));
+    simulation.budget = static_cast<std::uint64_t>(instructions);
+    simulation.host_cpu_seconds = stated.cpu_seconds;
+    simulation.host_wall_seconds = stated.wall_seconds;
+    backstop_.cpu_seconds += instructions * seconds_per_instruction;
+    backstop_.wall_seconds += 2 * instructions * seconds_per_instruction;
+  }
+  const std::string plan = protocol::encode(plan_);
+  checked(::pwrite(plan_file_.get(), plan.data(), plan.size(), 0), "writing a plan");
+  return stated;
+}
+
+std::optional<protocol::Ending> Session::as_stated(
+    const std::optional<protocol::Ending>& ending) const {
+  if (!ending || !plan_.simulation.on || ending->cause != protocol::Cause::signalled) return ending;
+  if (ending->code == SIGXCPU) return protocol::Ending{protocol::Cause::cpu_limit};
+  return ending->code == SIGALRM ? protocol::Ending{protocol::Cause::wall_limit} : ending;
+}
+
+void replace_kernel_cache(FileSet& files, FileSet kernels) {
+  std::erase_if(files,
+                [](const auto& file) { return file.first.starts_with(kernel_cache_folder); });
+  std::size_t size_bytes = 0;
+  for (const auto& [name, content] : kernels) size_bytes += content.size();
+  constexpr std::size_t largest_cache_bytes = 32U << 20U;
+  if (size_bytes <= largest_cache_bytes && kernels.size() <= 2000) files.merge(kernels);
+}
+
+}  // namespace gpulab::execution

@@ -1,0 +1,27 @@
+// Builds and runs a program that has its own `main`.
+#pragma once
+
+#include "execution/runner.hpp"
+#include "submission/standalone_sources.hpp"
+
+namespace gpulab::execution {
+
+Build build_standalone(const Toolchain& toolchain, const submission::StandaloneSources& standalone,
+                       BuildType build_type, const std::string& flags);
+
+enum class OutputMode : bool { recorded, passed_through };
+
+struct StandaloneRun {
+  std::vector<std::string> arguments;
+  FileSet data;  // Beside the sources in its working directory.
+  protocol::Plan plan;
+  protocol::Budget budget;
+  OutputMode output_mode =
+      OutputMode::recorded;  // Passed through, it has gpulab's own stdin, stdout and stderr.
+};
+
+// The attempt has ended, and has no outputs. `written` gets the files that it made or changed.
+CaseRun run_standalone(const Toolchain& toolchain, const Program& program, StandaloneRun run,
+                       FileSet* written = nullptr);
+
+}  // namespace gpulab::execution

@@ -1,0 +1,230 @@
+#include "execution/timing.hpp"
+
+#include <chrono>
+#include <numeric>
+#include <ranges>
+
+#include "execution/cores.hpp"
+#include "support/hash.hpp"
+#include "support/parallel.hpp"
+
+namespace gpulab::execution {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+bool is_enough(const std::vector<double>& candidate, const std::vector<double>& pace,
+               const StoppingRule& rule, double own_seconds, double all_seconds) {
+  const std::size_t rounds = candidate.size();
+  if (rounds >= rule.most_rounds || (rounds >= 3 && own_seconds > rule.most_seconds)) return true;
+  return rounds >= rule.least_rounds &&
+         (all_seconds > rule.enough_seconds ||
+          ratio_interval(candidate, pace).relative_half_width() <= rule.tight);
+}
+
+bool is_hopeless(const std::vector<double>& candidate, std::span<const std::vector<double>> timings,
+                 const StoppingRule& rule) {
+  return candidate.size() >= 3 && !timings.empty() &&
+         std::ranges::all_of(timings, [&](const std::vector<double>& pace) {
+           return std::ranges::min(candidate) > rule.hopeless * std::ranges::max(pace);
+         });
+}
+
+// Tests the cores between rounds, while every timed program is stopped.
+class CoreMonitor {
+ public:
+  explicit CoreMonitor(unsigned cores) : cores_(cores) { test(); }
+
+  void test_if_due() {
+    if (seconds_since(last_) > 0.5) test();
+  }
+
+  void test() {
+    ++tests_;
+    if (is_any_core_busy(cores_)) ++busy_;
+    last_ = Clock::now();
+  }
+
+  // A median stands up to a few disturbed rounds.
+  [[nodiscard]] bool was_busy() const { return 4 * busy_ > tests_; }
+
+ private:
+  unsigned cores_;
+  unsigned tests_ = 0;
+  unsigned busy_ = 0;
+  Clock::time_point last_;
+};
+
+}  // namespace
+
+InterleavedTimer::InterleavedTimer(const LabBuilder& builder, const sandbox::MachineLock& lock,
+                                   const std::vector<Program>& programs, protocol::Watch watch,
+                                   std::size_t candidates)
+    : builder_(&builder), alone_(lock.held()), candidates_(candidates), kernels_(programs.size()) {
+  for (const Program& program : programs)
+    runners_.emplace_back(builder, program, protocol::Plan{watch});
+}
+
+void InterleavedTimer::prepare(const course::Case& timed) {
+  failure_.reset();
+  dropped_.clear();
+  running_.resize(runners_.size());
+  std::iota(running_.begin(), running_.end(), 0);
+  for (Runner& runner : runners_) runner.start();
+  // The pace-setters first: a wait for a slow entrant would count against their time limits.
+  for (Runner& runner : runners_ | std::views::reverse) runner.await_setup();
+  next_ = new_input(timed);
+}
+
+InterleavedTimer::Input InterleavedTimer::new_input(const course::Case& timed) const {
+  const plugin::Seed seed{random_number()};
+  return {seed, builder_->problems().make(timed, seed)};
+}
+
+bool InterleavedTimer::goes_on() const {
+  return !failure_ && !running_.empty() && running_.front() < candidates_;
+}
+
+// Copying and checking take far longer than a GPU does. So they are done on all cores, but never
+// while a call is on the clock.
+InterleavedTimer::Attempts InterleavedTimer::round(const course::Case& timed) {
+  if (!goes_on()) return {};
+  const Input input = std::move(next_);
+  parallel_for(running_.size(), available_cores(),
+               [&](std::size_t i) { runners_[running_[i]].load(*input.problem); });
+  Attempts attempts;
+  ++first_;  // Nobody always goes first.
+  for (std::size_t turn = 0; turn < running_.size(); ++turn) {
+    const std::size_t i = running_[(first_ + turn) % running_.size()];
+    attempts[i] = runners_[i].call(timed);
+  }
+  for (const auto& [i, attempt] : attempts) {
+    std::ranges::copy_if(
+        attempt.log.trace, std::back_inserter(kernels_[i]),
+        [](const protocol::Event& event) { return event.kind == protocol::EventKind::kernel; });
+  }
+  auto making = std::async(std::launch::async, [&] { return new_input(timed); });
+  check_answers(*input.problem, attempts);
+  next_ = making.get();
+
+  for (auto& [i, attempt] : attempts) {
+    if (attempt.passed()) continue;
+    if (candidates_ == 1 || i >= candidates_) {
+      failure_ = {i, std::move(attempt), input.seed};
+      return {};
+    }
+    std::erase(running_, i);
+    dropped_.push_back(i);
+  }
+  for (const std::size_t i : dropped_) attempts.erase(i);
+  return attempts;
+}
+
+// An answer that is the same, byte for byte, as one that is right needs no check of its own.
+void InterleavedTimer::check_answers(plugin::Problem& problem, Attempts& attempts) {
+  const std::size_t last = running_.back();
+  const plugin::Arrays right = runners_[last].judge(attempts[last], problem);
+  std::vector<std::atomic<bool>> same(running_.size() - 1);
+  if (attempts[last].passed()) {
+    parallel_for(same.size(), available_cores(),
+                 [&](std::size_t i) { same[i] = runners_[running_[i]].has_output(right); });
+  }
+  for (std::size_t i = 0; i < same.size(); ++i) {
+    if (!same[i]) runners_[running_[i]].judge(attempts[running_[i]], problem);
+  }
+}
+
+Series InterleavedTimer::time(const course::Case& timed, const StoppingRule& rule) {
+  builder_->host().progress("Timing " + timed.shape.text());
+  prepare(timed);
+  round(timed);
+  round(timed);
+  Series series{.seconds = std::vector<std::vector<double>>(runners_.size())};
+  CoreMonitor monitor(builder_->toolchain().cores());
+  const std::vector<double>& pace = series.seconds[std::min(candidates_, runners_.size() - 1)];
+  std::vector<double> own_calls(candidates_);
+  double overhead = 0;  // Each entrant's share of all but the entrants' calls.
+  for (const auto start = Clock::now(); goes_on();) {
+    monitor.test_if_due();
+    const auto round_start = Clock::now();
+    double in_calls = 0;
+    double present = 0;
+    for (const auto& [i, attempt] : round(timed)) {
+      series.seconds[i].push_back(attempt.step.seconds);
+      if (i >= candidates_) continue;
+      own_calls[i] += attempt.step.seconds;
+      in_calls += attempt.step.seconds;
+      ++present;
+    }
+    overhead += (seconds_since(round_start) - in_calls) / std::max(present, 1.0);
+    std::erase_if(running_, [&](std::size_t i) {
+      return i < candidates_ &&
+             (is_hopeless(series.seconds[i], std::span(series.seconds).subspan(candidates_),
+                          rule) ||
+              is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
+                        seconds_since(start)));
+    });
+  }
+  for (const std::size_t i : dropped_) series.seconds[i].clear();
+  monitor.test();
+  series.failure = failure_;
+  series.kernels = kernels_;
+  series.machine_was_busy = !alone_ || monitor.was_busy();
+  return series;
+}
+
+DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_t rounds) {
+  builder_->host().progress("Timing kernels and copies");
+  prepare(timed);
+  round(timed);  // It warms up, and includes what setup() ran.
+
+  std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(runners_.size());
+  std::string obstacle;
+  for (; rounds > 0; --rounds) {
+    for (const auto& [i, attempt] : round(timed)) {
+      for (const protocol::Event& event : attempt.log.trace) {
+        if (event.kind == protocol::EventKind::untraced && i >= candidates_) obstacle = event.text;
+        seconds[i][event.kind].push_back(static_cast<double>(event.value) / 1e9);
+      }
+    }
+  }
+  for (const std::size_t i : dropped_) seconds[i].clear();
+  DeviceTimes times(runners_.size());
+  for (std::size_t i = 0; i < times.size() && !failure_; ++i) {
+    if (!seconds[i].contains(protocol::EventKind::kernel_time)) continue;
+    times[i] = {median_interval(seconds[i][protocol::EventKind::kernel_time]).median,
+                median_interval(seconds[i][protocol::EventKind::copy_time]).median};
+  }
+  if (failure_) obstacle = "a reference failed while it was traced";
+  return {times, obstacle};
+}
+
+Series time_programs(const LabBuilder& builder, const std::vector<Program>& programs,
+                     const course::Case& timed, const StoppingRule& rule) {
+  const auto lock = builder.host().lock_machine(sandbox::Use::alone);
+  const QuietCores quiet(builder.toolchain().cores(), rule.patience);
+  return InterleavedTimer(builder, lock, programs, protocol::Watch::nothing).time(timed, rule);
+}
+
+DeviceSeries measure_device_times(const LabBuilder& builder, const std::vector<Program>& programs,
+                                  const course::Case& timed, std::size_t rounds) {
+  if (!builder.backend().offloads) return {DeviceTimes(programs.size())};
+  const auto lock = builder.host().lock_machine(sandbox::Use::alone);
+  const auto measure = [&](const std::vector<Program>& some) {
+    InterleavedTimer timer(builder, lock, some, protocol::Watch::device_time);
+    DeviceSeries series = timer.time_device(timed, rounds);
+    return std::pair(std::move(series), timer.has_failed(0));
+  };
+  for (int tries = 0; tries < 2; ++tries) {
+    if (auto [series, failed] = measure(programs); !failed || programs.size() == 1) return series;
+  }
+  DeviceSeries others = measure({programs.begin() + 1, programs.end()}).first;
+  others.times.insert(others.times.begin(), std::nullopt);
+  return others;
+}
+
+}  // namespace gpulab::execution

@@ -1,0 +1,72 @@
+// A back end on this machine: its compiler, the device that it will use, and how to run there.
+#pragma once
+
+#include "course/backend.hpp"
+#include "execution/compiler.hpp"
+
+namespace gpulab::execution {
+
+struct Device {
+  course::DeviceKind kind = course::DeviceKind::cpu;
+  std::string name;
+  std::string architecture;  // What {arch} stands for.
+  double peak_flops = 0;     // A second, in single precision and in theory; 0 if it is not known.
+  std::string id;
+  double peak_integer_instructions = 0;  // These two likewise.
+  double peak_bytes = 0;
+};
+
+enum class Timed : bool { no, yes };
+enum class BuildType : bool { optimised, debug };
+
+// Where a back end keeps the kernels that it compiles at run time.
+constexpr const char* kernel_cache_folder = ".gpulab/cache/";
+constexpr const char* program_file = ".gpulab/program";
+
+class Toolchain {
+ public:
+  // Asks the back end's probe, in the sandbox, what devices there are. Having none is no error yet,
+  // because code can still be compiled.
+  Toolchain(const HostContext& host, course::Backend backend,
+            std::optional<course::DeviceKind> wanted, unsigned cores);
+
+  [[nodiscard]] const course::Backend& backend() const { return backend_; }
+  [[nodiscard]] const Compiler& compiler() const { return compiler_; }
+  [[nodiscard]] bool has_device() const { return device_.has_value(); }
+  [[nodiscard]] const Device& device() const;  // Throws a GraderError that says how to get one.
+  // Those of its kind that a workshop's device_number chooses from.
+  [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
+  [[nodiscard]] const course::Backend::Device& device_rules() const;
+  [[nodiscard]] bool is_simulated() const {
+    return device_ && device_->kind == course::DeviceKind::simulator;
+  }
+  [[nodiscard]] const HostContext& host() const { return *host_; }
+  [[nodiscard]] unsigned cores() const { return cores_; }
+
+  [[nodiscard]] std::vector<std::string> compile_flags(
+      BuildType build_type = BuildType::optimised) const;
+
+  // Runs program_file, which must be among `files`.
+  [[nodiscard]] sandbox::Command command(FileSet files, Timed timed,
+                                         BuildType build_type = BuildType::optimised) const;
+
+  // Has the probe do real work on the device. Throws a GraderError if it cannot.
+  void try_device() const;
+
+ private:
+  [[nodiscard]] std::vector<std::string> optimised_flags(const course::Backend::Device& on) const;
+  [[nodiscard]] sandbox::Outcome run_probe(const course::Backend::Device& on,
+                                           const std::vector<std::string>& arguments) const;
+  [[nodiscard]] sandbox::Outcome list_devices(const course::Backend::Device& on) const;
+  [[nodiscard]] std::string expand(std::string text) const;
+
+  const HostContext* host_;
+  course::Backend backend_;
+  Compiler compiler_;
+  unsigned cores_;
+  std::vector<Device> devices_;
+  std::optional<Device> device_;
+  std::string why_no_device_;
+};
+
+}  // namespace gpulab::execution

@@ -21,26 +21,41 @@ add_module(support protocol fmt::fmt nlohmann_json::nlohmann_json PkgConfig::sod
 add_module(course support PkgConfig::tinyxml2)
 add_module(sandbox support)
 add_module(submission course)
-add_module(execution submission sandbox ${CMAKE_DL_LIBS})
-add_module(grading execution)
-add_module(report grading)
-add_module(classroom report date::date-tz ${CSV_LIBRARY})
-add_module(deploy report)
-
+add_module(model submission sandbox)
+add_module(scoring model)
+add_module(report model)
+add_module(execution model ${CMAKE_DL_LIBS})
+add_module(stages execution scoring report)
+add_module(jobs stages)
+add_module(authoring jobs)
+add_module(classroom jobs date::date-tz ${CSV_LIBRARY})
 target_include_directories(report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
+
+# Joins the files into one string literal, which C++ can #include as NAME.inc.
+function(embed name)
+  set(text "")
+  foreach(file ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} part)
+    string(APPEND text "${part}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endfunction()
+
 foreach(name report/page.html report/view.html report/view.js report/style.css
-             report/bench.html classroom/class.html classroom/similar.html)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
-  file(READ ${name} page)
-  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+             authoring/bench.html classroom/class.html classroom/similar.html)
+  embed(${name} ${name})
 endforeach()
+file(GLOB messages CONFIGURE_DEPENDS report/messages/*.txt)
+embed(report/messages ${messages})
+embed(docs/speed.md ../docs/speed.md)
 
 sources_of(cli sources)
 add_executable(gpulab ${sources})
-target_link_libraries(gpulab PRIVATE classroom deploy cxxopts::cxxopts)
+target_link_libraries(gpulab PRIVATE classroom authoring cxxopts::cxxopts)
 
 # These are slow to optimise, and no time is spent in them.
-foreach(name course report classroom deploy gpulab)
+foreach(name course model scoring report stages jobs authoring classroom gpulab)
   target_compile_options(${name} PRIVATE -O1)
 endforeach()
 

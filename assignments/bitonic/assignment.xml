@@ -96,6 +96,12 @@
     <scaling backend="mpi" unit="ranks" counts="1 2 4 8" shape="n=8388608"/>
   </performance>
 
+  <milestone title="Powers of two" groups="basic"/>
+  <milestone title="Stopping early" groups="steps"/>
+  <milestone title="Awkward sizes, edge values and large inputs" groups="awkward edge large"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <picture page="picture.html" shape="n=32"/>
 
   <backend name="cuda">
@@ -104,16 +110,19 @@
     <rung name="tuned"/>
     <baseline name="cub_merge"/>
     <baseline name="cub_radix"/>
+    <style name="plain"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>
     <rung name="handout"/>
+    <style name="plain"/>
   </backend>
   <backend name="openmp">
     <rung name="serial" folder="serial"/>
     <rung name="naive"/>
     <rung name="handout"/>
     <baseline name="std_sort"/>
+    <style name="plain"/>
   </backend>
   <backend name="mpi">
     <rung name="naive"/>

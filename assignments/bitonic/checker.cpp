@@ -6,6 +6,7 @@
 #include <random>
 
 #include "bitonic.hpp"
+#include "plugin/compare.hpp"
 
 namespace bitonic {
 namespace {
@@ -172,6 +173,20 @@ Diagnosis SortProblem::find_wrong_step(const Rerun& rerun) const {
   const std::string name = "k = " + to_string(step.k) + ", j = " + to_string(step.j);
   return {name, "The first wrong step is number " + to_string(wrong) + ": " + name + ".",
           advice_for(step)};
+}
+
+std::optional<gpulab::plugin::CaseText> SortProblem::as_text(
+    const gpulab::plugin::Arrays* outputs) {
+  using gpulab::plugin::table_text;
+  gpulab::plugin::CaseText text{{{"input.txt", table_text(keys(), 1)}},
+                                "{dir}/input.txt",
+                                table_text(right_answers().front(), 1),
+                                ""};
+  if (steps_ >= 0) text.arguments += " - " + to_string(steps_);
+  if (right_answers().size() > 1)
+    text.files["expected-in-flip-form.txt"] = table_text(right_answers().back(), 1);
+  if (outputs != nullptr) text.actual = table_text(outputs->at("output").as<std::int32_t>(), 1);
+  return text;
 }
 
 }  // namespace bitonic

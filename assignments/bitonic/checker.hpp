@@ -24,6 +24,8 @@ class SortProblem : public gpulab::plugin::Problem {
   gpulab::plugin::Arrays picture(const gpulab::plugin::Arrays& outputs,
                                  const gpulab::plugin::Rerun& rerun) override;
 
+  std::optional<gpulab::plugin::CaseText> as_text(const gpulab::plugin::Arrays* outputs) override;
+
  private:
   [[nodiscard]] std::span<const std::int32_t> keys() const {
     return inputs.at("input").as<std::int32_t>();

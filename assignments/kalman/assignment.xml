@@ -46,6 +46,11 @@
     <sweep device="simulator" shape="n=16384,batch=16|64|256|1024|4096|16384"/>
   </performance>
 
+  <milestone title="Round batches" groups="basic"/>
+  <milestone title="Awkward batches and large batches" groups="awkward large"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <backend name="cuda">
     <rung name="naive"/>
     <rung name="handout"/>

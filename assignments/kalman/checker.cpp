@@ -119,6 +119,33 @@ class UpdateProblem : public Problem {
     return {};
   }
 
+  std::optional<CaseText> as_text(const Arrays* outputs) override {
+    const auto row = [](const auto& track, const auto& more, int digits) {
+      std::vector<float> numbers;
+      const auto add = [&](const auto& part) {
+        for (const auto number : part)
+          numbers.push_back(static_cast<float>(number) + 0.0F);  // Adding 0 turns -0 into 0.
+      };
+      add(track.state);
+      add(track.covariance);
+      add(more);
+      return table_text(numbers, numbers.size(), digits);
+    };
+    CaseText text{{{"input.txt", ""}}, "{dir}/input.txt", "", ""};
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      const auto& [position, covariance] = hits_[i];
+      text.files["input.txt"] +=
+          row(tracks_[i],
+              std::array{position[0], position[1], covariance[0], covariance[1], covariance[2]}, 0);
+      const Answer right = right_answer(tracks_[i], hits_[i]);
+      text.expected += row(right.track, std::array{right.chi2}, 4);
+      if (outputs == nullptr) continue;
+      text.actual += row(outputs->at("updated").as<Track>()[i],
+                         std::array{outputs->at("chi2").as<float>()[i]}, 4);
+    }
+    return text;
+  }
+
  private:
   static Hit without_correlation(Hit hit) {
     hit.covariance[1] = 0;

@@ -2,14 +2,30 @@
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="k-d tree">
   <code header="kdtree.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp violations.cpp"
-        student-files="README.md tree.svg main.cpp ../lab_files.hpp"/>
+        student-files="README.md tree.svg main.cpp tree_text.hpp ../lab_files.hpp"/>
 
   <limits small-seconds="2" medium-seconds="5" large-seconds="15" memory-mib="2048" cores="4"/>
 
   <!-- A shape gives n, the leaf size (8 unless it says otherwise) and the kind of points (uniform in
        the unit square unless it says otherwise). A trivial case is right with the points in any order. -->
   <correctness>
-    <group name="basic" title="full trees" marks="16">
+    <!-- The first three groups are steps on the way to a full tree: no split, one, and three. -->
+    <group name="bounds" title="the bounds" marks="2">
+      <case shape="n=8,leaf=8" trivial="true"/>
+      <case shape="n=300,leaf=300" secret="true" trivial="true"/>
+    </group>
+
+    <group name="root" title="the root's split" marks="3">
+      <case shape="n=8,leaf=4"/>
+      <case shape="n=8192,leaf=4096" secret="true" size="medium"/>
+    </group>
+
+    <group name="level" title="the second level" marks="3">
+      <case shape="n=16,leaf=4"/>
+      <case shape="n=8192,leaf=2048" secret="true" size="medium"/>
+    </group>
+
+    <group name="basic" title="full trees" marks="8">
       <case shape="n=8,leaf=2"/>
       <case shape="n=1024,leaf=8"/>
       <case shape="n=64,leaf=4" secret="true"/>
@@ -22,7 +38,7 @@
       <case shape="n=1" trivial="true"/>
       <case shape="n=13,leaf=3"/>
       <case shape="n=100,leaf=1"/>
-      <case shape="n=8,leaf=8" secret="true" trivial="true"/>
+      <case shape="n=7,leaf=7" secret="true" trivial="true"/>
       <case shape="n=9,leaf=8" secret="true"/>
       <case shape="n=2101,leaf=65"/>
       <case shape="n=10001,leaf=2500" secret="true" size="medium"/>
@@ -59,7 +75,7 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" advice="Milestone 5 of the hand-out says how to get faster.">
+  <performance marks="20" advice="Milestone 7 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=4194304,leaf=8"/>
     <timed device="cpu" shape="n=524288,leaf=8"/>
     <timed device="cpu" backend="opencl" shape="n=65536,leaf=8"/>
@@ -68,6 +84,14 @@
     <sweep device="cpu simulator" shape="n=1024|4096|16384|65536,leaf=8"/>
   </performance>
 
+  <milestone title="The bounds" groups="bounds"/>
+  <milestone title="The root's split" groups="root"/>
+  <milestone title="The second level" groups="level"/>
+  <milestone title="Full trees" groups="basic"/>
+  <milestone title="Awkward sizes, awkward points and large inputs" groups="awkward edge large"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <picture page="picture.html" shape="n=200,leaf=4,points=clusters"/>
 
   <backend name="cuda">
@@ -75,6 +99,7 @@
     <rung name="handout"/>
     <rung name="tuned"/>
     <style name="host_recursion"/>
+    <style name="plain"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>
@@ -85,5 +110,6 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <style name="by_levels"/>
+    <style name="plain"/>
   </backend>
 </assignment>

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
+
+#include "plugin/compare.hpp"
+#include "tree_text.hpp"
 
 namespace kdtree {
 namespace {
@@ -76,6 +80,21 @@ class Walk {
   std::optional<Violation> violation_;
 };
 
+// Builds one right subtree, for `gpulab check --save`.
+void build_subtree(const Tree& tree, const Place& place, std::span<KdNode> nodes,
+                   std::span<std::uint32_t> order) {
+  if (place.count <= tree.leaf_size) {
+    nodes[place.node] = lab::leaf_node(place.count, place.start);
+    return;
+  }
+  const auto coordinate = [&](std::uint32_t i) { return lab::along(tree.points[i], place.axis()); };
+  std::ranges::stable_sort(order.subspan(place.start, place.count), {}, coordinate);
+  const Place right = place.right(tree.leaf_size);
+  nodes[place.node] = lab::inner_node(coordinate(order[right.start]), place.axis(), right.node);
+  build_subtree(tree, place.left(), nodes, order);
+  build_subtree(tree, right, nodes, order);
+}
+
 }  // namespace
 
 TreeProblem::TreeProblem(const std::vector<Point>& points, std::uint32_t leaf_size) {
@@ -122,6 +141,30 @@ Arrays TreeProblem::picture(const Arrays& outputs, const gpulab::plugin::Rerun& 
   arrays["bad_node"] =
       Array::scalar(first_violation(outputs).value_or(Violation{}).node.value_or(UINT32_MAX));
   return arrays;
+}
+
+std::optional<gpulab::plugin::CaseText> TreeProblem::as_text(const Arrays* outputs) {
+  Tree tree{
+      inputs.at("points").as<Point>(), inputs.at("leaf_size").as<std::uint32_t>()[0], {}, {}, {}};
+  const Place root{.count = static_cast<std::uint32_t>(tree.points.size())};
+  std::vector<KdNode> nodes(lab::kd_node_count(root.count, tree.leaf_size));
+  std::vector<std::uint32_t> order(root.count);
+  std::iota(order.begin(), order.end(), 0);
+  build_subtree(tree, root, nodes, order);
+  tree.nodes = nodes;
+  tree.order = order;
+
+  gpulab::plugin::CaseText text{
+      {{"input.txt", gpulab::plugin::table_text(inputs.at("points").as<float>(), 2)}},
+      "{dir}/input.txt - " + std::to_string(tree.leaf_size),
+      lab::tree_text(Walk(tree).visit(root), nodes, order),
+      ""};
+  if (outputs != nullptr) {
+    text.actual =
+        lab::tree_text(outputs->at("bounds").as<Box>()[0], outputs->at("nodes").as<KdNode>(),
+                       outputs->at("order").as<std::uint32_t>());
+  }
+  return text;
 }
 
 }  // namespace kdtree

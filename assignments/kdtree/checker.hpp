@@ -1,7 +1,7 @@
 // Judges a tree by its rules, never against another tree: ties may fall either way.
 //
-// The shape depends only on the number of points and the leaf size. It is that shape which is
-// walked, so wrong links cannot lead the checker astray.
+// The layout of the nodes depends only on the number of points and the leaf size. The checker walks
+// that layout, and not the submission's links, so wrong links cannot mislead it.
 #pragma once
 
 #include "kdtree.hpp"
@@ -20,7 +20,7 @@ struct Tree {
   Box bounds;
 };
 
-// Where a node belongs in the right shape.
+// Where a node belongs in that layout.
 struct Place {
   std::uint32_t node = 0;
   std::uint32_t start = 0;  // In `order`.
@@ -56,6 +56,7 @@ class TreeProblem : public gpulab::plugin::Problem {
   std::optional<std::string> check(const Arrays& outputs) override;
   Diagnosis diagnose(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
   Arrays picture(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
+  std::optional<gpulab::plugin::CaseText> as_text(const Arrays* outputs) override;
   // Every level is a sort of its own for a naive solution.
   [[nodiscard]] std::size_t weight() const override { return 4 * total_bytes(); }
 

@@ -5,32 +5,12 @@
 // It writes the bounds, each node's two words, and each leaf's points in ascending order. The leaf
 // size is 2 unless given. With no OUTPUT, or "-", it prints. The grader does not use this file.
 #include <chrono>
-#include <iomanip>
-#include <sstream>
 
 #include "kdtree.hpp"
 #include "lab_files.hpp"
+#include "tree_text.hpp"
 
 namespace {
-
-std::string describe(KdNode node, const std::vector<std::uint32_t>& order) {
-  std::ostringstream text;
-  text << std::hex << std::setfill('0') << std::setw(8) << node.count << ' ' << std::setw(8)
-       << node.link << std::dec;
-  const std::size_t target = lab::target_of(node);
-  if (lab::axis_of(node) != lab::leaf_axis) {
-    text << "  " << std::string_view("xy?").at(lab::axis_of(node)) << " = " << node.position
-         << ", right " << target;
-  } else if (target + node.count > order.size()) {
-    text << "  a leaf that runs past the end of order";
-  } else {
-    std::vector<std::uint32_t> members(order.data() + target, order.data() + target + node.count);
-    std::ranges::sort(members);
-    text << "  leaf";
-    for (const std::uint32_t member : members) text << ' ' << member;
-  }
-  return text.str();
-}
 
 void run(const lab::Words& arguments) {
   const auto leaf_size =
@@ -56,13 +36,7 @@ void run(const lab::Words& arguments) {
   teardown();
   if (status != 0) throw std::runtime_error("build_kdtree() failed");
 
-  std::ostringstream text;
-  text << "bounds " << bounds.min.x << ' ' << bounds.min.y << ' ' << bounds.max.x << ' '
-       << bounds.max.y << '\n';
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    text << i << ' ' << describe(nodes[i], order) << '\n';
-  }
-  lab::write_text(arguments.size() > 1 ? arguments[1] : "-", text.str());
+  lab::write_text(arguments.size() > 1 ? arguments[1] : "-", lab::tree_text(bounds, nodes, order));
   std::cerr << n << " points in " << taken.count() << " ms\n";
 }
 

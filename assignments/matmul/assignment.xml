@@ -14,7 +14,7 @@
       <case shape="n=32" secret="true"/>
       <case shape="n=128" secret="true" size="medium"/>
     </group>
-    <group name="oblong" title="oblong matrices" marks="12">
+    <group name="oblong" title="rectangular matrices" marks="12">
       <case shape="m=32,n=64,k=96"/>
       <case shape="m=192,n=32,k=64" secret="true"/>
       <case shape="m=64,n=256,k=32" secret="true" size="medium"/>
@@ -49,7 +49,7 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" advice="Milestones 4 and 5 of the hand-out say how to get faster.">
+  <performance marks="20" advice="Milestone 4 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=4096"/>
     <timed device="gpu" backend="openmp-target" shape="n=3072"/>
     <timed device="gpu" backend="openacc" shape="n=3072"/>
@@ -58,6 +58,11 @@
     <sweep device="gpu" shape="n=256|512|1024|2048"/>
     <sweep device="cpu simulator" shape="n=128|256|384"/>
   </performance>
+
+  <milestone title="Square matrices" groups="basic"/>
+  <milestone title="Rectangular matrices, awkward sizes and large matrices" groups="oblong awkward large"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
 
   <picture page="picture.html" shape="m=75,n=139,k=43"/>
 

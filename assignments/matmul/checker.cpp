@@ -58,7 +58,8 @@ class ProductProblem : public Problem {
     for (std::size_t tile = 2; tile <= 128; tile *= 2) {
       if (k_ % tile == 0 || !is(sum(i, j, k_ / tile * tile))) continue;
       return {"short sum",
-              "That is the sum with its last " + std::to_string(k_ % tile) + " terms left out.",
+              "That is the sum with the last " + std::to_string(k_ % tile) + " of its " +
+                  std::to_string(k_) + " terms left out.",
               "k need not be a multiple of your tile. Take the last tile too, with zeros past its "
               "end."};
     }
@@ -86,6 +87,20 @@ class ProductProblem : public Problem {
             {"n", inputs.at("n")},
             {"right", Array::of(all_right)},
             {"verdicts", Array::of(verdicts)}};
+  }
+
+  std::optional<CaseText> as_text(const Arrays* outputs) override {
+    const auto file = [](std::span<const float> values, std::size_t rows, std::size_t columns) {
+      return values.empty() ? "empty " + number_text(rows) + " " + number_text(columns) + "\n"
+                            : table_text(values, columns);
+    };
+    CaseText text{{{"a.txt", file(a_, m_, k_)}, {"b.txt", file(b_, k_, n_)}},
+                  "{dir}/a.txt {dir}/b.txt",
+                  "",
+                  ""};
+    for (std::size_t i = 0; i < m_; ++i) text.expected += table_text(right_row(i), n_, 6);
+    if (outputs != nullptr) text.actual = table_text(outputs->at("c").as<float>(), n_, 6);
+    return text;
   }
 
   [[nodiscard]] std::size_t weight() const override { return total_bytes() + (m_ * n_ * k_ / 16); }

@@ -2,6 +2,7 @@
 //
 //   ./matmul [A B [OUTPUT]]
 //
+// A matrix with no elements is written as one line, such as "empty 0 5" for 0 rows and 5 columns.
 // With no OUTPUT, or "-", it prints. The grader does not use this file.
 #include <sstream>
 
@@ -21,6 +22,13 @@ Matrix read_matrix(const std::string& path) {
   std::size_t number = 0;
   for (const std::string& line : lab::lines_in(path)) {
     const lab::Row row{path + ":" + std::to_string(++number), lab::cells_of(line)};
+    if (matrix.rows == 0 && row.cells.size() == 3 && row.cells[0] == "empty") {
+      matrix = {row.at<std::uint32_t>(1), row.at<std::uint32_t>(2), {}};
+      if (std::min(matrix.rows, matrix.columns) == 0 &&
+          std::max(matrix.rows, matrix.columns) <= 131072)
+        return matrix;
+      throw std::runtime_error(row.place + ": one size must be 0, and the other at most 131,072");
+    }
     const bool is_title =
         matrix.rows == 0 && std::ranges::none_of(row.cells, lab::starts_like_a_number);
     if (row.cells.empty() || row.cells[0].starts_with('#') || is_title) continue;

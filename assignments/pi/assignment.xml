@@ -3,7 +3,7 @@
 <assignment format="1" title="Monte-Carlo pi">
   <code header="pi.hpp" adapter="adapter.cpp"
         plugin="generator.cpp checker.cpp diagnosis.cpp reduction.cpp"
-        student-files="README.md reduction.svg main.cpp ../lab_files.hpp"/>
+        student-files="README.md reduction.svg main.cpp estimate_text.hpp ../lab_files.hpp"/>
 
   <limits small-seconds="2" medium-seconds="5" large-seconds="120" memory-mib="2048" cores="4"/>
 
@@ -67,6 +67,12 @@
     <sweep device="cpu simulator" shape="blocks=2|8|32|128,threads=256,points=256"/>
   </performance>
 
+  <milestone title="Powers of two" groups="basic" rules="no-block-reduction"/>
+  <milestone title="Any block size" groups="threads"/>
+  <milestone title="Awkward counts and many points" groups="counts large"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <picture page="picture.html" shape="blocks=4096,threads=32,points=16"/>
 
   <backend name="cuda">
@@ -76,6 +82,7 @@
     <style name="curand_states"/>
     <style name="shuffles"/>
     <baseline name="curand4"/>
+    <style name="plain"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>
@@ -85,5 +92,6 @@
     <rung name="serial" folder="serial"/>
     <rung name="naive"/>
     <rung name="handout"/>
+    <style name="plain"/>
   </backend>
 </assignment>

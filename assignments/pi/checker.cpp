@@ -1,7 +1,11 @@
 #include "checker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+
+#include "estimate_text.hpp"
+#include "plugin/compare.hpp"
 
 namespace pi {
 namespace {
@@ -92,6 +96,26 @@ Arrays CountProblem::picture(const Arrays& outputs, const gpulab::plugin::Rerun&
   arrays["block_hits"] = outputs.at("block_hits");
   arrays["wrong_blocks"] = Array::of(wrong_blocks(arrays["block_hits"].as<std::uint32_t>()));
   return arrays;
+}
+
+std::optional<gpulab::plugin::CaseText> CountProblem::as_text(const Arrays* outputs) {
+  std::vector<std::uint32_t> counts(draw_.blocks);
+  std::uint64_t total = 0;
+  for (std::uint32_t block = 0; block < draw_.blocks; ++block)
+    total += counts[block] = draw_.block_hits(block);
+  const std::array<std::uint64_t, 4> row{draw_.seed, draw_.blocks, draw_.threads, draw_.points};
+  gpulab::plugin::CaseText text{
+      {{"input.txt", "seed blocks threads points\n" + gpulab::plugin::table_text(row, row.size())},
+       {"expected-blocks.txt", gpulab::plugin::table_text(counts, 1)}},
+      "{dir}/input.txt",
+      lab::estimate_text(total, draw_.all_points(), counts),
+      ""};
+  if (outputs == nullptr) return text;
+  const auto own_counts = outputs->at("block_hits").as<std::uint32_t>();
+  text.files["yours-blocks.txt"] = gpulab::plugin::table_text(own_counts, 1);
+  text.actual = lab::estimate_text(outputs->at("total_hits").as<std::uint64_t>()[0],
+                                   draw_.all_points(), own_counts);
+  return text;
 }
 
 }  // namespace pi

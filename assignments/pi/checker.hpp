@@ -22,6 +22,7 @@ class CountProblem : public gpulab::plugin::Problem {
   std::optional<gpulab::plugin::Objection> review(
       const std::string& code, const gpulab::protocol::Profile& counted) override;
   Arrays picture(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
+  std::optional<gpulab::plugin::CaseText> as_text(const Arrays* outputs) override;
   [[nodiscard]] std::size_t weight() const override { return draw_.all_points(); }
 
  private:

@@ -5,9 +5,8 @@
 // For each it writes the hits, the points, the estimate and the first blocks' counts. With no
 // OUTPUT, or "-", it prints them. The grader does not use this file.
 #include <chrono>
-#include <iomanip>
-#include <sstream>
 
+#include "estimate_text.hpp"
 #include "lab_files.hpp"
 #include "pi.hpp"
 
@@ -43,13 +42,7 @@ std::string estimate(const Draw& draw) {
   const std::uint64_t points = std::uint64_t{draw.blocks} * draw.threads * draw.points;
   std::cerr << points << " points in " << taken.count() << " ms\n";
 
-  std::ostringstream line;
-  line << hits << " of " << points << ": pi is about " << std::fixed << std::setprecision(6)
-       << 4 * static_cast<double>(hits) / static_cast<double>(points) << "; blocks";
-  for (std::uint32_t block = 0; block < std::min(draw.blocks, 4U); ++block) {
-    line << ' ' << block_hits[block];
-  }
-  return line.str() + "\n";
+  return lab::estimate_text(hits, points, block_hits);
 }
 
 void run(const lab::Words& arguments) {

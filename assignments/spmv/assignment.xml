@@ -61,6 +61,12 @@
     <sweep device="simulator" shape="kind=regular|skewed,rows=1024|4096|16384,per_row=16"/>
   </performance>
 
+  <milestone title="Regular matrices" groups="basic"/>
+  <milestone title="Awkward matrices and skewed matrices" groups="awkward skewed"/>
+  <milestone title="Several products" groups="products"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <picture page="picture.html" shape="rows=600,columns=5000,kind=skewed"/>
 
   <backend name="cuda">

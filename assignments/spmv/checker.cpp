@@ -2,6 +2,8 @@
 // ones. The matrices keep a vector's size, so an error is measured against the typical element.
 #include "checker.hpp"
 
+#include <array>
+
 #include "plugin/compare.hpp"
 #include "plugin/verdict.hpp"
 
@@ -151,6 +153,26 @@ Arrays ProductProblem::picture(const Arrays& outputs, const gpulab::plugin::Reru
           {"row_start", inputs.at("row_start")},
           {"right", Array::of(right)},
           {"verdicts", Array::of(verdicts)}};
+}
+
+std::optional<gpulab::plugin::CaseText> ProductProblem::as_text(const Arrays* outputs) {
+  using gpulab::plugin::table_text;
+  const std::size_t rows = row_start_.size() - 1;
+  std::string matrix = "%%MatrixMarket matrix coordinate real general\n" +
+                       table_text(std::array{rows, x_.size(), value_.size()}, 3);
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t e = row_start_[row]; e < row_start_[row + 1]; ++e)
+      matrix += number_text(row + 1) + " " + number_text(column_[e] + 1) + " " +
+                number_text(value_[e]) + "\n";
+  }
+  gpulab::plugin::CaseText text{{{"matrix.mtx", matrix}, {"x.txt", table_text(x_, 1)}},
+                                "{dir}/matrix.mtx - " + number_text(products_) + " {dir}/x.txt",
+                                "",
+                                ""};
+  for (std::size_t first = 0; first < rows; first += block_rows_)
+    text.expected += table_text(answer(first, products_), 1, 6);
+  if (outputs != nullptr) text.actual = table_text(outputs->at("y").as<float>(), 1, 6);
+  return text;
 }
 
 }  // namespace sparse

@@ -26,6 +26,7 @@ class ProductProblem : public gpulab::plugin::Problem {
   gpulab::plugin::Diagnosis diagnose(const Arrays& outputs,
                                      const gpulab::plugin::Rerun& rerun) override;
   Arrays picture(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
+  std::optional<gpulab::plugin::CaseText> as_text(const Arrays* outputs) override;
   [[nodiscard]] std::size_t weight() const override { return total_bytes() * products_; }
 
  private:

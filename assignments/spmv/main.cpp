@@ -1,8 +1,9 @@
-// Multiplies the vector 1, 2, 3, ... by the matrix in a Matrix Market file, with your spmv:
+// Multiplies a vector by the matrix in a Matrix Market file, with your spmv:
 //
-//   ./spmv [MATRIX [OUTPUT [PRODUCTS]]]
+//   ./spmv [MATRIX [OUTPUT [PRODUCTS [VECTOR]]]]
 //
-// With no OUTPUT, or "-", it prints. The grader does not use this file.
+// VECTOR is a file with one number on each line. Without it, the vector is 1, 2, 3, ... With no
+// OUTPUT, or "-", it prints. The grader does not use this file.
 #include <chrono>
 #include <sstream>
 
@@ -16,12 +17,19 @@ void run(const lab::Words& arguments) {
   const CsrMatrix a = matrix.view();
   const auto products =
       arguments.size() > 2 ? lab::to_number<std::uint32_t>(arguments[2], "PRODUCTS") : 1;
-  if (arguments.size() > 3 || products == 0 || (products > 1 && a.rows != a.columns)) {
+  if (arguments.size() > 4 || products == 0 || (products > 1 && a.rows != a.columns)) {
     throw std::runtime_error(
-        "usage: spmv [MATRIX [OUTPUT [PRODUCTS]]], with one product or, for a square matrix, more");
+        "usage: spmv [MATRIX [OUTPUT [PRODUCTS [VECTOR]]]], with one product or, for a square "
+        "matrix, more");
   }
   std::vector<float> x(a.columns);
   std::iota(x.begin(), x.end(), 1.0F);
+  if (arguments.size() > 3) {
+    x.clear();
+    for (const lab::Row& row : lab::read_rows(arguments[3], {"x"})) x.push_back(row.at<float>(0));
+    if (x.size() != a.columns)
+      throw std::runtime_error(arguments[3] + " must have a number for each column of the matrix");
+  }
   std::vector<float> y(a.rows);
 
   if (setup() != 0) throw std::runtime_error("setup() failed");

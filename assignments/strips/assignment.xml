@@ -34,11 +34,16 @@
     <deduct code="undefined-behavior" marks="1"/>
   </safety>
 
-  <performance marks="40" advice="Milestones 3 and 4 of the hand-out say how to get faster.">
+  <performance marks="40" advice="Milestone 3 of the hand-out says how to get faster.">
     <timed device="cpu" shape="n=150000"/>
     <sweep device="cpu" shape="n=10000|40000|160000"/>
     <scaling backend="openmp" counts="1 2 4 8 16" shape="n=150000"/>
   </performance>
+
+  <milestone title="Small detectors and edge cases" groups="basic edge"/>
+  <milestone title="Large detectors" groups="large"/>
+  <milestone title="Speed" sections="performance"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
 
   <!-- The template is right but slow, so it earns the marks of the small cases. -->
   <backend name="openmp" template-marks="25">

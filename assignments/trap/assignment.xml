@@ -68,6 +68,12 @@
     <sweep device="simulator" shape="method=euler|rk2,n=1024|2048|4096,charges=positive"/>
   </performance>
 
+  <milestone title="Euler's method" groups="euler"/>
+  <milestone title="RK2" groups="rk2"/>
+  <milestone title="Awkward sizes and other parameters" groups="sizes parameters"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <!-- This is the first of 512 frames. -->
   <picture page="picture.html" shape="n=256,steps=20,coulomb=1/16384,dt=1/512"/>
 
@@ -76,6 +82,7 @@
     <rung name="handout"/>
     <rung name="tuned"/>
     <style name="host_steps"/>
+    <style name="plain"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>
@@ -86,5 +93,6 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <style name="each_pair_once"/>
+    <style name="plain"/>
   </backend>
 </assignment>

@@ -1,10 +1,14 @@
 #include "checker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <iomanip>
 #include <numeric>
 #include <random>
 #include <sstream>
+
+#include "plugin/compare.hpp"
 
 namespace trap {
 namespace {
@@ -160,6 +164,32 @@ Diagnosis TrapProblem::diagnose(const Arrays& outputs, const gpulab::plugin::Rer
   if (params_.steps == 0) return {"no steps", "", "With no steps, copy the input to the output."};
   if (is_sampled()) return {};
   return recognise_mistake(Model(params_), before, actual, tolerances_.error);
+}
+
+std::optional<gpulab::plugin::CaseText> TrapProblem::as_text(const Arrays* outputs) {
+  using gpulab::plugin::number_text;
+  const auto printed = [](const Bodies& bodies) {
+    std::ostringstream text;
+    text << "# x y z charge vx vy vz\n" << std::fixed << std::setprecision(7);
+    for (const auto& [r, v, q] : bodies)
+      text << r.x << ' ' << r.y << ' ' << r.z << ' ' << q << ' ' << v.x << ' ' << v.y << ' ' << v.z
+           << '\n';
+    return text.str();
+  };
+  std::string input = "# x y z charge vx vy vz\n";
+  for (const Particle& p : particles())
+    input += gpulab::plugin::table_text(std::array{p.x, p.y, p.z, p.charge, p.vx, p.vy, p.vz}, 7);
+  std::string arguments = std::string("{dir}/input.txt - ") +
+                          (params_.method == Method::euler ? "euler " : "rk2 ") +
+                          number_text(params_.steps);
+  for (const float value :
+       {params_.coulomb, params_.dt, params_.pole_strength, params_.pole_offset, params_.softening})
+    arguments += " " + number_text(value);
+  return gpulab::plugin::CaseText{
+      {{"input.txt", input}},
+      arguments,
+      printed(Model(params_).run(bodies_of(particles()))),
+      outputs != nullptr ? printed(bodies_of(outputs->at("output").as<Particle>())) : ""};
 }
 
 }  // namespace trap

@@ -28,6 +28,7 @@ class TrapProblem : public gpulab::plugin::Problem {
   std::optional<std::string> check(const Arrays& outputs) override;
   Diagnosis diagnose(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
   Arrays picture(const Arrays& outputs, const gpulab::plugin::Rerun& rerun) override;
+  std::optional<gpulab::plugin::CaseText> as_text(const Arrays* outputs) override;
   [[nodiscard]] std::size_t weight() const override {
     return total_bytes() + static_cast<std::size_t>(work.flops / 80);
   }

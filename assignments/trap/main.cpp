@@ -1,6 +1,6 @@
 // Moves a text file of particles, "x y z charge vx vy vz" on each row, with your simulate_trap:
 //
-//   ./trap [INPUT [OUTPUT [METHOD [STEPS [COULOMB [DT]]]]]]
+//   ./trap [INPUT [OUTPUT [METHOD [STEPS [COULOMB [DT [STRENGTH OFFSET SOFTENING]]]]]]]
 //
 // Unless given, those are rk2, 8, 0.25 and 1/64; the poles are at 1 and -1 with the strength 8, and
 // the softening is 1/16. With no OUTPUT, or "-", it prints. The grader does not use this file.
@@ -18,12 +18,19 @@ TrapParams params_from(const lab::Words& arguments) {
   const std::size_t count = arguments.size();
   const lab::Words method = lab::cells_of(count > 2 ? arguments[2] : "rk2");
   if (method == lab::Words{"euler"}) params.method = Method::euler;
-  if (count > 6 || (params.method == Method::rk2 && method != lab::Words{"rk2"})) {
-    throw std::runtime_error("usage: trap [INPUT [OUTPUT [euler|rk2 [STEPS [COULOMB [DT]]]]]]");
+  if ((count > 6 && count != 9) || (params.method == Method::rk2 && method != lab::Words{"rk2"})) {
+    throw std::runtime_error(
+        "usage: trap [INPUT [OUTPUT [euler|rk2 [STEPS [COULOMB [DT [STRENGTH OFFSET "
+        "SOFTENING]]]]]]]");
   }
   if (count > 3) params.steps = lab::to_number<std::uint32_t>(arguments[3], "STEPS");
   if (count > 4) params.coulomb = lab::to_number<float>(arguments[4], "COULOMB");
   if (count > 5) params.dt = lab::to_number<float>(arguments[5], "DT");
+  if (count > 6) {
+    params.pole_strength = lab::to_number<float>(arguments[6], "STRENGTH");
+    params.pole_offset = lab::to_number<float>(arguments[7], "OFFSET");
+    params.softening = lab::to_number<float>(arguments[8], "SOFTENING");
+  }
   return params;
 }
 

@@ -23,7 +23,7 @@
     <device kind="gpu"
             flags="-DGPULAB_ON_GPU -foffload=nvptx-none -foffload-options=-lm -foffload-options=nvptx-none=-misa=sm_75
                    -foffload-options=nvptx-none=-Wa,--no-verify -no-pie -fcf-protection=none -fno-stack-protector"
-            fix="It takes an NVIDIA GPU, and GCC's offloading compiler: sudo apt-get install gcc-12-offload-nvptx, with your g++'s version."/>
+            fix="You need an NVIDIA GPU, and GCC's offloading compiler for your version of g++. For g++ 12: sudo apt-get install gcc-12-offload-nvptx"/>
     <device kind="cpu" provisional="true" flags="-fno-builtin-omp_is_initial_device -foffload=disable"/>
     <device-nodes pattern="/dev/nvidia*"/>
     <mount path="/usr/local/nvidia"/>

@@ -7,9 +7,11 @@
 #include "classroom/class_page.hpp"
 #include "classroom/feedback.hpp"
 #include "classroom/gradebook.hpp"
-#include "classroom/marker.hpp"
+#include "classroom/own_files.hpp"
 #include "classroom/returned_file.hpp"
 #include "classroom/similarity.hpp"
+#include "jobs/intake_checks.hpp"
+#include "scoring/scoring.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
@@ -17,32 +19,33 @@
 namespace gpulab::classroom {
 namespace {
 
-// What only the numbers of a rubric decide.
+// A hash of the rubric's numbers, which change marks without changing what is observed.
 std::string digest_of(const course::Rubric& rubric) {
   std::string text =
       fmt::format("{} {} {} {} {} {} {} {}", rubric.error_handling_marks, rubric.silent_share,
                   rubric.safety_marks, rubric.default_deduction, rubric.performance_marks,
                   rubric.naive_share, rubric.handout_slack, rubric.zero_at_naive);
   for (const course::Rubric::Group& group : rubric.groups) text += fmt::format(" {}", group.marks);
-  for (const auto& costs : {rubric.penalties, rubric.deductions}) {
-    for (const auto& [code, marks] : costs) text += fmt::format(" {} {}", code, marks);
-  }
+  for (const auto& [code, marks] : rubric.penalties) text += fmt::format(" {} {}", code, marks);
+  std::map<std::string, double> deductions;
+  for (const auto& [code, marks] : rubric.deductions) deductions[name_of(code)] = marks;
+  for (const auto& [code, marks] : deductions) text += fmt::format(" {} {}", code, marks);
   return digest(text).substr(0, 16);
 }
 
-// Its sections have their maxima, and no scores.
-grading::Marks nominal_marks(const course::Assignment& assignment) {
-  grading::Observations nothing{grading::all_stages(), assignment.fault_classes};
+// Marks whose sections have their maxima, but no scores.
+model::Marks nominal_marks(const course::Assignment& assignment) {
+  model::Observations nothing{model::all_stages(), assignment.fault_classes};
   nothing.grader_error = "";
-  return grading::mark(nothing, assignment.rubric);
+  return scoring::mark(nothing, assignment.rubric);
 }
 
 // Says which reference a submission is a close copy of.
 class CopyFinder {
  public:
-  explicit CopyFinder(const execution::LabBuilders& builders)
-      : fingerprinter_(builders.course(), builders.assignment()) {
-    for (const Work& work : references_of(builders.course(), builders.assignment())) {
+  CopyFinder(const course::Course& course, const course::Assignment& assignment)
+      : fingerprinter_(course, assignment) {
+    for (const Work& work : references_of(course, assignment)) {
       names_.push_back(work.name);
       references_.push_back(fingerprinter_.fingerprints_of(work.files));
     }
@@ -63,18 +66,22 @@ class CopyFinder {
 
 class Batch {
  public:
-  Batch(execution::LabBuilders& builders, grading::Options options, const BatchOptions& batch)
-      : builders_(&builders),
+  Batch(jobs::Scheduler& scheduler, const course::Course& course,
+        const course::Assignment& assignment, model::GradeOptions options,
+        const BatchOptions& batch)
+      : scheduler_(&scheduler),
+        course_(&course),
+        assignment_(&assignment),
         options_(std::move(options)),
         batch_(&batch),
         store_(open_class_folder(batch.out)),
-        lock_(lock_class_folder(batch.out, builders.host().waiting)),
+        lock_(lock_class_folder(batch.out, scheduler.host().waiting)),
         own_(batch.out),
         before_(has_class_marks(batch.out) ? std::optional(read_class_marks(batch.out))
                                            : std::nullopt),
         class_marks_(new_class_marks()),
         staff_(class_marks_.sheets_folder(batch.out)),
-        nominal_(nominal_marks(builders.assignment())) {}
+        nominal_(nominal_marks(assignment)) {}
 
   BatchOutcome run() {
     require_same_secret();
@@ -93,7 +100,7 @@ class Batch {
     class_marks_.notices.insert(class_marks_.notices.end(), own_.notices().begin(),
                                 own_.notices().end());
     own_.write("class.html", to_class_page(class_marks_, overview, outcome.changes));
-    // Last, since the next run compares with it.
+    // This is written last, because the next run compares its marks with it.
     replace_private_file(batch_->out / "class.json", to_json(class_marks_));
     outcome.class_marks = std::move(class_marks_);
     return outcome;
@@ -101,7 +108,7 @@ class Batch {
 
  private:
   [[nodiscard]] ClassMarks new_class_marks() const {
-    const course::Assignment& assignment = builders_->assignment();
+    const course::Assignment& assignment = *assignment_;
     if (before_ && before_->assignment != assignment.id) {
       throw UsageError(
           fmt::format("{} has the class's marks for {}. Give each lab a folder of its own.",
@@ -110,11 +117,11 @@ class Batch {
     if (batch_->sheets && !fs::is_directory(*batch_->sheets)) {
       throw UsageError("--staff: there is no folder " + batch_->sheets->string() + ".");
     }
-    const fs::path course = fs::canonical(builders_->course().root());
+    const fs::path course = fs::canonical(course_->root());
     ClassMarks class_marks{
         .assignment = assignment.id,
         .title = assignment.title,
-        .course = course == fs::canonical(builders_->host().installation.course()) ? "" : course,
+        .course = course == fs::canonical(scheduler_->host().installation.course()) ? "" : course,
         .backend = options_.backend,
         .sheets = batch_->sheets ? fs::canonical(*batch_->sheets).string()
                                  : (before_ ? before_->sheets : "")};
@@ -130,7 +137,7 @@ class Batch {
   void require_same_secret() const {
     if (!before_ || std::ranges::count(batch_->regrade, "all") > 0) return;
     const bool changed = std::ranges::any_of(before_->rows, [&](const Row& row) {
-      return row.attempts > 0 && store_.used_another_secret(row.key, options_.secret.value_or(""));
+      return row.attempts > 0 && store_.used_another_secret(row.key, course_->secret());
     });
     if (!changed) return;
     throw UsageError(fmt::format(
@@ -139,23 +146,24 @@ class Batch {
         "  To keep the cases: copy the old secret to {}. If the course had no such file, the "
         "secret is ~/.local/state/gpulab/secret of the user and machine that graded it.\n"
         "  To grade everybody again on new cases: add --regrade all.",
-        (builders_->course().root() / "course.secret").string()));
+        (course_->root() / "course.secret").string()));
   }
 
   // Results that are being made again wait here, so that a run that is killed does not start over.
   [[nodiscard]] fs::path regrading() const { return batch_->out / "history/regrading"; }
 
   void read_submissions() {
-    builders_->host().progress("Reading the submissions");
+    scheduler_->host().progress("Reading the submissions");
     const fs::path scratch = batch_->out / ".unpacked";
     fs::remove_all(scratch);
     make_private_folder(scratch);
     intake_ = take_in({batch_->source, scratch, batch_->out / "collected", batch_->out},
                       class_marks_.assignment, staff_.policy().calendar);
     for (Entry& entry : intake_.entries) {
-      const submission::Submission read = read_entry(entry, builders_->assignment());
-      entry.submission = store_.keep(read, own_);
-      backends_[entry.submission] = backend_for(*builders_, read, options_);
+      const submission::Submission read = read_entry(entry, *assignment_);
+      entry.submission =
+          store_.keep(read, [&](const fs::path& changed) { own_.set_aside(changed); });
+      backends_[entry.submission] = jobs::backend_for(*course_, *assignment_, read, options_);
     }
     fs::remove_all(scratch);
   }
@@ -177,43 +185,51 @@ class Batch {
   }
 
   void grade(BatchOutcome& outcome) {
-    Keys keys(*builders_, options_, batch_->cluster ? Keys::Place::cluster : Keys::Place::here);
+    using Place = jobs::KeyMaker::Place;
+    jobs::KeyMaker keys(scheduler_->this_host().builders_for(course_->root(), assignment_->id),
+                        options_, batch_->cluster ? Place::cluster : Place::here);
     const std::set<const Person*> again = to_regrade();
     for (const Person& person : staff_.roster().people()) {
       for (const Entry* entry : attempts_that_may_count(staff_.about(person), staff_.policy())) {
-        const Key& key = keys_[entry->submission] =
-            keys.of(entry->submission, backends_.at(entry->submission));
+        const jobs::Key& key = keys_[entry->submission] =
+            keys.key_for(entry->submission, backends_.at(entry->submission));
         if (again.contains(&person)) store_.retire(key, regrading());
       }
     }
-    std::vector<Key> here;
-    std::vector<Key> elsewhere;
+    std::vector<jobs::Job> here;
+    std::vector<jobs::Job> on_cluster;
     for (const auto& [submission, key] : keys_) {
       if (store_.has_result(key)) continue;
       store_.forget_error(key);
-      // With no back end there is nothing to run.
-      (batch_->cluster && backends_.at(submission) != nullptr ? elsewhere : here).push_back(key);
+      const course::Backend* backend = backends_.at(submission);
+      // A submission that fits no back end has nothing to run, so it needs no node.
+      (batch_->cluster && backend != nullptr ? on_cluster : here)
+          .push_back({{course_->root(), assignment_->id, store_.submission(submission),
+                       jobs::options_for(backend, options_)},
+                      key});
     }
-    outcome.graded_now = here.size() + elsewhere.size();
+    outcome.graded_now = here.size() + on_cluster.size();
     outcome.graded_before = keys_.size() - outcome.graded_now;
-    grade_all(*builders_, store_, here, options_);
-    if (batch_->cluster)
-      grade_on_cluster(*builders_, store_, elsewhere, options_, *batch_->cluster);
+    scheduler_->grade_into(store_, here, scheduler_->this_host());
+    if (!batch_->cluster) return;
+    jobs::SlurmExecutor cluster(scheduler_->host(), store_, assignment_->limits, options_.device,
+                                *batch_->cluster);
+    scheduler_->grade_into(store_, on_cluster, cluster);
   }
 
   [[nodiscard]] Graded load(const Entry& entry) const {
-    const Key& key = keys_.at(entry.submission);
-    Graded graded{&entry, key, store_.load(key, builders_->assignment()).result};
+    const jobs::Key& key = keys_.at(entry.submission);
+    Graded graded{&entry, key, store_.load(key, *assignment_).result};
     store_.update_marks(key, graded.result.marks);
     return graded;
   }
 
   Overview write_feedback() {
-    builders_->host().progress("Writing the feedback");
+    scheduler_->host().progress("Writing the feedback");
     std::vector<const Person*> people;
     for (const Person& person : staff_.roster().people()) people.push_back(&person);
     std::ranges::sort(people, {}, &Person::id);
-    const CopyFinder copies(*builders_);
+    const CopyFinder copies(*course_, *assignment_);
     Overview overview;
 
     for (const Person* person : people) {
@@ -222,7 +238,7 @@ class Batch {
       for (const Entry* entry : attempts_that_may_count(decided, staff_.policy()))
         graded.push_back(load(*entry));
       auto [row, counted] = make_row(*person, staff_, graded, nominal_);
-      row.rubric = digest_of(builders_->assignment().rubric);
+      row.rubric = digest_of(assignment_->rubric);
       if (counted != nullptr) {
         row.result = store_.file_of(counted->key);
         row.feedback = feedback_file_of(person->id);
@@ -274,31 +290,34 @@ class Batch {
     return folder;
   }
 
-  execution::LabBuilders* builders_;
-  grading::Options options_;
+  jobs::Scheduler* scheduler_;
+  const course::Course* course_;
+  const course::Assignment* assignment_;
+  model::GradeOptions options_;
   const BatchOptions* batch_;
-  Store store_;
+  jobs::Store store_;
   FileLock lock_;
   OwnFiles own_;
   std::optional<ClassMarks> before_;
   ClassMarks class_marks_;
   Staff staff_;
-  grading::Marks nominal_;
+  model::Marks nominal_;
   Intake intake_;
-  std::map<std::string, const course::Backend*> backends_;  // By submission,
-  std::map<std::string, Key> keys_;                         // and of those that may count.
+  std::map<std::string, const course::Backend*> backends_;  // By submission.
+  std::map<std::string, jobs::Key> keys_;  // By submission, for the attempts that may count.
 };
 
 }  // namespace
 
-BatchOutcome run_batch(execution::LabBuilders& builders, grading::Options options,
+BatchOutcome run_batch(jobs::Scheduler& scheduler, const course::Course& course,
+                       const course::Assignment& assignment, model::GradeOptions options,
                        const BatchOptions& batch) {
   if (!fs::exists(batch.source)) throw UsageError(batch.source.string() + " does not exist.");
   if (std::error_code missing; fs::equivalent(batch.source, batch.out, missing)) {
     throw UsageError("--out cannot be the folder that has the submissions. Name another.");
   }
-  options.seeds = grading::secret_seeds(builders.assignment(), options.secret.value_or(""));
-  return Batch(builders, std::move(options), batch).run();
+  options.secret_seeds = model::secret_seeds(assignment, course.secret());
+  return Batch(scheduler, course, assignment, std::move(options), batch).run();
 }
 
 }  // namespace gpulab::classroom

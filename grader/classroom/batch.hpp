@@ -1,30 +1,37 @@
-// From a class's submissions to its gradebook. Running it again does only what is left to do.
+// The `classroom` module: people, times, sheets and gradebooks.
+//
+// It finds out whose work is whose, has the scheduler grade it, and applies the staff's decisions.
+// It never sees a running program. It never guesses a student, a column or a time either: what is
+// in doubt goes to review, or stops the run with a message that says how to settle it.
+//
+// Start with run_batch(), below, which leads from the submissions to the gradebook. Running it
+// again does only what is left to do.
 #pragma once
 
 #include "classroom/changes.hpp"
-#include "classroom/slurm.hpp"
+#include "jobs/slurm_executor.hpp"
 
 namespace gpulab::classroom {
 
 struct BatchOptions {
   fs::path source;
   fs::path out;
-  std::optional<fs::path> sheets;         // Else the last run's, or `staff` in `out`.
-  std::vector<std::string> regrade;       // Students, or "all".
-  std::optional<ClusterOptions> cluster;  // With this, it runs on Slurm.
+  std::optional<fs::path> sheets;    // By default the last run's, or else `staff` in `out`.
+  std::vector<std::string> regrade;  // Students, or "all".
+  std::optional<jobs::ClusterOptions> cluster;  // With this, it runs on Slurm.
 };
 
 struct BatchOutcome {
   ClassMarks class_marks;
-  std::string source;  // What kind of thing it was.
+  std::string source;  // The kind of source, such as "a Canvas download".
   std::size_t graded_now = 0;
   std::size_t graded_before = 0;
   std::vector<Change> changes;
-  std::optional<fs::path> history;  // Where the gradebook before them is.
+  std::optional<fs::path> history;  // Where the gradebook from before these changes is kept.
 };
 
-// `options` must have the course's secret.
-BatchOutcome run_batch(execution::LabBuilders& builders, grading::Options options,
+BatchOutcome run_batch(jobs::Scheduler& scheduler, const course::Course& course,
+                       const course::Assignment& assignment, model::GradeOptions options,
                        const BatchOptions& batch);
 
 }  // namespace gpulab::classroom

@@ -22,7 +22,7 @@ using std::chrono::seconds;
   throw std::invalid_argument(problem + ". Write it like 2027-03-01 17:00");
 }
 
-// Counted from 1, or 0 if the word starts none of the names.
+// The number, from 1, of the name that starts with `word`. It is 0 if no name does.
 int place_of_name(const std::string& word, std::string_view names) {
   const std::vector<std::string> all = split(names);
   const auto found = std::ranges::find_if(
@@ -30,7 +30,7 @@ int place_of_name(const std::string& word, std::string_view names) {
   return found == all.end() ? 0 : static_cast<int>(found - all.begin()) + 1;
 }
 
-// The words are a date's, less its numbers. Returns 0 if none of them is a month.
+// `words` are the words of a date, without its numbers. Returns 0 if none of them is a month.
 int month_named_by(const std::vector<std::string>& words) {
   int month = 0;
   for (const std::string& word : words) {
@@ -108,7 +108,7 @@ struct TimeOfDay {
   std::optional<minutes> offset;
 };
 
-// Takes it out of the text.
+// Removes the time of day from `text`, and returns it.
 TimeOfDay take_time_of_day(std::string& text, Calendar::Meaning meaning) {
   static const std::regex pattern(R"((\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? *(?:([ap])\.?m\.?)? *)"
                                   R"((z\b|utc|gmt)? *(?:([+-])(\d\d?)(?::?(\d\d))?)?)");

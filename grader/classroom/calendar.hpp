@@ -17,7 +17,8 @@ using Time = std::chrono::sys_seconds;
 class Calendar {
  public:
   enum class Order : std::uint8_t { unknown, day_first, month_first };
-  // A limit covers all of the minute, or the day, that it names. A moment must name a time of day.
+  // A limit includes the whole of the minute, or the day, that it names. A moment must name a time
+  // of day.
   enum class Meaning : bool { moment, limit };
 
   void set_zone(const std::string& name);

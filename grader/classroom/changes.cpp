@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "classroom/roster.hpp"
+#include "report/phrases.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::classroom {
@@ -16,6 +17,11 @@ std::string standing_of(const Row& row) {
   return row.firm_max_score < row.max_score
              ? fmt::format("{} (provisionally {:g} / {:g})", firm, *row.score, row.max_score)
              : firm;
+}
+
+// The other sections are the columns of marks.csv.
+bool is_graders_section(const SectionMark& section) {
+  return std::ranges::count(all_values<model::Stage>(), section.title, report::title_of) > 0;
 }
 
 std::vector<std::string> causes_between(const Row& before, const Row& after) {
@@ -30,14 +36,27 @@ std::vector<std::string> causes_between(const Row& before, const Row& after) {
   note(same_work && before.key.assignment == after.key.assignment &&
            before.key.secret != after.key.secret,
        "the secret changed");
-  note(same_work && before.key.grader != after.key.grader, "gpulab changed");
+  note(same_work && before.key.grader != after.key.grader, "gpulab's grading rules changed");
   note(same_work && before.key.device != after.key.device,
        "the device, the compiler or a checker changed");
   note(before.rubric != after.rubric, "the rubric changed");
+  // Sections are matched by title, because marks.csv may have gained or lost a column.
+  const auto in_any_section = [&](const auto& has_changed) {
+    return std::ranges::any_of(after.sections, [&](const SectionMark& now) {
+      const auto was = std::ranges::find(before.sections, now.title, &SectionMark::title);
+      return has_changed(was != before.sections.end() ? *was : SectionMark{}, now);
+    });
+  };
+  note(in_any_section([](const SectionMark& was, const SectionMark& now) {
+         return !is_graders_section(now) &&
+                (was.score != now.score || was.max_score != now.max_score);
+       }),
+       "marks.csv changed");
   note(before.override_score != after.override_score ||
            before.override_reason != after.override_reason ||
-           !std::ranges::equal(before.sections, after.sections, {}, &SectionMark::override_score,
-                               &SectionMark::override_score),
+           in_any_section([](const SectionMark& was, const SectionMark& now) {
+             return was.override_score != now.override_score;
+           }),
        "an override changed");
   note(before.days_late != after.days_late || before.submitted != after.submitted ||
            (before.late_penalty != after.late_penalty && before.raw_score == after.raw_score),
@@ -56,7 +75,7 @@ std::string why_moved(const Row& before, const Row& after) {
                                 old ? marks_text(old) : "no mark",
                                 section.score ? marks_text(section.score) : "no mark"));
   }
-  if (!has_cause) parts.insert(parts.begin(), "it was graded again, or staff's sheets changed");
+  if (!has_cause) parts.insert(parts.begin(), "it was graded again, or the staff's sheets changed");
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 

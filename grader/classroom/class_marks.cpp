@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "classroom/serial.hpp"
 #include "classroom/sheet.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "support/json_optional.hpp"
 
 namespace gpulab::classroom {
 

@@ -2,7 +2,7 @@
 // gradebook.csv, which people do.
 #pragma once
 
-#include "classroom/store.hpp"
+#include "jobs/store.hpp"
 
 namespace gpulab::classroom {
 
@@ -20,8 +20,8 @@ struct SectionMark {
   double firm_max_score = max_score;
 };
 
-// One student. score = raw_score + what section overrides change - late_penalty, unless the total
-// is overridden.
+// One student's row. Unless the total is overridden, score = raw_score + the changes made by
+// section overrides - late_penalty.
 struct Row {
   std::string student;
   std::string name;
@@ -43,7 +43,7 @@ struct Row {
   std::vector<std::string> not_examined;  // Which marks those are, and what would examine them.
 
   std::vector<std::string> review;   // Why there is no score.
-  std::vector<std::string> remarks;  // What is worth a look, and changes no mark.
+  std::vector<std::string> remarks;  // Things that are worth a look, but change no mark.
 
   std::string backend;
   std::string device;
@@ -54,7 +54,7 @@ struct Row {
   std::string source;
   std::string feedback_prefix;
   std::string attachment;
-  Key key;
+  jobs::Key key;
   std::string rubric;  // A digest.
   std::string result;  // Files below the class's folder.
   std::string feedback;
@@ -66,7 +66,7 @@ struct ClassMarks {
   std::string title;
   std::string course;  // Empty for gpulab's own.
   std::optional<std::string> backend;
-  std::string sheets;  // Their folder, if it is not the usual one,
+  std::string sheets;  // The staff sheets' folder, if it is not the usual one.
   std::string sheets_digest;
   std::optional<std::int64_t> last_deadline;  // Extensions included; in seconds since 1970.
   std::vector<Row> rows;
@@ -86,7 +86,8 @@ std::string to_gradebook(const ClassMarks& class_marks);
 // "12 students: 9 graded, 2 to review, 1 missing"
 std::string summary_of(const ClassMarks& class_marks);
 
-// What the class has that was not examined, each thing once, and any firm maxima that differ.
+// Lists what was not examined in the class, each thing once. It also says if the firm maxima
+// differ.
 std::vector<std::string> not_examined_in(const ClassMarks& class_marks);
 
 // "87.5", or nothing.

@@ -7,7 +7,7 @@
 
 #include "execution/statistics.hpp"
 #include "report/html.hpp"
-#include "report/wording.hpp"
+#include "report/phrases.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::classroom {
@@ -106,8 +106,8 @@ mustache::list commonest_of(const Overview& overview, std::size_t students) {
 
 mustache::list pass_rates_of(const Overview& overview) {
   mustache::list rows;
-  for (const auto& [test_case, passed, run] : overview.cases) {
-    rows.emplace_back(mustache::object{{"group", test_case.group},
+  for (const auto& [test_case, group, passed, run] : overview.cases) {
+    rows.emplace_back(mustache::object{{"group", group},
                                        {"shape", printable(test_case.shape.text())},
                                        {"seed", test_case.secret ? "secret" : "public"},
                                        {"passed", fmt::format("{} of {}", passed, run)},
@@ -138,24 +138,26 @@ mustache::list rankings_of(const ClassMarks& class_marks, const Overview& overvi
 
 }  // namespace
 
-void Overview::add(std::size_t row, const grading::Result& result) {
+void Overview::add(std::size_t row, const model::Result& result) {
   std::set<std::string> codes;
-  for (const grading::Finding& finding : result.observed.findings) codes.insert(finding.code);
+  for (const model::Finding& finding : result.observed.findings) codes.insert(finding.name());
   for (const std::string& code : codes) ++findings[code];
-  for (const grading::CaseOutcome& outcome : result.observed.cases) {
+  for (const model::CaseOutcome& outcome : result.observed.cases) {
     auto rate = std::ranges::find_if(cases, [&](const Rate& one) {
       return one.test_case.secret == outcome.test_case.secret &&
              one.test_case.group == outcome.test_case.group &&
              one.test_case.shape == outcome.test_case.shape;
     });
-    if (rate == cases.end()) rate = cases.insert(rate, {outcome.test_case});
+    if (rate == cases.end())
+      rate =
+          cases.insert(rate, {outcome.test_case, result.title_of_group(outcome.test_case.group)});
     ++rate->run;
     if (!outcome.failure) ++rate->passed;
   }
   // What is under review may be fast because it is not the work that was asked for.
   if (const auto& speed = result.observed.speed; speed && result.marks.score) {
     timings[report::platform_of(result) + (speed->scale ? ", estimated" : "")].push_back(
-        {row, speed->programs.front().seconds.median, speed->find("handout")->ratio.median});
+        {row, speed->submission.seconds.median, speed->handout.ratio.median});
   }
 }
 

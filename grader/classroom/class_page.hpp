@@ -9,6 +9,7 @@ namespace gpulab::classroom {
 struct Overview {
   struct Rate {
     course::Case test_case;
+    std::string group_title;
     std::size_t passed = 0;
     std::size_t run = 0;
   };
@@ -22,7 +23,7 @@ struct Overview {
   std::vector<Rate> cases;
   std::map<std::string, std::vector<Timing>> timings;  // By back end and device.
 
-  void add(std::size_t row, const grading::Result& result);
+  void add(std::size_t row, const model::Result& result);
 };
 
 std::string to_class_page(const ClassMarks& class_marks, const Overview& overview,

@@ -42,7 +42,7 @@ mode_t mode_for(const fs::path& box) {
   const bool in_its_group = status.st_gid == ::getegid() || ::group_member(status.st_gid) != 0;
   if ((status.st_mode & S_ISGID) != 0 && !in_its_group) return 0440;
   if (status.st_uid == 0 || status.st_uid == ::geteuid()) return 0400;
-  // Nobody can guess its name.
+  // If the box cannot be listed, other students cannot guess the file's name.
   if (::access(box.c_str(), R_OK) != 0) return 0444;
   throw UsageError(fmt::format(
       "Other students could read what you put in {0}, so nothing was delivered. Its owner can put "
@@ -62,7 +62,8 @@ std::optional<DeliveryName> read_delivery_name(const std::string& name) {
   return DeliveryName{match[1], match[2]};
 }
 
-// Says why, if it cannot. The record is written last, so a copy with no record does not count.
+// Copies one delivery, or returns why it cannot. The record is written last, so a copy that has no
+// record does not count.
 std::optional<std::string> keep(const fs::path& file, const std::string& claimed,
                                 const fs::path& kept) {
   const Descriptor opened(::open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
@@ -130,7 +131,7 @@ Receipt deliver(const fs::path& box, const std::string& assignment, std::string_
 }
 
 bool is_drop_box(const fs::path& folder) {
-  // Where anyone can write, no name is to be believed.
+  // In a folder that anyone can write to, a file's name proves nothing.
   constexpr fs::perms open_to_all = fs::perms::sticky_bit | fs::perms::others_write;
   return (fs::status(folder).permissions() & open_to_all) == open_to_all ||
          std::ranges::any_of(fs::directory_iterator(folder), [](const fs::path& file) {

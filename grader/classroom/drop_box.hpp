@@ -1,8 +1,10 @@
-// A folder on a shared file system into which students deliver, and which only staff can list.
+// A folder on a shared file system into which students deliver their work, and which only staff can
+// list.
 //
-// A student owns the file that they deliver, and so can change its name, content and modification
-// time. They cannot set its owner or its change time, so those say who and when. Collecting copies
-// each delivery with both, after which nothing that is done in the box can alter it.
+// A student owns the file that they deliver, so they can change its name, its content and its
+// modification time. They cannot set its owner or its change time, so those two say who delivered
+// it and when. Collecting copies each delivery, with those two facts. After that, nothing that is
+// done in the box can alter it.
 #pragma once
 
 #include "classroom/intake.hpp"
@@ -16,13 +18,13 @@ struct Receipt {
   Time time;
 };
 
-// It appears whole or not at all, and replaces nothing. Throws UsageError for a box that will not
-// do.
+// The delivery appears whole or not at all, and replaces nothing. Throws UsageError if the box is
+// not set up safely.
 Receipt deliver(const fs::path& box, const std::string& assignment, std::string_view archive);
 
 bool is_drop_box(const fs::path& folder);
 
-// All that has ever been collected into `kept`.
+// Copies new deliveries into `kept`, and returns all that have ever been collected there.
 Intake collect(const fs::path& box, const fs::path& kept, const std::string& assignment);
 
 }  // namespace gpulab::classroom

@@ -21,26 +21,28 @@ class Matcher {
       : grades_(&grades), platform_(platform) {
     std::set<std::string> groups;
     for (const SheetStudent& student : grades.students) {
-      ++namesakes_[squeezed(student.name)];
-      for (const std::string& group : student.possible_groups) groups.insert(squeezed(group));
+      ++namesakes_[comparable_name(student.name)];
+      for (const std::string& group : student.possible_groups)
+        groups.insert(comparable_name(group));
     }
     groups.erase("");
     for (const Row& row : class_marks.rows) {
       // With no roster, a Moodle group's work has one row, whose id is the group's number.
-      if (is_from_download(row) && groups.contains(squeezed(row.name)) &&
-          !namesakes_.contains(squeezed(row.name))) {
-        by_group_[squeezed(row.name)].push_back(&row);
+      if (is_from_download(row) && groups.contains(comparable_name(row.name)) &&
+          !namesakes_.contains(comparable_name(row.name))) {
+        by_group_[comparable_name(row.name)].push_back(&row);
         continue;
       }
       for (const std::string& alias : row.aliases) by_id_[alias].push_back(&row);
       if (is_from_download(row) && row.aliases.size() == 1)
-        by_name_[squeezed(row.name)].push_back(&row);
+        by_name_[comparable_name(row.name)].push_back(&row);
     }
   }
 
   [[nodiscard]] const Row* row_of_group(const SheetStudent& student) const {
     for (const std::string& group : student.possible_groups) {
-      if (const Row* row = only_one(found_in(by_group_, squeezed(group)), student)) return row;
+      if (const Row* row = only_one(found_in(by_group_, comparable_name(group)), student))
+        return row;
     }
     return nullptr;
   }
@@ -52,7 +54,7 @@ class Matcher {
       if (contains(id, "@") && rows.size() == 1) return rows[0];
     }
     // Brightspace's download and its sheet have no id in common.
-    const std::string name = squeezed(student.name);
+    const std::string name = comparable_name(student.name);
     const Rows named = found_in(by_name_, name);
     return platform_ == Platform::brightspace && named.size() == 1 && namesakes_.at(name) == 1
                ? named[0]
@@ -73,13 +75,13 @@ class Matcher {
   [[nodiscard]] Rows best_by_ids(const SheetStudent& student) const {
     std::map<const Row*, int> votes;
     for (const Row* row : found_in(by_id_, as_alias(student.id))) {
-      // Moodle counts its participants from 1, so that number may be anybody's id by chance.
+      // Moodle numbers its participants from 1, so such a number may equal somebody's id by chance.
       if (platform_ != Platform::moodle || may_be_same_person(row->name, student.name))
         votes[row] += is_from_download(*row) ? 2 : 1;
     }
     for (const std::string& id : student.other_ids) {
       for (const Row* row : found_in(by_id_, as_alias(id))) {
-        // A row that has only the platform's own number can have one of another kind only by
+        // If a row has only the platform's own number, a match with another kind of id is by
         // chance.
         if (!is_from_download(*row) || row->aliases.size() > 1 || !to_number(as_alias(id)))
           ++votes[row];
@@ -181,7 +183,7 @@ class Filler {
       return;
     }
     const double out_of = grades_.max_score.value_or(row.max_score);
-    grades_.sheet.set(student.row, grades_.mark, std::round(100 * *score * out_of / most) / 100);
+    grades_.sheet.set(student.row, grades_.mark, model::to_hundredths(*score * out_of / most));
     grades_.rows_to_keep.insert(student.row.number);
     ++done_.filled;
     if (most != out_of) ++scaled_[{most, out_of}];
@@ -239,7 +241,8 @@ class Filler {
   const ExportOptions* options_;
   GradeSheet grades_;
   Export done_;
-  std::map<std::string, std::vector<std::string>> names_;  // By what there is to say of them.
+  // Students' names, by the note that applies to them.
+  std::map<std::string, std::vector<std::string>> names_;
   std::map<std::pair<double, double>, std::size_t> scaled_;
 };
 

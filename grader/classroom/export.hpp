@@ -9,8 +9,8 @@ namespace gpulab::classroom {
 struct ExportOptions {
   Platform platform = Platform::canvas;
   fs::path sheet;
-  std::optional<std::string> column;  // Else the one that has the lab's title.
-  bool provisional = false;           // Those marks count.
+  std::optional<std::string> column;  // By default, the column that has the lab's title.
+  bool provisional = false;           // Whether provisional marks count.
 };
 
 struct Export {
@@ -21,7 +21,7 @@ struct Export {
   std::vector<ReturnedFile> feedback;
 };
 
-// Only a row that has a score is filled in. Throws UsageError for a sheet that will not do.
+// Fills in only the rows that have a score. Throws UsageError if the sheet cannot be used.
 Export fill_in(const ClassMarks& class_marks, const ExportOptions& options);
 
 }  // namespace gpulab::classroom

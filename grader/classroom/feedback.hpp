@@ -8,10 +8,10 @@ namespace gpulab::classroom {
 // A name for it that is safe on any file system, and is no other student's.
 std::string feedback_file_of(const std::string& student);
 
-// Of the secret cases it names only the shapes of those that failed, as a finding does.
-std::string to_feedback(const Row& row, grading::Result result, const std::string& comment);
+// The page names a secret case only if that case failed, and then gives only its shape.
+std::string to_feedback(const Row& row, model::Result result, const std::string& comment);
 
 // The same as plain text, for a platform that cannot hand a page back.
-std::string to_text_feedback(const Row& row, grading::Result result, const std::string& comment);
+std::string to_text_feedback(const Row& row, model::Result result, const std::string& comment);
 
 }  // namespace gpulab::classroom

@@ -11,8 +11,8 @@ namespace {
 
 using Wanted = std::optional<std::string>;
 
-// The first part of `pattern` is an assignment's title. Returns nothing if the sheet has no
-// assignment at all, so that the lab's must be added.
+// The first group of `pattern` matches an assignment's title. Returns nothing if the sheet has no
+// assignment at all, and then the lab's column must be added.
 Sheet::Column column_of_lab(const Sheet& sheet, const std::regex& pattern,
                             const ClassMarks& class_marks, const Wanted& wanted) {
   const std::set<std::string> titles =
@@ -63,7 +63,8 @@ std::string name_from_parts(const Sheet& sheet, const Sheet::Row& row) {
                           Sheet::cell(row, sheet.column("last name|lastname"))));
 }
 
-// Canvas adds an assignment's number to its title, and takes a heading with none for a new one.
+// Canvas adds an assignment's number to its title. It takes a heading without a number for a new
+// assignment.
 GradeSheet read_canvas(const fs::path& file, const ClassMarks& class_marks, const Wanted& wanted) {
   GradeSheet grades{Sheet(file, "id", Sheet::Origin::platform)};
   Sheet& sheet = grades.sheet;

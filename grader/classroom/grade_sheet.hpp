@@ -9,7 +9,7 @@
 namespace gpulab::classroom {
 
 enum class Platform : std::uint8_t { canvas, moodle, brightspace };
-constexpr course::Names platform_names = "canvas moodle brightspace";
+constexpr auto names_of(Platform /*tag*/) { return std::array{"canvas", "moodle", "brightspace"}; }
 
 // One student's row of such a sheet.
 struct SheetStudent {
@@ -27,8 +27,8 @@ struct GradeSheet {
   std::size_t mark = 0;
   Sheet::Column comment;
   std::optional<double> max_score;
-  // An import writes every cell that it is given. Where these are not empty, only these columns go
-  // back, and only these rows and those that got a mark.
+  // A platform's import overwrites every cell that it is given. So if these sets are not empty, the
+  // exported sheet has only these columns. It has only these rows, and the rows that got a mark.
   std::set<std::size_t> columns_to_keep;
   std::set<std::size_t> rows_to_keep;
 };

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/wording.hpp"
+#include "report/phrases.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::classroom {
 namespace {
 
-using grading::Status;
+using model::Status;
 
-double rounded(double marks) { return std::round(marks * 100) / 100; }
+using model::to_hundredths;
 
 int days_late(const Entry& entry, const Decisions& decided, const Policy& policy) {
   if (!entry.time || !policy.deadline) return 0;
@@ -25,7 +25,7 @@ std::vector<const Entry*> in_order(std::vector<const Entry*> attempts) {
   return attempts;
 }
 
-// Which is the last cannot be told if two differ, and one has no time or both have the same.
+// The order of two different attempts is unknown if one has no time, or if both have the same time.
 std::optional<std::string> doubt_about_order(const std::vector<const Entry*>& attempts,
                                              const Entry& last) {
   for (const Entry* other : attempts) {
@@ -44,7 +44,7 @@ std::optional<std::string> doubt_about_lateness(const Entry& entry, const Policy
     return std::nullopt;
   if (!entry.time) return "It is marked LATE, with no time. Give that in times.csv.";
   if (!policy.deadline) return "It is marked LATE, and policy.csv has no deadline.";
-  // A deadline here covers all of its minute, but the platform's may not.
+  // gpulab's deadline includes the whole of its minute, but the platform's may not.
   if (*entry.time > *policy.deadline - std::chrono::minutes(1)) return std::nullopt;
   return fmt::format(
       "It is marked LATE, but its time, {}, is before the deadline. Correct the time in "
@@ -63,11 +63,11 @@ std::vector<std::string> doubts_about(const Entry& entry, const Decisions& decid
   return doubts;
 }
 
-std::vector<SectionMark> sections_of(const grading::Marks& marks, const Staff& staff,
+std::vector<SectionMark> sections_of(const model::Marks& marks, const Staff& staff,
                                      const Decisions& decided) {
   std::vector<SectionMark> sections;
   sections.reserve(marks.sections.size() + staff.sections().size());
-  for (const grading::Section& section : marks.sections) {
+  for (const model::Section& section : marks.sections) {
     sections.push_back({.title = report::title_of(section.stage),
                         .score = section.score,
                         .max_score = section.max_score,
@@ -96,8 +96,8 @@ struct Sum {
   double max_score = 0;
 
   void add(std::optional<double> part, double most) {
-    score = score && part ? std::optional(rounded(*score + *part)) : std::nullopt;
-    max_score = rounded(max_score + most);
+    score = score && part ? std::optional(to_hundredths(*score + *part)) : std::nullopt;
+    max_score = to_hundredths(max_score + most);
   }
 };
 
@@ -113,50 +113,50 @@ void add_up(Row& row, const Policy& policy) {
     firm.add(set ? set : section.firm_score, set ? section.max_score : section.firm_max_score);
   }
   const auto penalty_on = [&](const Sum& sum) {
-    return rounded(policy.penalty(row.days_late, sum.score.value_or(0), sum.max_score));
+    return to_hundredths(policy.penalty(row.days_late, sum.score.value_or(0), sum.max_score));
   };
   row.raw_score = raw.score;
   row.max_score = raw.max_score;
   row.late_penalty = penalty_on(amended);
   row.firm_max_score = firm.max_score;
   if (!amended.score) return;
-  row.score = rounded(*amended.score - row.late_penalty);
-  row.firm_score = rounded(firm.score.value_or(0) - penalty_on(firm));
+  row.score = to_hundredths(*amended.score - row.late_penalty);
+  row.firm_score = to_hundredths(firm.score.value_or(0) - penalty_on(firm));
 }
 
-bool is_overridden(const Row& row, grading::Stage stage) {
+bool is_overridden(const Row& row, model::Stage stage) {
   return std::ranges::any_of(row.sections, [&](const SectionMark& section) {
     return section.title == report::title_of(stage) && section.override_score;
   });
 }
 
 // A finding that holds back only some sections is settled once staff have marked those.
-std::vector<std::string> doubts_of_grader(const grading::Result& result, const Row& row) {
-  const auto overridden = [&](grading::Stage stage) { return is_overridden(row, stage); };
-  if (std::ranges::all_of(result.marks.sections, overridden, &grading::Section::stage)) return {};
+std::vector<std::string> doubts_of_grader(const model::Result& result, const Row& row) {
+  const auto overridden = [&](model::Stage stage) { return is_overridden(row, stage); };
+  if (std::ranges::all_of(result.marks.sections, overridden, &model::Section::stage)) return {};
   if (const auto& error = result.observed.grader_error) return {*error};
   if (result.marks.status != Status::needs_review) return {};
-  const std::set<grading::Stage>& withheld = result.observed.withheld;
-  const bool withheld_are_marked = std::ranges::all_of(withheld, [&](grading::Stage stage) {
+  const std::set<model::Stage>& withheld = result.observed.withheld;
+  const bool withheld_are_marked = std::ranges::all_of(withheld, [&](model::Stage stage) {
     return overridden(stage) || result.marks.find(stage) == nullptr;
   });
   std::vector<std::string> doubts;
-  for (const grading::Finding& finding : result.observed.findings) {
+  for (const model::Finding& finding : result.observed.findings) {
     const bool holds_sections =
-        finding.code == grading::unsupported_code || withheld.contains(finding.stage);
-    if (finding.effect == grading::Effect::needs_review && !(holds_sections && withheld_are_marked))
-      doubts.push_back(fmt::format("{}: {}", finding.code, finding.message));
+        finding.code == model::FindingCode::unsupported || withheld.contains(finding.stage);
+    if (finding.effect == model::Effect::needs_review && !(holds_sections && withheld_are_marked))
+      doubts.push_back(fmt::format("{}: {}", finding.name(), report::words(finding.message)));
   }
   return doubts;
 }
 
 Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) {
   const Entry& entry = *graded.entry;
-  const grading::Result& result = graded.result;
+  const model::Result& result = graded.result;
   const Policy& policy = staff.policy();
   const std::vector<const Entry*> all = in_order(decided.attempts);
   Row row{.sections = sections_of(result.marks, staff, decided),
-          .backend = result.backend,
+          .backend = result.backend.value_or(""),
           .device = result.device ? result.device->name : "",
           .submitted = entry.time ? policy.calendar.write(*entry.time) : "",
           .days_late = days_late(entry, decided, policy),
@@ -167,7 +167,7 @@ Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) 
           .attachment = entry.attachment,
           .key = graded.key};
   add_up(row, policy);
-  for (const grading::Unexamined& part : result.marks.unexamined) {
+  for (const model::Unexamined& part : result.marks.unexamined) {
     if (!is_overridden(row, part.gap.stage)) row.not_examined.push_back(report::in_words(part));
   }
 
@@ -194,7 +194,8 @@ Row row_for(const Graded& graded, const Staff& staff, const Decisions& decided) 
   return row;
 }
 
-// One that has no score yet might be the best, so it is the one to look at. Of equals, the later.
+// An attempt that has no score yet might be the best, so staff must look at it. Of equal attempts,
+// the later one wins.
 std::size_t best_of(const std::vector<Row>& rows) {
   const auto rank = [](const Row& row) {
     const double share = row.firm_score ? *row.firm_score / std::max(row.firm_max_score, 0.01) : 1;
@@ -209,7 +210,7 @@ std::size_t best_of(const std::vector<Row>& rows) {
 
 std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, const Policy& policy) {
   std::vector<const Entry*> attempts = in_order(decided.attempts);
-  // One that comes too late to earn anything does not displace one that came in time.
+  // An attempt that is too late to earn anything does not replace one that came in time.
   while (attempts.size() > 1 && policy.is_too_late(days_late(*attempts.back(), decided, policy))) {
     attempts.pop_back();
   }
@@ -218,7 +219,7 @@ std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, cons
 
 std::pair<Row, const Graded*> make_row(const Person& person, const Staff& staff,
                                        const std::vector<Graded>& graded,
-                                       const grading::Marks& nominal) {
+                                       const model::Marks& nominal) {
   const Decisions& decided = staff.about(person);
   std::vector<Row> rows;
   rows.reserve(graded.size());

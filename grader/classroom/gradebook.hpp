@@ -6,19 +6,20 @@
 
 namespace gpulab::classroom {
 
-// Those that may count, and so must be graded: the last, or all if the best counts.
+// The attempts that may count, and so must be graded: the last one, or all of them if the best
+// counts.
 std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, const Policy& policy);
 
 struct Graded {
   const Entry* entry;
-  Key key;
-  grading::Result result;
+  jobs::Key key;
+  model::Result result;
 };
 
-// `graded` are of those attempts. `nominal` has the sections of a student who has none. Also
-// returns the one that counts, or null.
+// Returns the student's row, and the attempt that counts or null. `graded` has the results of
+// attempts_that_may_count(). `nominal` gives the sections for a student who has no attempt.
 std::pair<Row, const Graded*> make_row(const Person& person, const Staff& staff,
                                        const std::vector<Graded>& graded,
-                                       const grading::Marks& nominal);
+                                       const model::Marks& nominal);
 
 }  // namespace gpulab::classroom

@@ -9,16 +9,16 @@
 namespace gpulab::classroom {
 namespace {
 
-using grading::Stage;
+using model::Stage;
 using testing::says;
 
 constexpr const char* late_policy =
     "setting,value\ndeadline,2027-03-01 17:00\ntime zone,UTC\nlate percent per day,10\n";
 
 // Out of 80, with 10 of 20 for speed.
-grading::Result result_with(double correctness) {
-  grading::Result result;
-  result.marks = {grading::Status::graded,
+model::Result result_with(double correctness) {
+  model::Result result;
+  result.marks = {model::Status::graded,
                   correctness + 10,
                   100,
                   {{Stage::correctness, correctness, 80}, {Stage::performance, 10, 20}}};
@@ -32,7 +32,7 @@ class Term {
     for (const auto& [name, content] : sheets) write_file(folder_.path() / name, content);
   }
 
-  Entry& hand_in(const std::string& id, const grading::Result& result, const char* time = nullptr) {
+  Entry& hand_in(const std::string& id, const model::Result& result, const char* time = nullptr) {
     const std::string source = id + std::to_string(entries_.size());
     results_[source] = result;
     Entry& entry = entries_.emplace_back(Entry{.id = id, .source = source, .submission = source});
@@ -43,7 +43,7 @@ class Term {
   [[nodiscard]] Row row(const std::string& id) const {
     Staff staff(folder_.path());
     std::vector<Entry> entries = entries_;
-    const grading::Marks nominal{
+    const model::Marks nominal{
         .max_score = 100, .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
     staff.enrol(entries, nominal);
     const Person& person = *staff.roster().with_id(id).at(0);
@@ -57,7 +57,7 @@ class Term {
  private:
   TemporaryFolder folder_;
   std::vector<Entry> entries_;
-  std::map<std::string, grading::Result> results_;
+  std::map<std::string, model::Result> results_;
 };
 
 }  // namespace
@@ -224,12 +224,13 @@ TEST_CASE("Two students of one name are not taken for each other", "[classroom]"
 }
 
 TEST_CASE("A doubt of the grader's gives no score until staff settle it", "[classroom]") {
-  grading::Result doubted = result_with(60);
-  doubted.marks.status = grading::Status::needs_review;
-  doubted.observed.findings.push_back(
-      {.code = "library-used", .effect = grading::Effect::needs_review, .message = "It sorts."});
-  grading::Result failed;
-  failed.marks = {.status = grading::Status::grader_error,
+  model::Result doubted = result_with(60);
+  doubted.marks.status = model::Status::needs_review;
+  doubted.observed.findings.push_back({.code = model::FindingCode::forbidden_library,
+                                       .effect = model::Effect::needs_review,
+                                       .message = "It sorts."});
+  model::Result failed;
+  failed.marks = {.status = model::Status::grader_error,
                   .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
   failed.observed.grader_error = "No compiler.";
 
@@ -247,7 +248,7 @@ TEST_CASE("A doubt of the grader's gives no score until staff settle it", "[clas
 }
 
 TEST_CASE("A provisional mark is in neither the firm score nor its maximum", "[classroom]") {
-  grading::Result estimated = result_with(60);
+  model::Result estimated = result_with(60);
   estimated.marks.sections[1] = {Stage::performance, 10, 20, "It is an estimate.", {}, 0, 0};
   Term term(FileSet{{"policy.csv", late_policy}});
   term.hand_in("ana", estimated, "2027-03-02 09:00");

@@ -18,7 +18,7 @@ std::vector<fs::path> children_of(const fs::path& folder, const fs::path& ignore
   std::vector<fs::path> children;
   for (const fs::path& child : fs::directory_iterator(folder)) {
     std::error_code missing;
-    if (!submission::is_litter(child.filename()) && !fs::equivalent(child, ignored, missing)) {
+    if (!submission::is_junk(child.filename()) && !fs::equivalent(child, ignored, missing)) {
       children.push_back(child);
     }
   }
@@ -42,7 +42,8 @@ std::optional<std::string> unpack_entry(ArchiveReader& reader, const ArchiveRead
     if (fs::exists(file)) return "is in the archive twice";
     const auto content = entry.size_bytes <= most ? reader.content(most) : std::nullopt;
     write_file(file, content.value_or(""));
-    // A hole of that size has the submission refused, as it would be from a folder.
+    // A sparse file of that size gets the submission refused, just as the real file would in a
+    // folder.
     if (is_read && !content) fs::resize_file(file, most + 1);
     bytes_left -= std::min(bytes_left, std::max(entry.size_bytes, fs::file_size(file)));
   } catch (const fs::filesystem_error& error) {
@@ -61,7 +62,7 @@ void mark_clone(const fs::path& folder, const ArchiveReader::Entry& entry) {
   fs::create_directories(folder / entry.path.parent_path(), ignored);
 }
 
-// By path, why the entries that are left out were.
+// Why each entry was left out, by its path.
 using LeftOut = std::map<fs::path, std::string>;
 
 LeftOut unpack(const fs::path& archive, const fs::path& folder) try {
@@ -74,7 +75,7 @@ LeftOut unpack(const fs::path& archive, const fs::path& folder) try {
       throw BadArchive(fmt::format("has more than {} files or {} in it", most_download_entries,
                                    in_bytes(most_download_bytes)));
     }
-    if (submission::is_litter(entry->path) && *entry->path.begin() != "..") {
+    if (submission::is_junk(entry->path) && *entry->path.begin() != "..") {
       mark_clone(folder, *entry);
       continue;
     }
@@ -87,7 +88,7 @@ LeftOut unpack(const fs::path& archive, const fs::path& folder) try {
   throw UsageError(fmt::format("The archive {} {}.", archive.string(), error.what()));
 }
 
-// An entry that lacks a file is in doubt. What was nobody's is a stray.
+// Sends a submission that lost a file to review. A lost file that was nobody's is only listed.
 void account_for(const LeftOut& left_out, const fs::path& folder, Intake& intake) {
   for (const auto& [path, reason] : left_out) {
     const auto owner =

@@ -9,8 +9,8 @@ namespace gpulab::classroom {
 
 // One attempt of one student or team.
 struct Entry {
-  // Moodle's and Brightspace's numbers are their own, so one may be another student's id on a
-  // roster, by chance. Such a platform's entry is `numbered`.
+  // Moodle and Brightspace give students numbers of their own. Such a number may by chance be
+  // another student's id on a roster, so their entries are marked as `numbered`.
   enum class Origin : std::uint8_t { folder, clone, platform, numbered, drop_box };
 
   Origin origin = Origin::folder;
@@ -21,7 +21,8 @@ struct Entry {
   submission::Parts parts;
   std::optional<Time> time;
   bool flagged_late = false;
-  std::string feedback_prefix;      // By which the platform knows a file that is handed back.
+  // The prefix by which the platform recognises a file that is handed back.
+  std::string feedback_prefix;
   std::string attachment;           // Canvas's name for the file that feedback is sent back as.
   std::vector<std::string> doubts;  // Why a person should decide.
 
@@ -31,7 +32,7 @@ struct Entry {
 struct Intake {
   std::string description;  // "a Canvas download"
   std::vector<Entry> entries;
-  std::vector<std::string> strays;  // What belongs to nobody, and why.
+  std::vector<std::string> strays;  // Files that belong to nobody, each with the reason.
 };
 
 constexpr std::size_t most_download_entries = 500000;

@@ -38,7 +38,8 @@ class OwnFiles {
 
   fs::path folder_;
   std::set<std::string> log_;
-  bool knows_own_files_;  // Format 1 kept no log, so there a file's being unknown is no news.
+  // False for a folder of format 1, which kept no log of the files that gpulab wrote.
+  bool knows_own_files_;
   std::set<fs::path> written_now_;
   fs::path aside_;
   std::vector<std::string> notices_;

@@ -47,8 +47,8 @@ class OwnerFinder {
     return found.empty() ? roster_->in_team(text) : found;
   }
 
-  // Folders may be called <slug>-<login>, and both parts may have hyphens. The slug is what most of
-  // the names start with. Of those starts, it is the one that leaves the most known logins.
+  // Folders may be called <slug>-<login>, and both parts may have hyphens. The slug is a prefix of
+  // most of the names. Of those prefixes, this picks the one that leaves the most known logins.
   [[nodiscard]] std::optional<std::string> best_slug(const std::vector<Entry>& entries) const {
     std::map<std::string, std::vector<std::string>> endings;
     for (const Entry& entry : entries) {
@@ -114,10 +114,10 @@ class OwnerFinder {
     if (entry.origin == Entry::Origin::drop_box) return roster_->with_id(entry.id);
     People found = with_platform_id(entry);
     // Group work has the group's name. In Moodle, its number is the group's too.
-    if (found.empty() || squeezed(found[0]->name) != squeezed(entry.name)) {
+    if (found.empty() || comparable_name(found[0]->name) != comparable_name(entry.name)) {
       if (People team = roster_->make_team_of(entry.name); !team.empty()) return team;
     }
-    // A name is weaker than an id. It serves only if the roster does not have the platform's ids.
+    // A name is weaker evidence than an id. It is used only if the roster lacks the platform's ids.
     if (!found.empty() || roster_has_ids_ || ids_by_name_.at(entry.name).size() > 1) return found;
     found = roster_->with_name(entry.name);
     if (found.size() == 1 && roster_->with_id(entry.id).empty())

@@ -1,5 +1,6 @@
-// Whose work each entry of a download or a folder is. An entry that fits nobody exactly belongs to
-// a person who is not on the roster, so that a guess never gives one student another's mark.
+// Finds whose work each entry of a download or a folder is. An entry that matches nobody exactly is
+// given to a new person who is not on the roster. So a guess never gives one student another's
+// mark.
 #pragma once
 
 #include "classroom/intake.hpp"

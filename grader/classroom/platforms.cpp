@@ -57,11 +57,13 @@ class CanvasNames {
   std::regex named_{R"((.*?)_(LATE_)?(\d+)_(\d+_|(?=(?:text|link)\.html$))(.+))"};
   // Group work is named after the group, whose name may end in a short number: team_1.
   std::regex numbered_group_{R"((.*?_\d{1,3})_(LATE_)?(\d+)_(\d+_|(?=(?:text|link)\.html$))(.+))"};
-  std::set<std::string> certain_users_;  // Of the files whose names can be read in only one way.
+  // The users of the files whose names can be read in only one way.
+  std::set<std::string> certain_users_;
 };
 
-// lab_3_20231001_ana.zip only looks like Canvas's name. Then the work of several students comes out
-// as one user's: several archives, or in the whole download nothing but one user's programs.
+// A name such as lab_3_20231001_ana.zip only looks like Canvas's. If it is read as Canvas's,
+// several students' work seems to be one user's. The signs are a user with several archives, or a
+// download that has nothing but one user's programs.
 bool has_students_run_together(const Intake& intake) {
   std::size_t files = 0;
   std::size_t doubtful = 0;
@@ -190,7 +192,8 @@ std::optional<Intake> read_with(const NameReader& read_name, const std::string& 
     part->source = file.filename();
     const auto [attempt, is_new] = attempts.try_emplace({part->id, part->time}, *part);
     if (is_new) continue;
-    // Then the number is no id: alice_2027_03_lab.zip only looks like Canvas's.
+    // If two names share it, the number is not an id: alice_2027_03_lab.zip only looks like
+    // Canvas's.
     if (attempt->second.name != part->name) return std::nullopt;
     std::ranges::move(part->parts, std::back_inserter(attempt->second.parts));
     attempt->second.flagged_late |= part->flagged_late;

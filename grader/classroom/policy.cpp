@@ -27,7 +27,7 @@ constexpr std::array settings{
     Setting{"date order", "day first or month first: for dates like 3/1/2027"},
 };
 
-// Those that have a value, by name.
+// The settings that have a value, by name.
 std::map<std::string, Sheet::Row> settings_in(const Sheet& sheet, std::size_t value) {
   const std::size_t name_column = sheet.required("setting");
   std::map<std::string, Sheet::Row> given;
@@ -126,7 +126,8 @@ Policy read_policy(const fs::path& file) {
     }
   }
   if (const auto deadline = given.find("deadline"); deadline != given.end()) {
-    // Even a deadline with an offset needs it, since the platforms' times have none.
+    // The time zone is needed even if the deadline has an offset, because the platforms' times have
+    // none.
     if (!policy.calendar.has_zone())
       sheet.reject(deadline->second, "a deadline needs a `time zone`");
     policy.deadline = policy.time_in(sheet, deadline->second, value, Calendar::Meaning::limit);

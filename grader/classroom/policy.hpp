@@ -16,7 +16,8 @@ struct Policy {
 
   [[nodiscard]] int days_late(Time submitted, Time due) const;
   [[nodiscard]] bool is_too_late(int days) const { return most_days && days > *most_days; }
-  // After it, work earns nothing. There is none unless `most days late` is set.
+  // Work that arrives after this time earns nothing. There is no such time unless `most days late`
+  // is set.
   [[nodiscard]] std::optional<Time> end_of_late_window(Time due) const;
   [[nodiscard]] double penalty(int days, double score, double max_score) const;
 

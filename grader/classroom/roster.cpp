@@ -13,11 +13,11 @@ namespace {
 
 constexpr Headings other_id_headings = "sis user id|sis login id|id number|github|github username";
 
-// As it is, and with the family name at the other end.
+// The name as it is, and with the family name moved to the other end.
 std::set<std::string> spellings_of(const std::string& name) {
   const std::size_t cut = contains(name, ",") ? name.find(',') : name.rfind(' ');
-  if (cut == std::string::npos) return {squeezed(name)};
-  return {squeezed(name), squeezed(name.substr(cut) + name.substr(0, cut))};
+  if (cut == std::string::npos) return {comparable_name(name)};
+  return {comparable_name(name), comparable_name(name.substr(cut) + name.substr(0, cut))};
 }
 
 std::vector<Person*> found_in(const std::map<std::string, std::vector<Person*>>& index,
@@ -66,7 +66,8 @@ RosterColumns columns_of(const Sheet& sheet, const std::optional<Worksheet>& wor
           sheet.column("submitted|last modified (submission)"), is_canvas};
 }
 
-// Nothing if it cannot be read so. Reading it as one of the staff's sheets will then say why.
+// Nothing if the file is not a platform's sheet. If it is broken, reading it as a staff sheet will
+// say why.
 std::optional<Sheet> as_platform_sheet(const fs::path& file) try {
   return Sheet(file, student_headings, Sheet::Origin::platform);
 } catch (const UsageError&) {
@@ -86,7 +87,7 @@ std::string as_alias(std::string_view id) {
   return alias;
 }
 
-std::string squeezed(std::string_view name) {
+std::string comparable_name(std::string_view name) {
   std::string letters = lower_case(std::string(name));
   std::erase_if(letters, [](unsigned char one) { return one < 0x80 && std::isalnum(one) == 0; });
   return letters;
@@ -95,7 +96,7 @@ std::string squeezed(std::string_view name) {
 bool may_be_same_person(const std::string& name, const std::string& other) {
   const auto words_of = [](const std::string& text) {
     std::vector<std::string> words = split(text, " ,_-/");
-    std::ranges::transform(words, words.begin(), squeezed);
+    std::ranges::transform(words, words.begin(), comparable_name);
     return words;
   };
   const std::vector<std::string> own = words_of(name);
@@ -162,7 +163,7 @@ std::vector<Person*> Roster::with_id(std::string_view id) const {
 }
 
 std::vector<Person*> Roster::with_name(std::string_view name) const {
-  return found_in(by_name_, squeezed(name));
+  return found_in(by_name_, comparable_name(name));
 }
 
 std::vector<Person*> Roster::in_team(std::string_view team) {
@@ -175,13 +176,13 @@ std::vector<Person*> Roster::in_team(std::string_view team) {
 }
 
 std::vector<Person*> Roster::make_team_of(const std::string& group) {
-  const std::string wanted = squeezed(group);
+  const std::string wanted = comparable_name(group);
   std::vector<Person*> members;
   for (Person& person : people_) {
-    const auto own = std::ranges::find(person.possible_groups, wanted, squeezed);
+    const auto own = std::ranges::find(person.possible_groups, wanted, comparable_name);
     if (person.team.empty() && !wanted.empty() && own != person.possible_groups.end())
       person.team = *own;
-    if (!wanted.empty() && squeezed(person.team) == wanted) members.push_back(&person);
+    if (!wanted.empty() && comparable_name(person.team) == wanted) members.push_back(&person);
   }
   return members;
 }

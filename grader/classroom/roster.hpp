@@ -15,12 +15,13 @@ constexpr Headings student_headings =
     "student|login|username|user name|id|student id|student number|identifier|orgdefinedid|org "
     "defined id|email|e mail|email address";
 
-// What ids are compared by. Letter case, zeros in front, Brightspace's "#" and Moodle's
-// "Participant" do not count.
+// The form in which ids are compared. It ignores letter case, leading zeros, Brightspace's "#" and
+// Moodle's "Participant".
 std::string as_alias(std::string_view id);
 
-// What names are compared by: small letters and digits only, as Canvas writes a name in a file's.
-std::string squeezed(std::string_view name);
+// The form in which names are compared: lower-case letters and digits only. Canvas writes names
+// like this in its file names.
+std::string comparable_name(std::string_view name);
 
 // False only if both are known, and have no word in common.
 bool may_be_same_person(const std::string& name, const std::string& other);
@@ -31,12 +32,12 @@ struct Person {
   std::string email;
   std::string team;
   std::set<std::string> aliases;
-  std::optional<Time> submitted;             // From a column of the roster.
-  bool listed = false;                       // Else known only from a submission or a team.
-  std::vector<std::string> possible_groups;  // A platform's group is among these, if they have one.
+  std::optional<Time> submitted;  // From a column of the roster.
+  bool listed = false;            // False if they are known only from a submission or a team.
+  std::vector<std::string> possible_groups;  // The cells that may name their group on a platform.
 };
 
-// A person's address never changes.
+// Pointers to its people stay valid when more people are added.
 class Roster {
  public:
   // The file may be missing or have no rows, and may be a platform's own sheet.

@@ -18,7 +18,7 @@ constexpr std::string_view bom = "\uFEFF";
 
 struct Parse {
   std::vector<Sheet::Row> rows{{1}};
-  bool whole = false;  // Else it stopped in the last row.
+  bool whole = false;  // False if parsing stopped at an error in the last row.
   std::optional<std::size_t> header;
 
   [[nodiscard]] std::size_t width() const { return header ? rows[*header].cells.size() : 0; }
@@ -124,7 +124,7 @@ Sheet::Sheet(fs::path path, Headings marks_header, Origin origin) : path_(std::m
   has_crlf_ = contains(text, "\r\n");
   text = replace_all(std::move(text), "\r\n", "\n");
 
-  // The separator is the one that makes most of the header.
+  // The right separator is the one that splits the header into the most cells.
   Parse best;
   for (const char separator : {',', ';', '\t', '|'}) {
     Parse parse = parse_with(text, separator, origin);
@@ -203,12 +203,13 @@ void Sheet::set(const Row& row, std::size_t column, std::string text) {
   cells[column] = std::move(text);
 }
 
-// A number is written as the sheet's own are. With none to go by, semicolons mean decimal commas.
+// Writes a number with the sheet's own decimal mark. If the sheet has no example, semicolons mean
+// decimal commas.
 void Sheet::set(const Row& row, std::size_t column, double value) {
   const auto has_decimals_after = [&](char mark) {
     const auto shows_it = [&](const std::string& text) {
       const std::size_t place = text.find(mark);
-      // Three digits after it may be thousands.
+      // A mark with three digits after it may be a thousands separator.
       return place != std::string::npos && text.size() - place != 4 && to_number(text).has_value();
     };
     return std::ranges::any_of(

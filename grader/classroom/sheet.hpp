@@ -13,7 +13,8 @@ namespace gpulab::classroom {
 // Headings that mean the same, the preferred first: "student|login". They are matched as labels.
 using Headings = std::string_view;
 
-// In small letters, with one space between words, and '_' and '-' taken for spaces.
+// The form in which headings are compared: lower case, with '_' and '-' as spaces, and one space
+// between words.
 std::string as_label(std::string_view text);
 
 // "7.5", "7,5" or "7.5 %". Nothing for anything else.
@@ -29,7 +30,7 @@ class Sheet {
   };
   using Column = std::optional<std::size_t>;
 
-  // Of a platform's sheet, whose headings may be in any language, every cell is kept as it is.
+  // A platform's sheet may have headings in any language, and every cell of it is kept as it is.
   enum class Origin : bool { staff, platform };
 
   // The header is the first row that has one of these headings.

@@ -76,7 +76,7 @@ std::vector<std::string> check_sheet_names(const fs::path& folder) {
     }
     const std::string proper =
         fs::exists(folder / *meant) ? read_file(folder / *meant) : blank.at(*meant);
-    // A workbook beside a sheet that is filled in is what the sheet was saved from.
+    // If the sheet is filled in, a workbook beside it is just the file that it was exported from.
     if (is_csv ? read_file(file) == proper : proper != blank.at(*meant)) continue;
     throw UsageError(
         fmt::format("{} is not read. Save it as {}, in the format \"CSV UTF-8\", or move it out of "

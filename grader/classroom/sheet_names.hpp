@@ -13,8 +13,9 @@ std::string digest_of_sheets(const fs::path& folder);
 // Throws UsageError if the sheets no longer have the digest that the marks were worked out with.
 void require_sheets_unchanged(const fs::path& folder, const std::string& recorded_digest);
 
-// A sheet under another name would be passed over, and its marks with it. This throws UsageError
-// for a file that is named like a sheet, and returns a notice for each other CSV file.
+// A sheet that was saved under another name would be ignored, and so would its marks. So this
+// throws UsageError for a file whose name is close to a sheet's. It returns a notice for each other
+// CSV file.
 std::vector<std::string> check_sheet_names(const fs::path& folder);
 
 }  // namespace gpulab::classroom

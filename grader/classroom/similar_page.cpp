@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <kainjow/mustache.hpp>
 
+#include "model/json.hpp"
 #include "report/html.hpp"
-#include "report/json_tree.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::classroom {
@@ -67,7 +67,7 @@ std::string to_similar_page(const std::string& lab, const std::vector<Work>& wor
 }
 
 std::string to_json(const std::vector<Work>& works, const std::vector<Match>& matches) {
-  report::Json pairs = report::Json::array();
+  model::Json pairs = model::Json::array();
   for (const Match& match : matches) {
     const Work& other = works[match.other];
     pairs.push_back({{"student", works[match.one].name},
@@ -77,7 +77,7 @@ std::string to_json(const std::vector<Work>& works, const std::vector<Match>& ma
                      {"similarity", match.similarity},
                      {"shared_fingerprints", match.shared.size()}});
   }
-  return report::dump({{"format", 1}, {"pairs", pairs}});
+  return model::dump({{"format", 1}, {"pairs", pairs}});
 }
 
 }  // namespace gpulab::classroom

@@ -16,8 +16,8 @@ using submission::Token;
 
 constexpr std::size_t run_tokens = 12;
 
-// What stands for a token; empty if it does not count.
-std::string_view essence_of(const Token& token) {
+// The text that stands for a token in a fingerprint. Empty if the token is ignored.
+std::string_view canonical_spelling(const Token& token) {
   static const auto words_in = [](std::string_view text) {
     const std::vector<std::string> words = split(text);
     return std::set<std::string, std::less<>>(words.begin(), words.end());
@@ -52,8 +52,9 @@ std::vector<TokenRun> runs_in(const std::string& source) {
   int include_line = 0;
   for (const Token& token : submission::tokens_of(source)) {
     if (token.spelling == "include") include_line = token.line;
-    const std::string_view canonical_text = essence_of(token);
-    // A type and the name after it are one, so that "unsigned i" and "std::size_t i" agree.
+    const std::string_view canonical_text = canonical_spelling(token);
+    // A type and the name after it count as one token, so that "unsigned i" matches "std::size_t
+    // i".
     if (token.line == include_line || canonical_text.empty() || canonical_text == "#" ||
         (canonical_text == "x" && before == "x"))
       continue;
@@ -75,9 +76,9 @@ Fingerprints without(Fingerprints prints, const Fingerprints& others) {
   return prints;
 }
 
-// Those that tell nothing about who copied from whom.
-Fingerprints common_prints(const std::vector<Work>& works,
-                           const std::vector<Fingerprints>& prints) {
+// The fingerprints that are too common to say who copied from whom.
+Fingerprints common_fingerprints(const std::vector<Work>& works,
+                                 const std::vector<Fingerprints>& prints) {
   const auto students =
       static_cast<std::size_t>(std::ranges::count(works, Work::Kind::student, &Work::kind));
   std::unordered_map<std::uint64_t, std::size_t> holders;
@@ -115,7 +116,8 @@ class Ranking {
   std::vector<Match> best_;
 };
 
-// Offers each student's closest reference. Returns their prints less a close one's.
+// Adds each student's closest reference to the ranking. Returns each student's fingerprints,
+// without those of a reference that they are a close copy of.
 std::vector<Fingerprints> match_references(const std::vector<Work>& works,
                                            const std::vector<Fingerprints>& prints,
                                            Ranking& ranking) {
@@ -156,19 +158,20 @@ void match_students(const std::vector<Work>& works, const std::vector<Fingerprin
 
 std::vector<Work> references_of(const course::Course& course,
                                 const course::Assignment& assignment) {
-  std::vector<fs::path> folders;
+  const course::FileRules rules = assignment.file_rules();
+  std::vector<Work> works;
+  const auto add = [&](submission::Submission read) {
+    works.push_back({.kind = Work::Kind::reference,
+                     .name = read.path.lexically_relative(course.root()),
+                     .files = std::move(read.files)});
+  };
   for (const course::ReferenceSet& reference_set : assignment.reference_sets) {
     for (const course::Reference& reference : reference_set.references)
-      folders.push_back(reference.folder);
+      add(submission::read_submission(reference.folder, rules));
   }
-  for (const course::Expectation& mistake : course.mistakes(assignment))
-    folders.push_back(mistake.folder);
-  std::vector<Work> works;
-  works.reserve(folders.size());
-  for (const fs::path& folder : folders) {
-    works.push_back({.kind = Work::Kind::reference,
-                     .name = folder.lexically_relative(course.root()),
-                     .files = submission::read_submission(folder, assignment.file_rules()).files});
+  // A mistake that is a patch is nearly the same as its reference, which is here already.
+  for (const course::KnownMistake& mistake : course::known_mistakes(assignment)) {
+    if (!mistake.patched_reference) add(submission::read_mistake(mistake, rules));
   }
   return works;
 }
@@ -242,7 +245,7 @@ std::vector<Match> rank_matches(const std::vector<Work>& works, const Fingerprin
   });
   Ranking ranking(most);
   std::vector<Fingerprints> own = match_references(works, prints, ranking);
-  const Fingerprints common = common_prints(works, own);
+  const Fingerprints common = common_fingerprints(works, own);
   for (Fingerprints& one : own) one = without(std::move(one), common);
   match_students(works, own, ranking);
 

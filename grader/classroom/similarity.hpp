@@ -1,8 +1,8 @@
-// Finds code that two pieces of work share, by fingerprints of runs of tokens.
+// Finds code that two submissions share, by fingerprints of runs of tokens.
 //
-// Names, types, constants, comments, braces and layout do not count, so renaming changes nothing.
-// Runs are compared as a set, so moving code changes only those that cross a cut. Nothing is
-// parsed. A match is a reason to read the two, never a verdict.
+// Names, types, constants, comments, braces and layout are ignored, so renaming changes nothing.
+// The runs are compared as a set, so moving code changes only the runs that cross its ends. Nothing
+// is parsed. A match is a reason to read the two submissions, never a verdict.
 #pragma once
 
 #include <set>
@@ -21,7 +21,7 @@ struct Work {
   FileSet files;
 };
 
-// A lab's rungs, styles, baselines and known mistakes.
+// A lab's reference solutions of every kind, and its known mistakes.
 std::vector<Work> references_of(const course::Course& course, const course::Assignment& assignment);
 
 using Fingerprints = std::vector<std::uint64_t>;  // Sorted, and each once.
@@ -32,7 +32,7 @@ class Fingerprinter {
   Fingerprinter(const course::Course& course, const course::Assignment& assignment);
 
   [[nodiscard]] Fingerprints fingerprints_of(const FileSet& files) const;
-  // The numbers of the lines that lie in runs with these prints.
+  // The numbers of the lines that are in runs with these fingerprints.
   [[nodiscard]] static std::set<int> lines_with(const std::string& source,
                                                 const Fingerprints& prints);
 
@@ -42,8 +42,8 @@ class Fingerprinter {
 
 Fingerprints shared_by(const Fingerprints& one, const Fingerprints& other);
 
-// The share of the smaller one's prints that the other has too. A few prints prove little, so work
-// that has fewer than 60 counts as having that many.
+// The share of the smaller submission's fingerprints that the other one has too. A few fingerprints
+// prove little, so a submission with fewer than 60 counts as having 60.
 double similarity_of(std::size_t shared, std::size_t one, std::size_t other);
 
 struct Closest {
@@ -56,15 +56,15 @@ Closest closest_to(const Fingerprints& own, std::span<const Fingerprints> others
 constexpr double close_copy = 0.8;
 
 struct Match {
-  std::size_t one = 0;  // A student's. Both are places in the list of works.
+  std::size_t one = 0;  // An index into the list of works, as is `other`. This one is a student's.
   std::size_t other = 0;
   double similarity = 0;
   Fingerprints shared;
 };
 
-// The references must come last. The most similar first. Between students, what a reference has too
-// is left out if the two are close copies of it, and so is what over half of a class of 20 or more
-// has.
+// Returns the matches, most similar first. In `works`, the references must come last. Two kinds of
+// code are ignored between students: a reference's code, if both are close copies of that
+// reference; and code that over half of a class of 20 or more has.
 std::vector<Match> rank_matches(const std::vector<Work>& works, const Fingerprinter& fingerprinter,
                                 std::size_t most);
 

@@ -27,7 +27,7 @@ std::optional<Sheet> Staff::sheet(const char* name) const {
   return Sheet(folder_ / name, who_headings());
 }
 
-void Staff::enrol(std::vector<Entry>& entries, const grading::Marks& nominal) {
+void Staff::enrol(std::vector<Entry>& entries, const model::Marks& nominal) {
   read_teams();
   const std::vector<People> owners = find_owners(entries, roster_);
   std::map<std::string, std::vector<const Entry*>> by_team;
@@ -180,9 +180,9 @@ void Staff::read_marks() {
   });
 }
 
-void Staff::read_overrides(const grading::Marks& nominal) {
+void Staff::read_overrides(const model::Marks& nominal) {
   std::map<std::string, double> maxima{{total_section, nominal.max_score}};
-  for (const grading::Section& section : nominal.sections) {
+  for (const model::Section& section : nominal.sections) {
     maxima[as_label(name_of(section.stage))] = section.max_score;
   }
   for (const StaffSection& section : sections_) {

@@ -4,14 +4,15 @@
 #include "classroom/intake.hpp"
 #include "classroom/roster.hpp"
 #include "classroom/sheet_names.hpp"
-#include "grading/marks.hpp"
+#include "model/marks.hpp"
 
 namespace gpulab::classroom {
 
 constexpr const char* total_section = "total";
 
 struct Override {
-  std::optional<double> score;  // None, for the total, accepts the marks as they stand.
+  // For the total, no score means that the marks are accepted as they stand.
+  std::optional<double> score;
   std::string reason;
 };
 
@@ -22,7 +23,7 @@ struct StaffSection {
 
 // About one person.
 struct Decisions {
-  std::vector<const Entry*> attempts;  // With their team's.
+  std::vector<const Entry*> attempts;  // Includes their team's attempts.
   std::optional<Time> extension;
   std::map<std::string, Override> overrides;  // By a section's label, or total_section.
   std::map<std::string, double> marks;        // For the staff's sections, by label.
@@ -34,9 +35,9 @@ class Staff {
  public:
   explicit Staff(fs::path folder);
 
-  // Says whose each entry is, gives it its time, and reads the other sheets. `nominal` are the
-  // sections that the grader marks. The entries must stay where they are.
-  void enrol(std::vector<Entry>& entries, const grading::Marks& nominal);
+  // Finds each entry's owners and time, and reads the other sheets. `nominal` has the sections that
+  // the grader marks. The entries must not move afterwards.
+  void enrol(std::vector<Entry>& entries, const model::Marks& nominal);
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
@@ -56,7 +57,7 @@ class Staff {
   void read_times(std::vector<Entry>& entries);
   void read_extensions();
   void read_marks();
-  void read_overrides(const grading::Marks& nominal);
+  void read_overrides(const model::Marks& nominal);
   [[nodiscard]] People named_in(const Sheet& sheet, const Sheet::Row& row, std::size_t column);
   // Rows for teams come first, so that one for a member can amend them.
   void for_each_row(const Sheet& sheet, Sheet::Column topic, const RowReader& read);

@@ -53,7 +53,7 @@ std::optional<Worksheet> as_worksheet(const Sheet& sheet) {
   const std::vector<Sheet::Row> rows = sheet.rows();
   if (rows.empty()) return std::nullopt;
   Worksheet columns{.id = sheet.column("identifier").value_or(0)};
-  // Every identifier is the same word, and then a number.
+  // Every identifier is the same word, followed by a number.
   constexpr std::size_t shortest_word = 5;
   const std::string first = Sheet::cell(rows.front(), columns.id);
   const std::string word = lower_case(first.substr(0, start_of_last_number(first)));
@@ -71,7 +71,7 @@ std::optional<Worksheet> as_worksheet(const Sheet& sheet) {
   const auto could_be_grade = [&](const Sheet::Row& row) {
     return Sheet::cell(row, columns.grade).empty() || to_number(Sheet::cell(row, columns.grade));
   };
-  // If not, somebody has moved the columns.
+  // If the cells do not look like grades, somebody has moved the columns.
   if (!sheet.column("grade") && !std::ranges::all_of(rows, could_be_grade)) return std::nullopt;
   columns.email = first_column_with(rows, 0, columns.grade, "@");
   // The status comes between the name and the grade.

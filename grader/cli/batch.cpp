@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "classroom/slurm.hpp"
 #include "cli/invocation.hpp"
+#include "jobs/slurm_executor.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 
@@ -23,8 +23,8 @@ std::string listed(const Invocation& invocation, const std::string& title,
                      report::indented(excerpt(text, most), 2));
 }
 
-std::string account_of(const Invocation& invocation, const classroom::BatchOutcome& outcome,
-                       const fs::path& out) {
+std::string summary_for_terminal(const Invocation& invocation,
+                                 const classroom::BatchOutcome& outcome, const fs::path& out) {
   const classroom::ClassMarks& class_marks = outcome.class_marks;
   std::vector<std::string> queue;
   std::vector<std::string> remarks;
@@ -51,7 +51,7 @@ std::string account_of(const Invocation& invocation, const classroom::BatchOutco
                      counted(outcome.graded_now, "submission"), outcome.graded_before,
                      summary_of(class_marks)) +
          listed(invocation, "To review, with no score yet", queue) +
-         listed(invocation, "To review, though no mark is changed", remarks) +
+         listed(invocation, "Worth a look, but the mark stands", remarks) +
          listed(invocation, "Nothing handed in", missing) +
          listed(invocation, "Not on the roster", class_marks.unknown) +
          listed(invocation, "Not examined, and left out of the firm scores",
@@ -78,19 +78,19 @@ Exit batch(const Invocation& invocation) {
   } else if (invocation.option("sbatch")) {
     throw UsageError("--sbatch needs --slurm.");
   }
-  grading::Options options = invocation.grading_options();
-  options.secret = course.secret();
-  (void)grading::backends_to_run(course, assignment, options);
+  model::GradeOptions options = invocation.grading_options();
+
+  (void)course.backends_for(assignment, options.backend, options.device);
 
   // On a cluster, no student's code runs here.
-  execution::LabBuilders builders(
-      invocation.host(batch.cluster ? Code::none : Code::others,
-                      {fs::absolute(batch.source), fs::absolute(batch.out)}),
-      course, assignment);
-  const classroom::BatchOutcome outcome = classroom::run_batch(builders, options, batch);
-  invocation.print(account_of(invocation, outcome, batch.out));
+  jobs::Scheduler scheduler =
+      invocation.scheduler(batch.cluster ? Code::none : Code::others,
+                           {fs::absolute(batch.source), fs::absolute(batch.out)});
+  const classroom::BatchOutcome outcome =
+      classroom::run_batch(scheduler, course, assignment, options, batch);
+  invocation.print(summary_for_terminal(invocation, outcome, batch.out));
   const bool failed =
-      std::ranges::count(outcome.class_marks.rows, name_of(grading::Status::grader_error),
+      std::ranges::count(outcome.class_marks.rows, name_of(model::Status::grader_error),
                          &classroom::Row::status) > 0;
   if (failed) {
     invocation.print(fmt::format(
@@ -102,13 +102,11 @@ Exit batch(const Invocation& invocation) {
 }
 
 Exit task(const Invocation& invocation) {
-  const classroom::Task task =
-      classroom::read_task(invocation.arguments()[0], std::stoul(invocation.arguments()[1]));
-  const course::Course course(task.course, invocation.installation());
-  const course::Assignment assignment = course.assignment(task.assignment);
-  execution::LabBuilders builders(invocation.host(Code::others, {task.folder}, task.course), course,
-                                  assignment);
-  classroom::do_task(builders, task);
+  const jobs::SlurmTask task =
+      jobs::read_task(invocation.arguments()[0], std::stoul(invocation.arguments()[1]));
+  jobs::Scheduler scheduler =
+      invocation.scheduler(Code::others, {task.store.folder()}, task.jobs.at(0).request.course);
+  jobs::do_task(scheduler, task);
   return Exit::done;
 }
 

@@ -203,7 +203,7 @@ TEST_CASE("Submissions are shared out among the host's GPUs", "[cli][batch]") {
   CHECK(seen == std::set<std::pair<std::string, double>>{{"Left", 50}, {"Right", 40}});
 }
 
-TEST_CASE("In a heat, a slow or broken entrant costs the others nothing",
+TEST_CASE("In a timing group, a slow or broken submission costs the others nothing",
           "[cli][batch][slow][alone]") {
   const ClassFixture fixture;
   fixture.edit(manifest, R"(<performance marks="0">)", R"(<performance marks="20">)");

@@ -1,10 +1,10 @@
 // gpulab bench [ID...]
 #include <fmt/format.h>
 
+#include "authoring/bench_page.hpp"
+#include "authoring/json.hpp"
+#include "authoring/tables.hpp"
 #include "cli/invocation.hpp"
-#include "report/bench_page.hpp"
-#include "report/json.hpp"
-#include "report/timing_tables.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::cli {
@@ -16,7 +16,7 @@ std::vector<std::optional<course::DeviceKind>> devices_to_time(const execution::
                                                                const course::Backend& backend) {
   std::vector<std::optional<course::DeviceKind>> kinds;
   for (const course::Backend::Device& device : backend.devices) {
-    if (device.kind != course::DeviceKind::simulator &&
+    if (traits_of(device.kind).has_clock &&
         execution::Toolchain(host, backend, device.kind, 1).has_device()) {
       kinds.emplace_back(device.kind);
     }
@@ -45,29 +45,33 @@ std::vector<execution::LabBuilder> builders_to_time(const Invocation& invocation
 
 Exit bench(const Invocation& invocation) {
   const course::Course course = invocation.course();
-  const grading::Options options = invocation.grading_options();
-  const execution::HostContext host = invocation.host(Code::own);
+  const model::GradeOptions options = invocation.grading_options();
+  const execution::HostContext host = invocation.scheduler(Code::own).host();
 
-  std::vector<grading::Benchmark> benchmarks;
+  std::vector<authoring::Benchmark> benchmarks;
   for (const course::Assignment& assignment : invocation.assignments(course)) {
     const std::size_t first = benchmarks.size();
     execution::LabBuilders builders(host, course, assignment);
-    for (const course::Backend* backend : grading::backends_to_run(course, assignment, options)) {
+    for (const course::Backend* backend :
+         course.backends_for(assignment, options.backend, options.device)) {
       for (const execution::LabBuilder& builder :
            builders_to_time(invocation, host, assignment, *backend)) {
-        invocation.print(report::to_terminal(
-            benchmarks.emplace_back(grading::run_whole_benchmark(builder)), invocation.style()));
-        grading::add_sweeps(builders, builder, benchmarks.back());
-        if (invocation.option("html")) grading::add_comparison(course, builder, benchmarks.back());
+        invocation.print(authoring::to_terminal(
+            benchmarks.emplace_back(authoring::run_whole_benchmark(builder)), invocation.style()));
+        authoring::add_sweeps(builders, builder, benchmarks.back());
+        if (invocation.option("html"))
+          authoring::add_comparison(course, builder, benchmarks.back());
       }
     }
     const auto own = std::span(benchmarks).subspan(first);
-    invocation.print(report::sizes_to_terminal(own, invocation.style()) +
-                     report::scaling_to_terminal(own, invocation.style()));
+    invocation.print(authoring::sizes_to_terminal(own, invocation.style()) +
+                     authoring::scaling_to_terminal(own, invocation.style()));
   }
   if (benchmarks.empty()) throw GraderError("Nothing could be timed on this machine.");
-  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(benchmarks));
-  if (const auto file = invocation.option("html")) write_file(*file, report::to_html(benchmarks));
+  if (const auto file = invocation.option("json"))
+    write_file(*file, authoring::to_json(benchmarks));
+  if (const auto file = invocation.option("html"))
+    write_file(*file, authoring::to_html(benchmarks));
   return Exit::done;
 }
 

@@ -1,27 +1,23 @@
 // gpulab calibrate [ID...]
 #include <fmt/format.h>
 
+#include "authoring/json.hpp"
+#include "authoring/tables.hpp"
 #include "cli/invocation.hpp"
-#include "report/json.hpp"
-#include "report/timing_tables.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::cli {
 
 Exit calibrate(const Invocation& invocation) {
   const course::Course course = invocation.course();
-  const course::Backend& backend = course.backend(invocation.option("backend").value_or("cuda"));
-  if (!backend.runs_on(course::DeviceKind::simulator)) {
-    throw UsageError(
-        fmt::format("{} does not run on the simulator, so it has no estimate.", backend.title));
-  }
+  const course::Backend& backend = course.simulated_backend(invocation.option("backend"));
   const std::optional<std::string> times_file = invocation.option("times");
-  grading::GpuTimes measured =
-      times_file ? report::read_gpu_times(*times_file) : grading::GpuTimes{};
+  authoring::GpuTimes measured =
+      times_file ? authoring::read_gpu_times(*times_file) : authoring::GpuTimes{};
 
   std::vector<course::Assignment> assignments;
   for (course::Assignment& assignment : invocation.assignments(course)) {
-    if (grading::can_calibrate(assignment, backend)) {
+    if (authoring::can_calibrate(assignment, backend)) {
       assignments.push_back(std::move(assignment));
       continue;
     }
@@ -34,26 +30,26 @@ Exit calibrate(const Invocation& invocation) {
   }
 
   // The GPU's part comes first and is saved as it goes, since the rest can be done anywhere.
-  const execution::HostContext host = invocation.host(Code::own);
+  const execution::HostContext host = invocation.scheduler(Code::own).host();
   const std::optional<std::string> json_file = invocation.option("json");
   for (const course::Assignment& assignment : assignments) {
     if (times_file) break;
     execution::LabBuilders builders(host, course, assignment);
-    grading::add_gpu_times(builders, backend, measured);
-    if (json_file) write_file(*json_file, report::to_json(measured));
+    authoring::add_gpu_times(builders, backend, measured);
+    if (json_file) write_file(*json_file, authoring::to_json(measured));
   }
-  std::vector<grading::LabSamples> labs;
+  std::vector<authoring::LabSamples> labs;
   for (const course::Assignment& assignment : assignments) {
     execution::LabBuilders builders(host, course, assignment);
-    labs.push_back(grading::count_samples(builders, backend, measured));
+    labs.push_back(authoring::count_samples(builders, backend, measured));
   }
 
   course::GpuProfile start = backend.simulated;
   start.name = measured.device;
   start.peak_flops = measured.peak_flops;
-  const grading::Calibration calibration = grading::calibrate(start, labs);
-  invocation.print(report::to_terminal(calibration, invocation.style()));
-  if (json_file) write_file(*json_file, report::to_json(calibration));
+  const authoring::Calibration calibration = authoring::calibrate(start, labs);
+  invocation.print(authoring::to_terminal(calibration, invocation.style()));
+  if (json_file) write_file(*json_file, authoring::to_json(calibration));
   if (const auto out = invocation.option("out")) {
     const fs::path file =
         fs::is_directory(*out) ? fs::path(*out) / course::gpu_file : fs::path(*out);

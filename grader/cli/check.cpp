@@ -1,9 +1,12 @@
 // gpulab check [DIR]
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "cli/public_check.hpp"
 #include "cli/remembered_course.hpp"
 #include "submission/names.hpp"
+#include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -14,13 +17,52 @@ fs::path own_folder_of(const Invocation& invocation) {
   return invocation.arguments().empty() ? "." : invocation.arguments()[0];
 }
 
-// A source has the program's name, or a Makefile has it as a word.
+// Whether a source file is named after the program, or a Makefile mentions the program.
 bool builds(const FileSet& files, const std::string& program) {
   return std::ranges::any_of(files, [&](const auto& file) {
     return submission::is_makefile(file.first)
                ? std::ranges::count(split(file.second, " \t\r\n:="), program) > 0
                : fs::path(file.first).stem() == program;
   });
+}
+
+// Only a folder that `--save` wrote before is written to again, so that no file of the student's
+// is replaced.
+constexpr const char* saved_case_marker = ".gpulab-case";
+
+void require_folder_for_case(const fs::path& folder) {
+  if (!fs::exists(folder) || fs::exists(folder / saved_case_marker) ||
+      (fs::is_directory(folder) && fs::is_empty(folder)))
+    return;
+  throw UsageError(
+      fmt::format("--save: {} already has files of yours. Name a new folder.", folder.string()));
+}
+
+void write_case(const Invocation& invocation, const model::SavedCase& saved, const fs::path& folder,
+                const fs::path& work) {
+  // The marker lists the files of the case that was saved before, which would now mislead.
+  if (fs::exists(folder / saved_case_marker)) {
+    for (const std::string& name : lines_of(read_file(folder / saved_case_marker)))
+      fs::remove(folder / fs::path(name).filename());
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, content] : saved.files)
+    write_file(folder / names.emplace_back(name), content);
+  write_file(folder / saved_case_marker, fmt::format("{}\n", fmt::join(names, "\n")));
+
+  // `make` runs in the student's folder.
+  const fs::path from_work =
+      fs::proximate(folder, fs::is_directory(work) ? work : fs::absolute(work).parent_path());
+  const std::string arguments =
+      replace_all(saved.arguments.value_or(""), "{dir}", shell_quote(from_work));
+  invocation.print(
+      "\n" +
+      report::words(
+          model::say("saved-case", {{"folder", folder.string()},
+                                    {"files", fmt::format("{}", fmt::join(names, ", "))},
+                                    {"arguments", arguments.empty() ? "" : shell_quote(arguments)},
+                                    {"raw", !names.empty() && names.front().ends_with(".bin")}})) +
+      "\n");
 }
 
 }  // namespace
@@ -62,7 +104,7 @@ OwnWork own_work(const Invocation& invocation, const course::Course& course) {
                      "or add --assignment ID.");
   }
 
-  grading::Options options = invocation.grading_options();
+  model::GradeOptions options = invocation.grading_options();
   options.check_command = invocation.check_command(folder, named);
   return {folder, course.assignment(*id), options};
 }
@@ -70,9 +112,23 @@ OwnWork own_work(const Invocation& invocation, const course::Course& course) {
 Exit check(const Invocation& invocation) {
   const course::Course course = course_of_own_work(invocation);
   OwnWork work = own_work(invocation, course);
-  if (invocation.option("html")) work.options.extra = grading::Extra::sizes;
-  return check_own_work(invocation, course, work,
-                        submission::read_submission(work.folder, work.assignment.file_rules()));
+  if (invocation.option("html")) work.options.extra = model::Extra::sizes;
+  const std::optional<std::string> case_folder = invocation.option("save");
+  if (case_folder) {
+    if (!work.options.shape)
+      throw UsageError(
+          "--save needs --case. Add --save DIR to the Replay command of a failed test case.");
+    require_folder_for_case(*case_folder);
+    work.options.extra = model::Extra::saved_case;
+  }
+
+  const model::Result result =
+      check_own_work(invocation, course, work,
+                     submission::read_submission(work.folder, work.assignment.file_rules()));
+  if (const auto& saved = result.observed.saved_case; saved && case_folder)
+    write_case(invocation, *saved, *case_folder, work.folder);
+  if (result.marks.status == model::Status::grader_error) return Exit::failed;
+  return result.observed.findings.empty() ? Exit::done : Exit::found_something;
 }
 
 }  // namespace gpulab::cli

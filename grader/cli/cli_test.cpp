@@ -171,7 +171,7 @@ TEST_CASE("Verify fails a mistake that is caught for another reason", "[cli]") {
                                says("has 60 for total") && says("untouched template"));
 }
 
-TEST_CASE("Trying many seeds shows a hand-out rung that fails on some inputs", "[cli]") {
+TEST_CASE("Trying many seeds shows a hand-out reference that fails on some inputs", "[cli]") {
   const CommandFixture fixture;
   const std::string command = "gpulab verify --course course --backend openmp --seeds 40";
   CHECK_THAT(fixture.run(command).output, says("0 failures on 6 cases with 40 seeds each"));
@@ -191,7 +191,7 @@ TEST_CASE("A case for another device is listed as skipped, and costs nothing", "
                 solution(do_the_work + std::string("if (n == 7001) return 1;")));
   const Shell checked = fixture.run("gpulab check work --course course --only correctness");
   CHECK(checked.status == 0);
-  CHECK_THAT(checked.output, says("Skipped, as meant for a gpu: n=7001"));
+  CHECK_THAT(checked.output, says("skipped, because they are meant for a gpu: n=7001"));
 }
 
 TEST_CASE("List names each lab and its back ends", "[cli]") {

@@ -2,13 +2,19 @@
 #include <fmt/format.h>
 
 #include "cli/invocation.hpp"
-#include "report/json.hpp"
+#include "model/json.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::cli {
 namespace {
 
-using Say = std::function<void(const report::DoctorCheck&)>;
+struct DoctorCheck {
+  std::string subject;
+  bool works = false;
+  std::string text;
+};
+
+using Say = std::function<void(const DoctorCheck&)>;
 
 // Builds and runs a program on each kind of device. True if one of them works.
 bool try_backend(const execution::HostContext& host, const course::Backend& backend,
@@ -25,17 +31,18 @@ bool try_backend(const execution::HostContext& host, const course::Backend& back
       toolchain.try_device();
       say({subject, true, toolchain.device().name});
       usable = true;
-      if (backend.uses_oclgrind && &device == &backend.devices.back()) {
-        const auto oclgrind = execution::find_oclgrind();
-        say({"Oclgrind", oclgrind.has_value(),
-             oclgrind ? oclgrind->string()
-                      : "Without it, OpenCL kernels are not checked for safety.\n  To fix it: sudo "
-                        "apt-get install oclgrind"});
-      }
     } catch (const GraderError& error) {
       say({compiles ? subject : backend.title, false, error.what()});
       if (!compiles) break;
     }
+  }
+  for (const course::Checker checker : backend.checkers) {
+    if (!compiles || std::ranges::count(execution::installed_checkers(backend), checker) > 0)
+      continue;
+    say({name_of(checker), false,
+         fmt::format("Without it, {} kernels are not checked for data races and memory errors.\n  "
+                     "To fix it: sudo apt-get install {}",
+                     backend.title, name_of(checker))});
   }
   return usable;
 }
@@ -44,19 +51,19 @@ bool try_backend(const execution::HostContext& host, const course::Backend& back
 
 Exit doctor(const Invocation& invocation) {
   const course::Course course = invocation.course();
-  const grading::Options options = invocation.grading_options();
-  std::vector<report::DoctorCheck> checks;
-  const Say say = [&](const report::DoctorCheck& check) {
+  const model::GradeOptions options = invocation.grading_options();
+  model::Json checks = model::Json::array();
+  const Say say = [&](const DoctorCheck& check) {
     constexpr std::size_t column = 28;
     const report::Style& style = invocation.style();
     invocation.print(
         fmt::format("{}  {:<18} {}", check.works ? style.good("ok     ") : style.bad("missing"),
                     check.subject, report::indented(check.text, column).substr(column)));
-    checks.push_back(check);
+    checks.push_back({{"subject", check.subject}, {"works", check.works}, {"text", check.text}});
   };
 
-  execution::HostContext host = invocation.host(Code::own);
-  host.progress = [](std::string_view) {};
+  const execution::HostContext host = invocation.scheduler(Code::own).host();
+  invocation.hide_progress();
   const sandbox::Isolation isolation = sandbox::is_container(host.sandbox.isolation())
                                            ? host.sandbox.isolation()
                                            : sandbox::Isolation::bubblewrap;
@@ -69,7 +76,8 @@ Exit doctor(const Invocation& invocation) {
     if (options.backend && &course.backend(*options.backend) != &backend) continue;
     if (try_backend(host, backend, options.device, say)) usable.push_back(backend.title);
   }
-  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(checks));
+  if (const auto file = invocation.option("json"))
+    write_file(*file, model::dump({{"format", 1}, {"checks", checks}}));
   if (usable.empty()) throw GraderError("None of these can run on this machine.");
   invocation.print(fmt::format("\nThis machine can {} {}.\n",
                                problem ? "check, but not grade," : "check and grade",

@@ -13,8 +13,8 @@ namespace gpulab::cli {
 
 Exit export_marks(const Invocation& invocation) {
   const fs::path folder = invocation.arguments()[0];
-  const std::size_t platform = invocation.choice("format", classroom::platform_names);
-  const std::string name = split(classroom::platform_names).at(platform);
+  const auto platform = invocation.one_of<classroom::Platform>("format");
+  const std::string name = name_of(platform);
   const classroom::ClassMarks class_marks = read_finished_class_marks(invocation, folder);
   const fs::path sheets = class_marks.sheets_folder(folder);
   classroom::require_sheets_unchanged(sheets, class_marks.sheets_digest);
@@ -23,9 +23,8 @@ Exit export_marks(const Invocation& invocation) {
   const auto given = invocation.option("sheet");
   try {
     done = classroom::fill_in(
-        class_marks,
-        {static_cast<classroom::Platform>(platform), given.value_or(sheets / "roster.csv"),
-         invocation.option("column"), invocation.option("provisional").has_value()});
+        class_marks, {platform, given.value_or(sheets / "roster.csv"), invocation.option("column"),
+                      invocation.option("provisional").has_value()});
   } catch (const UsageError& error) {
     if (given || contains(error.what(), "--column")) throw;
     constexpr std::array sheet_sources{"the file from Canvas's Grades, Export",
@@ -33,7 +32,7 @@ Exit export_marks(const Invocation& invocation) {
                                        "the file from Brightspace's Grades, Export"};
     throw UsageError(
         fmt::format("Add --sheet FILE, with {}. The roster will not do in its place:\n{}",
-                    sheet_sources.at(platform), error.what()));
+                    sheet_sources.at(static_cast<std::size_t>(platform)), error.what()));
   }
 
   const fs::path out = invocation.option("out").value_or(folder / "export");

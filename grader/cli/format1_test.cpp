@@ -76,8 +76,8 @@ TEST_CASE("Format 1 results with times give their marks again", "[cli][format1]"
   CHECK(fixture.marks("timed-marks") ==
         std::vector<std::string>{"ana graded 90/100", "bo graded 100/100"});
   for (const classroom::Row& row : class_marks.rows) {
-    const grading::Marks marks =
-        classroom::Store(fixture.path() / "timed-marks").load(row.key, lab).result.marks;
+    const model::Marks marks =
+        jobs::Store(fixture.path() / "timed-marks").load(row.key, lab).result.marks;
     CHECK(marks.score == row.score);
     CHECK(marks.firm_score == row.firm_score);
     CHECK(marks.firm_max_score == row.firm_max_score);

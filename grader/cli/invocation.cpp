@@ -10,6 +10,7 @@
 #include <iostream>
 #include <mutex>
 
+#include "classroom/own_files.hpp"
 #include "cli/options.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
@@ -66,6 +67,12 @@ class Invocation::Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
 
+  void hide() { is_hidden_ = true; }
+
+  void show_unless_hidden(std::string_view doing) {
+    if (!is_hidden_) show(doing);
+  }
+
   void show(std::string_view doing) {
     const std::scoped_lock lock(mutex_);
     const std::string activity(doing.substr(0, doing.find(':')));
@@ -86,6 +93,7 @@ class Invocation::Progress {
   std::mutex mutex_;
   bool rewrites_ = ::isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb";
   std::string last_;
+  bool is_hidden_ = false;
 };
 
 Invocation::Invocation(const Command& command, std::span<char*> words)
@@ -94,7 +102,7 @@ Invocation::Invocation(const Command& command, std::span<char*> words)
   cxxopts::Options parser(fmt::format("gpulab {}", command.name),
                           fmt::format("{}.\n", command.summary));
   parser.set_width(100).custom_help(fmt::format("{} [OPTION...]", command.arguments));
-  for (const Option& option : known_options) {
+  for (const Option& option : known_options()) {
     if (!takes(command, option)) continue;
     if (option.value == nullptr) {
       parser.add_options()(option.name, option.help);
@@ -177,8 +185,8 @@ bool Invocation::wants_container() const {
   return option("isolation") && choice("isolation", "bubblewrap container") == 1;
 }
 
-execution::HostContext Invocation::host(Code code, std::vector<fs::path> hidden,
-                                        const fs::path& course_root) const {
+jobs::Scheduler Invocation::scheduler(Code code, std::vector<fs::path> hidden,
+                                      const fs::path& course_root) const {
   const fs::path root = course(course_root).root();
   const bool in_container = wants_container() && code != Code::none;
   execution::HostContext host = execution::open_host(
@@ -195,21 +203,20 @@ execution::HostContext Invocation::host(Code code, std::vector<fs::path> hidden,
   }
   host.jobs =
       static_cast<unsigned>(std::min<std::uint64_t>(count("jobs").value_or(host.jobs), 4096));
-  host.progress = [progress = progress_](std::string_view doing) { progress->show(doing); };
-  host.waiting = host.progress;
-  return host;
+  host.progress = [progress = progress_](std::string_view doing) {
+    progress->show_unless_hidden(doing);
+  };
+  host.waiting = [progress = progress_](std::string_view reason) { progress->show(reason); };
+  return jobs::Scheduler(std::move(host));
 }
 
-grading::Options Invocation::grading_options() const {
-  grading::Options options{.backend = option("backend"), .fault_line = option("fault")};
+model::GradeOptions Invocation::grading_options() const {
+  model::GradeOptions options{.backend = option("backend"), .fault_line = option("fault")};
   if (const std::size_t device = place_among("device", option("device").value_or("auto"),
-                                             fmt::format("auto {}", course::device_kind_names))) {
+                                             "auto " + name_list<course::DeviceKind>())) {
     options.device = static_cast<course::DeviceKind>(device - 1);
   }
-  if (const auto only = option("only")) {
-    options.only =
-        static_cast<grading::Stage>(place_among("only", *only, std::string(grading::stage_names)));
-  }
+  if (option("only")) options.only = one_of<model::Stage>("only");
   try {
     if (const auto shape = option("case")) options.shape.emplace(*shape);
     for (const std::string& shape : values_of("after")) options.earlier.emplace_back(shape);
@@ -249,6 +256,8 @@ void Invocation::print(std::string_view text) const {
   std::cout << text << std::flush;
 }
 
+void Invocation::hide_progress() const { progress_->hide(); }
+
 void Invocation::say_waiting(std::string_view what_for) const { progress_->show(what_for); }
 
 classroom::ClassMarks read_finished_class_marks(const Invocation& invocation,
@@ -260,17 +269,12 @@ classroom::ClassMarks read_finished_class_marks(const Invocation& invocation,
   return classroom::read_class_marks(folder);
 }
 
-Reports Invocation::reports_of(const grading::Result& result) const {
-  return {report::to_terminal(result, style_), report::to_json(result), report::to_junit(result),
-          option("html") ? report::to_html(result) : ""};
-}
-
-void Invocation::deliver(const Reports& reports) const {
-  // Files first: a reader that closes the pipe early must not cost the result.
-  if (const auto file = option("json")) write_file(*file, reports.json);
-  if (const auto file = option("html")) write_file(*file, reports.html);
-  if (const auto file = option("junit")) write_file(*file, reports.junit);
-  print(reports.terminal);
+void Invocation::deliver(const model::Result& result) const {
+  // The files come first, so that a reader who closes the pipe early does not lose them.
+  if (const auto file = option("json")) write_file(*file, report::to_json(result));
+  if (const auto file = option("html")) write_file(*file, report::to_html(result));
+  if (const auto file = option("junit")) write_file(*file, report::to_junit(result));
+  print(report::to_terminal(result, style_));
 }
 
 }  // namespace gpulab::cli

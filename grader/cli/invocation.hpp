@@ -1,11 +1,15 @@
-// One command line, parsed, and the things that most commands make from it.
+// The `cli` module: one small file for each command. main.cpp has the table of commands, and
+// options.hpp the table of options.
+//
+// A command reads its Invocation, calls the other modules, and prints. It decides no mark. It
+// throws UsageError for a mistake of the user's, and main() turns that into an exit status.
 #pragma once
 
 #include <memory>
 #include <span>
 
 #include "classroom/class_marks.hpp"
-#include "grading/grade.hpp"
+#include "jobs/scheduler.hpp"
 #include "report/terminal.hpp"
 
 namespace gpulab::cli {
@@ -17,26 +21,15 @@ class Invocation;
 struct Command {
   std::string_view name;
   std::string_view arguments;  // "ID [DIR]", "[ID...]"
-  std::string_view options;    // Their names.
-  std::string_view summary;    // Empty for one that only gpulab itself runs.
+  std::string_view options;    // Their names, with spaces between them.
+  std::string_view summary;    // Empty for a command that only gpulab itself runs.
   Exit (*run)(const Invocation&);
 };
 
-// Whose code a command runs. Another's is never run without the sandbox.
+// Whose code a command runs. Other people's code is never run without the sandbox.
 enum class Code : std::uint8_t { none, own, others };
 
-// One result, in each of its forms.
-struct Reports {
-  std::string terminal;
-  std::string json;
-  std::string junit;
-  std::string html;  // If it was asked for.
-
-  static auto fields(auto& self) {
-    return std::tie(self.terminal, self.json, self.junit, self.html);
-  }
-};
-
+// One parsed command line, and the things that most commands make from it.
 class Invocation {
  public:
   // `words` start with the command's name. Throws UsageError.
@@ -46,37 +39,41 @@ class Invocation {
   [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
   [[nodiscard]] std::optional<std::string> option(const std::string& name) const;
 
-  // `value` is what the message calls it, if it is not given.
+  // If the option is missing, the error message calls its value `value`.
   [[nodiscard]] std::string required(const std::string& name, std::string_view value) const;
-  // The place among `choices` of a required option's value.
+  // The index of a required option's value among `choices`.
   [[nodiscard]] std::size_t choice(const std::string& name, course::Names choices) const;
-  // Of an option that may be given several times.
+  template <NamedEnum Enum>
+  [[nodiscard]] Enum one_of(const std::string& name) const {
+    return static_cast<Enum>(choice(name, name_list<Enum>()));
+  }
+  // Every value of an option that may be given several times.
   [[nodiscard]] std::vector<std::string> values_of(const std::string& name) const;
   [[nodiscard]] std::optional<std::uint64_t> count(const std::string& name) const;  // From 1 up.
-  // What follows --, for a command that passes that on to a program.
+  // The words after --, for a command that passes them on to a program.
   [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
 
   [[nodiscard]] const Installation& installation() const { return installation_; }
-  // That of --course, else `recorded` if it is not empty, else the kit's.
+  // The course of --course. Without that option, `recorded` if it is not empty, or gpulab's own.
   [[nodiscard]] course::Course course(const std::string& recorded = {}) const;
-  // The arguments, or every assignment if there are none.
+  // The labs that the arguments name, or every lab if there are no arguments.
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
   [[nodiscard]] bool wants_container() const;
-  // The sandbox hides the course, which is by default that of course().
-  [[nodiscard]] execution::HostContext host(Code code, std::vector<fs::path> hidden = {},
-                                            const fs::path& course_root = {}) const;
-  [[nodiscard]] grading::Options grading_options() const;
-  // The `gpulab check` that grades this folder as this command does.
+  // Its sandbox hides `hidden` and the course, which by default is that of course().
+  [[nodiscard]] jobs::Scheduler scheduler(Code code, std::vector<fs::path> hidden = {},
+                                          const fs::path& course_root = {}) const;
+  [[nodiscard]] model::GradeOptions grading_options() const;
+  // The `gpulab check` command that grades this folder in the same way as this command does.
   [[nodiscard]] std::string check_command(const fs::path& folder,
                                           const std::optional<std::string>& assignment) const;
 
   [[nodiscard]] const report::Style& style() const { return style_; }
   void print(std::string_view text) const;
   void say_waiting(std::string_view what_for) const;
-  [[nodiscard]] Reports reports_of(const grading::Result& result) const;
+  // For a command whose own output shows how far it has got.
+  void hide_progress() const;
   // Prints a result, and writes the files that the options ask for.
-  void deliver(const Reports& reports) const;
-  void deliver(const grading::Result& result) const { deliver(reports_of(result)); }
+  void deliver(const model::Result& result) const;
 
  private:
   class Progress;
@@ -110,7 +107,7 @@ Exit calibrate(const Invocation& invocation);
 Exit package(const Invocation& invocation);
 Exit autograde(const Invocation& invocation);
 
-// The course's one assignment whose header the files include, or whose program they build.
+// The lab whose header the files include, or whose program they build, if there is exactly one.
 std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files);
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder);
 
@@ -122,9 +119,9 @@ classroom::ClassMarks read_finished_class_marks(const Invocation& invocation,
 struct OwnWork {
   fs::path folder;
   course::Assignment assignment;
-  grading::Options options;
+  model::GradeOptions options;
 };
-// That of --course, else the one that the folder remembers, else the kit's.
+// The course of --course, or the one that the folder remembers, or gpulab's own.
 course::Course course_of_own_work(const Invocation& invocation);
 OwnWork own_work(const Invocation& invocation, const course::Course& course);
 

@@ -2,17 +2,21 @@
 #include <fmt/format.h>
 
 #include "cli/invocation.hpp"
-#include "report/json.hpp"
+#include "model/json.hpp"
 
 namespace gpulab::cli {
 
 Exit list(const Invocation& invocation) {
-  const std::vector<course::Assignment> assignments = invocation.assignments(invocation.course());
-  for (const course::Assignment& assignment : assignments) {
-    invocation.print(fmt::format("{:<12} {:<32} {}\n", assignment.id, assignment.title,
+  model::Json labs = model::Json::array();
+  for (const course::Assignment& assignment : invocation.assignments(invocation.course())) {
+    invocation.print(fmt::format("{:<12} {:<31}  {}\n", assignment.id, assignment.title,
                                  fmt::join(assignment.backend_names(), ", ")));
+    labs.push_back({{"id", assignment.id},
+                    {"title", assignment.title},
+                    {"backends", assignment.backend_names()}});
   }
-  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(assignments));
+  if (const auto file = invocation.option("json"))
+    write_file(*file, model::dump({{"format", 1}, {"assignments", labs}}));
   return Exit::done;
 }
 

@@ -15,22 +15,23 @@ namespace {
 
 constexpr std::array all_commands{
     Command{"doctor", "", "course backend device isolation json jobs",
-            "Try the sandbox, each compiler and each device", doctor},
+            "Show what this machine can run, and how to get what is missing", doctor},
     Command{"list", "", "course json", "List the labs and their back ends", list},
     Command{"run", "PROGRAM.cu... [-- ARGS]",
             "course backend device faults quick include flags budget json jobs",
             "Run a CUDA program with no GPU, and find its bugs and slow lines", run},
-    Command{"start", "ID [DIR]", "course backend", "Write a folder in which to do a lab", start},
-    Command{
-        "check", "[DIR]",
-        "course assignment backend device case after seed fault only again json html junit jobs",
-        "Run the public part of the grading on your work", check},
+    Command{"start", "ID [DIR]", "course backend solution", "Write a folder in which to do a lab",
+            start},
+    Command{"check", "[DIR]",
+            "course assignment backend device case after seed save fault only again json html "
+            "junit jobs",
+            "Check your work on the public test cases, and show your marks", check},
     Command{"view", "[DIR]", "course assignment backend device case html jobs",
             "Draw your solution's output on a web page", view},
     Command{"submit", "[DIR]", "course assignment backend device to with out json html jobs",
-            "Pack your work, or deliver it, and run the public checks", submit},
-    Command{"grade", "ID SUBMISSION", "course backend device isolation json html junit jobs",
-            "Grade a submission, secret cases included", grade},
+            "Pack your work to hand in, and then check it", submit},
+    Command{"grade", "ID SUBMISSION", "course backend device isolation only json html junit jobs",
+            "Grade a submission, with the secret test cases too", grade},
     Command{"batch", "ID SOURCE",
             "course backend device isolation out staff regrade slurm sbatch jobs",
             "Grade a class into the folder of --out", batch},
@@ -38,11 +39,11 @@ constexpr std::array all_commands{
     Command{"replay", "DIR STUDENT", "course device isolation reveal json html junit jobs",
             "Grade one student of a class again, on the recorded seeds", replay},
     Command{"export", "DIR", "format sheet column provisional out",
-            "Fill a class's marks into Canvas's or Moodle's sheet", export_marks},
+            "Fill a class's marks into the sheet of Canvas, Moodle or Brightspace", export_marks},
     Command{"similar", "DIR", "course assignment earlier pairs json html",
             "Rank the pairs of a class's work that are most alike", similar},
     Command{"new", "ID", "course from", "Write a working lab into the course of --course", new_lab},
-    Command{"verify", "[ID...]", "course backend device isolation seeds json jobs",
+    Command{"verify", "[ID...]", "course backend device isolation seeds out json jobs",
             "Prove that references earn their marks and mistakes are caught", verify},
     Command{"bench", "[ID...]", "course backend device json html jobs",
             "Time the references against one another", bench},
@@ -62,7 +63,9 @@ std::string overview() {
     text += fmt::format("  gpulab {:<28} {}\n",
                         fmt::format("{} {}", command.name, command.arguments), command.summary);
   }
-  return text + "\n`gpulab COMMAND --help` lists a command's options.\n";
+  return text +
+         "\n`gpulab COMMAND --help` lists a command's options.\n"
+         "`gpulab help speed` explains the usual causes of slow GPU code.\n";
 }
 
 // What is asked for in place of a command. The build installs the last two.
@@ -77,6 +80,12 @@ std::optional<std::string> text_for(std::string_view name) {
 Exit dispatch(std::span<char*> words) {
   if (words.empty()) throw UsageError(overview());
   const std::string_view name = words[0];
+  if (name == "help" && words.size() > 1 && std::string_view(words[1]) == "speed") {
+    std::cout <<
+#include "docs/speed.md.inc"
+        ;
+    return Exit::done;
+  }
   if (const auto text = text_for(name)) {
     std::cout << *text;
     return Exit::done;

@@ -55,6 +55,8 @@ constexpr const char* completion_form = R"sh(_gpulab() {{
     offered="$options --help"
   elif [[ $before == --assignment || $before == --from || ($takes_lab && $COMP_CWORD == 2) ]]; then
     offered=$(gpulab list "${{course[@]}}" 2>/dev/null | grep -o '^[a-z0-9_-]*')
+  elif [[ $before == --backend ]]; then
+    offered=$(gpulab list "${{course[@]}}" 2>/dev/null | sed 's/.*  //; s/,//g' | tr ' ' '\n' | sort -u)
   else
     case $before in
 {choices}    esac
@@ -83,7 +85,7 @@ std::string man_page(std::span<const Command> commands) {
                     as_roff(command.summary), as_roff(flags_of(command)));
   }
   std::string options;
-  for (const Option& option : known_options) {
+  for (const Option& option : known_options()) {
     options += fmt::format(".TP\n\\fB\\-\\-{}\\fR {}\n{}.\n", option.name,
                            option.value != nullptr ? option.value : "", as_roff(option.help));
   }
@@ -102,7 +104,7 @@ std::string bash_completion(std::span<const Command> commands) {
                           takes_lab ? "yes" : "");
   }
   std::string choices;
-  for (const Option& option : known_options) {
+  for (const Option& option : known_options()) {
     if (!option.choices.empty())
       choices += fmt::format("      --{}) offered='{}' ;;\n", option.name, option.choices);
   }

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "authoring/copy_lab.hpp"
 #include "cli/invocation.hpp"
-#include "course/copy.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::cli {
@@ -30,7 +30,7 @@ Exit new_lab(const Invocation& invocation) {
   const course::Assignment lab = source.assignment(from.value_or(source.assignment_ids().front()));
 
   std::string text = "Wrote:\n";
-  for (const fs::path& folder : course::copy_lab(source, lab, root, id, installation)) {
+  for (const fs::path& folder : authoring::copy_lab(source, lab, root, id, installation)) {
     text += fmt::format("  {}\n", folder.string());
   }
   if (from && source.root() == installation.course()) {

@@ -1,69 +1,76 @@
 // Every option of every command.
 #pragma once
 
-#include <array>
-#include <string_view>
-
-#include "grading/observations.hpp"
+#include "classroom/grade_sheet.hpp"
+#include "report/host_answer.hpp"
 
 namespace gpulab::cli {
 
 struct Option {
   const char* name;
-  const char* value;  // Null for a switch.
+  const char* value;  // Null for an option that takes no value.
   const char* help;
-  std::string_view choices;  // Those that a shell may offer.
+  std::string choices;  // The values that a shell may offer, with spaces between them.
 };
 
-inline constexpr std::array known_options{
-    Option{"course", "DIR", "The course's folder (default: gpulab's own labs)"},
-    Option{"assignment", "ID", "The lab (default: told from the header that you include)"},
-    Option{"backend", "B", "cuda, opencl, openmp, or another that `gpulab list` shows",
-           "cuda opencl openmp mpi openmp-target openacc"},
-    Option{"device", "KIND", "auto, gpu, simulator or cpu (default: auto)",
-           "auto gpu simulator cpu"},
-    Option{"isolation", "KIND",
-           "bubblewrap, or container where that cannot start (default: bubblewrap)",
-           "bubblewrap container"},
-    Option{"for", "TARGET", "gradescope, autolab or prairielearn; for a package, also students",
-           "students gradescope autolab prairielearn"},
-    Option{"metadata", "FILE",
-           "Gradescope's submission_metadata.json, to whose points the score is scaled"},
-    Option{"case", "SHAPE", "Run only this case, such as n=1024,keys=uniform"},
-    Option{"after", "SHAPE",
-           "Make this call first, in the same process as that case; it may be repeated"},
-    Option{"seed", "N", "Run that case on this seed, which staff have revealed"},
-    Option{"fault", "FILE:LINE", "Make only the calls on this line fail"},
-    Option{"only", "STAGE", "build, correctness, technique, error_handling, safety or performance",
-           grading::stage_names},
-    Option{"again", nullptr, "Run the check anew, though nothing has changed"},
-    Option{"faults", nullptr, "Also make each CUDA call fail in turn"},
-    Option{"quick", nullptr, "Leave out the debug build, which finds more"},
-    Option{"include", "DIR", "Look for headers there too"},
-    Option{"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
-    Option{"budget", "N", "Warp instructions after which a block counts as endless (default: 1e9)"},
-    Option{"from", "ID", "Copy this lab, the course's or gpulab's (default: a small example)"},
-    Option{"seeds", "N", "Only run the hand-out rungs, on every case with N random seeds"},
-    Option{"times", "FILE", "Take the GPU's times from an earlier calibration's --json"},
-    Option{"to", "DROP_BOX", "Also deliver it to the course's folder on this machine"},
-    Option{"with", "FILE", "Put this document in too"},
-    Option{"out", "PATH", "Where to write"},
-    Option{"staff", "DIR", "The folder of the roster and other sheets (default: staff, in --out)"},
-    Option{"regrade", "STUDENT",
-           "Grade this student's work again, or all, though nothing has changed"},
-    Option{"slurm", nullptr, "Grade as a Slurm job array"},
-    Option{"sbatch", "OPTION", "Pass this on to sbatch, as in --sbatch=--partition=gpu"},
-    Option{"reveal", nullptr, "Show the secret cases that fail, once no more work can earn marks"},
-    Option{"format", "F", "canvas, moodle or brightspace", "canvas moodle brightspace"},
-    Option{"sheet", "FILE", "The platform's own sheet, to fill in (default: the roster)"},
-    Option{"column", "HEADING", "The lab's column in it (default: the one with the lab's title)"},
-    Option{"provisional", nullptr, "Count the marks that were not examined, as estimated"},
-    Option{"earlier", "SOURCE", "Compare with an earlier term's work too"},
-    Option{"pairs", "N", "How many pairs to keep (default: 100)"},
-    Option{"json", "FILE", "Write the result as JSON too"},
-    Option{"html", "FILE", "Write the result as a web page too"},
-    Option{"junit", "FILE", "Write the result as JUnit XML too"},
-    Option{"jobs", "N", "How many things to run at once (default: one per core)"},
-};
+inline std::vector<Option> known_options() {
+  return {
+      {"course", "DIR", "The course's folder (default: gpulab's own labs)"},
+      {"assignment", "ID", "The lab (default: the one whose header your files include)"},
+      {"backend", "B", "cuda, opencl, openmp, or another back end that `gpulab list` shows"},
+      {"device", "KIND", "Where to run: auto, gpu, simulator or cpu (default: auto)",
+       "auto " + name_list<course::DeviceKind>()},
+      {"isolation", "KIND",
+       "bubblewrap, or container where bubblewrap cannot start (default: bubblewrap)",
+       "bubblewrap container"},
+      {"for", "TARGET", "gradescope, autolab or prairielearn. A package can also be for students",
+       "students " + name_list<report::Host>()},
+      {"metadata", "FILE",
+       "Gradescope's submission_metadata.json. The score is scaled to its points"},
+      {"case", "CASE", "Run only this test case, such as n=1024,keys=uniform"},
+      {"after", "CASE",
+       "Run this test case first, in the same process as --case. You can repeat this option"},
+      {"seed", "N", "Run --case on the input of this seed, which staff have revealed"},
+      {"save", "DIR",
+       "Save the input of --case, the expected output and your output as files in this folder"},
+      {"fault", "FILE:LINE", "Make only the calls on this line fail"},
+      {"only", "STAGE",
+       "Run only build, correctness, technique, error_handling, safety or performance",
+       name_list<model::Stage>()},
+      {"again", nullptr, "Run the check again, even if nothing has changed"},
+      {"solution", "NAME",
+       "For staff: start from this reference or known mistake, such as mistakes/cuda_leak"},
+      {"faults", nullptr, "Also make each CUDA call fail in turn"},
+      {"quick", nullptr, "Skip the debug build. That is faster, but finds fewer bugs"},
+      {"include", "DIR", "Also look for headers in this folder"},
+      {"flags", "WORDS", "More flags for nvcc, as in --flags=--use_fast_math"},
+      {"budget", "N", "Treat a block as endless after this many warp instructions (default: 1e9)"},
+      {"from", "ID", "Copy this lab, from the course or from gpulab (default: a small example)"},
+      {"seeds", "N", "Only run the hand-out solutions, on every test case with N random inputs"},
+      {"times", "FILE", "Take the GPU's times from the --json file of an earlier calibration"},
+      {"to", "DROP_BOX", "Also deliver the archive to the course's folder on this machine"},
+      {"with", "FILE", "Put this document in the archive too"},
+      {"out", "PATH", "Where to write"},
+      {"staff", "DIR",
+       "The folder with the roster and the other sheets (default: staff, inside --out)"},
+      {"regrade", "STUDENT",
+       "Grade this student's work again, even if nothing has changed. `all` means everybody"},
+      {"slurm", nullptr, "Grade as a Slurm job array"},
+      {"sbatch", "OPTION", "Pass this option on to sbatch, as in --sbatch=--partition=gpu"},
+      {"reveal", nullptr,
+       "Show the secret test cases that fail. This works only once no more work can earn marks"},
+      {"format", "F", "canvas, moodle or brightspace", name_list<classroom::Platform>()},
+      {"sheet", "FILE", "The platform's own grade sheet, to fill in (default: the roster)"},
+      {"column", "HEADING",
+       "The lab's column in that sheet (default: the column with the lab's title)"},
+      {"provisional", nullptr, "Also count the marks that were only estimated"},
+      {"earlier", "SOURCE", "Also compare with the work of an earlier term"},
+      {"pairs", "N", "How many pairs to keep (default: 100)"},
+      {"json", "FILE", "Also write the result as JSON"},
+      {"html", "FILE", "Also write the result as a web page"},
+      {"junit", "FILE", "Also write the result as JUnit XML"},
+      {"jobs", "N", "How many builds or runs to do at once (default: one for each core)"},
+  };
+}
 
 }  // namespace gpulab::cli

@@ -1,5 +1,5 @@
 // gpulab package ID --for TARGET
-#include "deploy/package.hpp"
+#include "authoring/package.hpp"
 
 #include <fmt/format.h>
 
@@ -9,17 +9,17 @@
 namespace gpulab::cli {
 
 Exit package(const Invocation& invocation) {
-  const std::size_t target =
-      invocation.choice("for", fmt::format("students {}", deploy::host_names));
+  const std::size_t target = invocation.choice("for", "students " + name_list<report::Host>());
   const course::Course course = invocation.course();
   const course::Assignment assignment = course.assignment(invocation.arguments().front());
-  const grading::Options options = invocation.grading_options();
-  const deploy::Package made =
+  const model::GradeOptions options = invocation.grading_options();
+  const authoring::Package made =
       target == 0
-          ? deploy::package_for_students(invocation.host(Code::own), course, assignment, options)
-          : deploy::package_for_host(invocation.installation(), course, assignment, options,
-                                     {static_cast<deploy::Host>(target - 1),
-                                      invocation.option("provisional").has_value()});
+          ? authoring::package_for_students(invocation.scheduler(Code::own).host(), course,
+                                            assignment, options)
+          : authoring::package_for_host(invocation.installation(), course, assignment, options,
+                                        {static_cast<report::Host>(target - 1),
+                                         invocation.option("provisional").has_value()});
 
   // --out is a folder, unless it is named like an archive.
   const fs::path out = invocation.option("out").value_or("");

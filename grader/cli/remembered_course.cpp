@@ -39,7 +39,7 @@ void update_remembered_course(const fs::path& folder, const fs::path& course) {
   if (!has_marker(folder) || ::access((marker_of(folder).parent_path() / ".").c_str(), W_OK) != 0)
     return;
   const std::string before(trim(read_file(marker_of(folder))));
-  // A course that is named for one check does not displace one that works.
+  // A course that is named for one check does not replace a remembered course that works.
   if (!fs::exists(record_of(before)) || !fs::is_directory(before)) remember_course(folder, course);
 }
 

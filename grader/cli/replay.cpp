@@ -5,7 +5,7 @@
 #include "classroom/roster.hpp"
 #include "classroom/sheet_names.hpp"
 #include "cli/invocation.hpp"
-#include "report/wording.hpp"
+#include "report/phrases.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 
@@ -47,10 +47,10 @@ void require_no_work_due(const classroom::ClassMarks& class_marks, const fs::pat
                                policy.calendar.write(now > due ? last : due)));
 }
 
-std::string comparison(const grading::Marks& recorded, const grading::Marks& now) {
+std::string comparison(const model::Marks& recorded, const model::Marks& now) {
   std::string text;
-  for (const grading::Section& section : now.sections) {
-    const grading::Section* before = recorded.find(section.stage);
+  for (const model::Section& section : now.sections) {
+    const model::Section* before = recorded.find(section.stage);
     if (before == nullptr || before->score == section.score) continue;
     const auto shown = [](std::optional<double> score) {
       return score ? classroom::marks_text(score) : "no mark";
@@ -71,24 +71,24 @@ Exit replay(const Invocation& invocation) {
   const classroom::Row& row = row_of(class_marks, invocation.arguments()[1]);
   const course::Course course = invocation.course(class_marks.course);
   const course::Assignment assignment = course.assignment(class_marks.assignment);
-  const classroom::StoredResult recorded = classroom::Store(folder).load(row.key, assignment);
+  const jobs::StoredResult recorded = jobs::Store(folder).load(row.key, assignment);
 
-  grading::Options options = invocation.grading_options();
+  model::GradeOptions options = invocation.grading_options();
   options.backend = class_marks.backend;
-  options.secret = course.secret();
-  options.seeds = recorded.seeds;
+  options.secret_seeds = model::secret_seeds(assignment, course.secret());
+  for (const auto& [name, seed] : recorded.seeds) (*options.secret_seeds)[name] = seed;
   options.timed_seed = recorded.result.observed.timed_seed;
   options.reveal = invocation.option("reveal").has_value();
   if (options.reveal) require_no_work_due(class_marks, folder);
   if (const auto& device = recorded.result.device; device && !invocation.option("device"))
     options.device = device->kind;
 
-  const grading::Result result =
-      grading::grade(invocation.host(Code::others, {fs::absolute(folder)}, course.root()), course,
-                     assignment, recorded.result.submission, options);
+  const model::Result result =
+      invocation.scheduler(Code::others, {fs::absolute(folder)}, course.root())
+          .grade({course.root(), assignment.id, recorded.result.submission, options});
   invocation.deliver(result);
   invocation.print("\n" + comparison(recorded.result.marks, result.marks));
-  return result.marks.status == grading::Status::grader_error ? Exit::failed : Exit::done;
+  return result.marks.status == model::Status::grader_error ? Exit::failed : Exit::done;
 }
 
 }  // namespace gpulab::cli

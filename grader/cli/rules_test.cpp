@@ -7,15 +7,17 @@
 
 #include "classroom/export.hpp"
 #include "classroom/gradebook.hpp"
-#include "deploy/answer.hpp"
+#include "report/host_answer.hpp"
+#include "scoring/scoring.hpp"
 #include "testing/catch.hpp"
 #include "testing/command_fixture.hpp"
 
 namespace gpulab::cli {
 namespace {
 
-using grading::Observations;
-using grading::Stage;
+using model::FindingCode;
+using model::Observations;
+using model::Stage;
 
 class RandomGradings {
  public:
@@ -28,13 +30,14 @@ class RandomGradings {
 
   // What a machine examines, with every case passed.
   Observations machine() {
-    Observations observed{grading::all_stages(),
+    Observations observed{model::all_stages(),
                           {course::FaultClass::allocation, course::FaultClass::launch}};
     for (const char* group : {"basic", "odd"}) {
       for (int i = 0; i < 4; ++i) {
         ++observed.case_counts[group];
         if (!observed.cases.empty() && one_in(3)) {
-          observed.skipped.push_back({{.group = group}, "too large for the simulator"});
+          observed.skipped.push_back(
+              {{.group = group}, model::SkipReason::too_large_for_simulator});
         } else {
           observed.cases.push_back({{.group = group}});
         }
@@ -46,39 +49,38 @@ class RandomGradings {
   }
 
   Observations student_on(Observations observed) {
-    for (grading::CaseOutcome& outcome : observed.cases) {
-      if (one_in(5)) outcome.failure = "wrong-answer";
+    for (model::CaseOutcome& outcome : observed.cases) {
+      if (one_in(5)) outcome.failure = FindingCode::wrong_answer;
     }
     if (one_in(3)) observed.sites.push_back({.fault_class = course::FaultClass::launch});
-    if (one_in(3)) observed.findings.push_back({"leak", Stage::safety});
-    if (one_in(20)) observed.findings.push_back({.effect = grading::Effect::voids_marks});
+    if (one_in(3)) observed.findings.push_back({FindingCode::leak, Stage::safety});
+    if (one_in(20)) observed.findings.push_back({.effect = model::Effect::voids_marks});
     const double ratio = between(0.5, 9);
-    observed.speed =
-        grading::Speed{.programs = {{.name = "submission", .seconds = {ratio, ratio, ratio}},
-                                    {.name = "handout", .ratio = {ratio, ratio, ratio}}},
-                       .naive_over_handout = 3};
+    observed.speed = model::Speed{.submission = {.seconds = {ratio, ratio, ratio}},
+                                  .handout = {.ratio = {ratio, ratio, ratio}},
+                                  .naive_over_handout = 3};
     return observed;
   }
 
   // Makes the same work slower, noisier or harder to check.
   Observations worsened(Observations observed) {
-    grading::CaseOutcome& outcome = observed.cases.at(random_() % observed.cases.size());
-    grading::Speed speed = observed.speed.value_or(grading::Speed{});
-    execution::MedianInterval& ratio = speed.programs.at(1).ratio;
+    model::CaseOutcome& outcome = observed.cases.at(random_() % observed.cases.size());
+    model::Speed speed = observed.speed.value_or(model::Speed{});
+    model::MedianInterval& ratio = speed.handout.ratio;
     if (one_in(2)) ratio.median *= between(1, 4);
     speed.noisy = one_in(2);
     if (speed.noisy) ratio = {ratio.median, ratio.median / 3, ratio.median * 3};
     observed.speed = speed;
-    if (one_in(4)) outcome.failure = "timeout";
+    if (one_in(4)) outcome.failure = FindingCode::timeout;
     if (one_in(4)) {
       observed.speed.reset();
-      observed.findings.push_back({"timeout", Stage::performance});
+      observed.findings.push_back({FindingCode::timeout, Stage::performance});
     }
     if (one_in(6)) {
-      outcome.failure = grading::unsupported_code;
+      outcome.failure = FindingCode::unsupported;
       observed.withheld.insert(Stage::correctness);
       observed.findings.push_back(
-          {grading::unsupported_code, Stage::correctness, grading::Effect::needs_review});
+          {FindingCode::unsupported, Stage::correctness, model::Effect::needs_review});
     }
     return observed;
   }
@@ -97,11 +99,11 @@ class MarkingOffice {
                "Username,Lab Points Grade <Numeric MaxPoints:100>,End-of-Line Indicator\n#7,,#\n");
   }
 
-  [[nodiscard]] grading::Result result_of(const Observations& observed) const {
-    return {.observed = observed, .marks = grading::mark(observed, rubric_)};
+  [[nodiscard]] model::Result result_of(const Observations& observed) const {
+    return {.observed = observed, .marks = scoring::mark(observed, rubric_)};
   }
 
-  [[nodiscard]] classroom::Row row_of(const grading::Result& result) const {
+  [[nodiscard]] classroom::Row row_of(const model::Result& result) const {
     classroom::Staff staff(folder_.path() / "no sheets");
     std::vector<classroom::Entry> entries{{.id = "7"}};
     staff.enrol(entries, result.marks);
@@ -111,12 +113,11 @@ class MarkingOffice {
   }
 
   // Nothing if no mark is filled in.
-  [[nodiscard]] std::optional<double> exported_percent(const grading::Result& result,
+  [[nodiscard]] std::optional<double> exported_percent(const model::Result& result,
                                                        classroom::Platform platform = {}) const {
-    const auto number = static_cast<std::size_t>(platform);
-    const classroom::Export done = classroom::fill_in(
-        {.title = "Lab", .rows = {row_of(result)}},
-        {platform, folder_.path() / (split(classroom::platform_names).at(number) + ".csv")});
+    const classroom::Export done =
+        classroom::fill_in({.title = "Lab", .rows = {row_of(result)}},
+                           {platform, folder_.path() / (std::string(name_of(platform)) + ".csv")});
     if (done.filled == 0) return std::nullopt;
     return std::stod(split(lines_of(done.sheet).back(), ",")
                          .at(platform == classroom::Platform::brightspace ? 1 : 2));
@@ -127,13 +128,13 @@ class MarkingOffice {
   course::Rubric rubric_ = testing::small_course().assignment("double").rubric;
 };
 
-double percent_on_host(grading::Result result, deploy::Host host) {
+double percent_on_host(model::Result result, report::Host host) {
   result.observed.speed.reset();  // The report would need more of it, and the marks are made.
-  const std::string answer = deploy::answer_for_host(result, {.host = host, .points = 100});
-  if (host == deploy::Host::autolab)
+  const std::string answer = report::answer_for_host(result, {.host = host, .points = 100});
+  if (host == report::Host::autolab)
     return nlohmann::json::parse(lines_of(answer).back())["scoreboard"][0];
   return nlohmann::json::parse(answer)["score"].get<double>() *
-         (host == deploy::Host::gradescope ? 1 : 100);
+         (host == report::Host::gradescope ? 1 : 100);
 }
 
 }  // namespace
@@ -176,7 +177,7 @@ TEST_CASE("The gradebook, every export and every host give one firm percentage",
   for (unsigned seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
     RandomGradings random(seed);
-    const grading::Result result =
+    const model::Result result =
         office.result_of(random.worsened(random.student_on(random.machine())));
     if (!result.marks.firm_score) continue;
     const Approx percent =
@@ -186,7 +187,7 @@ TEST_CASE("The gradebook, every export and every host give one firm percentage",
     using enum classroom::Platform;
     for (const auto platform : {canvas, moodle, brightspace})
       REQUIRE(office.exported_percent(result, platform).value_or(-1) == percent);
-    using enum deploy::Host;
+    using enum report::Host;
     for (const auto host : {gradescope, autolab, prairielearn})
       REQUIRE(percent_on_host(result, host) == percent);
   }

@@ -8,6 +8,7 @@
 #include "cli/invocation.hpp"
 #include "execution/standalone_program.hpp"
 #include "report/json.hpp"
+#include "stages/standalone_check.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 
@@ -15,19 +16,16 @@ namespace gpulab::cli {
 
 Exit run(const Invocation& invocation) {
   const course::Course course = invocation.course();
-  const grading::Options shared = invocation.grading_options();
-  const course::Backend& backend = course.backend(shared.backend.value_or("cuda"));
-  if (!backend.runs_on(course::DeviceKind::simulator)) {
-    throw UsageError("`gpulab run` is for CUDA programs, not " + backend.title + " ones.");
-  }
-  grading::StandaloneOptions options{.with_faults = invocation.option("faults").has_value(),
-                                     .before_running = [&] { invocation.print({}); }};
+  const model::GradeOptions shared = invocation.grading_options();
+  const course::Backend& backend = course.simulated_backend(shared.backend);
+  stages::StandaloneOptions options{.with_faults = invocation.option("faults").has_value(),
+                                    .before_running = [&] { invocation.print({}); }};
   options.block_budget = invocation.count("budget").value_or(options.block_budget);
 
   const submission::StandaloneSources standalone =
       submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
   const submission::WorkingFolder working_folder(invocation.passed_on(), standalone.files);
-  const execution::HostContext host = invocation.host(Code::own);
+  const execution::HostContext host = invocation.scheduler(Code::own).host();
   const execution::Toolchain toolchain(
       host, backend, shared.device.value_or(course::DeviceKind::simulator), available_cores());
   host.progress("Building");
@@ -36,12 +34,12 @@ Exit run(const Invocation& invocation) {
       host, !invocation.option("quick"), [&](execution::BuildType build_type) {
         return execution::build_standalone(toolchain, standalone, build_type, flags);
       });
-  const grading::StandaloneCheck audit =
-      grading::audit(toolchain, standalone.files, builds, working_folder, options);
-  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(audit));
+  const model::StandaloneCheck found =
+      stages::check_standalone(toolchain, standalone.files, builds, working_folder, options);
+  if (const auto file = invocation.option("json")) write_file(*file, report::to_json(found));
   invocation.print({});
-  std::cerr << report::to_terminal(audit, report::Style::for_descriptor(STDERR_FILENO));
-  return audit.is_clean() ? Exit::done : Exit::found_something;
+  std::cerr << report::to_terminal(found, report::Style::for_descriptor(STDERR_FILENO));
+  return found.is_clean() ? Exit::done : Exit::found_something;
 }
 
 }  // namespace gpulab::cli

@@ -20,7 +20,7 @@ std::vector<Work> works_in(const fs::path& place,
                            const std::optional<course::Assignment>& assignment) {
   std::vector<Work> works;
   if (classroom::has_class_marks(place)) {
-    const classroom::Store store(place);
+    const jobs::Store store(place);
     for (const classroom::Row& row : classroom::read_class_marks(place).rows) {
       if (row.attempts == 0) continue;
       works.push_back({.name = row.student,

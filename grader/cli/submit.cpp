@@ -30,7 +30,7 @@ std::vector<fs::path> documents_of(const Invocation& invocation, const OwnWork& 
   for (const fs::path& file : fs::directory_iterator(work.folder)) {
     if (fs::is_regular_file(file) &&
         submission::has_extension(file, {".pdf", ".md", ".docx", ".odt"}) &&
-        !submission::is_litter(file.filename()) &&
+        !submission::is_junk(file.filename()) &&
         !submission::is_provided(file, work.assignment.read_student_files())) {
       documents.push_back(file);
     }

@@ -31,11 +31,12 @@ Exit view(const Invocation& invocation) {
     throw UsageError(
         fmt::format("{} has no picture: its manifest has no <picture>.", assignment.id));
   }
-  options.only = grading::Stage::build;
-  options.extra = grading::Extra::picture;
-  const grading::Result result =
-      grading::grade(invocation.host(Code::own, {}, course.root()), course, assignment,
-                     submission::read_submission(folder, assignment.file_rules()), options);
+  options.only = model::Stage::build;
+  options.extra = model::Extra::picture;
+  const model::Result result =
+      invocation.scheduler(Code::own, {}, course.root())
+          .grade({course.root(), assignment.id,
+                  submission::read_submission(folder, assignment.file_rules()), options});
   if (const auto& error = result.observed.grader_error) throw GraderError(*error);
   if (!result.observed.findings.empty()) {
     invocation.print(

@@ -21,13 +21,13 @@ TEST_CASE("View draws a wrong answer too, and says what is wrong", "[cli]") {
 }
 
 TEST_CASE("View opens the page where there is a display, under any name", "[cli]") {
-  const StudentFolder folder("kdtree", "serial");
+  const StudentFolder folder("kdtree", "openmp/serial");
   const testing::Shell viewed = folder.run(R"(mkdir bin '<b>$(x)' && cp solution.cpp '<b>$(x)' &&
       printf '#!/bin/sh\ncp "$1" partly && mv partly opened' > bin/xdg-open && chmod +x bin/xdg-open &&
       PATH=$PWD/bin:$PATH DISPLAY=:9 gpulab view '<b>$(x)' &&
       for i in $(seq 300); do test -e opened || sleep 0.1; done && cat opened)");
   CHECK_THAT(viewed.output,
-             says("&lt;b&gt;$(x) · OpenMP") && says("Your answer to this case is right"));
+             says("&lt;b&gt;$(x) · OpenMP") && says("Your answer to this test case is right"));
 }
 
 TEST_CASE("With no output there is no page, and the reason is given", "[cli]") {

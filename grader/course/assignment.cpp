@@ -55,7 +55,7 @@ void generate_code(const Element& element, Assignment& assignment) {
       "main.cpp", main_source(function, assignment.header.filename(), example.shape.values())));
 }
 
-// After the cases.
+// Call this after the cases have been read.
 void read_code(const Element& root, Assignment& assignment) {
   const Element code = root.one("code");
   code.allow("header adapter plugin student-files");
@@ -120,17 +120,19 @@ void read_group(const Element& group, Assignment& assignment) {
   assignment.rubric.groups.push_back(
       {name, group.text("title", name), group.number("marks", marks_range)});
 
+  // A group may be all trivial, as a first step of a lab. Otherwise a trivial case is not enough.
+  const bool is_all_trivial = std::ranges::all_of(
+      group.all("case"), [](const Element& element) { return element.flag("trivial"); });
   bool has_public_case = false;
   for (const Element& element : group.all("case")) {
     element.allow("shape size secret trivial only-on");
     Case& added = assignment.cases.emplace_back(
-        Case{read_shape(element), name,
-             static_cast<SizeClass>(element.choice("size", "small medium large", "small")),
+        Case{read_shape(element), name, element.one_of<SizeClass>("size", "small"),
              element.flag("secret"), element.flag("trivial"), element.origin()});
     if (element.has("only-on")) {
-      added.only_on = static_cast<DeviceKind>(element.choice("only-on", device_kind_names));
+      added.only_on = element.one_of<DeviceKind>("only-on");
     }
-    has_public_case |= !added.secret && !added.trivial && !added.only_on;
+    has_public_case |= !added.secret && (is_all_trivial || !added.trivial) && !added.only_on;
   }
   if (!has_public_case) {
     group.reject(fmt::format("group {} has no case that students can check", name),
@@ -163,15 +165,43 @@ void read_safety(const Element& safety, Rubric& rubric) {
       safety.allow("marks default-deduction", "deduct").number("marks", marks_range);
   rubric.default_deduction =
       safety.number("default-deduction", {0, rubric.safety_marks}, rubric.safety_marks);
-  constexpr Names codes =
-      "leak out-of-bounds misaligned use-after-free host-pointer race uninitialized "
-      "barrier-divergence undefined-behavior crash timeout";
+  std::string codes;
+  for (const FindingKind& kind : finding_kinds) {
+    if (kind.can_cost_safety_marks) codes += fmt::format("{} ", kind.name);
+  }
   for (const Element& deduct : safety.all("deduct")) {
-    const std::string code = split(codes).at(deduct.allow("code marks").choice("code", codes));
+    (void)deduct.allow("code marks").choice("code", codes);
+    const auto code = deduct.one_of<FindingCode>("code");
     if (!rubric.deductions.emplace(code, deduct.number("marks", {0, rubric.safety_marks})).second) {
-      deduct.reject(code + " already has a deduction", "remove one of the two");
+      deduct.reject(name_of(code) + " already has a deduction", "remove one of the two");
     }
   }
+}
+
+// Call this after the groups and the <require> elements have been read.
+Rubric::Milestone read_milestone(const Element& element, const Rubric& rubric) {
+  element.allow("title groups rules sections");
+  const auto listed = [&](const char* attribute, const std::string& choices) {
+    std::vector<std::string> names = split(element.text(attribute, ""));
+    for (std::string& name : names)
+      name = split(choices).at(element.choice_of(name, attribute, choices));
+    return names;
+  };
+  std::string groups;
+  for (const Rubric::Group& group : rubric.groups) groups += group.name + " ";
+  std::string rules;
+  for (const auto& [code, marks] : rubric.penalties) rules += code + " ";
+
+  Rubric::Milestone milestone{element.text("title"), listed("groups", groups),
+                              listed("rules", rules)};
+  for (const std::string& name : listed("sections", "error_handling safety performance")) {
+    milestone.sections.push_back(from_name<Stage>(name).value_or(Stage::safety));
+  }
+  if (milestone.groups.empty() && milestone.rules.empty() && milestone.sections.empty()) {
+    element.reject("<milestone> lists nothing to check",
+                   R"(add groups="…", rules="…" or sections="…")");
+  }
+  return milestone;
 }
 
 }  // namespace
@@ -208,10 +238,19 @@ const Reference* ReferenceSet::find(std::string_view name) const {
   return found != references.end() ? &*found : nullptr;
 }
 
-const RecordedTime* ReferenceSet::record_of(std::string_view rung, DeviceKind device) const {
+const RecordedTime* ReferenceSet::record_of(Role role, DeviceKind device) const {
   const auto found = std::ranges::find_if(
-      recorded, [&](const RecordedTime& one) { return one.rung == rung && one.device == device; });
+      recorded, [&](const RecordedTime& one) { return one.role == role && one.device == device; });
   return found != recorded.end() ? &*found : nullptr;
+}
+
+std::vector<Role> ReferenceSet::timed_roles() const {
+  std::vector<Role> roles{Role::handout, Role::naive};
+  if (std::ranges::count(references, Role::tuned, &Reference::role) > 0 ||
+      std::ranges::count(recorded, Role::tuned, &RecordedTime::role) > 0) {
+    roles.push_back(Role::tuned);
+  }
+  return roles;
 }
 
 FileSet Assignment::read_student_files() const {
@@ -274,7 +313,7 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   root.allow("format title xmlns:xsi xsi:noNamespaceSchemaLocation",
              "code function program limits tolerance correctness technique error-handling safety "
              "performance "
-             "picture backend");
+             "milestone picture backend");
   (void)root.choice("format", "1");
   assignment.title = root.text("title");
   std::string backend_names;
@@ -310,6 +349,9 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
     }
   }
 
+  for (const Element& milestone : root.all("milestone")) {
+    assignment.rubric.milestones.push_back(read_milestone(milestone, assignment.rubric));
+  }
   if (const auto picture = root.at_most_one("picture")) {
     assignment.picture = {
         picture->existing(assignment.folder, picture->allow("page shape").text("page")),
@@ -330,7 +372,7 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
       root.canonical_text(
           "title marks silent-share default-deduction deduct naive-share handout-slack "
           "zero-at-naive advice sweep scaling one-core least-kernel-share template-marks picture "
-          "baseline style xmlns:xsi "
+          "milestone baseline style xmlns:xsi "
           "xsi:noNamespaceSchemaLocation") +
       (assignment.rubric.performance_marks > 0 ? "timed" : "");
   return assignment;

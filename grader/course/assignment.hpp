@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "course/backend.hpp"
+#include "course/finding_code.hpp"
+#include "course/stage.hpp"
 
 namespace gpulab::course {
 
-// What the plug-in makes a problem from, written n=1024,keys=uniform.
+// The parameters of a test case, from which the plug-in makes its input: n=1024,keys=uniform.
 class Shape {
  public:
   Shape() = default;
@@ -27,6 +29,7 @@ class Shape {
 };
 
 enum class SizeClass : std::uint8_t { small, medium, large };
+constexpr auto names_of(SizeClass /*tag*/) { return std::array{"small", "medium", "large"}; }
 
 struct Case {
   Shape shape;
@@ -36,10 +39,12 @@ struct Case {
   bool trivial = false;  // A program that does no real work may pass it.
   std::string origin;    // Where it was written, for error messages.
   std::optional<DeviceKind> only_on;
-  // On the simulator, in warp instructions. Grading sets these once it has run the naive reference.
+  // The naive reference's warp instructions on the simulator. Grading sets this and the budget
+  // below.
   std::optional<double> naive_instructions;
-  std::optional<double> instruction_budget;  // In place of the limit for its size.
-  double time_share = 1;  // Of the limit on seconds. It is less while a reference is being tried.
+  std::optional<double> instruction_budget;  // Replaces the limit for the case's size class.
+  // The share of the time limit that applies. It is below 1 while a reference is being tried.
+  double time_share = 1;
 };
 
 struct Rubric {
@@ -48,20 +53,29 @@ struct Rubric {
     std::string title;
     double marks = 0;
   };
+  // A step of the hand-out. It is done when all the parts that it lists are right.
+  struct Milestone {
+    std::string title;
+    std::vector<std::string> groups;
+    std::vector<std::string> rules;  // The codes of <require> elements.
+    std::vector<Stage> sections;
+  };
+
   std::vector<Group> groups;
-  std::map<std::string, double> penalties;  // Off the correctness marks, by finding code.
+  std::vector<Milestone> milestones;
+  std::map<std::string, double> penalties;  // Taken off the correctness marks, by the rule's code.
 
   double error_handling_marks = 0;
   double silent_share = 0.5;
 
   double safety_marks = 0;
   double default_deduction = 0;
-  std::map<std::string, double> deductions;  // By finding code.
+  std::map<FindingCode, double> deductions;
 
   double performance_marks = 0;
-  double naive_share = 0.5;    // What the naive rung's time earns.
-  double handout_slack = 1.1;  // All marks up to this times the hand-out rung's time,
-  double zero_at_naive = 4;    // and none from this times the naive rung's.
+  double naive_share = 0.5;    // The share of the marks that the naive reference's time earns.
+  double handout_slack = 1.1;  // Full marks up to this many times the hand-out reference's time.
+  double zero_at_naive = 4;    // No marks from this many times the naive reference's time.
   std::string speed_advice;
 };
 
@@ -71,10 +85,10 @@ struct Limits {
   std::array<double, 3> call_seconds{2, 5, 15};  // By size class.
   // On the simulator, by size class, in warp instructions.
   std::array<double, 3> call_instructions{2.5e8, 5e8, 1e9};
-  // How far those may be raised, for a case on which the naive reference itself needs many. A limit
-  // that the manifest states is never raised.
+  // How far call_instructions may be raised for a case on which the naive reference needs many. A
+  // limit that the manifest states is never raised.
   std::array<double, 3> most_call_instructions{5e9, 1e10, 2e10};
-  double oclgrind_kib = 48;  // The arrays of the largest case that Oclgrind runs.
+  double oclgrind_kib = 48;  // The size of the arrays of the largest case that Oclgrind runs.
   double memory_mib = 2048;
   double disk_mib = 256;
   double output_kib = 1024;
@@ -85,30 +99,40 @@ struct Limits {
 // Library code that does the student's job. Patterns are shell globs over demangled names.
 struct Forbidden {
   std::string name;
-  std::string kernel;  // On back ends that launch kernels: it was launched.
-  std::string symbol;  // On the others: it was linked.
+  std::string kernel;  // For back ends that launch kernels: the name of a launched kernel.
+  std::string symbol;  // For other back ends: the name of a linked symbol.
 };
 
-// A way of working that the plug-in judges from the simulator's counts on one case.
+// A technique that the lab requires. The plug-in judges it from the simulator's counts on one case.
 struct Requirement {
   std::string code;
   Case judged;
 };
 
-struct Reference {
-  // A baseline is only timed, by `bench`. Another style of solution is only graded, by `verify`.
-  enum class Role : std::uint8_t { rung, baseline, style };
+// What a reference solution is for. The first three are the <rung> elements of those names.
+enum class Role : std::uint8_t {
+  naive,       // The simplest correct solution. Its time earns part of the speed marks.
+  handout,     // The solution that the hand-out leads to. Its time earns all of the speed marks.
+  tuned,       // Shown for comparison only.
+  other_rung,  // Timed by `bench` and graded by `verify`.
+  baseline,    // Only timed by `bench`.
+  style,       // Only graded by `verify`.
+};
+constexpr auto names_of(Role /*tag*/) {
+  return std::array{"naive", "handout", "tuned", "rung", "baseline", "style"};
+}
 
+struct Reference {
   std::string name;
   fs::path folder;
-  Role role = Role::rung;
-  std::string link_flags;             // For a baseline: a library that submissions do not get,
-  std::optional<DeviceKind> only_on;  // and the one kind of device on which it runs.
+  Role role = Role::other_rung;
+  std::string link_flags;             // For a baseline: a library that submissions do not get.
+  std::optional<DeviceKind> only_on;  // For a baseline: the one kind of device on which it runs.
 };
 
-// In a release for students, this stands for a rung.
+// A release for students has no references. It has their recorded times instead.
 struct RecordedTime {
-  std::string rung;
+  Role role = Role::naive;
   DeviceKind device = DeviceKind::simulator;
   std::string device_name;
   double peak_flops = 0;
@@ -123,19 +147,21 @@ struct ReferenceSet {
   std::string link_flags;
   std::vector<Reference> references;
   double template_marks = 0;  // What the untouched template earns.
-  bool released = false;      // Then it has no references.
+  bool released = false;      // It is part of a release for students, so it has no references.
   std::vector<RecordedTime> recorded;
 
   [[nodiscard]] const Reference* find(std::string_view name) const;
-  [[nodiscard]] const RecordedTime* record_of(std::string_view rung, DeviceKind device) const;
+  [[nodiscard]] const RecordedTime* record_of(Role role, DeviceKind device) const;
+  // The references that a submission is timed beside: handout, naive, and tuned if there is one.
+  [[nodiscard]] std::vector<Role> timed_roles() const;
 };
 
 struct TimedCase {
   Case timed;
   DeviceKind device = DeviceKind::gpu;
   std::string backend;  // Empty for any.
-  double scale = 1;     // On the simulator: how many times more work a GPU's case is,
-  double growth = 1;    // and how many times more data and threads.
+  double scale = 1;     // For the simulator: how many times more work a GPU's case is.
+  double growth = 1;    // For the simulator: how many times more data and threads a GPU's case has.
 };
 
 // One row of a table of time against size.
@@ -177,12 +203,13 @@ struct Assignment {
   std::string title;
   fs::path folder;
 
-  std::optional<WholeProgram> program;  // Then there is no header and no adapter.
+  std::optional<WholeProgram> program;  // If this is set, there is no header and no adapter.
   fs::path header;
   fs::path adapter;
   std::vector<fs::path> plugin_sources;
   std::vector<fs::path> student_files;  // Copied by `start`; a student's copies are not built.
-  std::map<fs::path, std::string> generated;  // Those of the above that a <function> stands for.
+  // The contents of the files above that gpulab generates from a <function>.
+  std::map<fs::path, std::string> generated;
 
   Limits limits;
   std::map<std::string, double> tolerances;
@@ -190,12 +217,14 @@ struct Assignment {
   std::vector<FaultClass> fault_classes;
   std::vector<Forbidden> forbidden;
   std::vector<Requirement> requirements;
-  double device_work_floor = 0;  // As a share of the hand-out rung's kernel time.
+  double device_work_floor = 0;  // As a share of the hand-out reference's kernel time.
   std::vector<TimedCase> timed_cases;
   std::vector<SweptCase> swept_cases;
-  std::optional<fs::path> one_core;  // A serial solution, against which sweeps find a break-even.
+  // A serial solution. Sweeps report the size from which a submission beats it.
+  std::optional<fs::path> one_core;
   std::vector<Scaling> scalings;
-  double least_kernel_share = 0.25;  // Of the hand-out rung's call, for `verify`.
+  // `verify` wants this share of the hand-out reference's call in kernels.
+  double least_kernel_share = 0.25;
   std::optional<Picture> picture;
   std::vector<ReferenceSet> reference_sets;
   Rubric rubric;
@@ -211,7 +240,7 @@ struct Assignment {
   [[nodiscard]] const Case* timed_case(std::string_view backend, DeviceKind device) const;
 };
 
-// Throws a UsageError for a release for students.
+// Throws a UsageError if the lab is from a release for students, which has no references.
 void require_references(const Assignment& assignment);
 
 // `backends` are those that the course has.

@@ -36,7 +36,7 @@ TEST_CASE("A manifest reads the same however an editor saved it", "[course]") {
   CHECK(assignment.cases[2].secret);
   CHECK(assignment.cases[3].shape.text() == "n=5001");
   CHECK(assignment.rubric.groups[1].marks == 20);
-  CHECK(assignment.rubric.deductions.at("leak") == 4);
+  CHECK(assignment.rubric.deductions.at(FindingCode::leak) == 4);
   CHECK(assignment.tolerances.at("relative") == 1e-6);
   CHECK(assignment.limits.call_seconds[0] == 1);
 }
@@ -70,7 +70,15 @@ TEST_CASE("A mistake in a manifest names the file, the line and the fix", "[cour
       {R"(n=5001")", R"(n=5001" secret="true")", 11, "neither secret nor trivial"},
       {R"(name="odd")", R"(name="basic")", 11, "rename one"},
       {"adapter.cpp", "adaptor.cpp", 2, "create it"},
-      {R"(code="leak")", R"(code="leaks")", 21, "leak, out-of-bounds"},
+      {R"(code="leak")", R"(code="leaks")", 21, "leak"},
+      {R"(code="leak")", R"(code="wrong-answer")", 21, "out-of-bounds"},
+      {"<correctness>", R"(<milestone title="A"/><correctness>)", 5, "add groups="},
+      {"<correctness>", R"(<milestone groups="odd"/><correctness>)", 5, "add title="},
+      {"<correctness>", R"(<milestone title="A" groups="basic od"/><correctness>)", 5,
+       "basic, odd"},
+      {"<correctness>", R"(<milestone title="A" sections="speed"/><correctness>)", 5,
+       "performance"},
+      {"<correctness>", R"(<milestone title="A" rules="no-tree"/><correctness>)", 5, "no-tree"},
       {R"(<timed device="cpu" shape="n=262144"/>)", "", 27, R"(add <timed device="cpu")"},
       {R"(<rung name="naive" folder="cuda"/>)", "", 35, R"(add <rung name="naive"/>)"},
       {R"(name="cuda")", R"(name="hip")", 35, "cuda, mpi, openacc, opencl"},

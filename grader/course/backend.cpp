@@ -54,7 +54,7 @@ Backend::Variable read_variable(const Element& element) {
                                  element.choice("when", "always timed untimed", "always"))};
   if (element.has("value")) variable.value = element.text("value");
   if (element.has("device")) {
-    variable.device = static_cast<DeviceKind>(element.choice("device", device_kind_names));
+    variable.device = element.one_of<DeviceKind>("device");
   }
   return variable;
 }
@@ -63,17 +63,20 @@ void read_run(const Element& run, Backend& backend) {
   run.allow("probe warm-up-seconds oclgrind sockets", "device mount device-nodes variable");
   backend.probe = run.existing(backend.folder, run.text("probe"));
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
-  backend.uses_oclgrind = run.flag("oclgrind");
+
   backend.uses_sockets = run.flag("sockets");
   for (const Element& device : run.all("device")) {
     device.allow("kind provisional flags fix select");
-    backend.devices.push_back({static_cast<DeviceKind>(device.choice("kind", device_kind_names)),
-                               device.flag("provisional"), device.text("flags", ""),
-                               device.text("fix", ""), device.text("select", "")});
+    backend.devices.push_back({device.one_of<DeviceKind>("kind"), device.flag("provisional"),
+                               device.text("flags", ""), device.text("fix", ""),
+                               device.text("select", "")});
   }
   if (backend.devices.empty()) {
     run.reject("<run> has no <device>", R"(add <device kind="cpu"/> or <device kind="gpu"/>)");
   }
+  if (backend.runs_on(DeviceKind::simulator)) backend.checkers.push_back(Checker::simulator);
+  backend.checkers.push_back(Checker::sanitizers);
+  if (run.flag("oclgrind")) backend.checkers.push_back(Checker::oclgrind);
   for (const Element& mount : run.all("mount")) {
     backend.mounts.push_back(mount.allow("path").text("path"));
   }
@@ -88,20 +91,12 @@ void read_run(const Element& run, Backend& backend) {
 
 }  // namespace
 
-std::string name_of(DeviceKind kind) {
-  return split(device_kind_names).at(static_cast<std::size_t>(kind));
-}
-
-std::string name_of(FaultClass fault_class) {
-  return split(fault_class_names).at(static_cast<std::size_t>(fault_class));
-}
-
 std::vector<FaultClass> read_fault_classes(const Element& element) {
   std::vector<FaultClass> classes;
   for (const std::string& word :
-       split(element.text("classes", std::string(fault_class_names)), " ,\t\r\n")) {
+       split(element.text("classes", name_list<FaultClass>()), " ,\t\r\n")) {
     classes.push_back(
-        static_cast<FaultClass>(element.choice_of(word, "classes", fault_class_names)));
+        static_cast<FaultClass>(element.choice_of(word, "classes", name_list<FaultClass>())));
   }
   return classes;
 }
@@ -109,6 +104,8 @@ std::vector<FaultClass> read_fault_classes(const Element& element) {
 bool Backend::runs_on(DeviceKind kind) const {
   return std::ranges::count(devices, kind, &Device::kind) > 0;
 }
+
+bool Backend::has(Checker checker) const { return std::ranges::count(checkers, checker) > 0; }
 
 Backend load_backend(const fs::path& folder) {
   const Element root = Element::load(folder / "backend.xml", "backend");
@@ -136,6 +133,7 @@ Backend load_backend(const fs::path& folder) {
           static_cast<std::uint64_t>(faults->number("host-allocation-kib", {4, 1e6}) * 1024);
     }
   }
+  backend.canonical_text = root.canonical_text("title fix packages hints");
   return backend;
 }
 

@@ -6,18 +6,23 @@
 #include <string>
 #include <vector>
 
+#include "course/device_kind.hpp"
 #include "course/gpu.hpp"
 
 namespace gpulab::course {
 
-enum class DeviceKind : std::uint8_t { gpu, cpu, simulator };
-constexpr Names device_kind_names = "gpu cpu simulator";
-std::string name_of(DeviceKind kind);
-
+// The kinds of call that the error-handling stage makes fail.
 enum class FaultClass : std::uint8_t { device, allocation, transfer, launch };
-constexpr Names fault_class_names = "device allocation transfer launch";
-std::string name_of(FaultClass fault_class);
+constexpr auto names_of(FaultClass /*tag*/) {
+  return std::array{"device", "allocation", "transfer", "launch"};
+}
 std::vector<FaultClass> read_fault_classes(const Element& element);
+
+// The tools that can look for races and memory errors in a debug build.
+enum class Checker : std::uint8_t { simulator, sanitizers, oclgrind };
+constexpr auto names_of(Checker /*tag*/) {
+  return std::array{"simulator", "sanitizers", "oclgrind"};
+}
 
 // Advice for a compile error whose log matches any of the patterns.
 struct Hint {
@@ -30,19 +35,19 @@ struct Tool {
   std::string name;
   std::vector<std::string> folders;  // Searched after PATH.
   std::string fix;                   // How to install it.
-  // What is on PATH may be a script that starts the real one. Given these arguments, the real one
-  // prints its own folder after the marker.
+  // The program on PATH may be a script that starts the real one. Given these arguments, the real
+  // one prints its own folder, after the marker.
   std::vector<std::string> home_arguments;
   std::string home_marker;
   bool keeps_name = false;  // It is a link to a program that acts on the name that it is given.
 };
 
-// How the compilers that a student's Makefile names are turned into the back end's.
+// How the compilers that a student's Makefile calls are replaced with the back end's.
 struct MakeRules {
   std::string c_compiler;  // For gcc and cc; empty if the back end's compiler takes C as it is.
   std::string flags;
-  std::string dropped;             // Patterns for the Makefile's flags that ours replace,
-  std::string dropped_with_value;  // and for those that take the next word with them.
+  std::string dropped;             // Patterns for the Makefile's flags that gpulab's flags replace.
+  std::string dropped_with_value;  // Patterns for such flags whose value is the next word.
 };
 
 struct Backend {
@@ -51,15 +56,16 @@ struct Backend {
     bool provisional = false;  // A time taken there says little about the lab's real target.
     std::string flags;         // Added to the compiler's; may hold {arch}.
     std::string fix;           // How to get such a device.
-    std::string select;        // The variable that picks one of several, by the probe's id for it.
+    // The variable that selects one of several devices, by the id that the probe prints.
+    std::string select;
   };
 
   struct Variable {
     enum class When : std::uint8_t { always, timed, untimed };
     std::string name;
-    std::optional<std::string> value;  // None: the grader's own, if it has one.
+    std::optional<std::string> value;  // If there is none, the grader's own value is passed on.
     When when = When::always;
-    std::optional<DeviceKind> device;  // None: on any.
+    std::optional<DeviceKind> device;  // If there is none, the variable is set on every device.
   };
 
   std::string name;
@@ -87,12 +93,12 @@ struct Backend {
   fs::path probe;
 
   std::vector<Device> devices;  // Preferred first.
-  GpuProfile simulated;         // The course's: what the simulator stands for.
+  GpuProfile simulated;         // The GPU that the simulator stands for in this course.
   std::vector<std::string> mounts;
   std::vector<std::string> device_nodes;
   std::vector<Variable> variables;
   double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
-  bool uses_oclgrind = false;  // For the debug build, where it is installed.
+  std::vector<Checker> checkers;
   bool uses_sockets = false;
   bool keeps_cache = false;  // It writes compiled kernels into {cache}.
 
@@ -100,7 +106,11 @@ struct Backend {
   std::uint64_t host_allocation_bytes = 0;
   std::vector<Hint> hints;
 
+  // All of backend.xml that can change a result, whatever its layout and comments.
+  std::string canonical_text;
+
   [[nodiscard]] bool runs_on(DeviceKind kind) const;
+  [[nodiscard]] bool has(Checker checker) const;
 };
 
 Backend load_backend(const fs::path& folder);

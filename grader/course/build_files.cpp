@@ -9,6 +9,37 @@
 
 namespace gpulab::course {
 
+namespace {
+
+// These two set SOURCES and `sources`. {0} stands for file patterns, and {1} for the sources that
+// `gpulab start` wrote.
+constexpr const char* find_sources_in_make =
+    R"(# A spare copy of your program would define setup or main a second time, so it is left out.
+defining = $(shell grep -slwE '^int $(1)' {0})
+spare = $(if $(filter {1},$(call defining,$(1))),$(filter-out {1},$(call defining,$(1))))
+SOURCES := $(filter-out $(call spare,setup) $(call spare,main),$(wildcard {0})))";
+
+constexpr const char* find_sources_in_cmake =
+    R"(# A spare copy of your program would define setup or main a second time, so it is left out.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${{CMAKE_SOURCE_DIR}} {0})
+set(originals {1})
+foreach(function setup main)
+  set(defining "")
+  foreach(source IN LISTS sources)
+    file(STRINGS "${{source}}" lines REGEX "^int ${{function}} *[(]")
+    if(lines)
+      list(APPEND defining "${{source}}")
+    endif()
+  endforeach()
+  set(spare ${{defining}})
+  list(REMOVE_ITEM spare ${{originals}})
+  if(NOT "${{spare}}" STREQUAL "${{defining}}")
+    list(REMOVE_ITEM sources ${{spare}})
+  endif()
+endforeach())";
+
+}  // namespace
+
 bool is_all_c(const FileSet& files, const Backend& backend) {
   std::set<std::string> extensions;
   for (const auto& [name, content] : files) {
@@ -28,10 +59,27 @@ std::map<std::string, std::string> build_file_values(const Assignment& assignmen
   std::string arguments;
   for (const std::string& word : program.arguments)
     arguments += " " + replace_all(shell_quote(word), "$", "$$");
+  const std::string patterns =
+      in_c ? "*.c" : fmt::format("*{}", fmt::join(backend.source_extensions, " *"));
+  std::vector<std::string> originals;
+  for (const auto& [name, content] : files) {
+    // Make would misread a name that has other characters.
+    const bool is_plain = std::ranges::all_of(name, [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.';
+    });
+    if (is_plain &&
+        std::ranges::count(backend.source_extensions, fs::path(name).extension().string()) > 0)
+      originals.push_back(name);
+  }
+  const auto finding_sources = [&](const char* pattern) {
+    return fmt::format(fmt::runtime(pattern), patterns, fmt::join(originals, " "));
+  };
   const std::string cmake_link = link + (in_c ? " m" : "");
   return {{"LAB", assignment.id},
           {"PROGRAM", program.name},
-          {"SOURCES", in_c ? "*.c" : "*.cpp *.cc *.cxx *.c"},
+          {"SOURCES", patterns},
+          {"FIND_SOURCES", finding_sources(find_sources_in_make)},
+          {"FIND_SOURCES_IN_CMAKE", finding_sources(find_sources_in_cmake)},
           {"LANGUAGE", in_c ? "C" : "CXX"},
           {"LANGUAGE_FLAG", in_c ? "-x c" : "-std=c++20"},
           {"LINK", link},

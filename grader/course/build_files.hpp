@@ -9,7 +9,7 @@ namespace gpulab::course {
 // Whether the files have C sources, and none in another language.
 bool is_all_c(const FileSet& files, const Backend& backend);
 
-// By the names that the files have between two '@'. See docs/formats.md.
+// The value of each @NAME@ in those files. See docs/formats.md.
 std::map<std::string, std::string> build_file_values(const Assignment& assignment,
                                                      const Backend& backend, const FileSet& files);
 

@@ -54,19 +54,33 @@ const Backend& Course::backend(const std::string& name) const {
                                fmt::join(names, ", ")));
 }
 
-std::vector<Expectation> Course::mistakes(const Assignment& assignment) const {
-  std::vector<Expectation> found;
-  const fs::path parent = root_ / "reference" / assignment.id / "mistakes";
-  if (!fs::is_directory(parent)) return found;
-  for (const fs::path& folder : folders_with(parent, ".")) {
-    if (!fs::exists(folder / "expect.xml")) {
-      throw UsageError(fmt::format(
-          "{} has no expect.xml. Add one that says what the grader must find.", folder.string()));
-    }
-    found.push_back(load_expectation(folder));
-    (void)backend(found.back().backend);
+std::vector<const Backend*> Course::backends_for(const Assignment& assignment,
+                                                 const std::optional<std::string>& name,
+                                                 std::optional<DeviceKind> device) const {
+  std::vector<const Backend*> fitting;
+  for (const std::string& accepted : assignment.backend_names()) {
+    const Backend& one = backend(accepted);
+    if ((!name || &backend(*name) == &one) && (!device || one.runs_on(*device)))
+      fitting.push_back(&one);
   }
-  return found;
+  if (fitting.empty())
+    throw UsageError(
+        fmt::format("{} has no back end that fits --backend and --device.", assignment.id));
+  return fitting;
+}
+
+const Backend& Course::simulated_backend(const std::optional<std::string>& name) const {
+  for (const Backend& one : backends_) {
+    if ((!name || &backend(*name) == &one) && one.has(Checker::simulator)) return one;
+  }
+  throw UsageError(fmt::format("{} does not run on the simulator, which is for CUDA programs.",
+                               name ? backend(*name).title : "This course's code"));
+}
+
+const Backend& Course::fallback_backend() const {
+  const auto found = std::ranges::find(backends_, true, &Backend::fallback);
+  if (found == backends_.end()) throw UsageError(R"(No back end has <detect fallback="true"/>.)");
+  return *found;
 }
 
 std::map<std::string, FileSet> Course::samples(const Assignment& assignment,

@@ -13,7 +13,7 @@ namespace gpulab::course {
 namespace {
 
 using Kind = Argument::Kind;
-using Wholes = std::set<std::string>;  // The scalars that a formula may use.
+using IntegerScalars = std::set<std::string>;  // The scalars that a formula may use.
 
 bool is_made_of(std::string_view word, int (*is_allowed)(int), std::string_view also = {}) {
   return !word.empty() && std::ranges::all_of(word, [&](char letter) {
@@ -38,7 +38,7 @@ std::string read_type(const Element& element) {
   return fmt::format(fmt::runtime(place < 2 ? "{}" : "std::{}_t"), split(types).at(place));
 }
 
-Formula read_formula(const Element& element, const char* attribute, const Wholes& wholes,
+Formula read_formula(const Element& element, const char* attribute, const IntegerScalars& wholes,
                      const std::optional<std::string>& otherwise = {}) {
   const std::string text = element.text(attribute, otherwise);
   std::string spaced = text.starts_with('-') ? "0" + text : text;
@@ -79,7 +79,7 @@ void read_scalar(const Element& element, Argument& scalar) {
   scalar.otherwise = fmt::format("{}", value);
 }
 
-void read_input(const Element& element, const Wholes& wholes, Argument& input) {
+void read_input(const Element& element, const IntegerScalars& wholes, Argument& input) {
   input.sorted = element.allow("name type count from to sorted").flag("sorted");
   if (input.is_real()) {
     input.from = {fmt::format("{:#}", element.number("from", {-1e300, 1e300}, -1))};
@@ -120,7 +120,7 @@ void read_output(const Element& element, Argument& output,
 Function read_function(const Element& element, std::map<std::string, double>& tolerances) {
   element.allow("name serial work unit flops", "scalar input output");
   Function function{.name = read_name(element)};
-  Wholes wholes;
+  IntegerScalars wholes;
   for (const Element& scalar : element.all("scalar")) {
     if (read_type(scalar).ends_with("_t")) wholes.insert(read_name(scalar));
   }

@@ -7,7 +7,7 @@
 
 namespace gpulab::course {
 
-// Of whole numbers and scalars, with + - * / and brackets: a word or sign at a time.
+// The tokens of a formula: whole numbers, scalars' names, + - * / and brackets.
 using Formula = std::vector<std::string>;
 
 struct Argument {
@@ -17,7 +17,7 @@ struct Argument {
   Kind kind = Kind::scalar;
   std::string name;
   std::string type;       // In C++.
-  std::string otherwise;  // A scalar's value where the shape has none.
+  std::string otherwise;  // A scalar's default value.
   Formula count;
   Formula from;  // For a floating-point input, these are one number each.
   Formula to;

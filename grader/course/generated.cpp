@@ -26,7 +26,8 @@ std::string argument_list(const Function& function, const Patterns& patterns) {
   return list;
 }
 
-// A conversion that the compiler would make without a word could hide arguments in the wrong order.
+// Includes the header, and checks the function's exact type. Otherwise an implicit conversion could
+// hide arguments that are in the wrong order.
 std::string preamble(const Function& function, const std::string& header) {
   return fmt::format(
       R"(#include <cstddef>
@@ -53,7 +54,7 @@ std::string bound_of(const Argument& input, const Formula& bound) {
   return input.is_real() && !bound.empty() ? bound[0] : checked_formula(bound) + ".value()";
 }
 
-// What a lambda captures, and then asks of its Comparison.
+// The captures of a lambda that compares this output, and the call that it makes on its Comparison.
 std::pair<std::string, std::string> comparison_of(const Argument& output) {
   const auto tolerance = [&](const char* of) {
     return fmt::format(R"({}_ = parameters_.tolerance("{}"))", of, output.tolerance(of));
@@ -77,44 +78,91 @@ std::string plain_formula(const Formula& formula) {
 }
 
 constexpr const char* main_pattern =
-    R"(// Calls your function once, on random inputs, and prints the start of each array. The grader does
-// not use this file, so change it as you like.
+    R"(// Calls your function once. The grader does not use this file, so change it as you like.
+//
+//   make run                        on random inputs; prints the start of each array
+//   make run ARGS=case/input.txt    on a case from `gpulab check --save case`; prints all the output
 #include <algorithm>
 #include <cstdint>
+#include <fstream>
 #include <iostream>
+#include <map>
 #include <random>
+#include <sstream>
+#include <stdexcept>
 #include <vector>
 
 #include "{header}"
 
 namespace demo {{
 
-template <typename T>
-std::vector<T> draw(std::mt19937& random, std::size_t count, double from, double to, bool sorted) {{
-  std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(std::uniform_real_distribution(from, to)(random));
-  if (sorted) std::sort(values.begin(), values.end());
-  return values;
-}}
+class Case {{
+ public:
+  // Each line of the file has the name of an argument, and then its values.
+  explicit Case(const char* path) : from_file_(path != nullptr) {{
+    if (!from_file_) return;
+    std::ifstream file(path);
+    if (!file) throw std::runtime_error(std::string("cannot read ") + path);
+    for (std::string line, name; std::getline(file, line);) {{
+      std::istringstream words(line);
+      if (!(words >> name)) continue;
+      for (long double value = 0; words >> value;) saved_[name].push_back(value);
+      if (!words.eof()) throw std::runtime_error(name + " has a value that is not a number");
+    }}
+  }}
 
-template <typename T>
-void show(const char* name, const std::vector<T>& values) {{
-  std::cout << name << ":";
-  for (std::size_t i = 0; i < values.size() && i < 8; ++i) std::cout << " " << +values[i];
-  std::cout << (values.size() > 8 ? " ...\n" : "\n");
-}}
+  template <typename T>
+  T scalar(const std::string& name, T otherwise) {{
+    return from_file_ ? saved<T>(name, 1)[0] : otherwise;
+  }}
+
+  template <typename T>
+  std::vector<T> input(const std::string& name, std::size_t count, double from, double to, bool sorted) {{
+    if (from_file_) return saved<T>(name, count);
+    std::vector<T> values(count);
+    for (T& value : values) value = static_cast<T>(std::uniform_real_distribution(from, to)(random_));
+    if (sorted) std::sort(values.begin(), values.end());
+    return values;
+  }}
+
+  template <typename T>
+  void show(const char* name, const std::vector<T>& values, bool is_output) const {{
+    if (!from_file_) {{
+      std::cout << name << ":";
+      for (std::size_t i = 0; i < values.size() && i < 8; ++i) std::cout << " " << +values[i];
+      std::cout << (values.size() > 8 ? " ...\n" : "\n");
+    }} else if (is_output) {{
+      std::cout.precision(9);
+      for (std::size_t i = 0; i < values.size(); ++i) std::cout << name << "[" << i << "] = " << +values[i] << "\n";
+    }}
+  }}
+
+ private:
+  template <typename T>
+  std::vector<T> saved(const std::string& name, std::size_t count) {{
+    if (saved_[name].size() == count) return {{saved_[name].begin(), saved_[name].end()}};
+    throw std::runtime_error("the file must have " + std::to_string(count) + " values for " + name);
+  }}
+
+  bool from_file_;
+  std::map<std::string, std::vector<long double>> saved_;
+  std::mt19937 random_{{1}};
+}};
 
 }}  // namespace demo
 
-int main() {{
-  std::mt19937 random_(1);
+int main(int argc_, char** argv_) try {{
+  demo::Case case_(argc_ > 1 ? argv_[1] : nullptr);
 {scalars}{arrays}
   if (::setup() != 0) return 1;
   const int status_ = ::{function}({arguments});
   ::teardown();
   if (status_ != 0) return 1;
 
-{shown}}}
+{shown}}} catch (const std::exception& error) {{
+  std::cerr << error.what() << "\n";
+  return 1;
+}}
 )";
 
 }  // namespace
@@ -134,7 +182,7 @@ int gpulab::driver::call_solution(const Call& call) {{ return ::{}({}); }}
 std::string plugin_source(const Function& function, const std::string& header) {
   constexpr Patterns steps{
       R"(  const auto {name} = parameters_.number<{type}>("{name}", {{{otherwise}}});
-  made_->inputs["{name}"] = plugin_::Array::scalar({name});
+  made_->add_scalar("{name}", {name});
 )",
       R"(  made_->add_input<{type}>("{name}", {count}, {{{from}, {to}, {sorted}}});
 )",
@@ -181,10 +229,11 @@ void gpulab_make_problem(plugin_::Parameters& parameters_, plugin_::Seed seed_,
 std::string main_source(const Function& function, const std::string& header,
                         const std::map<std::string, std::string>& shape) {
   constexpr Patterns definitions{
-      "  const {type} {name} = {value};\n",
-      "  const auto {name} = demo::draw<{type}>(random_, {count}, {from}, {to}, {sorted});\n",
+      "  const auto {name} = case_.scalar<{type}>(\"{name}\", {value});\n",
+      "  const auto {name} = case_.input<{type}>(\"{name}\", {count}, {from}, {to}, {sorted});\n",
       "  std::vector<{type}> {name}({count});\n"};
-  constexpr const char* show = "  demo::show(\"{name}\", {name});\n";
+  constexpr Patterns show{"", "  case_.show(\"{name}\", {name}, false);\n",
+                          "  case_.show(\"{name}\", {name}, true);\n"};
   std::string scalars;
   std::string arrays;
   std::string shown;
@@ -194,7 +243,7 @@ std::string main_source(const Function& function, const std::string& header,
         fmt::arg("value", shape.contains(one.name) ? shape.at(one.name) : one.otherwise),
         fmt::arg("count", plain_formula(one.count)), fmt::arg("from", plain_formula(one.from)),
         fmt::arg("to", plain_formula(one.to)), fmt::arg("sorted", one.sorted));
-    shown += filled({"", show, show}, one);
+    shown += filled(show, one);
   }
   return fmt::format(
       main_pattern, fmt::arg("header", header), fmt::arg("scalars", scalars),

@@ -78,7 +78,7 @@ inline constexpr std::array gpu_figures{
               false},
 };
 
-// An optional figure that the file leaves out is that of `usual`.
+// An optional figure that the file leaves out is taken from `usual`.
 GpuProfile load_gpu(const fs::path& file, const std::optional<GpuProfile>& usual = {});
 std::string to_xml(const GpuProfile& gpu);
 

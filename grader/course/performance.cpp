@@ -32,7 +32,8 @@ void read_sweep(const Element& sweep, Assignment& assignment) {
   for (const std::string& device : split(sweep.text("device"))) {
     for (const auto& [shape, label] : shapes) {
       SweptCase& added = assignment.swept_cases.emplace_back(SweptCase{
-          pattern, static_cast<DeviceKind>(sweep.choice_of(device, "device", device_kind_names)),
+          pattern,
+          static_cast<DeviceKind>(sweep.choice_of(device, "device", name_list<DeviceKind>())),
           std::string(trim(label.empty() ? shape : label))});
       added.timed.shape = Shape(shape);
     }
@@ -57,8 +58,8 @@ Scaling read_scaling(const Element& element, Names backends) {
   return scaling;
 }
 
-// A manifest need not know of the simulator. Then the last of its largest public cases that is
-// not large serves.
+// A manifest need not give a timed case for the simulator. Then the simulator uses the last public
+// case of the largest size class below `large`.
 void supply_simulated_case(Assignment& assignment) {
   if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
   const auto rank = [](const Case& test_case) {
@@ -92,7 +93,7 @@ void read_performance(const Element& performance, Names backends, Assignment& as
                   .size = SizeClass::large,
                   .secret = true,
                   .origin = timed.origin()},
-        .device = static_cast<DeviceKind>(timed.choice("device", device_kind_names)),
+        .device = timed.one_of<DeviceKind>("device"),
         .backend =
             timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
         .scale = scale,

@@ -12,9 +12,9 @@ namespace {
 
 void read_references(const Element& element, const fs::path& references,
                      ReferenceSet& reference_set) {
-  using enum Reference::Role;
+  using enum Role;
   for (const auto& [role, tag] :
-       {std::pair{rung, "rung"}, {baseline, "baseline"}, {style, "style"}}) {
+       {std::pair{other_rung, "rung"}, {baseline, "baseline"}, {style, "style"}}) {
     for (const Element& listed : element.all(tag)) {
       const std::string name =
           listed.allow(role == baseline ? "name folder link only-on" : "name folder")
@@ -26,13 +26,16 @@ void read_references(const Element& element, const fs::path& references,
           name,
           listed.existing(references, listed.text("folder", reference_set.backend + "/" + name)),
           role, listed.text("link", "")});
+      if (const auto named = from_name<Role>(name); role == other_rung && named && *named <= tuned)
+        added.role = *named;
       if (listed.has("only-on")) {
-        added.only_on = static_cast<DeviceKind>(listed.choice("only-on", device_kind_names));
+        added.only_on = listed.one_of<DeviceKind>("only-on");
       }
     }
   }
-  for (const std::string name : {"naive", "handout"}) {
-    if (reference_set.find(name) == nullptr) {
+  for (const Role role : {naive, handout}) {
+    if (std::ranges::count(reference_set.references, role, &Reference::role) == 0) {
+      const std::string name = name_of(role);
       element.reject(fmt::format("{} has no {} rung", reference_set.backend, name),
                      fmt::format(R"(add <rung name="{}"/>)", name));
     }
@@ -43,15 +46,14 @@ void read_records(const Element& element, bool is_timed, ReferenceSet& reference
   for (const Element& record : element.all("recorded")) {
     record.allow("rung device device-name peak-flops seconds kernel-seconds copy-seconds");
     reference_set.recorded.push_back(
-        {record.identifier("rung"),
-         static_cast<DeviceKind>(record.choice("device", device_kind_names)),
+        {record.one_of<Role>("rung"), record.one_of<DeviceKind>("device"),
          record.text("device-name"), record.number("peak-flops", {0, 1e30}),
          record.number("seconds", {1e-9, 1e6}), record.number("kernel-seconds", {0, 1e6}),
          record.number("copy-seconds", {0, 1e6})});
   }
   const auto has_both_rungs = [&](const RecordedTime& one) {
-    return reference_set.record_of("naive", one.device) != nullptr &&
-           reference_set.record_of("handout", one.device) != nullptr;
+    return reference_set.record_of(Role::naive, one.device) != nullptr &&
+           reference_set.record_of(Role::handout, one.device) != nullptr;
   };
   if (is_timed && (reference_set.recorded.empty() ||
                    !std::ranges::all_of(reference_set.recorded, has_both_rungs))) {

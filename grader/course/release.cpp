@@ -20,7 +20,7 @@ void put_records(XMLElement& backend, const std::vector<RecordedTime>& times) {
   backend.SetAttribute("released", true);
   for (const RecordedTime& time : times) {
     XMLElement& record = *backend.InsertNewChildElement("recorded");
-    record.SetAttribute("rung", time.rung.c_str());
+    record.SetAttribute("rung", name_of(time.role).c_str());
     record.SetAttribute("device", name_of(time.device).c_str());
     record.SetAttribute("device-name", time.device_name.c_str());
     record.SetAttribute("peak-flops", time.peak_flops);
@@ -46,10 +46,11 @@ class Releaser {
   }
 
  private:
-  // False if it is to go.
+  // Returns false if the element must be removed.
   bool edit(XMLElement& element) {
     const std::string_view name = element.Name();
-    // The reader's verdict counts, however the manifest spells it. Its cases are in this order.
+    // Ask the parsed manifest whether the case is secret, because XML has several ways to say so.
+    // Its cases are in the same order.
     if (name == "case" && assignment_->cases.at(cases_seen_++).secret) return false;
     if (name == "backend") {
       const auto times = records_->find(value_of(element, "name"));

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/enum_names.hpp"
 #include "support/files.hpp"
 
 namespace tinyxml2 {
@@ -39,7 +40,7 @@ class Element {
   [[nodiscard]] std::optional<Element> at_most_one(const char* name) const;
   [[nodiscard]] Element one(const char* name) const;
 
-  // An attribute with no `otherwise` is required.
+  // Below, an attribute is required unless a default, `otherwise`, is given.
   [[nodiscard]] bool has(const char* name) const;
   [[nodiscard]] std::string text(const char* name, std::optional<std::string> otherwise = {}) const;
   [[nodiscard]] std::string identifier(const char* name) const;
@@ -49,6 +50,10 @@ class Element {
   // The value's place among `choices`.
   [[nodiscard]] std::size_t choice(const char* name, Names choices,
                                    std::optional<std::string> otherwise = {}) const;
+  template <NamedEnum Enum>
+  [[nodiscard]] Enum one_of(const char* name, std::optional<std::string> otherwise = {}) const {
+    return static_cast<Enum>(choice(name, name_list<Enum>(), std::move(otherwise)));
+  }
   [[nodiscard]] std::size_t choice_of(const std::string& word, const char* name,
                                       Names choices) const;
   // A file or folder that exists, named from `folder`.
@@ -57,7 +62,8 @@ class Element {
   // The text inside, with its white space folded.
   [[nodiscard]] std::string content() const;
 
-  // All that it says, however it is laid out, less the attributes and elements of these names.
+  // The element's content in a form that does not depend on layout or comments. Attributes and
+  // elements with the names in `left_out` are dropped.
   [[nodiscard]] std::string canonical_text(Names left_out) const;
 
   [[nodiscard]] std::string origin() const;  // "file:line"

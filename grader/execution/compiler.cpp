@@ -17,8 +17,8 @@ std::map<std::string, std::string> plain_environment() {
 
 namespace {
 
-// The folder of the real compiler behind `program`. The sandbox cannot show what is not yet known,
-// so this runs outside it, with nothing of any student's.
+// Finds the folder of the real compiler behind `program`. The sandbox needs that folder in order to
+// run the compiler, so this runs outside the sandbox. It involves no student's files.
 fs::path home_of(const fs::path& program, const course::Tool& tool,
                  const Installation& installation) {
   if (tool.home_marker.empty()) return program.parent_path();
@@ -33,7 +33,8 @@ fs::path home_of(const fs::path& program, const course::Tool& tool,
   return program.parent_path();
 }
 
-// A compiler in /usr/bin or ~/bin has no toolkit, and what lies around it must stay out of sight.
+// A compiler in /usr/bin or ~/bin is not part of a toolkit, so the sandbox must not show the
+// folders around it.
 bool is_shared_prefix(const fs::path& prefix) {
   return prefix == "/usr" || prefix == "/usr/local" || prefix == "/" ||
          is_within(fs::weakly_canonical(environment_variable("HOME")), prefix);
@@ -55,7 +56,7 @@ Compiler::Compiler(const HostContext& host, const course::Tool& tool) : host_(&h
     throw GraderError(fmt::format("{} does not run: {}\n  To fix it: {}", program_.string(),
                                   excerpt(asked.output, 3), tool.fix));
   }
-  // nvcc opens with its copyright.
+  // nvcc prints its copyright first.
   version_ = lines_of(asked.output).front();
   for (const std::string& line : lines_of(asked.output)) {
     if (contains(line, "release")) version_ = line;
@@ -86,7 +87,7 @@ sandbox::Outcome Compiler::run(const Compilation& compilation) const {
                 .disk_bytes = 1024U << 20U};
 
   const auto attempt = [&](sandbox::Use use) {
-    const auto lock = host_->lock_machine(use);
+    const Turn turn = host_->wait_for_turn(use);
     return host_->sandbox.run(command);
   };
   sandbox::Outcome outcome = attempt(sandbox::Use::shared);

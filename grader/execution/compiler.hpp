@@ -7,7 +7,8 @@
 
 namespace gpulab::execution {
 
-// In a job's working directory, gpulab's files are in here. A submission has no hidden files.
+// The folder for gpulab's own files, in a job's working directory. It cannot clash with a
+// submission's files, because those are never hidden.
 constexpr const char* gpulab_folder = ".gpulab/";
 
 // The variables that every job gets.
@@ -29,7 +30,8 @@ struct Compilation {
 
 class Compiler {
  public:
-  // Throws a GraderError that ends with its `fix` if there is no such compiler, or it does not run.
+  // Throws a GraderError if the compiler is missing or does not run. The message ends with the
+  // tool's `fix`.
   Compiler(const HostContext& host, const course::Tool& tool);
 
   [[nodiscard]] const std::string& version() const { return version_; }
@@ -39,7 +41,8 @@ class Compiler {
 
   [[nodiscard]] sandbox::Outcome run(const Compilation& compilation) const;
 
-  // For the course's own code: cached, and if it does not compile, throws CourseCodeError.
+  // Compiles the course's own code, and caches the result. Throws CourseCodeError if the code does
+  // not compile.
   [[nodiscard]] FileSet run_cached(const Compilation& compilation, const std::string& what) const;
 
  private:
@@ -49,7 +52,7 @@ class Compiler {
   std::string version_;
 };
 
-// By something outside, such as a machine that has run out of memory.
+// Whether something outside killed the compiler, such as a machine that ran out of memory.
 bool was_killed(const protocol::Ending& ending, std::string_view log);
 
 // A back end's source, with the headers that lie beside it, placed in gpulab's own folder.

@@ -36,7 +36,8 @@ std::chrono::nanoseconds thread_processor_time() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-// One busy rival leaves a thread about half of its core. The spin spans several time slices.
+// Another busy thread would leave this one about half of the core. The spin lasts several time
+// slices.
 bool has_core_to_itself(std::size_t core) {
   constexpr std::chrono::milliseconds spin{30};
   constexpr double least_share = 0.75;
@@ -48,7 +49,7 @@ bool has_core_to_itself(std::size_t core) {
   return thread_processor_time() - used_before >= least_share * elapsed;
 }
 
-// A core gets a second chance, since a brief task of the system's does not disturb a median.
+// Each core is tested twice, because a brief system task does not disturb a median.
 Cores idle_among(const Cores& cores) {
   std::vector<std::future<bool>> is_idle;
   is_idle.reserve(cores.size());

@@ -16,8 +16,8 @@ namespace gpulab::execution {
 // pinned to those.
 bool is_any_core_busy(unsigned count);
 
-// While it lives, this thread and the programs that it starts keep to cores that were idle. It
-// waits up to `patience` for `count` of them, and changes nothing if there are still too few.
+// While this lives, this thread and the programs that it starts use only cores that were idle. It
+// waits up to `patience` for `count` idle cores. If there are still too few, it changes nothing.
 class QuietCores {
  public:
   QuietCores(unsigned count, std::chrono::seconds patience);

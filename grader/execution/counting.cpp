@@ -10,7 +10,6 @@ namespace gpulab::execution {
 
 CaseRun count_second_call(const LabBuilder& builder, const Program& program,
                           const course::Case& timed, plugin::Seed seed) {
-  const auto lock = builder.host().lock_machine(sandbox::Use::shared);
   Runner runner(builder, program,
                 {.watch = protocol::Watch::nothing,
                  .simulation = {.on = true, .counts = true, .demand = true}});
@@ -38,8 +37,9 @@ protocol::Profile count_course_code(const LabBuilder& builder, const Program& pr
 }
 
 TimeEstimate estimate_reference(const LabBuilder& builder, const std::string& name) {
+  const course::Role role = from_name<course::Role>(name).value_or(course::Role::other_rung);
   if (const auto* recorded =
-          builder.reference_set().record_of(name, course::DeviceKind::simulator)) {
+          builder.reference_set().record_of(role, course::DeviceKind::simulator)) {
     return {recorded->seconds, {recorded->kernel_seconds, recorded->copy_seconds}};
   }
   const course::TimedCase& timed =

@@ -5,14 +5,15 @@
 
 namespace gpulab::execution {
 
-// Of the course's own code on the timed case's public input; cached. Call these without the machine
-// lock.
+// The counts of the course's own code on the timed case's public input. They are cached. Call this
+// without a turn.
 protocol::Profile count_course_code(const LabBuilder& builder, const Program& program,
                                     const std::string& name);
 TimeEstimate estimate_reference(const LabBuilder& builder, const std::string& name);
 
-// The attempt to forecast from. As in timing, a buffer that is kept from an earlier call is free,
-// so a program that allocates is called twice. Call it without the machine lock.
+// The run from which a time is estimated. In real timing, a buffer that is kept from an earlier
+// call costs nothing. So a program that allocates is called twice, and its second call is counted.
+// Call this without a turn.
 CaseRun count_second_call(const LabBuilder& builder, const Program& program,
                           const course::Case& timed, plugin::Seed seed);
 

@@ -31,8 +31,8 @@ StepOutcome FunctionSession::call(course::SizeClass size) {
   protocol::send_message(requests_.get(), request_);
   StepOutcome step{.budget = allow(size)};
 
-  // A core that has gone to sleep takes an uncertain time to wake, and that would be on the clock.
-  // So the supervisor is woken first, and the grader stays awake if there is a core to spare.
+  // A sleeping core takes an unpredictable time to wake, and that would be timed. So the supervisor
+  // is woken first, and the grader spins if there is a spare core.
   const bool woke_itself = is_timed() && process_->pause();
   const bool stay_awake = is_timed() && available_cores() > builder().toolchain().cores();
   const Clock::time_point start = Clock::now();
@@ -41,7 +41,8 @@ StepOutcome FunctionSession::call(course::SizeClass size) {
        stay_awake && Clock::now() - start < longest_spin && ::poll(&reply, 1, 0) == 0;) {
   }
   process_->wait_for(requests_.get());
-  // One that ran out of turn may have started on this input, or slowed a rival.
+  // A process that ran while it should have been stopped may have started on this input, or slowed
+  // another program.
   step.seconds =
       std::chrono::duration<double>(Clock::now() - (woke_itself ? replied_at_ : start)).count();
   arrays_.sample();

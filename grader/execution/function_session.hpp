@@ -1,8 +1,9 @@
-// One process of a program with the driver, taken through setup(), calls and teardown().
+// One process of a program that has the driver as its `main`: setup(), some calls, and teardown().
 //
-// Between these the process is stopped. So it cannot see an input before the clock starts, cannot
-// go on working after it stops, and takes no core from another program that is being timed. If it
-// gets itself going all the same, the whole of that wait is on its clock.
+// Between these steps the process is stopped. So it cannot see an input before the clock starts,
+// cannot go on working after the clock stops, and takes no core from another program that is being
+// timed. If it resumes itself anyway, all the time for which it should have been stopped counts as
+// its time.
 #pragma once
 
 #include <chrono>

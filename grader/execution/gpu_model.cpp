@@ -7,7 +7,8 @@
 namespace gpulab::execution {
 namespace {
 
-// These are a data-centre GPU's. Calibration makes up for another's in the figures that it fits.
+// These figures are a data-centre GPU's. For another GPU, calibration compensates in the figures
+// that it fits.
 constexpr double sector_bytes = 32;
 constexpr double slots_per_special = 8;
 constexpr double most_resident_warps = 64;
@@ -17,12 +18,13 @@ constexpr double shared_memory_bytes = 200 << 10;
 
 // A call that copies this often works piece by piece, and a larger problem has more pieces.
 constexpr std::uint64_t piecewise_copies = 64;
-// A grid of so few blocks is taken to stay so, however large the problem.
+// A grid with this few blocks is assumed not to grow with the problem.
 constexpr double fixed_grid_blocks = 4;
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
-// Parts work side by side, but not perfectly: two that are equally busy take 1.4 times as long.
+// The parts of a GPU overlap, but not perfectly: two that are equally busy take 1.4 times as long
+// as one.
 double together(std::initializer_list<double> seconds) {
   return std::sqrt(std::inner_product(seconds.begin(), seconds.end(), seconds.begin(), 0.0));
 }
@@ -81,13 +83,14 @@ class KernelModel {
     return std::min(blocks_, std::floor(room) * gpu_->multiprocessors);
   }
 
-  // Only other warps hide a warp's waits, and a launch lasts as long as its slowest warp.
+  // Only other warps can hide a warp's latency, and a launch lasts as long as its slowest warp.
   [[nodiscard]] double in_waiting() const {
     return std::max(scale_ * alone(demand_->all_warps) / (block_warps_ * resident_blocks()),
                     scale_ / widening_ * alone(demand_->slowest_warp));
   }
 
-  // The share of a launch's data that fits in the cache is taken to be there from the one before.
+  // The share of a launch's data that fits in the cache is assumed to be there from the previous
+  // launch.
   [[nodiscard]] double in_memory() const {
     const double footprint = widening_ * sector_bytes * real(demand_->touched_sectors) / launches_;
     const double outside = std::max(1 - (gpu_->cache_bytes / std::max(footprint, 1.0)), 0.0);
@@ -97,8 +100,8 @@ class KernelModel {
                          gpu_->memory_bytes_per_second});
   }
 
-  // An address that takes most of the atomics is the whole grid's, and gets busier as that grows.
-  // Otherwise each wave of blocks has a busiest address of its own.
+  // If one address gets most of the atomics, the whole grid shares it, and it gets busier as the
+  // grid grows. Otherwise each wave of blocks has its own busiest address.
   [[nodiscard]] double in_atomics() const {
     const bool is_common = 2 * demand_->busiest_atomics > demand_->atomics;
     const double turns = is_common ? widening_ : std::min(blocks_ / resident_blocks(), widening_);
@@ -135,7 +138,7 @@ double allocation_seconds(const course::GpuProfile& gpu, const protocol::Profile
 TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profile& profile,
                            double scale, double growth) {
   const double pieces = profile.copies >= piecewise_copies ? growth : 1;
-  // Work that is not more threads is taken to be more launches.
+  // Extra work that does not come from more threads is assumed to come from more launches.
   const double repeats = pieces * scale / growth;
   double launches = 0;
   double managed_bytes = 0;
@@ -143,7 +146,8 @@ TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profil
   for (const protocol::KernelProfile& kernel : profile.kernels) {
     launches += repeats * real(kernel.launches);
     managed_bytes += growth * real(kernel.demand.managed_bytes);
-    made.device.kernel_seconds += KernelModel(gpu, kernel, scale, growth / pieces).seconds();
+    made.device.kernel_seconds += made.seconds_by_kernel.emplace_back(
+        KernelModel(gpu, kernel, scale, growth / pieces).seconds());
   }
   // Managed memory comes to the device during the kernels, and goes back after them.
   const double migration = managed_bytes / gpu.managed_bytes_per_second;
@@ -151,10 +155,13 @@ TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profil
   made.device.copy_seconds =
       (growth * real(profile.bytes_to_device + profile.bytes_to_host) / gpu.bus_bytes_per_second) +
       (growth * 2 * real(profile.bytes_within_device) / gpu.memory_bytes_per_second);
-  made.seconds = gpu.call_seconds + (pieces * allocation_seconds(gpu, profile, growth / pieces)) +
-                 (pieces * real(profile.copies) * gpu.copy_seconds) + migration +
-                 std::max(made.device.kernel_seconds, launches * gpu.launch_seconds) +
-                 made.device.copy_seconds;
+  made.allocation_seconds = pieces * allocation_seconds(gpu, profile, growth / pieces);
+  made.copy_overhead_seconds = pieces * real(profile.copies) * gpu.copy_seconds;
+  const double in_launches = std::max(made.device.kernel_seconds, launches * gpu.launch_seconds);
+  made.launch_overhead_seconds =
+      in_launches - made.device.kernel_seconds + (launches * gpu.kernel_seconds);
+  made.seconds = gpu.call_seconds + made.allocation_seconds + made.copy_overhead_seconds +
+                 migration + in_launches + made.device.copy_seconds;
   return made;
 }
 

@@ -18,14 +18,6 @@ std::string processor_features() {
 
 }  // namespace
 
-sandbox::MachineLock HostContext::lock_machine(sandbox::Use use) const {
-  return sandbox::MachineLock(use, [&] {
-    waiting(use == sandbox::Use::alone
-                ? "Waiting for other gpulab jobs to leave the machine"
-                : "Waiting for another gpulab job, which needs the machine to itself");
-  });
-}
-
 HostContext HostContext::for_one_of(std::size_t gradings) const {
   HostContext share = *this;
   share.jobs = static_cast<unsigned>(std::max<std::size_t>(jobs / gradings, 1));

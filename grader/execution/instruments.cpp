@@ -9,7 +9,7 @@
 namespace gpulab::execution {
 namespace {
 
-// For one step.
+// For one step: setup(), a call or teardown().
 constexpr std::uint64_t largest_trace_bytes = 8U << 20U;
 constexpr std::size_t most_events = 20000;
 
@@ -19,7 +19,8 @@ void add_preload(sandbox::Command& command, const std::string& path) {
 }
 
 void add_sanitizers(sandbox::Command& command) {
-  // Leaks and crashes are the interposer's to report, and lines the grader's to find.
+  // The interposer reports leaks and crashes, and the grader finds the lines, so the sanitizers do
+  // neither.
   const std::string shared =
       fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
   // NVIDIA's OpenCL maps memory in the gap between ASan's shadows.
@@ -30,7 +31,8 @@ void add_sanitizers(sandbox::Command& command) {
   command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
 }
 
-// Its check for undefined values is left off: it takes some that the host has written for such.
+// Oclgrind's check for uninitialised values stays off, because it also flags some values that the
+// host has written.
 void add_oclgrind(sandbox::Command& command, const fs::path& library) {
   add_preload(command, library);
   const fs::path prefix = library.parent_path().parent_path().parent_path();
@@ -77,6 +79,12 @@ std::optional<fs::path> find_oclgrind() {
   return fs::exists(library) ? std::optional(library) : std::nullopt;
 }
 
+std::vector<course::Checker> installed_checkers(const course::Backend& backend) {
+  std::vector<course::Checker> checkers = backend.checkers;
+  if (!find_oclgrind()) std::erase(checkers, course::Checker::oclgrind);
+  return checkers;
+}
+
 void preload(sandbox::Command& command, const fs::path& library) {
   const std::string copy = gpulab_folder + library.filename().string();
   command.job.files[copy] = read_file(library);
@@ -91,7 +99,7 @@ sandbox::Command instrumented_command(const Toolchain& toolchain, const Program&
   sandbox::Command command = toolchain.command(program.files, timed, program.build_type);
   plan.use_gpu = toolchain.device().kind == course::DeviceKind::gpu;
   plan.simulation.checks |= debug;
-  plan.simulation.on = backend.runs_on(course::DeviceKind::simulator) &&
+  plan.simulation.on = backend.has(course::Checker::simulator) &&
                        (plan.simulation.on || plan.simulation.checks || toolchain.is_simulated());
 
   preload(command, installation.interposer());
@@ -102,7 +110,8 @@ sandbox::Command instrumented_command(const Toolchain& toolchain, const Program&
   }
   if (!debug) return command;
   add_sanitizers(command);
-  if (const auto oclgrind = backend.uses_oclgrind ? find_oclgrind() : std::nullopt) {
+  if (const auto oclgrind =
+          backend.has(course::Checker::oclgrind) ? find_oclgrind() : std::nullopt) {
     add_oclgrind(command, *oclgrind);
   }
   return command;

@@ -1,8 +1,8 @@
-// What watches a program from inside its process, and what comes back from that.
+// The tools that watch a program from inside its process, and what they report.
 //
-// Every run has the interposer. CUDA has the simulator behind that if the plan or the platform asks
-// for it. A debug build has the sanitizers, and never runs on a GPU: CUDA is simulated with every
-// checker on, and OpenCL runs on Oclgrind where that is installed.
+// Every run has the interposer. A CUDA program also has the simulator, if the plan or the device
+// asks for it. A debug build has the sanitizers, and never runs on a GPU: CUDA is simulated with
+// every checker on, and OpenCL runs on Oclgrind if that is installed.
 #pragma once
 
 #include "execution/program.hpp"
@@ -18,7 +18,7 @@ struct DefectReport {
 
 // What the process has printed, and the instruments have reported.
 struct RunLog {
-  std::uint64_t output_offset = 0;  // Of `output`, in all that the process has printed.
+  std::uint64_t output_offset = 0;  // Where `output` starts in all that the process has printed.
   std::string output;
   protocol::Trace trace;
 
@@ -36,10 +36,14 @@ constexpr std::string_view sanitizer_frame_mark = "gpulab-frame ";
 // Oclgrind's stand-in for the OpenCL library.
 std::optional<fs::path> find_oclgrind();
 
-// Copies a library in, and has it loaded behind those that the command already has.
+// Those of the back end's checkers that this machine has.
+std::vector<course::Checker> installed_checkers(const course::Backend& backend);
+
+// Copies a library into the sandbox, and preloads it after the command's other libraries.
 void preload(sandbox::Command& command, const fs::path& library);
 
-// Also completes the plan. The caller supplies the descriptors and the limits.
+// The command that runs a program with its instruments. This also fills in the rest of the plan.
+// The caller adds the descriptors and the limits.
 sandbox::Command instrumented_command(const Toolchain& toolchain, const Program& program,
                                       protocol::Plan& plan, Timed timed);
 

@@ -27,8 +27,8 @@ LabBuilder LabBuilder::with_cores(unsigned count) const {
   return {*host_, std::move(assignment), backend(), toolchain_.device().kind};
 }
 
-// It takes the same flags as a submission, so flags that this machine rejects are found here, and
-// are never taken for a student's compile error.
+// The driver is compiled with the same flags as a submission. So flags that this machine rejects
+// fail here, and are never mistaken for a student's compile error.
 FileSet LabBuilder::compile_driver(BuildType build_type) const {
   if (assignment_.program) return {};
   Compilation compilation{toolchain_.compile_flags(build_type), sdk_files(host_->installation)};
@@ -116,7 +116,6 @@ Program LabBuilder::reference(const std::string& name) const {
   if (timed == nullptr) return program;
   return {host_->cached(
       protocol::encode(program.files) + toolchain_.device().name + timed->shape.text(), [&] {
-        const auto lock = host_->lock_machine(sandbox::Use::shared);
         Runner runner(*this, program, {.watch = protocol::Watch::nothing});
         if (!runner.attempt(*timed, public_seed).passed()) {
           throw GraderError(fmt::format("The reference {} fails the timed case on this machine.",

@@ -1,4 +1,4 @@
-// One assignment on one platform: builds programs with the course's flags, header and driver.
+// Builds programs for one lab on one toolchain, with the course's flags, header and driver.
 #pragma once
 
 #include "execution/problem_maker.hpp"
@@ -8,7 +8,7 @@ namespace gpulab::execution {
 
 class LabBuilder {
  public:
-  // Only build_course_code() can do without the assignment accepting the back end.
+  // The lab must accept the back end, unless only build_course_code() is used.
   LabBuilder(const HostContext& host, course::Assignment assignment, course::Backend backend,
              std::optional<course::DeviceKind> wanted);
 
@@ -19,9 +19,15 @@ class LabBuilder {
   }
   [[nodiscard]] const course::Backend& backend() const { return toolchain_.backend(); }
   [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
+  // Throws a GraderError if the back end has no device here.
+  [[nodiscard]] const Device& device() const { return toolchain_.device(); }
+  // Null if the lab times nothing on this device.
+  [[nodiscard]] const course::Case* timed_case() const {
+    return assignment_.timed_case(backend().name, device().kind);
+  }
   [[nodiscard]] const ProblemMaker& problems() const { return problems_; }
 
-  // The same, on so many of a CPU's cores.
+  // A copy that uses `count` cores of a CPU.
   [[nodiscard]] LabBuilder with_cores(unsigned count) const;
 
   [[nodiscard]] Build build(const FileSet& sources,
@@ -29,10 +35,11 @@ class LabBuilder {
 
   [[nodiscard]] FileSet reference_sources(const std::string& name) const;
 
-  // Built once and cached. Do not call these while holding the machine lock.
+  // These are built once, and cached. Call them without a turn.
   [[nodiscard]] Program reference(const std::string& name) const;
+  [[nodiscard]] Program reference(course::Role role) const { return reference(name_of(role)); }
   [[nodiscard]] std::vector<Program> references(const std::vector<std::string>& names) const;
-  // The same, for other code of the course's.
+  // Like reference(), for other code of the course.
   [[nodiscard]] Program build_course_code(const FileSet& sources, const std::string& what,
                                           const std::string& link_flags = {}) const;
 

@@ -10,7 +10,7 @@
 namespace gpulab::execution {
 namespace {
 
-// Of "Makefile" and "Makefile.txt", the first.
+// If there are both a "Makefile" and a "Makefile.txt", this picks the first.
 std::optional<std::string> top_makefile(const FileSet& sources) {
   std::optional<std::string> best;
   for (const auto& [name, content] : sources) {
@@ -38,8 +38,9 @@ Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
     Compilation plain =
         compilation_of(toolchain, build_type, sources,
                        submission::translation_units(sources, backend.source_extensions));
-    // g++ would take C for C++, in which `int* p = malloc(n)` is an error. nvcc tells them apart.
-    if (course::is_all_c(sources, backend) && !backend.runs_on(course::DeviceKind::simulator)) {
+    // g++ would compile C as C++, in which `int* p = malloc(n)` is an error. nvcc tells the two
+    // apart.
+    if (course::is_all_c(sources, backend) && !backend.make.c_compiler.empty()) {
       std::erase_if(plain.arguments,
                     [](const std::string& flag) { return flag.starts_with("-std="); });
       plain.arguments.insert(plain.arguments.begin(), {"-x", "c"});
@@ -59,7 +60,7 @@ Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
   add_stand_ins(compilation.files, "gcc cc clang",
                 rules.c_compiler.empty() ? compiler : rules.c_compiler);
 
-  // The language is the Makefile's to choose.
+  // The Makefile chooses the language standard.
   std::vector<std::string> flags = toolchain.compile_flags(build_type);
   std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-std="); });
   append(flags, rules.flags);

@@ -5,7 +5,7 @@
 
 namespace gpulab::execution {
 
-// What a build ends with if its Makefile got round the course's compiler.
+// A build's exit status if its Makefile bypassed the course's compiler.
 constexpr int foreign_build_status = 77;
 
 // With no Makefile at the top of `sources`, they are all compiled together.

@@ -17,8 +17,9 @@ namespace gpulab::execution {
 
 namespace {
 
-// Other threads keep their working directory. A container may forbid that; then this one keeps it
-// too, which is why the hosts' bundles start gpulab in the course's folder.
+// Changes the working directory of one thread only. A container may forbid that, and then the
+// directory does not change. That is why the bundles for autograder hosts start gpulab in the
+// course's folder.
 void run_in_folder(const fs::path& folder, const std::function<void()>& work) {
   std::async(std::launch::async, [&] {
     if (::unshare(CLONE_FS) == 0) checked(::chdir(folder.c_str()), "entering the course's folder");
@@ -30,7 +31,8 @@ void run_in_folder(const fs::path& folder, const std::function<void()>& work) {
 
 FileSet assignment_files(const course::Assignment& assignment) {
   FileSet files = read_folder(assignment.folder, place_of(assignment, assignment.folder / ""));
-  // So that a change of rubric or wording compiles nothing again.
+  // Leave out files that are not code, so that a change to the rubric or the hand-out recompiles
+  // nothing.
   std::erase_if(files, [](const auto& file) {
     return file.first.ends_with(".xml") || file.first.ends_with(".md") ||
            file.first.ends_with(".html") || file.first.ends_with("_test.cpp");

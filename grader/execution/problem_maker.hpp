@@ -14,7 +14,7 @@ constexpr plugin::Seed public_seed{1};
 FileSet assignment_files(const course::Assignment& assignment);
 std::string place_of(const course::Assignment& assignment, const fs::path& file);
 
-// It changes with anything in the course that can change a problem or its check.
+// A hash of everything in the course that can change a problem or its check.
 std::string digest_of_problems(const course::Assignment& assignment);
 
 class ProblemMaker {
@@ -28,7 +28,7 @@ class ProblemMaker {
                                                       double tolerance_share = 1) const {
     return make_in(course_root_, test_case, seed, tolerance_share);
   }
-  // The same, in a copy of the course.
+  // Like make(), but the plug-in runs in `folder`, a copy of the course.
   [[nodiscard]] std::unique_ptr<plugin::Problem> make_in(const fs::path& folder,
                                                          const course::Case& test_case,
                                                          plugin::Seed seed,
@@ -41,7 +41,9 @@ class ProblemMaker {
 
   fs::path course_root_;
   std::map<std::string, double> tolerances_;
-  Descriptor file_;  // Held open: the loader knows libraries by name, and its number is the name.
+  // This stays open. The loader knows a library by its path, and the descriptor's number is in the
+  // path.
+  Descriptor file_;
   std::unique_ptr<void, Unload> library_;
   plugin::MakeProblem* make_ = nullptr;
 };

@@ -8,8 +8,8 @@
 namespace gpulab::execution {
 namespace {
 
-// nvcc passes file names through a shell, and knows extensions only in small letters. So a file
-// with any but a plain name is compiled through one that includes it.
+// nvcc passes file names through a shell, and knows only lower-case extensions. So a file with an
+// unusual name is compiled through another file that includes it.
 void add_unit(Compilation& compilation, const std::string& unit) {
   const std::string extension = lower_case(fs::path(unit).extension());
   if (shell_quote(unit) == unit && !contains(unit, ",") && unit.ends_with(extension)) {

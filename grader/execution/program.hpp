@@ -1,4 +1,4 @@
-// A built program, and what building one takes whether or not it has the driver.
+// A built program, and the parts of building one that labs and `gpulab run` share.
 #pragma once
 
 #include "execution/toolchain.hpp"
@@ -21,10 +21,11 @@ struct Build {
 
 struct Builds {
   Build optimised;
-  std::optional<Build> debug;  // If it was asked for, and the other had not failed by then.
+  // Only if it was asked for, and the optimised build had not failed first.
+  std::optional<Build> debug;
 };
 
-// Makes the two at once.
+// Makes the optimised build and the debug build in parallel.
 Builds build_both(const HostContext& host, bool with_debug,
                   const std::function<Build(BuildType)>& build);
 

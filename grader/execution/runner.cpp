@@ -2,6 +2,7 @@
 
 #include "execution/function_session.hpp"
 #include "execution/whole_program_session.hpp"
+#include "support/errors.hpp"
 
 namespace gpulab::execution {
 
@@ -44,6 +45,7 @@ void Runner::load(const plugin::Problem& problem) {
 }
 
 CaseRun Runner::call(const course::Case& test_case) {
+  if (builder_->host().stop.stop_requested()) throw Cancelled();
   if (!session_ || !setup_) throw std::logic_error("a call came before its setup");
   CaseRun attempt{.phase = protocol::Phase::setup, .step = *setup_};
   session_->set_budget(test_case);

@@ -1,7 +1,7 @@
-// Runs a program on cases and checks its answers.
+// Runs a program on test cases, and checks its answers.
 //
-// Starting a device is slow, so one process serves for as long as all goes well. After any failure
-// the next case gets a new one: a crash costs only its case.
+// Starting a device is slow, so one process is reused for as long as its cases pass. After any
+// failure the next case gets a new process, so a crash costs only its own case.
 #pragma once
 
 #include "execution/session.hpp"
@@ -9,9 +9,9 @@
 namespace gpulab::execution {
 
 struct CaseRun {
-  protocol::Phase phase = protocol::Phase::call;  // In which `step` was taken.
+  protocol::Phase phase = protocol::Phase::call;  // The phase that `step` describes.
   StepOutcome step;
-  RunLog log;  // With setup()'s, if this was the process's first case.
+  RunLog log;  // Includes setup()'s log, if this was the process's first case.
   std::optional<std::string> mismatch;
   Outputs outputs;  // The arrays are kept only by Runner::run.
 
@@ -22,8 +22,8 @@ struct CaseRun {
   [[nodiscard]] const protocol::Event* event(protocol::EventKind kind) const {
     return find_event(log.trace, kind);
   }
-  // With Watch::calls: the call returned, but its events did not all arrive. The C library may end
-  // a whole program by itself, and then only its destructors tell of that.
+  // With Watch::calls: whether the call returned, but some of its events did not arrive. For a
+  // whole program, the sign is that its destructors never reported.
   [[nodiscard]] bool lacks_report() const {
     return step.succeeded() && event(protocol::EventKind::call_ended) == nullptr &&
            (!step.is_whole_run || event(protocol::EventKind::finished) == nullptr);
@@ -35,17 +35,25 @@ struct CaseRun {
 
 class Runner {
  public:
-  Runner(const LabBuilder& builder, Program program, protocol::Plan plan = {})
+  // Waits for a turn on the machine, and keeps it for as long as the runner lives.
+  Runner(const LabBuilder& builder, Program program, protocol::Plan plan = {},
+         sandbox::Use use = sandbox::Use::shared)
+      : own_turn_(builder.host().wait_for_turn(use)),
+        builder_(&builder),
+        program_(std::move(program)),
+        plan_(std::move(plan)) {}
+  // For several runners that share the caller's turn.
+  Runner(const Turn& /*held*/, const LabBuilder& builder, Program program, protocol::Plan plan = {})
       : builder_(&builder), program_(std::move(program)), plan_(std::move(plan)) {}
 
   CaseRun attempt(const course::Case& test_case, plugin::Seed seed);
   CaseRun attempt(plugin::Problem& problem, const course::Case& test_case);
 
-  // Does not check the answer, and hands it over.
+  // Returns the outputs without checking them.
   CaseRun run(const plugin::Problem& problem, const course::Case& test_case);
 
-  // The steps of an attempt, for those who take several programs through them side by side. Other
-  // threads may call load and has_output.
+  // The steps of attempt(), for a caller that takes several programs through them together. Other
+  // threads may call load() and has_output().
   void start();
   void await_setup();
   void load(const plugin::Problem& problem);
@@ -56,18 +64,20 @@ class Runner {
   // Has the process run teardown() and exit. Nothing if no process is running.
   std::optional<CaseRun> finish();
 
-  // The program with the kernels that it has compiled so far. Take it only from a runner that has
-  // seen no secret input, or the program could carry that into a run whose output is shown.
+  // The program, with the kernels that it has compiled so far. Call this only on a runner that has
+  // seen no secret input. Otherwise the program could carry a secret into a run whose output is
+  // shown.
   const Program& warmed_program();
 
  private:
   void end_session();
 
+  std::optional<Turn> own_turn_;
   const LabBuilder* builder_;
   Program program_;
   protocol::Plan plan_;
   std::unique_ptr<Session> session_;
-  std::optional<StepOutcome> setup_;  // The session's, once it has been awaited.
+  std::optional<StepOutcome> setup_;  // The outcome of setup(), once it has been awaited.
 };
 
 }  // namespace gpulab::execution

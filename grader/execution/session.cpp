@@ -30,7 +30,7 @@ Session::Session(const LabBuilder& builder, const Program& program, protocol::Pl
   protocol::Job& job = command_.job;
   job.collect = {kernel_cache_folder};
   job.limits.memory_bytes = mebibytes(limits.memory_mib);
-  // The simulator keeps the device's memory, and every checker much more, on the host.
+  // The simulator keeps the device's memory on the host, and the checkers need several times more.
   if (plan_.simulation.on || build_type_ == BuildType::debug) job.limits.memory_bytes *= 4;
   job.limits.disk_bytes = mebibytes(limits.disk_mib);
   job.limits.threads = static_cast<std::uint32_t>(limits.threads);
@@ -42,14 +42,14 @@ protocol::Budget Session::allow(course::SizeClass size) {
       size);
 }
 
-// The wall limit is only a backstop, for a program that waits without working. The simulator counts
-// instructions in kernels, and times the host code apart.
+// The limit on wall time only catches a program that waits without working. The simulator limits
+// kernels by counting instructions, and times the host code separately.
 protocol::Budget Session::allow(double seconds, course::SizeClass size) {
   const course::Limits& limits = builder_->assignment().limits;
   const bool debug = build_type_ == BuildType::debug;
-  const double slowdown = !debug                              ? 1
-                          : builder_->backend().uses_oclgrind ? oclgrind_slowdown
-                                                              : sanitizer_slowdown;
+  const double slowdown = !debug                                               ? 1
+                          : builder_->backend().has(course::Checker::oclgrind) ? oclgrind_slowdown
+                                                                               : sanitizer_slowdown;
   const double cpu_seconds = (seconds * slowdown) + builder_->backend().warm_up_seconds;
   const protocol::Budget stated{
       cpu_seconds, (2 * cpu_seconds) + 1,

@@ -1,4 +1,4 @@
-// A built program, taken through its start, some calls and its end, under the manifest's limits.
+// A running program: its start, some calls and its end, under the manifest's limits.
 #pragma once
 
 #include "execution/instruments.hpp"
@@ -8,14 +8,14 @@
 
 namespace gpulab::execution {
 
-// What one of those steps came to.
+// The outcome of one of those steps.
 struct StepOutcome {
-  std::optional<protocol::Ending> ending;  // If the process is over, and should not be.
+  std::optional<protocol::Ending> ending;  // Set if the process has ended.
   int returned = 0;
   double seconds = 0;  // By the grader's clock.
   protocol::Budget budget;
-  bool is_whole_run = false;  // Of a program with its own `main`.
-  bool gave_answer = true;    // Such a program may end well, and have written none.
+  bool is_whole_run = false;  // The step was a whole run of a program with its own `main`.
+  bool gave_answer = true;    // False if such a program exited with 0, but wrote no answer.
 
   [[nodiscard]] bool succeeded() const { return !ending && returned == 0; }
 };
@@ -28,10 +28,11 @@ class Session {
 
   virtual StepOutcome await_setup() = 0;
   virtual void load(const plugin::Problem& problem) = 0;
-  virtual StepOutcome call(course::SizeClass size) = 0;  // On what was loaded.
-  virtual StepOutcome teardown() = 0;                    // It has an ending.
+  // Calls the solution on the loaded problem.
+  virtual StepOutcome call(course::SizeClass size) = 0;
+  virtual StepOutcome teardown() = 0;  // Its outcome always has an ending.
 
-  // Of the last call.
+  // The outputs of the last call.
   [[nodiscard]] virtual Outputs unload() const = 0;
   [[nodiscard]] virtual bool holds(const protocol::Arrays& outputs) const = 0;
 
@@ -41,7 +42,7 @@ class Session {
     time_share_ = test_case.time_share;
   }
 
-  virtual RunLog take_log() = 0;  // Since the last one.
+  virtual RunLog take_log() = 0;  // What was logged since the last take_log().
 
   // Ends the program, and returns the kernels that it has compiled.
   virtual FileSet take_kernel_cache() = 0;
@@ -52,16 +53,17 @@ class Session {
 
   [[nodiscard]] const LabBuilder& builder() const { return *builder_; }
   [[nodiscard]] bool is_timed() const { return plan_.watch != protocol::Watch::calls; }
-  // It lacks a budget, and every descriptor but the plan's.
+  // The subclass adds the budget, and every descriptor but the plan's.
   sandbox::Command& command() { return command_; }
 
   // These set the limits of the next step, and return them as the manifest states them.
   protocol::Budget allow(double seconds, course::SizeClass size);
   protocol::Budget allow(course::SizeClass size);
-  // What the supervisor is then to enforce.
+  // The limits that the supervisor enforces for that step.
   [[nodiscard]] const protocol::Budget& backstop() const { return backstop_; }
 
-  // The simulator enforces time limits by signals.
+  // The simulator enforces time limits with signals. This turns such a signal into the limit that
+  // it stands for.
   [[nodiscard]] std::optional<protocol::Ending> as_stated(
       const std::optional<protocol::Ending>& ending) const;
 

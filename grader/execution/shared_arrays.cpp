@@ -74,7 +74,7 @@ protocol::Request SharedArrays::load(const plugin::Problem& problem) {
   for (const auto& [name, slot] : outputs_) {
     const std::size_t places = round_up(slot.size_bytes, 8) / 8;
     for (std::size_t i = 0; i < samples_per_array && places > 0; ++i) {
-      // The end first: that is what a copy still under way reaches last.
+      // Sample the end first, because a copy that is still running reaches the end last.
       const std::size_t offset = 8 * (i == 0 ? places - 1 : random() % places);
       samples_.push_back(
           {name, offset, slot.offset + offset, std::min<std::size_t>(8, slot.size_bytes - offset)});

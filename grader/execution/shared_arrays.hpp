@@ -1,7 +1,8 @@
-// The grader's side of the memory through which a call's arrays pass.
+// The grader's side of the shared memory through which a call's arrays pass.
 //
-// The program can write anywhere in it at any time, so nothing in it is trusted: the layout is kept
-// here, inputs are copies, and outputs are copied out before anything looks at them.
+// The program can write anywhere in that memory at any time, so nothing in it is trusted. The
+// layout is kept here, the inputs are copies, and the outputs are copied out before they are
+// checked.
 #pragma once
 
 #include "plugin/assignment.hpp"
@@ -11,9 +12,10 @@
 namespace gpulab::execution {
 
 struct Outputs {
-  protocol::Arrays arrays;    // As they were when the call returned, wherever that was sampled.
-  bool changed_late = false;  // Something was still writing them after that.
-  std::optional<std::string> overrun;  // An output next to which the program wrote.
+  // At the sampled places, these hold the values from when the call returned.
+  protocol::Arrays arrays;
+  bool changed_late = false;           // Something was still writing them after the call returned.
+  std::optional<std::string> overrun;  // The name of an output that the program wrote outside of.
 };
 
 class SharedArrays {
@@ -28,12 +30,12 @@ class SharedArrays {
   // Writes the inputs, poisons the rest, and picks secret places in the outputs to sample.
   protocol::Request load(const plugin::Problem& problem);
 
-  // Call this the moment the call returns: it is quick, so work cannot finish behind it.
+  // Call this as soon as the call returns. It is quick, so unfinished work has no time to finish.
   void sample();
 
   [[nodiscard]] Outputs unload() const;
 
-  // Whether the outputs are just these, and were so when they were sampled. It copies nothing.
+  // Whether the outputs equal `outputs`, and did when they were sampled. It copies nothing.
   [[nodiscard]] bool holds(const protocol::Arrays& outputs) const;
 
  private:

@@ -17,10 +17,11 @@ struct StandaloneRun {
   protocol::Plan plan;
   protocol::Budget budget;
   OutputMode output_mode =
-      OutputMode::recorded;  // Passed through, it has gpulab's own stdin, stdout and stderr.
+      // If passed through, the program gets gpulab's own stdin, stdout and stderr.
+      OutputMode::recorded;
 };
 
-// The attempt has ended, and has no outputs. `written` gets the files that it made or changed.
+// Runs the program to its end. `written` gets the files that it made or changed.
 CaseRun run_standalone(const Toolchain& toolchain, const Program& program, StandaloneRun run,
                        FileSet* written = nullptr);
 

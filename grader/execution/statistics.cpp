@@ -9,8 +9,8 @@ MedianInterval median_interval(std::vector<double> values) {
   if (values.empty()) return {};
   std::ranges::sort(values);
   const std::size_t n = values.size();
-  // How many values lie below the true median is binomial. Cut as many from each end as leaves at
-  // most a 2.5% chance that the median is among them.
+  // The number of values below the true median is binomially distributed. Drop as many values from
+  // each end as leaves at most a 2.5% chance that the median is among the dropped ones.
   std::size_t cut = 0;
   double exactly = std::ldexp(1.0, -static_cast<int>(n));
   for (double at_most = exactly; cut < (n - 1) / 2; ++cut) {

@@ -4,23 +4,21 @@
 #include <optional>
 #include <vector>
 
+#include "model/measurements.hpp"
+
 namespace gpulab::execution {
 
-struct MedianInterval {
-  double median = 0;
-  double low = 0;  // A 95% interval for the median; with under 6 values, their range.
-  double high = 0;
-
-  [[nodiscard]] double relative_half_width() const { return (high - low) / (2 * median); }
-};
+using model::MedianInterval;
 
 // Uses only the values' order, so it assumes nothing of how they are distributed.
 MedianInterval median_interval(std::vector<double> values);
 
-// Of a[i] / b[i]. Pairs taken close together share whatever slowed the machine just then.
+// The interval of a[i] / b[i]. The two values of a pair were measured close together, so whatever
+// slowed the machine then slowed both.
 MedianInterval ratio_interval(const std::vector<double>& a, const std::vector<double>& b);
 
-// Spearman's, in which ties share a rank. Nothing for under three pairs, or if a list is all ties.
+// Spearman's rank correlation, in which ties share a rank. Nothing if there are fewer than three
+// pairs, or if all of a list's values are equal.
 std::optional<double> rank_correlation(const std::vector<double>& a, const std::vector<double>& b);
 
 }  // namespace gpulab::execution

@@ -74,10 +74,6 @@ std::optional<SourceLine> student_line(const Program& program, const std::string
 
 }  // namespace
 
-std::string SourceLine::text() const {
-  return fmt::format("{}:{}", replace_all(printable(file), "\n", " "), line);
-}
-
 std::map<protocol::Stack, Lines> lines_of_stacks(const HostContext& host, const Program& program,
                                                  const std::vector<protocol::Stack>& stacks) {
   std::set<std::uint64_t> addresses;

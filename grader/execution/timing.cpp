@@ -49,7 +49,7 @@ class CoreMonitor {
     last_ = Clock::now();
   }
 
-  // A median stands up to a few disturbed rounds.
+  // A few disturbed rounds do not move a median.
   [[nodiscard]] bool was_busy() const { return 4 * busy_ > tests_; }
 
  private:
@@ -61,12 +61,12 @@ class CoreMonitor {
 
 }  // namespace
 
-InterleavedTimer::InterleavedTimer(const LabBuilder& builder, const sandbox::MachineLock& lock,
+InterleavedTimer::InterleavedTimer(const LabBuilder& builder, const Turn& turn,
                                    const std::vector<Program>& programs, protocol::Watch watch,
                                    std::size_t candidates)
-    : builder_(&builder), alone_(lock.held()), candidates_(candidates), kernels_(programs.size()) {
+    : builder_(&builder), alone_(turn.held()), candidates_(candidates), kernels_(programs.size()) {
   for (const Program& program : programs)
-    runners_.emplace_back(builder, program, protocol::Plan{watch});
+    runners_.emplace_back(turn, builder, program, protocol::Plan{watch});
 }
 
 void InterleavedTimer::prepare(const course::Case& timed) {
@@ -75,7 +75,8 @@ void InterleavedTimer::prepare(const course::Case& timed) {
   running_.resize(runners_.size());
   std::iota(running_.begin(), running_.end(), 0);
   for (Runner& runner : runners_) runner.start();
-  // The pace-setters first: a wait for a slow entrant would count against their time limits.
+  // Wait for the references first. A wait for a slow submission would count against their time
+  // limits.
   for (Runner& runner : runners_ | std::views::reverse) runner.await_setup();
   next_ = new_input(timed);
 }
@@ -91,15 +92,15 @@ bool InterleavedTimer::goes_on() const {
 
 // Copying and checking take far longer than a GPU does. So they are done on all cores, but never
 // while a call is on the clock.
-InterleavedTimer::Attempts InterleavedTimer::round(const course::Case& timed) {
+InterleavedTimer::CaseRuns InterleavedTimer::round(const course::Case& timed) {
   if (!goes_on()) return {};
   const Input input = std::move(next_);
   parallel_for(running_.size(), available_cores(),
                [&](std::size_t i) { runners_[running_[i]].load(*input.problem); });
-  Attempts attempts;
-  ++first_;  // Nobody always goes first.
-  for (std::size_t turn = 0; turn < running_.size(); ++turn) {
-    const std::size_t i = running_[(first_ + turn) % running_.size()];
+  CaseRuns attempts;
+  ++first_;  // A different program goes first in each round.
+  for (std::size_t place = 0; place < running_.size(); ++place) {
+    const std::size_t i = running_[(first_ + place) % running_.size()];
     attempts[i] = runners_[i].call(timed);
   }
   for (const auto& [i, attempt] : attempts) {
@@ -124,8 +125,8 @@ InterleavedTimer::Attempts InterleavedTimer::round(const course::Case& timed) {
   return attempts;
 }
 
-// An answer that is the same, byte for byte, as one that is right needs no check of its own.
-void InterleavedTimer::check_answers(plugin::Problem& problem, Attempts& attempts) {
+// An answer that equals a right answer, byte for byte, needs no check of its own.
+void InterleavedTimer::check_answers(plugin::Problem& problem, CaseRuns& attempts) {
   const std::size_t last = running_.back();
   const plugin::Arrays right = runners_[last].judge(attempts[last], problem);
   std::vector<std::atomic<bool>> same(running_.size() - 1);
@@ -147,7 +148,7 @@ Series InterleavedTimer::time(const course::Case& timed, const StoppingRule& rul
   CoreMonitor monitor(builder_->toolchain().cores());
   const std::vector<double>& pace = series.seconds[std::min(candidates_, runners_.size() - 1)];
   std::vector<double> own_calls(candidates_);
-  double overhead = 0;  // Each entrant's share of all but the entrants' calls.
+  double overhead = 0;  // Each submission's share of the time that is not in submissions' calls.
   for (const auto start = Clock::now(); goes_on();) {
     monitor.test_if_due();
     const auto round_start = Clock::now();
@@ -180,7 +181,7 @@ Series InterleavedTimer::time(const course::Case& timed, const StoppingRule& rul
 DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_t rounds) {
   builder_->host().progress("Timing kernels and copies");
   prepare(timed);
-  round(timed);  // It warms up, and includes what setup() ran.
+  round(timed);  // This round warms up, and includes the kernels of setup().
 
   std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(runners_.size());
   std::string obstacle;
@@ -205,17 +206,17 @@ DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_
 
 Series time_programs(const LabBuilder& builder, const std::vector<Program>& programs,
                      const course::Case& timed, const StoppingRule& rule) {
-  const auto lock = builder.host().lock_machine(sandbox::Use::alone);
+  const Turn turn = builder.host().wait_for_turn(sandbox::Use::alone);
   const QuietCores quiet(builder.toolchain().cores(), rule.patience);
-  return InterleavedTimer(builder, lock, programs, protocol::Watch::nothing).time(timed, rule);
+  return InterleavedTimer(builder, turn, programs, protocol::Watch::nothing).time(timed, rule);
 }
 
 DeviceSeries measure_device_times(const LabBuilder& builder, const std::vector<Program>& programs,
                                   const course::Case& timed, std::size_t rounds) {
   if (!builder.backend().offloads) return {DeviceTimes(programs.size())};
-  const auto lock = builder.host().lock_machine(sandbox::Use::alone);
+  const Turn turn = builder.host().wait_for_turn(sandbox::Use::alone);
   const auto measure = [&](const std::vector<Program>& some) {
-    InterleavedTimer timer(builder, lock, some, protocol::Watch::device_time);
+    InterleavedTimer timer(builder, turn, some, protocol::Watch::device_time);
     DeviceSeries series = timer.time_device(timed, rounds);
     return std::pair(std::move(series), timer.has_failed(0));
   };

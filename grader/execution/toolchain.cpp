@@ -69,6 +69,7 @@ Toolchain::Toolchain(const HostContext& host, Backend backend,
     device_ = devices_[host.device_number % devices_.size()];
     return;
   }
+
   why_no_device_ =
       fmt::format("{} finds no {} on this machine{}.\n  To fix it: {}", backend_.title,
                   wanted ? name_of(*wanted) : "device",
@@ -88,7 +89,7 @@ const Backend::Device& Toolchain::device_rules() const {
 std::vector<std::string> Toolchain::compile_flags(BuildType build_type) const {
   // A debug build never runs on a GPU.
   if (build_type == BuildType::debug) return split(backend_.flags + " " + backend_.debug_flags);
-  // With no device, a build must not fail for want of one: the last kind asks the least.
+  // With no device, code must still build. The last kind of device needs the fewest flags.
   return optimised_flags(device_ ? device_rules() : backend_.devices.back());
 }
 
@@ -131,14 +132,15 @@ void Toolchain::try_device() const {
                                 excerpt(outcome.output, 3), device_rules().fix));
 }
 
-// A device whose own flags the compiler refuses is as good as absent, if there is another to try.
+// If the compiler rejects a device's flags, that device counts as absent, provided that there is
+// another to try.
 sandbox::Outcome Toolchain::list_devices(const Backend::Device& on) const try {
   return run_probe(on, {});
-} catch (const GraderError& error) {
+} catch (const GraderError&) {
   if (probe_flags(on).empty() || on.kind == backend_.devices.back().kind) throw;
-  const std::vector<std::string> lines = lines_of(error.what());
   return {.ending = {.code = 1},
-          .output = "the compiler cannot build for it: " + lines.at(lines.size() > 2 ? 1 : 0)};
+          .output = fmt::format("the installed {} cannot compile for that device",
+                                backend_.compiler.name)};
 }
 
 sandbox::Outcome Toolchain::run_probe(const Backend::Device& on,
@@ -160,7 +162,7 @@ sandbox::Outcome Toolchain::run_probe(const Backend::Device& on,
   probe.job.arguments.insert(probe.job.arguments.end(), arguments.begin(), arguments.end());
   if (is_simulated()) preload(probe, host_->installation.simulator());
   probe.job.limits.budget = {.cpu_seconds = 60, .wall_seconds = 120};
-  const auto lock = host_->lock_machine(sandbox::Use::shared);
+  const Turn turn = host_->wait_for_turn(sandbox::Use::shared);
   return host_->sandbox.run(probe);
 }
 

@@ -6,16 +6,6 @@
 
 namespace gpulab::execution {
 
-struct Device {
-  course::DeviceKind kind = course::DeviceKind::cpu;
-  std::string name;
-  std::string architecture;  // What {arch} stands for.
-  double peak_flops = 0;     // A second, in single precision and in theory; 0 if it is not known.
-  std::string id;
-  double peak_integer_instructions = 0;  // These two likewise.
-  double peak_bytes = 0;
-};
-
 enum class Timed : bool { no, yes };
 enum class BuildType : bool { optimised, debug };
 
@@ -34,7 +24,7 @@ class Toolchain {
   [[nodiscard]] const Compiler& compiler() const { return compiler_; }
   [[nodiscard]] bool has_device() const { return device_.has_value(); }
   [[nodiscard]] const Device& device() const;  // Throws a GraderError that says how to get one.
-  // Those of its kind that a workshop's device_number chooses from.
+  // The devices of that kind. HostContext::device_number picks one of them.
   [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
   [[nodiscard]] const course::Backend::Device& device_rules() const;
   [[nodiscard]] bool is_simulated() const {

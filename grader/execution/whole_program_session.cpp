@@ -20,7 +20,8 @@ bool reads_as_complaint(std::string_view printed) {
   return contains(start, "error") || contains(start, "fail");
 }
 
-// Where stdout is the answer, the record has stderr. After a fault, it has what both got since.
+// If stdout is the answer, the log has only stderr. After an injected fault, the log has what was
+// written to both since the fault.
 void keep_what_followed_fault(RunLog& log, std::string_view answer) {
   const protocol::Event* fault = find_event(log.trace, protocol::EventKind::fault);
   if (fault == nullptr) return;
@@ -94,7 +95,8 @@ bool WholeProgramSession::take_outputs(FileSet& files) {
   bool fits = true;
   for (const auto& [name, most] : output_bytes_) {
     const std::string content = take(files, name);
-    // What is a little too long is better told as a wrong answer. The supervisor bounds stdout.
+    // Output that is only a little too long is reported as a wrong answer, which says more. The
+    // supervisor limits stdout.
     const double allowed =
         static_cast<double>(most) + (1024 * builder().assignment().limits.output_kib);
     fits = fits && (name == standard_output || static_cast<double>(content.size()) <= allowed);

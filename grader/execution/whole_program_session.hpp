@@ -1,7 +1,9 @@
-// A program with its own `main`. Each call is a process, which is timed from its start to its end.
+// A program with its own `main`. Each call is a new process, which is timed from its start to its
+// end.
 //
-// A problem's inputs are files in its working directory, but for "stdin" and "arguments". So are
-// its outputs, but for "stdout"; their sizes are the most that may be written.
+// A problem's inputs are files in the working directory, except for "stdin" and "arguments". Its
+// outputs are files there too, except for "stdout". An output's size is the most that the program
+// may write.
 #pragma once
 
 #include "execution/session.hpp"
@@ -16,7 +18,7 @@ class WholeProgramSession : public Session {
   StepOutcome await_setup() override { return {}; }
   void load(const plugin::Problem& problem) override;
   StepOutcome call(course::SizeClass size) override;
-  // Runs nothing. Its record has what each run still held when it ended.
+  // Runs nothing. Its log lists what each run still held when it ended.
   StepOutcome teardown() override;
 
   [[nodiscard]] Outputs unload() const override { return {outputs_}; }

@@ -24,7 +24,7 @@ constexpr Error devices_unavailable = 46;
 constexpr Error not_ready = 600;
 constexpr Error illegal_address = 700;
 
-// What a full, busy or failing GPU gives to a correct program too.
+// Whether a full, busy or failing GPU gives this error to a correct program too.
 bool may_be_the_machine(Error error) {
   constexpr std::array errors{
       memory_allocation, 3, 35, devices_unavailable, 100, 214, 702, 802, 803, 999};
@@ -56,11 +56,12 @@ int runtime_version() {
   return version;
 }
 
-// Only lists the site: with no device, the runtime does the failing.
+// Only records the site. With no device, the real runtime fails the call.
 void note_reached(const Call& call) { recorder().fails(call.name, Fault::no_device); }
 
-// For a call that is not made. It is still listed, so that the program's path can be followed.
-Error answer_with(const Call& call, Error error) {
+// Returns an error without making the call. The site is still recorded, so that the program's path
+// can be followed.
+Error return_without_calling(const Call& call, Error error) {
   note_reached(call);
   return error != success ? inject(error) : success;
 }
@@ -86,21 +87,21 @@ void surface_fault() {
   if (context().fault_pending.exchange(false)) context().sticky_error = illegal_address;
 }
 
-// The error that a call gets in place of being made, if any.
-Error refusal(const Call& call, Fault fault, Error error) {
-  if (const Error sticky = context().sticky_error) return answer_with(call, sticky);
+// The injected error that a call returns without being made, if there is one.
+Error injected_error(const Call& call, Fault fault, Error error) {
+  if (const Error sticky = context().sticky_error) return return_without_calling(call, sticky);
   return recorder().fails(call.name, fault) ? inject(error) : success;
 }
 
 Error allocate_with(const Call& call) {
-  const Error error = refusal(call, Fault::allocation, memory_allocation);
+  const Error error = injected_error(call, Fault::allocation, memory_allocation);
   if (error == success) return pass_on(call);
   if (call.words[0] != 0) *call.pointer<void*>(0) = nullptr;
   return error;
 }
 
 // Notes the allocation that `call` has made, and poisons it in the order of `stream`.
-void adopt(const Call& call, std::size_t size_bytes, const Word* stream) {
+void record_allocation(const Call& call, std::size_t size_bytes, const Word* stream) {
   if (!recorder().watching() || size_bytes == 0) return;
   void* memory = *call.pointer<void*>(0);
   recorder().acquired(memory, size_bytes, call.name);
@@ -121,7 +122,7 @@ void check_for_failed_pointer(const Call& call, Error error) {
 }
 
 Error transfer(const Call& call) {
-  if (const Error error = refusal(call, Fault::transfer, invalid_value)) return error;
+  if (const Error error = injected_error(call, Fault::transfer, invalid_value)) return error;
   const Error error = pass_on(call);
   if (recorder().has_injected(Fault::allocation)) check_for_failed_pointer(call, error);
   return error;
@@ -164,13 +165,13 @@ Error launch_kernel(const Call& call, Word kernel) {
     return pass_on(call);
   }
   const Error refused = runtime_version() < 13000 ? invalid_configuration : invalid_value;
-  if (const Error error = refusal(call, Fault::refused_launch, refused)) return error;
+  if (const Error error = injected_error(call, Fault::refused_launch, refused)) return error;
   if (recorder().fails(call.name, Fault::kernel_fault)) context().fault_pending = true;
   if (context().fault_pending || recorder().plan().skip_kernels) return success;
 
   recorder().report(EventKind::kernel, call.name, kernel_name(kernel));
   const Error error = pass_on(call);
-  // A null argument may be meant, so let the kernel run and see whether it uses it.
+  // The program may mean to pass null, so let the kernel run and see whether it uses the pointer.
   if (error == success && recorder().has_injected(Fault::allocation)) {
     check_for_failed_pointer(call, real<Error()>("cudaDeviceSynchronize")());
   }
@@ -183,7 +184,7 @@ Error query(const Call& call) { return pass_on(call); }
 
 Error use_context(const Call& call) {
   const Error sticky = context().sticky_error;
-  return sticky != success ? answer_with(call, sticky) : pass_on(call);
+  return sticky != success ? return_without_calling(call, sticky) : pass_on(call);
 }
 
 Error wait(const Call& call) {
@@ -214,19 +215,20 @@ Error reset(const Call& call) {
 
 Error allocate(const Call& call) {
   const Error error = allocate_with(call);
-  if (error == success) adopt(call, call.words[1], nullptr);
+  if (error == success) record_allocation(call, call.words[1], nullptr);
   return error;
 }
 
 Error allocate_on_stream(const Call& call) {
   const Error error = allocate_with(call);
-  if (error == success) adopt(call, call.words[1], &call.words[2]);
+  if (error == success) record_allocation(call, call.words[1], &call.words[2]);
   return error;
 }
 
 Error allocate_pitched(const Call& call) {
   const Error error = allocate_with(call);
-  if (error == success) adopt(call, *call.pointer<std::size_t>(1) * call.words[3], nullptr);
+  if (error == success)
+    record_allocation(call, *call.pointer<std::size_t>(1) * call.words[3], nullptr);
   return error;
 }
 
@@ -267,7 +269,7 @@ Error copy_on_stream(const Call& call) {
 }
 
 Error fill(const Call& call) {
-  return context().fault_pending ? answer_with(call, success) : transfer(call);
+  return context().fault_pending ? return_without_calling(call, success) : transfer(call);
 }
 
 Error launch(const Call& call) { return launch_kernel(call, call.words[0]); }

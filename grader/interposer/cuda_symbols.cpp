@@ -84,7 +84,7 @@ WRAP_PTSZ(cudaLaunchKernelExC, launch_configured)
 WRAP_PTSZ(cudaGraphLaunch, launch)
 WRAP(__cudaGetKernel, find_kernel)
 
-// It takes ten words, and is the only place where a kernel's name is told.
+// This function takes ten words. It is the only place where the runtime is told a kernel's name.
 extern "C" void __cudaRegisterFunction(Word module, Word stub, Word symbol, const char* name,
                                        Word e, Word f, Word g, Word h, Word i, Word j) {
   cuda::name_kernel(stub, name);

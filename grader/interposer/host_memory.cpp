@@ -29,7 +29,8 @@ namespace {
 // The C++ library is making the standard streams' buffers, which it never frees.
 std::atomic<bool> in_stream_setup = false;
 
-// The recorder, if it is to hear of an allocation of this size. Its own are all smaller.
+// The recorder, if allocations of this size are recorded. The recorder's own allocations are all
+// smaller.
 Recorder* recorder_for(std::size_t size_bytes) {
   Recorder* found = recorder_if_ready();
   const bool wanted = found != nullptr && found->plan().host_allocation_bytes != 0 &&

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "execution/runner.hpp"
+#include "execution/symbols.hpp"
 #include "support/landlock.hpp"
 #include "testing/catch.hpp"
 #include "testing/harness.hpp"

@@ -20,7 +20,7 @@
 namespace gpulab::interposer::opencl {
 
 // Passes a real call's status on, and reports it if it is an error.
-cl_int noted(const char* call, cl_int status);
+cl_int report_status(const char* call, cl_int status);
 
 // For the calls that return a handle: fails as planned with `error`, or has `make` make the handle.
 template <typename Make>
@@ -29,7 +29,7 @@ auto create(const char* call, Fault fault, cl_int error, cl_int* status_out, Mak
   decltype(make(&status)) handle = nullptr;
   if (!recorder().fails(call, fault)) {
     handle = make(&status);
-    noted(call, status);
+    report_status(call, status);
   }
   if (status_out != nullptr) *status_out = status;
   return handle;

@@ -100,7 +100,7 @@ const char* error_name(cl_int status) {
 
 }  // namespace
 
-cl_int noted(const char* call, cl_int status) {
+cl_int report_status(const char* call, cl_int status) {
   if (status == CL_SUCCESS) return status;
   const bool may_be_the_machine = status == CL_DEVICE_NOT_AVAILABLE ||
                                   status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
@@ -186,7 +186,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   }
   if (unbuilt_program == program) unbuilt_program = nullptr;
   const cl_int status = REAL(clBuildProgram)(program, count, devices, options, callback, data);
-  if (status != CL_BUILD_PROGRAM_FAILURE) return noted(__func__, status);
+  if (status != CL_BUILD_PROGRAM_FAILURE) return report_status(__func__, status);
   report_build_log(program);
   return status;
 }
@@ -213,12 +213,12 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status_ou
   cl_int status = CL_SUCCESS;
   cl_kernel kernel = REAL(clCreateKernel)(program, name, &status);
   if (status_out != nullptr) *status_out = status;
-  noted(__func__, status);
+  report_status(__func__, status);
   return kernel;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
-  return noted(__func__, REAL(clSetKernelArg)(kernel, index, size, value));
+  return report_status(__func__, REAL(clSetKernelArg)(kernel, index, size, value));
 }
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

@@ -70,10 +70,10 @@ void time_event(EventKind kind, cl_event event) {
 template <typename Enqueue>
 cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue real_call) {
   if (recorder().plan().watch != protocol::Watch::device_time) {
-    return noted(call, real_call(where.event));
+    return report_status(call, real_call(where.event));
   }
   cl_event event = nullptr;
-  const cl_int status = noted(call, real_call(&event));
+  const cl_int status = report_status(call, real_call(&event));
   if (status != CL_SUCCESS) return status;
   if (where.event != nullptr) REAL(clRetainEvent)(*where.event = event);
   time_event(kind, event);
@@ -213,12 +213,12 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waits, co
 }
 
 cl_int clFinish(cl_command_queue queue) {
-  const cl_int status = noted(__func__, REAL(clFinish)(queue));
+  const cl_int status = report_status(__func__, REAL(clFinish)(queue));
   return kernel_faulted ? CL_INVALID_COMMAND_QUEUE : status;
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
-  const cl_int status = noted(__func__, REAL(clWaitForEvents)(count, events));
+  const cl_int status = report_status(__func__, REAL(clWaitForEvents)(count, events));
   return kernel_faulted ? wait_for_faulted_kernel : status;
 }
 }

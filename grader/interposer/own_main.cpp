@@ -14,7 +14,7 @@ using Start = int(Main*, int, char**, void (*)(), void (*)(), void (*)(), void*)
 
 Main* programs_main = nullptr;
 
-// The simulator is not told: it has no other call to keep this one apart from.
+// The simulator is not told, because there is no other call to separate this one from.
 void end_call() {
   if (recorder().plan().own_main) recorder().enter(protocol::Phase::teardown);
 }

@@ -28,7 +28,8 @@ void write_event(const Event& event) {
   ::fcntl(protocol::trace_descriptor, F_SETFD, FD_CLOEXEC);
   // With the devices hidden, the real runtime fails every call that needs one, exactly as it would.
   if (recorder().plans(Fault::no_device)) ::setenv("CUDA_VISIBLE_DEVICES", "", 1);
-  // What is printed after a fault must be told from what was printed before.
+  // Unbuffered, so that what is printed after a fault can be told apart from what was printed
+  // before.
   if (!recorder().plan().failing.empty()) std::setvbuf(stdout, nullptr, _IONBF, 0);
   report_fatal_signals();
   ready_recorder = &recorder();
@@ -81,7 +82,7 @@ void Recorder::report_text(EventKind kind, const std::string& text) {
 }
 
 void Recorder::report_once(const Event& event) {
-  constexpr std::size_t most_events = 4096;  // A phase; deep recursion can have more stacks.
+  constexpr std::size_t most_events = 4096;  // In each phase. Deep recursion can have more stacks.
   const std::scoped_lock lock(mutex_);
   if (reported_.size() < most_events && reported_.insert(protocol::encode(event)).second) {
     write_event(event);

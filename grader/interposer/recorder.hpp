@@ -1,8 +1,13 @@
-// The part of the interposer that knows no API: the plan, call sites, live allocations, the trace.
+// The interposer: a library that is preloaded into the student's program, to trace its calls and
+// make them fail.
 //
-// The interposer is preloaded into the student's program and defines the functions of the CUDA
-// runtime, OpenCL and malloc. Each wrapper asks here whether to fail, then fails as the real call
-// would or passes the call on. Calls that the driver makes are neither counted nor failed.
+// It defines the functions of the CUDA runtime, OpenCL and malloc. Each wrapper asks the Recorder
+// whether to fail. It then either fails as the real call would, or passes the call on. Calls that
+// the driver makes are neither recorded nor failed.
+//
+// The Recorder knows no API. It holds the plan, the call sites and the live allocations, and writes
+// the trace. Leaks are detected here: Recorder::finish() reports each allocation that is still
+// live.
 #pragma once
 
 #include <dlfcn.h>

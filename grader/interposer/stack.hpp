@@ -1,4 +1,4 @@
-// What the interposer makes of the stack: who allocates, and where a crash happened.
+// What the interposer learns from the stack: who allocates, and where a crash happened.
 #pragma once
 
 namespace gpulab::interposer {

@@ -80,14 +80,15 @@ struct Diagnosis {
   std::string advice;
 };
 
-// Why the way in which an answer was reached is not the way that the lab asks for.
+// How a solution breaks a <require> of the manifest.
 struct Objection {
   protocol::Line line;  // Number 0 for none.
   std::string message;
   std::string advice;
 };
 
-// What even the best method that is known has to do on a GPU. Instructions are those of one thread.
+// The least that a GPU has to do, even with the best known method. Instructions are counted for
+// each thread.
 struct Demand {
   double float_instructions = 0;
   double integer_instructions = 0;
@@ -100,6 +101,15 @@ struct Work {
   std::string unit;  // In the plural: "steps".
   double flops = 0;  // In single precision; 0 if they are not the point.
   Demand least;      // For the limit in `gpulab bench`.
+};
+
+// One case as text files, for a student to debug with.
+struct CaseText {
+  std::map<std::string, std::string> files;  // The input, and anything else that helps, by name.
+  // The arguments that make the lab's main.cpp read those files. "{dir}" stands for their folder.
+  std::string arguments;
+  std::string expected;  // A right output, in the form that main.cpp prints.
+  std::string actual;    // The solution's own output, in the same form.
 };
 
 class Problem;
@@ -129,6 +139,10 @@ class Problem {
 
   // For `gpulab view`: the arrays that the manifest's <picture> draws. The outputs may be wrong.
   virtual Arrays picture(const Arrays& outputs, const Rerun& /*rerun*/) { return outputs; }
+
+  // For `gpulab check --save`. `outputs` is null if the solution gave none. If a plug-in does not
+  // define this, gpulab saves the arrays as they are.
+  virtual std::optional<CaseText> as_text(const Arrays* /*outputs*/) { return std::nullopt; }
 
   // How large a problem it is, where the grader must pick among cases. Where the arrays say little
   // of the work, give the bytes of arrays that would take as long to sort.

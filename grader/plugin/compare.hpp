@@ -11,6 +11,7 @@
 #include <concepts>
 #include <numeric>
 #include <optional>
+#include <sstream>
 
 #include "protocol/arrays.hpp"
 
@@ -27,7 +28,26 @@ std::string number_text(T value) {
   return text;
 }
 
-// Whether it still holds what outputs are filled with. Too short a type could do so by chance.
+// Rows of `width` numbers, for Problem::as_text(). With no `digits`, each number reads back
+// exactly.
+template <typename Numbers>
+std::string table_text(const Numbers& numbers, std::size_t width, int digits = 0) {
+  std::ostringstream text;
+  text.precision(digits);
+  std::size_t count = 0;
+  for (const auto number : numbers) {
+    if (digits == 0) {
+      text << number_text(number);
+    } else {
+      text << +number;
+    }
+    text << (++count % width == 0 ? '\n' : ' ');
+  }
+  return text.str();
+}
+
+// Whether the value is still the poison that outputs are filled with. A very short type could match
+// by chance, so it never counts.
 template <typename T>
 bool is_unwritten(T value) {
   constexpr std::uint64_t word = protocol::poison_word;

@@ -2,6 +2,7 @@
 // use this from the manifest's <function>.
 #pragma once
 
+#include <array>
 #include <limits>
 #include <random>
 
@@ -49,6 +50,12 @@ class NumericProblem : public Problem {
       : random_(static_cast<std::uint64_t>(seed)), solve_(std::move(solve)) {}
 
   template <typename T>
+  void add_scalar(const std::string& name, T value) {
+    inputs[name] = Array::scalar(value);
+    input_lines_.emplace_back([=] { return name + " " + number_text(value) + "\n"; });
+  }
+
+  template <typename T>
   void add_input(const std::string& name, Whole count, Values range) {
     std::vector<T> values(size_of<T>(name, count));
     if (!values.empty() && (range.from > range.to ||
@@ -60,6 +67,11 @@ class NumericProblem : public Problem {
     for (T& value : values) value = draw<T>(range);
     if (range.sorted) std::ranges::sort(values);
     inputs[name] = Array::of(values);
+    input_lines_.emplace_back([this, name] {
+      std::string line = name;
+      for (const T value : inputs.at(name).as<T>()) line += " " + number_text(value);
+      return line + "\n";
+    });
   }
 
   // `compare` is given a Comparison<T>. The count must be a multiple of `width`.
@@ -74,7 +86,15 @@ class NumericProblem : public Problem {
          [=](const Array& actual, const Array& expected) {
            return compare(Comparison<T>(name, actual.as<T>(), expected.as<T>()));
          },
-         [](const Array& actual) { return std::ranges::any_of(actual.as<T>(), is_unwritten<T>); }});
+         [](const Array& actual) { return std::ranges::any_of(actual.as<T>(), is_unwritten<T>); },
+         [=](const Array& values) {
+           std::string text;
+           std::size_t index = 0;
+           for (const T value : values.as<T>())
+             text +=
+                 name + "[" + number_text(index++) + "] = " + table_text(std::array{value}, 1, 9);
+           return text;
+         }});
   }
 
   std::optional<std::string> check(const Arrays& outputs) override {
@@ -98,11 +118,23 @@ class NumericProblem : public Problem {
     return {};
   }
 
+  // In the form that the main.cpp that gpulab writes for the lab reads and prints.
+  std::optional<CaseText> as_text(const Arrays* outputs) override {
+    CaseText text{{{"input.txt", ""}}, "{dir}/input.txt", "", ""};
+    for (const auto& line : input_lines_) text.files["input.txt"] += line();
+    for (const Output& output : outputs_) {
+      text.expected += output.printed(expected().at(output.name));
+      if (outputs != nullptr) text.actual += output.printed(outputs->at(output.name));
+    }
+    return text;
+  }
+
  private:
   struct Output {
     std::string name;
     std::function<Mismatch(const Array& actual, const Array& expected)> compare;
     std::function<bool(const Array& actual)> has_unwritten;
+    std::function<std::string(const Array& values)> printed;
   };
 
   template <typename T>
@@ -142,6 +174,7 @@ class NumericProblem : public Problem {
 
   std::mt19937_64 random_;
   Solve solve_;
+  std::vector<std::function<std::string()>> input_lines_;
   std::vector<Output> outputs_;
   std::optional<Arrays> expected_;
 };

@@ -35,8 +35,8 @@ class Random {
     return values;
   }
 
-  // Of either sign, and from `least` to `most` in size. A sum of such numbers, or of their
-  // products, cannot lose a term and stay within its tolerance by luck.
+  // A number of either sign, whose size is from `least` to `most`. If a sum of such numbers, or of
+  // their products, loses a term, it cannot stay within its tolerance by luck.
   float away_from_zero(float least, float most) {
     const float draw = between(least - most, most - least);
     return draw + std::copysign(least, draw);

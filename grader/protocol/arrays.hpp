@@ -1,4 +1,5 @@
-// The named, typed arrays that go into a call and come out of it. A scalar is an array of one.
+// The named, typed arrays that go into a call and come out of it. A scalar is an array of one
+// element.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,14 @@
-// Moves messages over the two kinds of descriptor that cross the sandbox wall: packet sockets for
-// conversations, and memory files for anything large.
+// The `protocol` module: the messages that pass between the grader and the code in the sandbox.
+//
+//   supervision.hpp  grader and supervisor: start, pause and stop a command
+//   driver.hpp       grader and driver: call the student's function
+//   trace.hpp        grader and interposer: which calls to fail, and what happened
+//   defect.hpp, profile.hpp   what the simulator found and counted
+//
+// It is all headers, and uses only the standard library, because it is compiled into students'
+// programs too. Decoding trusts nothing. Start with driver.hpp.
+//
+// This file moves the messages: over packet sockets, or in memory files if they are large.
 #pragma once
 
 #include <sys/socket.h>
@@ -27,7 +36,8 @@ template <typename Message>
 std::optional<Message> receive_message(int socket) {
   std::array<char, 16384> packet;  // NOLINT(cppcoreguidelines-pro-type-member-init): recv fills it.
   ssize_t size = 0;
-  // A peer that left messages unread is reported once as a reset, ahead of what it did send.
+  // If the other end closed with messages unread, recv() fails once with a reset before it returns
+  // what was sent.
   do {
     size = ::recv(socket, packet.data(), packet.size(), 0);
   } while (size < 0 && (errno == EINTR || errno == ECONNRESET));

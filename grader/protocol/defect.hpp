@@ -11,7 +11,7 @@ struct Dim {
   std::uint32_t z = 1;
 
   [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
-  // The place of the element that comes `index`th, x fastest.
+  // The coordinates of element number `index`, where x varies fastest.
   [[nodiscard]] Dim place_of(std::uint64_t index) const {
     return {static_cast<std::uint32_t>(index % x), static_cast<std::uint32_t>(index / x % y),
             static_cast<std::uint32_t>(index / x / y)};
@@ -58,7 +58,7 @@ struct Buffer {
 
 enum class DefectKind : std::uint8_t {
   out_of_bounds,
-  wild_pointer,  // It lies near no buffer. offset: the address.
+  wild_pointer,  // The address is near no buffer. `offset` is the address.
   misaligned,
   use_after_free,
   host_pointer_on_device,
@@ -67,16 +67,16 @@ enum class DefectKind : std::uint8_t {
   undefined_arithmetic,
   undefined_branch,
   undefined_address,
-  undefined_copied,  // To the host. That is no defect unless the answer depends on it.
-  barriers_differ,   // other: waits at another barrier.
-  barrier_skipped,   // other: went round it.
-  barrier_deadlock,  // other: waits elsewhere, for ever.
-  failed_assertion,  // detail: the condition.
+  undefined_copied,  // Copied to the host. That is a defect only if the answer depends on it.
+  barriers_differ,   // `other` waits at another barrier.
+  barrier_skipped,   // `other` skipped the barrier.
+  barrier_deadlock,  // `other` waits somewhere else, for ever.
+  failed_assertion,  // `detail` is the condition.
   trap,
   stack_overflow,
-  budget_exhausted,    // offset: the budget.
-  too_large_to_check,  // For races. That is no defect either.
-  unsupported,         // detail: what.
+  budget_exhausted,    // `offset` is the budget.
+  too_large_to_check,  // A buffer is too large to check for races. That is not a defect.
+  unsupported,         // `detail` names the missing feature.
 };
 
 struct Defect {

@@ -1,7 +1,8 @@
-// The conversation between the grader and the driver, the `main` of a student's program.
+// The messages between the grader and the driver, which is the `main` of a student's program.
 //
-// The grader sends a Request and the driver answers with a Reply. Arrays lie in one memory file
-// that both map. Nothing in a Reply is a result: it only says "look now".
+// The grader sends a Request, and the driver answers with a Reply. The arrays are in one memory
+// file that both map. A Reply holds no results. It only tells the grader that the outputs are
+// ready.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 
 namespace gpulab::protocol {
 
-// Where the student's process finds its ends of things.
+// The descriptors that the student's process inherits.
 constexpr int request_descriptor = 100;
 constexpr int memory_descriptor = 101;
 constexpr int plan_descriptor = 102;

@@ -8,19 +8,19 @@ namespace gpulab::protocol {
 // A request is one warp's execution of one memory instruction.
 struct Counts {
   std::uint64_t instructions = 0;  // Each for a whole warp.
-  std::uint64_t active_lanes = 0;  // Over those instructions.
+  std::uint64_t active_lanes = 0;  // Summed over those instructions.
   std::uint64_t branches = 0;
   std::uint64_t divergent_branches = 0;
   std::uint64_t global_requests = 0;
   std::uint64_t sectors = 0;        // Of 32 bytes.
-  std::uint64_t least_sectors = 0;  // Had each request's data lain together.
+  std::uint64_t least_sectors = 0;  // If each request's data had been contiguous.
   std::uint64_t shared_requests = 0;
   std::uint64_t bank_conflicts = 0;  // Passes beyond those that the amount of data needs.
-  std::uint64_t atomics = 0;         // By thread, in global memory.
+  std::uint64_t atomics = 0;         // In global memory. Each thread's atomic counts.
   std::uint64_t shared_atomics = 0;
-  std::uint64_t colliding_atomics = 0;  // In global memory, on an address just used by another.
-  std::uint64_t global_writes = 0;      // By thread.
-  std::uint64_t barriers = 0;           // By warp.
+  std::uint64_t colliding_atomics = 0;  // Those on an address that another thread had just updated.
+  std::uint64_t global_writes = 0;      // Each thread's write counts.
+  std::uint64_t barriers = 0;           // Each warp's arrival counts.
   std::uint64_t warp_exchanges = 0;     // Shuffles, votes and __syncwarp, by warp.
 
   static auto fields(auto& self) {
@@ -47,14 +47,15 @@ struct LineProfile {
   static auto fields(auto& self) { return std::tie(self.line, self.counts); }
 };
 
-// What takes a warp time when it has a multiprocessor to itself.
+// What a warp spends its time on, if it has a multiprocessor to itself.
 struct Path {
   static constexpr std::uint64_t ticks_per_instruction = 4;
 
   std::uint64_t ticks = 0;   // Its machine instructions, weighted by how slowly they issue.
-  std::uint64_t hits = 0;    // Waits for loads that the multiprocessor's own cache serves.
+  std::uint64_t hits = 0;    // Waits for loads that hit the L1 cache.
   std::uint64_t misses = 0;  // Waits for other loads. Loads that overlap are one wait.
-  std::uint64_t passes = 0;  // Through that cache, a line at a time, or through shared memory.
+  // Passes through the L1 cache, one for each line, or through shared memory.
+  std::uint64_t passes = 0;
 
   static auto fields(auto& self) {
     return std::tie(self.ticks, self.hits, self.misses, self.passes);
@@ -75,13 +76,13 @@ struct ResourceDemand {
   Path slowest_warp;
   std::uint64_t double_instructions = 0;
   std::uint64_t special_instructions = 0;  // Roots, reciprocals, sines and the like.
-  std::uint64_t cache_sectors = 0;         // To and from the cache that all multiprocessors share.
-  std::uint64_t touched_sectors = 0;       // Different ones in a launch.
-  std::uint64_t written_sectors = 0;       // Of those.
-  std::uint64_t managed_bytes = 0;         // That no launch before it in the call has touched.
-  std::uint64_t atomics = 0;               // As memory gets them: a warp sums its integers first.
-  std::uint64_t busiest_atomics = 0;       // Of those, the most that a launch makes on one address.
-  std::uint64_t block_shared_bytes = 0;    // The most that one block has; not a sum.
+  std::uint64_t cache_sectors = 0;         // To and from the L2 cache.
+  std::uint64_t touched_sectors = 0;       // Distinct sectors in each launch.
+  std::uint64_t written_sectors = 0;       // Those of the touched sectors that were written.
+  std::uint64_t managed_bytes = 0;         // Bytes that no earlier launch in the call had touched.
+  std::uint64_t atomics = 0;  // As memory sees them: a warp adds up its integer atomics first.
+  std::uint64_t busiest_atomics = 0;     // The most that one launch makes on one address.
+  std::uint64_t block_shared_bytes = 0;  // The most that one block has; not a sum.
 
   static auto fields(auto& self) {
     return std::tie(self.all_warps, self.slowest_warp, self.double_instructions,
@@ -99,8 +100,8 @@ struct KernelProfile {
   std::uint64_t threads = 0;
   Counts counts;                   // Libraries' lines included.
   std::vector<LineProfile> lines;  // The student's own.
-  // The most words of shared memory that one warp read one after another, and the line that read
-  // most of them. A loop that one thread runs for its whole block shows here.
+  // The longest run of shared-memory words that one warp read one after another, and the line that
+  // read most of them. This reveals a loop in which one thread works for its whole block.
   std::uint64_t longest_shared_walk = 0;
   Line walking_line;
   ResourceDemand demand;
@@ -115,12 +116,13 @@ struct Profile {
   std::uint64_t instructions = 0;  // The only figure that is kept when counting is off.
   std::vector<KernelProfile> kernels;
   std::uint64_t allocations = 0;
-  std::vector<std::uint64_t> allocations_by_bits;  // Of their sizes.
-  std::uint64_t copies = 0;                        // Between host and device.
+  // How many allocations have a size of each bit width.
+  std::vector<std::uint64_t> allocations_by_bits;
+  std::uint64_t copies = 0;  // Between host and device.
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   std::uint64_t bytes_within_device = 0;
-  bool work_left = false;  // Queued, and not waited for.
+  bool work_left = false;  // Some work was queued, and never waited for.
 
   static auto fields(auto& self) {
     return std::tie(self.instructions, self.kernels, self.allocations, self.allocations_by_bits,

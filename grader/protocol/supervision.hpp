@@ -11,7 +11,7 @@
 
 namespace gpulab::protocol {
 
-// Where the supervisor finds its ends of things. The command inherits none of them.
+// The descriptors that the supervisor inherits. The command inherits none of them.
 constexpr int control_descriptor = 3;
 constexpr int job_descriptor = 4;
 constexpr int collected_descriptor = 5;
@@ -23,9 +23,10 @@ constexpr const char* work_placeholder = "{work}";
 // Relative path to content.
 using FileSet = std::map<std::string, std::string>;
 
-// What one stretch of running may use: from the start, or from a resume, to the next pause.
+// The limits on one period of running: from the start, or from a resume, to the next pause.
 struct Budget {
-  // Of the busiest thread, so that neither the number of cores nor other load changes a verdict.
+  // This applies to the busiest thread, so that neither the number of cores nor other load changes
+  // a verdict.
   double cpu_seconds = 10;
   double wall_seconds = 30;
   std::uint64_t output_bytes = 1U << 20U;
@@ -40,7 +41,7 @@ struct Limits {
   std::uint64_t memory_bytes = 2048ULL << 20U;  // Resident, over all processes.
   std::uint64_t disk_bytes = 256U << 20U;
   std::uint32_t threads = 512;     // Over all processes.
-  std::uint32_t pinned_cores = 0;  // Run on just so many; 0 for any.
+  std::uint32_t pinned_cores = 0;  // The number of cores to run on, or 0 for all.
 
   static auto fields(auto& self) {
     return std::tie(self.budget, self.memory_bytes, self.disk_bytes, self.threads,
@@ -48,7 +49,7 @@ struct Limits {
   }
 };
 
-// For where there is no bwrap to do it: how the supervisor shuts the command in.
+// How the supervisor confines the command, where bubblewrap is not available.
 struct Confinement {
   bool own_user = false;
   bool landlock = false;  // Then it reaches only these paths, and its working directory.
@@ -65,7 +66,8 @@ struct Job {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;
   FileSet files;
-  std::vector<std::string> collect;  // Afterwards, hand back the files whose paths start so.
+  // Afterwards, return the files whose paths have these prefixes.
+  std::vector<std::string> collect;
   Limits limits;
   Confinement confinement;
 
@@ -105,7 +107,7 @@ struct Ending {
   static auto fields(auto& self) { return std::tie(self.cause, self.code); }
 };
 
-// The supervisor's answer to a pause, or its last word.
+// The supervisor's answer to a pause, or its report that the command has ended.
 struct Notice {
   bool ended = false;
   Ending ending;

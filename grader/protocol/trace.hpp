@@ -37,21 +37,22 @@ struct Site {
 };
 
 enum class Watch : std::uint8_t {
-  nothing,  // For timing: calls pass straight through. A CUDA kernel's first launch is reported.
-  calls,    // Report sites and leaks, poison fresh memory, inject faults.
+  // For timing. Calls pass straight through, and only a CUDA kernel's first launch is reported.
+  nothing,
+  calls,        // Report sites and leaks, poison fresh memory, inject faults.
   device_time,  // Report the time spent in kernels and in copies.
 };
 
-// How the simulator is to run. Budgets are in warp instructions, and 0 is no limit. It reads
-// the limits anew for every call.
+// The simulator's settings. Budgets are in warp instructions, and 0 means no limit. The simulator
+// reads the limits again for every call.
 struct Simulation {
   bool on = false;
   bool checks = false;  // For races, undefined values and barriers. Addresses are always checked.
   bool counts = false;
-  bool demand = false;             // With counts: what the estimate needs besides.
+  bool demand = false;             // With `counts`: also measure what the estimate needs.
   std::uint64_t budget = 0;        // For one call of the solution.
   std::uint64_t block_budget = 0;  // From one block's end to the next one's.
-  // For one call too, outside kernels: past these it raises SIGXCPU and SIGALRM.
+  // Limits on the host code of one call. Past them, the simulator raises SIGXCPU and SIGALRM.
   double host_cpu_seconds = 0;
   double host_wall_seconds = 0;
   std::uint8_t poison = 0xA5;  // What fresh memory holds.
@@ -78,11 +79,12 @@ struct Plan {
 };
 
 enum class EventKind : std::uint8_t {
-  site,           // Reached, for the first time in this phase.
-  fault,          // The first injected failure. value: bytes on stdout before it; text: on stderr.
+  site,  // A site was reached, for the first time in this phase.
+  // The first injected failure. `value` and `text` are the bytes on stdout and on stderr before it.
+  fault,
   used_failed,    // A copy or launch was given the pointer of a failed allocation.
   device_error,   // A call failed by itself. text: the error's name.
-  machine_error,  // The same, with an error that a busy or broken device also gives.
+  machine_error,  // Like device_error, for an error that a busy or broken device also gives.
   build_log,      // Device code did not compile. text: the compiler's log.
   kernel,         // Launched. text: its name.
   signal,         // The stack on which a fatal signal arrived.

@@ -4,9 +4,10 @@
 #include <kainjow/mustache.hpp>
 
 #include <algorithm>
+#include <ranges>
 
+#include "report/phrases.hpp"
 #include "report/plot.hpp"
-#include "report/wording.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::report {
@@ -24,7 +25,7 @@ constexpr const char* page =
 // A Mustache section is shown for an empty string, but not for false.
 data unless_empty(const std::string& text) { return text.empty() ? data(false) : data(text); }
 
-std::string anchor_of(const grading::SourceLine& line, const FileSet& sources) {
+std::string anchor_of(const SourceLine& line, const FileSet& sources) {
   return fmt::format("f{}-{}", std::distance(sources.begin(), sources.find(line.file)), line.line);
 }
 
@@ -44,18 +45,17 @@ object marks_of(const std::string& title, double score, double max_score,
           {"reason", reason}};
 }
 
-list sections_of(const grading::Result& result) {
+list sections_of(const Result& result) {
   list sections;
-  for (const grading::Section& section : result.marks.sections) {
-    if (!section.score || result.replay) continue;
+  for (const Section& section : sections_to_show(result)) {
     const bool itemised = section.items.size() != 1;
     object entry = marks_of(title_of(section.stage), section.firm_score.value_or(0),
                             section.firm_max_score, itemised ? "" : reason_of(section.items[0]));
     list items;
-    for (const grading::Item& item : section.items) {
+    for (const Item& item : section.items) {
       if (itemised) {
         items.emplace_back(
-            marks_of(item.title, item.firm_score, item.firm_max_score, reason_of(item)));
+            marks_of(words(item.title), item.firm_score, item.firm_max_score, reason_of(item)));
       }
     }
     entry.emplace("items", items);
@@ -64,34 +64,66 @@ list sections_of(const grading::Result& result) {
   return sections;
 }
 
-object data_of(const grading::Result& result, std::size_t index) {
-  const grading::Finding& finding = result.observed.findings[index];
+object data_of(const Result& result, std::size_t number, const Finding& finding) {
   return {
-      {"number", std::to_string(index + 1)},
-      {"code", finding.code},
+      {"number", std::to_string(number)},
+      {"code", finding.name()},
       {"stage", title_of(finding.stage)},
-      {"place", unless_empty(place_of(finding))},
+      {"place", unless_empty(place_of(finding.lines))},
       {"anchor", finding.lines.empty() ? "" : anchor_of(finding.lines[0], result.submission.files)},
-      {"message", finding.message},
+      {"message", words(finding.message)},
       {"output", unless_empty(finding.output)},
-      {"also", unless_empty(also_of(finding))},
-      {"advice", finding.advice},
+      {"also", unless_empty(short_list(finding.also))},
+      {"advice", words(finding.advice)},
       {"replay", unless_empty(finding.replay)}};
 }
 
-list sources_of(const grading::Result& result) {
-  std::map<grading::SourceLine, list> notes;
-  for (std::size_t i = 0; i < result.observed.findings.size(); ++i) {
-    if (const grading::Lines& lines = result.observed.findings[i].lines; !lines.empty()) {
-      notes[lines[0]].emplace_back(data_of(result, i));
+list findings_of(const Result& result) {
+  list findings;
+  const std::vector<Finding> shown_findings = with_consequences_merged(result.observed.findings);
+  for (const FindingGroup& group : grouped(shown_findings)) {
+    const std::size_t number = findings.size() + 1;
+    list repeats;
+    for (const Finding* repeat : std::span(group).subspan(1))
+      repeats.emplace_back(data_of(result, number, *repeat));
+    object entry = data_of(result, number, *group.front());
+    entry.emplace("repeats", repeats);
+    entry.emplace(
+        "repeats_heading",
+        repeats.empty() ? data(false) : data(words(say("repeats", {{"count", repeats.size()}}))));
+    findings.emplace_back(entry);
+  }
+  return findings;
+}
+
+list milestones_of(const Result& result) {
+  list rows;
+  if (result.scope == Scope::replay) return rows;
+  for (const auto& [title, done, remaining] : result.marks.milestones) {
+    rows.emplace_back(
+        object{{"title", title}, {"done", data(done)}, {"remaining", words(remaining)}});
+  }
+  return rows;
+}
+
+list sources_of(const Result& result) {
+  std::map<SourceLine, list> notes;
+  std::size_t number = 0;
+  const std::vector<Finding> shown_findings = with_consequences_merged(result.observed.findings);
+  for (const FindingGroup& group : grouped(shown_findings)) {
+    ++number;
+    for (const Finding* finding : group) {
+      if (!finding->lines.empty())
+        notes[finding->lines[0]].emplace_back(data_of(result, number, *finding));
     }
   }
+
   constexpr std::size_t most_lines = 5000;  // Of all files; beyond that, only lines with findings.
   std::size_t shown = 0;
   list files;
   for (const auto& [name, content] : result.submission.files) {
     list lines;
-    grading::SourceLine where{name};
+    SourceLine where{name};
     for (const std::string& text : lines_of(printable(content))) {
       ++where.line;
       const auto noted = notes.find(where);
@@ -109,38 +141,36 @@ list sources_of(const grading::Result& result) {
 }
 
 // Bars from zero on one scale, as percentages of the chart's width.
-data chart_of(const grading::Speed& speed) {
-  std::vector<grading::TimedProgram> programs = speed.programs;
-  std::ranges::stable_sort(programs, {},
-                           [](const grading::TimedProgram& one) { return one.seconds.median; });
+data chart_of(const Speed& speed) {
+  const auto programs = timed_programs(speed);
   double longest = 0;
-  for (const grading::TimedProgram& one : programs) longest = std::max(longest, one.seconds.high);
+  for (const auto& [title, timed] : programs) longest = std::max(longest, timed.seconds.high);
   const auto percent = [&](double seconds) {
     return fmt::format("{:.2f}", 100 * seconds / longest);
   };
 
   list bars;
   bool split_up = false;
-  for (const grading::TimedProgram& one : programs) {
-    const execution::DeviceTime device = one.device_time.value_or(execution::DeviceTime{});
-    split_up |= one.device_time.has_value();
-    // Kernels and copies are timed in other calls, and may overlap, so they are cut to fit.
-    const double kernels = std::min(device.kernel_seconds, one.seconds.median);
-    const bool own = one.name == "submission";
-    bars.emplace_back(
-        object{{"name", title_of_contestant(one.name)},
-               {"own", data(own)},
-               {"time", in_milliseconds(one.seconds.median)},
-               {"whole", percent(one.seconds.median)},
-               {"kernels", percent(kernels)},
-               {"copies", percent(std::min(device.copy_seconds, one.seconds.median - kernels))},
-               {"low", percent(one.seconds.low)},
-               {"high", percent(one.seconds.high)},
-               {"kernel_time", one.device_time ? in_milliseconds(device.kernel_seconds) : ""},
-               {"ratio", own           ? ""
-                         : speed.scale ? fmt::format("{:.2f}", one.ratio.median)
-                                       : fmt::format("{:.2f} ({:.2f} to {:.2f})", one.ratio.median,
-                                                     one.ratio.low, one.ratio.high)}});
+  for (const auto& [title, timed] : programs) {
+    const DeviceTime device = timed.device_time.value_or(DeviceTime{});
+    const auto if_split = [&](double seconds) {
+      return timed.device_time ? in_milliseconds(seconds) : "";
+    };
+    split_up |= timed.device_time.has_value();
+    // Kernels and copies are timed in other calls, and may overlap, so their bars are cut to fit.
+    const double kernels = std::min(device.kernel_seconds, timed.seconds.median);
+    const double copies = std::min(device.copy_seconds, timed.seconds.median - kernels);
+    bars.emplace_back(object{{"name", title},
+                             {"own", data(bars.empty())},
+                             {"time", in_milliseconds(timed.seconds.median)},
+                             {"whole", percent(timed.seconds.median)},
+                             {"kernels", percent(kernels)},
+                             {"copies", percent(copies)},
+                             {"low", percent(timed.seconds.low)},
+                             {"high", percent(timed.seconds.high)},
+                             {"kernel_time", if_split(device.kernel_seconds)},
+                             {"copy_time", if_split(device.copy_seconds)},
+                             {"other_time", if_split(timed.seconds.median - kernels - copies)}});
   }
   return object{{"method", method_of(speed)},
                 {"measured", data(!speed.scale)},
@@ -148,19 +178,19 @@ data chart_of(const grading::Speed& speed) {
                 {"split_up", data(split_up)}};
 }
 
-data sizes_of(const grading::Observations& observed) {
+data sizes_of(const Observations& observed) {
   if (observed.sizes.empty() || !observed.speed) return {false};
   list rows;
   bool has_kernels = false;
-  const grading::SweptSize* above = nullptr;
-  for (const grading::SweptSize& size : observed.sizes) {
+  const SweptSize* above = nullptr;
+  for (const SweptSize& size : observed.sizes) {
     object row{{"label", printable(size.label)},
                {"shape", printable(shell_quote(size.shape))},
                {"failed", data(size.times.empty())}};
     if (!size.times.empty()) {
       const auto& [name, seconds, kernel_seconds] = size.times.front();
       has_kernels |= kernel_seconds.has_value();
-      const auto* handout = size.find("handout");
+      const auto* handout = size.find(name_of(course::Role::handout));
       const bool grows = above != nullptr && std::max(size.work.count, size.work.flops) >=
                                                  std::max(above->work.count, above->work.flops);
       row.insert(
@@ -181,7 +211,7 @@ data sizes_of(const grading::Observations& observed) {
            ? "These are the simulator's estimates for a large GPU, not times."
            : "Each time is the median of 3 to 9 calls, and the rates are those of the whole call."},
       {"plot", plot_of_times(curves_of(observed.sizes))},
-      {"break_even", unless_empty(break_even_of(observed.sizes, "submission",
+      {"break_even", unless_empty(break_even_of(observed.sizes, submission_name,
                                                 observed.speed->scale.has_value()))},
       {"has_kernels", data(has_kernels)},
       {"unit", unless_empty(printable(work.unit))},
@@ -189,12 +219,12 @@ data sizes_of(const grading::Observations& observed) {
       {"rows", rows}};
 }
 
-data scaling_of(const std::vector<grading::SweptSize>& scaling) {
+data scaling_of(const std::vector<SweptSize>& scaling) {
   if (scaling.empty()) return {false};
   list rows;
-  const auto* first = scaling.front().find("submission");
-  for (const grading::SweptSize& size : scaling) {
-    const auto* own = size.find("submission");
+  const auto* first = scaling.front().find(submission_name);
+  for (const SweptSize& size : scaling) {
+    const auto* own = size.find(submission_name);
     rows.emplace_back(
         object{{"label", printable(size.label)},
                {"time", own != nullptr ? in_milliseconds(own->seconds) : "no right answer"},
@@ -207,48 +237,48 @@ data scaling_of(const std::vector<grading::SweptSize>& scaling) {
                 {"rows", rows}};
 }
 
-list tips_of(const grading::Result& result) {
+// The first piece of advice is left out if it is shown as the most helpful one.
+list advice_of(const Result& result) {
   list rows;
   if (!result.observed.counts) return rows;
-  for (const grading::SpeedAdvice& tip : result.observed.counts->tips) {
+  for (const SpeedAdvice& advice :
+       result.observed.counts->advice |
+           std::views::drop(result.marks.speed_advice.empty() ? 0 : 1)) {
     rows.emplace_back(
-        object{{"topic", tip.topic},
-               {"place", unless_empty(tip.line ? tip.line->text() : "")},
-               {"anchor", tip.line ? anchor_of(*tip.line, result.submission.files) : ""},
-               {"message", tip.message}});
+        object{{"topic", name_of(advice.topic)},
+               {"place", unless_empty(advice.line ? advice.line->text() : "")},
+               {"anchor", advice.line ? anchor_of(*advice.line, result.submission.files) : ""},
+               {"message", words(advice.message)}});
   }
   return rows;
 }
 
-list cases_of(const grading::Observations& observed) {
+list cases_of(const Result& result) {
   list rows;
-  for (const grading::CaseOutcome& outcome : observed.cases) {
-    const std::string shape = printable(outcome.test_case.shape.text());
-    rows.emplace_back(
-        object{{"group", outcome.test_case.group},
-               {"shape", shape.empty() && outcome.test_case.secret ? "hidden" : shape},
-               {"seed", outcome.test_case.secret ? "secret" : "public"},
-               {"outcome", outcome.failure.value_or("right")},
-               {"tone", outcome.failure ? "bad" : "good"}});
-  }
-  for (const grading::SkippedCase& skipped : observed.skipped) {
-    rows.emplace_back(object{{"group", skipped.test_case.group},
-                             {"shape", printable(skipped.test_case.shape.text())},
-                             {"seed", skipped.test_case.secret ? "secret" : "public"},
-                             {"outcome", "skipped: " + skipped.reason},
-                             {"tone", "faint"}});
-  }
+  const auto add = [&](const course::Case& test_case, const std::string& outcome,
+                       const char* tone) {
+    const std::string shape = printable(test_case.shape.text());
+    rows.emplace_back(object{{"group", result.title_of_group(test_case.group)},
+                             {"shape", shape.empty() && test_case.secret ? "hidden" : shape},
+                             {"seed", test_case.secret ? "secret" : "public"},
+                             {"outcome", outcome},
+                             {"tone", tone}});
+  };
+  for (const auto& [test_case, failure] : result.observed.cases)
+    add(test_case, failure ? name_of(*failure) : "right", failure ? "bad" : "good");
+  for (const auto& [test_case, reason] : result.observed.skipped)
+    add(test_case, "skipped: " + name_of(reason), "faint");
   return rows;
 }
 
-list faults_of(const grading::Result& result) {
+list faults_of(const Result& result) {
   list rows;
-  for (const grading::SiteOutcome& site : result.observed.sites) {
-    rows.emplace_back(object{{"place", place_of({.lines = site.lines})},
+  for (const SiteOutcome& site : result.observed.sites) {
+    rows.emplace_back(object{{"place", place_of(site.lines)},
                              {"anchor", anchor_of(site.lines.at(0), result.submission.files)},
-                             {"fault", site.fault},
+                             {"fault", words(site.fault)},
                              {"outcome", name_of(site.handling)},
-                             {"tone", site.handling < grading::Handling::silent ? "good" : "bad"}});
+                             {"tone", site.is_handled() ? "good" : "bad"}});
   }
   return rows;
 }
@@ -261,14 +291,13 @@ const char* page_style() {
       ;
 }
 
-std::string to_html(const grading::Result& result,
-                    const std::optional<StaffAdjustments>& adjusted) {
-  const grading::Observations& observed = result.observed;
-  list findings;
-  for (std::size_t i = 0; i < observed.findings.size(); ++i) {
-    findings.emplace_back(data_of(result, i));
-  }
-  const list tips = tips_of(result);
+std::string to_html(const Result& result, const std::optional<StaffAdjustments>& adjusted) {
+  const Observations& observed = result.observed;
+  const list findings = findings_of(result);
+  const list milestones = milestones_of(result);
+  const bool has_counted_advice = observed.counts && !observed.counts->advice.empty();
+  list changes;
+  for (const Message& change : result.since_last_check) changes.emplace_back(words(change));
   list caveats;
   list adjustments;
   if (adjusted) {
@@ -282,30 +311,37 @@ std::string to_html(const grading::Result& result,
     return unless_empty(count > 0 ? std::to_string(count) : "");
   };
 
-  const data all(object{{"lab", result.title},
-                        {"platform", unless_empty(platform_of(result))},
-                        {"path", printable(result.submission.path.string())},
-                        {"headline", adjusted ? adjusted->headline : headline_of(result)},
-                        {"caveats", caveats},
-                        {"sections", sections_of(result)},
-                        {"finding_count", count_of(findings.size())},
-                        {"findings", findings},
-                        {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
-                        {"rates", unless_empty(rates_of(result))},
-                        {"sizes", sizes_of(observed)},
-                        {"scaling", scaling_of(observed.scaling)},
-                        {"style", page_style()},
-                        {"adjustments", adjustments},
-                        {"tip_count", count_of(tips.size())},
-                        {"tips", tips},
-                        {"case_count", count_of(observed.cases.size() + observed.skipped.size())},
-                        {"cases", cases_of(observed)},
-                        {"fault_count", count_of(observed.sites.size())},
-                        {"faults", faults_of(result)},
-                        {"sources", sources_of(result)},
-                        {"hash", result.submission.hash()},
-                        {"compiler", unless_empty(result.compiler)},
-                        {"version", GPULAB_VERSION}});
+  const data all(
+      object{{"lab", result.title},
+             {"platform", unless_empty(platform_of(result))},
+             {"path", unless_empty(path_of(result))},
+             {"headline", adjusted ? adjusted->headline : headline_of(result)},
+             {"caveats", caveats},
+             {"sections", sections_of(result)},
+             {"finding_count", count_of(findings.size())},
+             {"findings", findings},
+             {"chart", observed.speed ? chart_of(*observed.speed) : data(false)},
+             {"rates", unless_empty(rates_of(result))},
+             {"sizes", sizes_of(observed)},
+             {"scaling", scaling_of(observed.scaling)},
+             {"style", page_style()},
+             {"adjustments", adjustments},
+             {"milestone_count", count_of(milestones.size())},
+             {"milestones", milestones},
+             {"change_count", count_of(changes.size())},
+             {"changes", changes},
+             {"speed_summary", words(result.marks.speed_summary)},
+             {"most_helpful", unless_empty(words(result.marks.speed_advice))},
+             {"other_advice", advice_of(result)},
+             {"read_more", has_counted_advice ? data(words(say("speed.read-more"))) : data(false)},
+             {"case_count", count_of(observed.cases.size() + observed.skipped.size())},
+             {"cases", cases_of(result)},
+             {"fault_count", count_of(observed.sites.size())},
+             {"faults", faults_of(result)},
+             {"sources", sources_of(result)},
+             {"hash", result.submission.hash()},
+             {"compiler", unless_empty(result.compiler)},
+             {"version", GPULAB_VERSION}});
   return kainjow::mustache::mustache(page).render(all);
 }
 

@@ -1,7 +1,8 @@
 // A result as one HTML page that needs no other file and runs no script.
 #pragma once
 
-#include "grading/grade.hpp"
+#include "model/result.hpp"
+#include "report/words.hpp"
 
 namespace gpulab::report {
 
@@ -17,8 +18,7 @@ struct StaffAdjustments {
   std::vector<std::string> caveats;
 };
 
-std::string to_html(const grading::Result& result,
-                    const std::optional<StaffAdjustments>& adjusted = {});
+std::string to_html(const Result& result, const std::optional<StaffAdjustments>& adjusted = {});
 
 // The style sheet of all gpulab's pages.
 const char* page_style();

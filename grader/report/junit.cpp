@@ -5,13 +5,11 @@
 
 #include <algorithm>
 
-#include "report/wording.hpp"
+#include "report/phrases.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::report {
 namespace {
-
-using grading::Stage;
 
 struct Test {
   std::string name;
@@ -21,45 +19,48 @@ struct Test {
   std::string text;
 };
 
-std::string name_of_case(const course::Case& test_case) {
-  return fmt::format("{}: {}{}", test_case.group, test_case.shape.text(),
+std::string name_of_case(const Result& result, const course::Case& test_case) {
+  return fmt::format("{}: {}{}", result.title_of_group(test_case.group), test_case.shape.text(),
                      test_case.secret ? " (secret)" : "");
 }
 
-std::vector<Test> tests_of(const grading::Result& result, Stage stage) {
-  const grading::Observations& observed = result.observed;
+std::vector<Test> tests_of(const Result& result, Stage stage) {
+  const Observations& observed = result.observed;
   std::vector<Test> tests;
   if (stage == Stage::build && observed.grader_error) {
     tests.push_back(
         {"the grader", "error", "grader_error", headline_of(result), *observed.grader_error});
   }
-  for (const grading::CaseOutcome& outcome : observed.cases) {
+  for (const CaseOutcome& outcome : observed.cases) {
     if (stage != Stage::correctness) break;
-    const std::string code = outcome.failure.value_or("");
-    tests.push_back({name_of_case(outcome.test_case), code.empty() ? "" : "failure", code, code});
+    const std::string code = outcome.failure ? name_of(*outcome.failure) : "";
+    tests.push_back(
+        {name_of_case(result, outcome.test_case), code.empty() ? "" : "failure", code, code});
   }
-  for (const grading::SkippedCase& skipped : observed.skipped) {
+  for (const SkippedCase& skipped : observed.skipped) {
     if (stage == Stage::correctness) {
-      tests.push_back({name_of_case(skipped.test_case), "skipped", "", skipped.reason});
+      tests.push_back(
+          {name_of_case(result, skipped.test_case), "skipped", "", name_of(skipped.reason)});
     }
   }
   // A fault that is not handled is a finding, and appears as that.
-  for (const grading::SiteOutcome& site : observed.sites) {
-    if (stage == Stage::error_handling && site.handling < grading::Handling::silent) {
-      tests.push_back({site.lines.at(0).text() + ": " + site.fault});
+  for (const SiteOutcome& site : observed.sites) {
+    if (stage == Stage::error_handling && site.is_handled()) {
+      tests.push_back({site.lines.at(0).text() + ": " + words(site.fault)});
     }
   }
-  for (const grading::Finding& finding : observed.findings) {
+  for (const Finding& finding : observed.findings) {
     if (finding.stage != stage) continue;
-    tests.push_back({finding.code + (finding.lines.empty() ? "" : " at " + place_of(finding)),
-                     "failure", finding.code, finding.message, plain_text_of(finding)});
+    tests.push_back(
+        {finding.name() + (finding.lines.empty() ? "" : " at " + place_of(finding.lines)),
+         "failure", finding.name(), words(finding.message), plain_text_of(finding)});
   }
   if (!tests.empty()) return tests;
 
   const bool ran = stage == Stage::build ? !observed.grader_error
                    : stage == Stage::performance
                        ? observed.speed.has_value()
-                       : observed.did_real_work() && !observed.has(grading::Effect::voids_marks) &&
+                       : observed.did_real_work() && !observed.has(Effect::voids_marks) &&
                              !observed.grader_error;
   return {{name_of(stage), ran ? "" : "skipped", "", "an earlier stage failed"}};
 }
@@ -69,7 +70,7 @@ void set(tinyxml2::XMLPrinter& xml, const char* name, const std::string& value) 
   xml.PushAttribute(name, printable(value).c_str());
 }
 
-void print_suite(tinyxml2::XMLPrinter& xml, const grading::Result& result, Stage stage) {
+void print_suite(tinyxml2::XMLPrinter& xml, const Result& result, Stage stage) {
   const std::vector<Test> tests = tests_of(result, stage);
   const std::string name = result.assignment + "." + name_of(stage);
   xml.OpenElement("testsuite");
@@ -79,8 +80,7 @@ void print_suite(tinyxml2::XMLPrinter& xml, const grading::Result& result, Stage
        {std::pair{"failures", "failure"}, {"errors", "error"}, {"skipped", "skipped"}}) {
     set(xml, attribute, std::to_string(std::ranges::count(tests, outcome, &Test::outcome)));
   }
-  if (const grading::Section* section = result.marks.find(stage);
-      section != nullptr && section->score) {
+  if (const Section* section = result.marks.find(stage); section != nullptr && section->score) {
     xml.OpenElement("properties");
     for (const auto& [property, value] : {std::pair{"score", *section->score},
                                           {"max_score", section->max_score},
@@ -111,7 +111,7 @@ void print_suite(tinyxml2::XMLPrinter& xml, const grading::Result& result, Stage
 
 }  // namespace
 
-std::string to_junit(const grading::Result& result) {
+std::string to_junit(const Result& result) {
   tinyxml2::XMLPrinter xml;
   xml.PushDeclaration(R"(xml version="1.0" encoding="UTF-8")");
   xml.OpenElement("testsuites");

@@ -1,10 +1,11 @@
 // A result as JUnit XML: a suite for each stage, and a test for each case, fault and finding.
 #pragma once
 
-#include "grading/grade.hpp"
+#include "model/result.hpp"
+#include "report/words.hpp"
 
 namespace gpulab::report {
 
-std::string to_junit(const grading::Result& result);
+std::string to_junit(const Result& result);
 
 }  // namespace gpulab::report

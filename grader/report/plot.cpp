@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "report/wording.hpp"
+#include "report/phrases.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::report {
@@ -99,16 +99,15 @@ std::string line_of(const Curve& curve, std::size_t index, const Axis& x, const 
 
 }  // namespace
 
-std::vector<Curve> curves_of(const std::vector<grading::SweptSize>& rows,
-                             const std::string& prefix) {
+std::vector<Curve> curves_of(const std::vector<SweptSize>& rows, const std::string& prefix) {
   std::vector<Curve> curves;
-  for (const grading::SweptSize& row : rows) {
+  for (const SweptSize& row : rows) {
     const Position at = position_of(row.label);
     if (at.value == 0) return {};
-    for (const grading::SweptSize::Time& time : row.times) {
+    for (const SweptSize::Time& time : row.times) {
       const std::string name =
-          fmt::format("{}{}{}{}", time.name == grading::one_core_name ? "" : prefix,
-                      title_of_contestant(time.name), at.series.empty() ? "" : ", ", at.series);
+          fmt::format("{}{}{}{}", time.name == one_core_name ? "" : prefix,
+                      title_of_program(time.name), at.series.empty() ? "" : ", ", at.series);
       auto curve = std::ranges::find(curves, name, &Curve::name);
       if (curve == curves.end()) curve = curves.insert(curve, {name, at.name});
       curve->points.emplace_back(at.value, time.seconds);
@@ -137,13 +136,13 @@ std::string plot_of_times(const std::vector<Curve>& curves) {
   return svg + "</svg>";
 }
 
-std::string break_even_of(const std::vector<grading::SweptSize>& rows, const std::string& name,
+std::string break_even_of(const std::vector<SweptSize>& rows, const std::string& name,
                           bool estimated) {
   std::map<double, double> lags;  // By size: the logarithm of its time over one core's.
   std::string x_name;
-  for (const grading::SweptSize& row : rows) {
+  for (const SweptSize& row : rows) {
     const auto* own = row.find(name);
-    const auto* serial = row.find(grading::one_core_name);
+    const auto* serial = row.find(one_core_name);
     const Position at = position_of(row.label);
     if (own == nullptr || serial == nullptr || at.value == 0) continue;
     lags[at.value] = std::log(own->seconds / serial->seconds);

@@ -6,12 +6,12 @@
 namespace gpulab::report {
 namespace {
 
-std::vector<grading::SweptSize> against_one_core(const std::map<int, double>& seconds) {
-  std::vector<grading::SweptSize> rows;
+std::vector<model::SweptSize> against_one_core(const std::map<int, double>& seconds) {
+  std::vector<model::SweptSize> rows;
   rows.reserve(seconds.size());
   for (const auto& [batch, own] : seconds) {
     rows.push_back({.label = "batch=" + std::to_string(batch),
-                    .times = {{"submission", own}, {grading::one_core_name, 1}}});
+                    .times = {{"submission", own}, {model::one_core_name, 1}}});
   }
   return rows;
 }
@@ -37,7 +37,7 @@ TEST_CASE("A plot has a curve for each program and series, and its names stay te
                                                {.label = "kind=c n=4", .times = {{"handout", 3}}}});
   REQUIRE(curves.size() == 2);
   CHECK(curves[0].points == std::vector<std::pair<double, double>>{{4, 1}, {8, 2}});
-  CHECK_THAT(plot_of_times(curves), testing::says("hand-out rung, kind=&lt;b&gt;"));
+  CHECK_THAT(plot_of_times(curves), testing::says("hand-out solution, kind=&lt;b&gt;"));
 }
 
 TEST_CASE("Lines changed leave out comments, layout and brackets", "[report]") {

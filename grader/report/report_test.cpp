@@ -1,11 +1,12 @@
 #include <nlohmann/json.hpp>
 #include <tinyxml2.h>
 
+#include "model/json.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
-#include "report/json_tree.hpp"
 #include "report/junit.hpp"
 #include "report/terminal.hpp"
+#include "scoring/scoring.hpp"
 #include "testing/catch.hpp"
 #include "testing/labs.hpp"
 
@@ -15,8 +16,8 @@ namespace {
 using testing::says;
 
 // Markup, escape codes and bad bytes in a file's name, in its source and in its output.
-const grading::Result& unruly_result() {
-  static const grading::Result result = testing::grade(
+const model::Result& unruly_result() {
+  static const model::Result result = testing::grade(
       {{"<b>\033[31m&.cpp",
         testing::solution(
             std::string(testing::do_the_work) +
@@ -48,17 +49,17 @@ TEST_CASE("The JSON result has the fields of its contract", "[report]") {
 }
 
 TEST_CASE("A result that is read back has the same marks and the same page", "[report]") {
-  const grading::Result& result = unruly_result();
-  grading::Result read = result_from(Json::parse(to_json(result)));
+  const model::Result& result = unruly_result();
+  model::Result read = decode<Result>(Json::parse(to_json(result)));
   read.submission = result.submission;
-  read.title = result.title;
-  read.marks = grading::mark(read.observed, testing::small_course().assignment("double").rubric);
-  CHECK(json_of(read.marks) == json_of(result.marks));
+
+  read.marks = scoring::mark(read.observed, testing::small_course().assignment("double").rubric);
+  CHECK(in_words(encode(read.marks)) == in_words(encode(result.marks)));
   CHECK(to_html(read) == to_html(result));
 }
 
 TEST_CASE("A student's text stays text in every report", "[report]") {
-  const grading::Result& result = unruly_result();
+  const model::Result& result = unruly_result();
   CHECK_THAT(to_terminal(result, {}), says("<script>x</script>") && !says("\033") && !says("\xff"));
   CHECK_THAT(to_terminal(result, {.colour = true}),
              says("\033[1m") && !says("\033[2J") && !says("\033[31m"));

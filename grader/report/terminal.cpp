@@ -4,17 +4,16 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <ranges>
 
-#include "report/wording.hpp"
+#include "report/phrases.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::report {
 namespace {
 
-using grading::Finding;
-
-// `lead` starts the first line, and the others hang under its end, which is at `column`.
+// Wraps `text` to the style's width. The first line starts with `lead`, which ends at `column`, and
+// the other lines are indented to that column.
 std::string wrapped(std::string lead, std::size_t column, const std::string& text,
                     const Style& style) {
   const std::string margin(column, ' ');
@@ -31,8 +30,7 @@ std::string wrapped(std::string lead, std::size_t column, const std::string& tex
   return lead + "\n";
 }
 
-std::string quoted_line(const grading::SourceLine& where, const FileSet& sources,
-                        const Style& style) {
+std::string quoted_line(const SourceLine& where, const FileSet& sources, const Style& style) {
   const auto file = sources.find(where.file);
   const std::vector<std::string> lines = lines_of(file != sources.end() ? file->second : "");
   const auto index = static_cast<std::size_t>(where.line - 1);
@@ -41,28 +39,46 @@ std::string quoted_line(const grading::SourceLine& where, const FileSet& sources
                      excerpt(trim(lines[index]), 1));
 }
 
-std::string finding_text(std::size_t number, const Finding& finding, const FileSet& sources,
-                         const Style& style) {
-  std::string text = fmt::format("{}. {}{}\n", number, style.bad(finding.code),
-                                 finding.lines.empty() ? "" : " at " + place_of(finding));
+std::string quoted_lines(const Finding& finding, const FileSet& sources, const Style& style) {
   // A compiler quotes the line itself.
-  if (!finding.lines.empty() && finding.code != "build-failed") {
-    text += quoted_line(finding.lines[0], sources, style);
+  if (finding.lines.empty() || finding.code == FindingCode::build_failed) return {};
+  std::string text;
+  for (const SourceLine& line :
+       std::set{finding.lines[0], finding.other.value_or(finding.lines[0])})
+    text += quoted_line(line, sources, style);
+  return text;
+}
+
+std::string repeats_text(std::span<const Finding* const> repeats, const FileSet& sources,
+                         const Style& style) {
+  if (repeats.empty()) return {};
+  std::string text = wrapped("   ", 3, words(say("repeats", {{"count", repeats.size()}})), style);
+  for (const Finding* repeat : repeats) {
+    const bool needs_place = repeat->lines.size() > 1 || sources.size() > 1;
+    if (needs_place) text += fmt::format("   {}\n", style.faint(place_of(repeat->lines)));
+    text += quoted_lines(*repeat, sources, style);
+    if (repeats_differ(*repeat)) text += wrapped("   ", 3, words(repeat->message), style);
   }
-  if (finding.other && !finding.lines.empty() && *finding.other != finding.lines[0]) {
-    text += quoted_line(*finding.other, sources, style);
-  }
-  text += wrapped("   ", 3, finding.message, style);
-  for (const std::string& line : lines_of(finding.output)) {
+  return text;
+}
+
+std::string group_text(std::size_t number, const FindingGroup& group, const FileSet& sources,
+                       const Style& style) {
+  const Finding& finding = *group.front();
+  std::string text = fmt::format("{}. {}{}\n", number, style.bad(finding.name()),
+                                 finding.lines.empty() ? "" : " at " + place_of(finding.lines));
+  text += quoted_lines(finding, sources, style) + wrapped("   ", 3, words(finding.message), style);
+  for (const std::string& line : lines_of(finding.output))
     text += fmt::format("   {} {}\n", style.faint(">"), line);
-  }
-  if (!finding.also.empty()) {
-    text += wrapped("   " + style.strong("Also:") + "   ", 11, also_of(finding), style);
-  }
-  text += wrapped("   " + style.strong("Try:") + "    ", 11, finding.advice, style);
-  if (!finding.replay.empty()) {
+  text += repeats_text(std::span(group).subspan(1), sources, style);
+
+  std::vector<std::string> also;
+  for (const Finding* one : group) also.insert(also.end(), one->also.begin(), one->also.end());
+  if (!also.empty())
+    text += wrapped("   " + style.strong("Also:") + "   ", 11, short_list(also), style);
+  text += wrapped("   " + style.strong("Try:") + "    ", 11, words(finding.advice), style);
+  if (!finding.replay.empty())
     text += fmt::format("   {} {}\n", style.strong("Replay:"), finding.replay);
-  }
   return text + "\n";
 }
 
@@ -73,8 +89,7 @@ std::string marks_text(double score, double max_score, const Style& style) {
   return score > 0 ? style.middling(text) : style.bad(text);
 }
 
-std::string section_text(const grading::Section& section, const Style& style) {
-  if (!section.score) return {};
+std::string section_text(const Section& section, const Style& style) {
   constexpr std::size_t reason_column = 38;
   const auto row = [&](const std::string& title, double score, double max_score,
                        const std::string& reason) {
@@ -88,105 +103,125 @@ std::string section_text(const grading::Section& section, const Style& style) {
                reason_of(section.items[0]));
   }
   std::string text = row(title, section.firm_score.value_or(0), section.firm_max_score, "");
-  for (const grading::Item& item : section.items) {
-    text += row(fmt::format("  {:<20}", item.title), item.firm_score, item.firm_max_score,
+  for (const Item& item : section.items) {
+    text += row(fmt::format("  {:<20}", words(item.title)), item.firm_score, item.firm_max_score,
                 reason_of(item));
   }
   return text;
 }
 
-std::string speed_text(const grading::Speed& speed, const std::string& rates, const Style& style) {
-  std::string text =
-      wrapped(style.strong("Time") + " ", 5,
-              method_of(speed) + " (ratio: this solution's time over the rung's)", style);
-  for (const grading::TimedProgram& timed : speed.programs) {
-    text += fmt::format("  {:<14} {:>9}", title_of_contestant(timed.name),
-                        in_milliseconds(timed.seconds.median));
-    if (const auto& device = timed.device_time) {
-      text += fmt::format("  kernels {:>8}, copies {:>8}", in_milliseconds(device->kernel_seconds),
-                          in_milliseconds(device->copy_seconds));
-    }
-    const execution::MedianInterval& ratio = timed.ratio;
-    if (timed.name != "submission") {
-      text += fmt::format("  ratio {:.2f}", ratio.median);
-      if (!speed.scale) {
-        text += style.faint(fmt::format(" ({:.2f} to {:.2f})", ratio.low, ratio.high));
-      }
-    }
-    text += "\n";
+std::string times_table(const Speed& speed) {
+  Table table{{"", "whole call"}};
+  if (speed.submission.device_time)
+    table[0].insert(table[0].end(), {"in kernels", "moving data", "everything else"});
+  for (const auto& [title, timed] : timed_programs(speed)) {
+    table.push_back({title, in_milliseconds(timed.seconds.median)});
+    if (!timed.device_time || !speed.submission.device_time) continue;
+    const auto [kernels, copies] = *timed.device_time;
+    for (const double part :
+         {kernels, copies, std::max(timed.seconds.median - kernels - copies, 0.0)})
+      table.back().push_back(in_milliseconds(part));
   }
-  return text + (rates.empty() ? "" : wrapped("  ", 2, rates, style)) + "\n";
+  return aligned(table);
 }
 
-std::string kernels_text(const protocol::Profile& profile, const Style& style) {
+std::string kernels_table(const protocol::Profile& profile) {
   constexpr std::size_t most_kernels = 12;
   if (profile.kernels.empty()) return {};
-  const auto each = [](std::uint64_t count, std::uint64_t test_case) {
-    return test_case == 0
+  const auto average = [](std::uint64_t sum, std::uint64_t count) {
+    return count == 0
                ? "-"
-               : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(test_case));
+               : fmt::format("{:.1f}", static_cast<double>(sum) / static_cast<double>(count));
   };
-  std::string text = style.strong(fmt::format("{:<24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}",
-                                              "Kernel", "launches", "instructions", "lanes",
-                                              "sectors/request", "bank conflicts", "atomics")) +
-                     "\n";
+  Table table{
+      {"", "", "warp", "active threads", "memory segments", "bank", ""},
+      {"kernel", "launches", "instructions", "per warp", "per access", "conflicts", "atomics"}};
   for (const protocol::KernelProfile& kernel :
        std::span(profile.kernels).first(std::min(profile.kernels.size(), most_kernels))) {
     const protocol::Counts& counts = kernel.counts;
-    text += fmt::format("{:<24.24} {:>8} {:>13} {:>7} {:>15} {:>14} {:>10}\n",
-                        kernel.name.substr(kernel.name.rfind(':') + 1), kernel.launches,
-                        counts.instructions, each(counts.active_lanes, counts.instructions),
-                        each(counts.sectors, counts.global_requests), counts.bank_conflicts,
-                        counts.atomics + counts.shared_atomics);
+    table.push_back({fmt::format("{:.20}", kernel.name.substr(kernel.name.rfind(':') + 1)),
+                     std::to_string(kernel.launches), std::to_string(counts.instructions),
+                     average(counts.active_lanes, counts.instructions),
+                     average(counts.sectors, counts.global_requests),
+                     std::to_string(counts.bank_conflicts),
+                     std::to_string(counts.atomics + counts.shared_atomics)});
   }
-  if (profile.kernels.size() > most_kernels) {
-    text += fmt::format("and {} more\n", profile.kernels.size() - most_kernels);
-  }
-  return text + fmt::format("Copied: {} to the device, {} back.\n\n",
-                            in_bytes(profile.bytes_to_device), in_bytes(profile.bytes_to_host));
+  if (profile.kernels.size() > most_kernels)
+    table.push_back({fmt::format("and {} more", profile.kernels.size() - most_kernels)});
+  return aligned(table) + fmt::format("  Copied: {} to the device, {} back.\n\n",
+                                      in_bytes(profile.bytes_to_device),
+                                      in_bytes(profile.bytes_to_host));
 }
 
-std::string counts_text(const grading::Counts& counts, const FileSet& sources, const Style& style) {
-  std::string text = kernels_text(counts.profile, style);
-  for (const grading::SpeedAdvice& tip : counts.tips) {
-    text += fmt::format("{}{}\n", style.middling("Speed: " + tip.topic),
-                        tip.line ? " at " + tip.line->text() : "");
-    if (tip.line) text += quoted_line(*tip.line, sources, style);
-    text += wrapped("   ", 3, tip.message, style) + "\n";
-  }
-  return text;
+std::string advice_text(const std::string& heading, const std::optional<SourceLine>& line,
+                        const Message& advice, const FileSet& sources, const Style& style) {
+  return fmt::format("  {}{}\n", style.middling(heading), line ? " at " + line->text() : "") +
+         (line ? quoted_line(*line, sources, style) : "") +
+         wrapped("   ", 3, words(advice), style) + "\n";
 }
 
-std::string findings_text(const std::vector<Finding>& findings, const FileSet& sources,
-                          const Style& style) {
+// The advice from the `first` on.
+std::string counts_text(const Counts& counts, std::size_t first, const FileSet& sources,
+                        const Style& style) {
+  std::string text = kernels_table(counts.profile);
+  for (const SpeedAdvice& advice : counts.advice | std::views::drop(first)) {
+    text +=
+        advice_text("Speed: " + name_of(advice.topic), advice.line, advice.message, sources, style);
+  }
+  return counts.advice.empty()
+             ? text
+             : text + wrapped("  ", 2, words(say("speed.read-more")), style) + "\n";
+}
+
+std::string speed_text(const Result& result, const Speed& speed, const Style& style) {
+  const std::optional<Counts>& counts = result.observed.counts;
+  const FileSet& sources = result.submission.files;
+  std::string text = style.strong("Speed") + "\n" +
+                     wrapped("  ", 2, words(result.marks.speed_summary), style) + "\n";
+  // The most helpful advice is the first that the counts give, if they give any.
+  const bool has_advice = !result.marks.speed_advice.empty();
+  if (has_advice) {
+    text +=
+        advice_text("Most likely to help",
+                    counts && !counts->advice.empty() ? counts->advice.front().line : std::nullopt,
+                    result.marks.speed_advice, sources, style);
+  }
+  text += times_table(speed) + wrapped("  ", 2, method_of(speed) + " " + rates_of(result), style) +
+          "\n";
+  return counts ? text + counts_text(*counts, has_advice ? 1 : 0, sources, style) : text;
+}
+
+std::string milestones_text(const std::vector<MilestoneProgress>& milestones, const Style& style) {
+  if (milestones.empty()) return {};
+  std::string text = style.strong("Milestones") + "\n";
+  for (std::size_t i = 0; i < milestones.size(); ++i) {
+    const auto& [title, done, remaining] = milestones[i];
+    text += wrapped(
+        fmt::format("  {}  ", done ? style.good("done ") : style.middling("to do")), 9,
+        fmt::format("{}. {}{}", i + 1, printable(title), done ? "" : ": " + words(remaining)),
+        style);
+  }
+  return text + "\n";
+}
+
+// A text of several lines is a program's output, and keeps its own line ends.
+std::string paragraph(const std::string& text, const Style& style) {
+  return contains(text, "\n") ? text + "\n" : wrapped("", 0, text, style);
+}
+
+// A replay lists what it tried.
+std::string replay_text(const Observations& observed, const Style& style) {
   std::string text;
-  std::size_t number = 0;
-  for (const Finding& finding : findings) text += finding_text(++number, finding, sources, style);
-  return text;
-}
-
-std::string notes_text(const std::vector<std::string>& notes, const Style& style) {
-  std::string text;
-  for (const std::string& note : notes) {
-    text += contains(note, "\n") ? note + "\n" : wrapped("", 0, note, style);
+  for (const auto& [test_case, failure] : observed.cases) {
+    text += fmt::format("  {}: {}\n", printable(test_case.shape.text()),
+                        failure ? style.bad(name_of(*failure)) : style.good("right"));
   }
-  return text;
-}
-
-// A replay has no marks, so it lists what it tried.
-std::string replay_text(const grading::Observations& observed, const Style& style) {
-  std::string text;
-  for (const grading::CaseOutcome& outcome : observed.cases) {
-    text += fmt::format("  {}: {}\n", printable(outcome.test_case.shape.text()),
-                        outcome.failure ? style.bad(*outcome.failure) : style.good("right"));
-  }
-  for (const grading::SiteOutcome& site : observed.sites) {
+  for (const SiteOutcome& site : observed.sites) {
     const std::string handling = name_of(site.handling);
-    text += fmt::format(
-        "  {}, {}: {}\n", site.lines.at(0).text(), site.fault,
-        site.handling < grading::Handling::silent ? style.good(handling) : style.bad(handling));
+    text += fmt::format("  {}, {}: {}\n", site.lines.at(0).text(), words(site.fault),
+                        site.is_handled() ? style.good(handling) : style.bad(handling));
   }
-  return text;
+  return text.empty() ? text : text + "\n";
 }
 
 }  // namespace
@@ -211,58 +246,66 @@ std::string indented(std::string_view text, std::size_t spaces) {
   return result;
 }
 
-std::string to_terminal(const grading::Result& result, const Style& style) {
-  const std::string platform = platform_of(result);
-  std::string text = fmt::format("{}{}\n{}\n\n", style.strong(result.title),
-                                 platform.empty() ? "" : ": " + platform,
-                                 style.faint(printable(result.submission.path.string())));
-  text += findings_text(result.observed.findings, result.submission.files, style);
-  if (const auto& counts = result.observed.counts) {
-    text += counts_text(*counts, result.submission.files, style);
+std::string aligned(const Table& table) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
-  if (result.observed.speed) text += speed_text(*result.observed.speed, rates_of(result), style);
-
-  std::string sheet = result.replay ? replay_text(result.observed, style) : "";
-  if (!result.replay && result.marks.status != grading::Status::not_built) {
-    for (const grading::Section& section : result.marks.sections) {
-      sheet += section_text(section, style);
-    }
+  std::string text;
+  for (const auto& row : table) {
+    std::string line = fmt::format("  {:<{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i) line += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
-  text += sheet + (sheet.empty() ? "" : "\n") + style.strong(headline_of(result)) + "\n";
-  return text + notes_text(caveats_of(result), style);
-}
-
-std::string to_terminal(const grading::StandaloneCheck& audit, const Style& style) {
-  std::string text = "\n";
-  if (audit.counts) text += counts_text(*audit.counts, audit.sources, style);
-  text += findings_text(audit.findings, audit.sources, style) + notes_text(audit.notes, style);
-  if (audit.findings.empty() && audit.ending && audit.ending->code != 0) {
-    text += style.bad(fmt::format("The program exited with status {}.", audit.ending->code)) + "\n";
-  }
-  const std::string faults =
-      audit.sites.empty() ? ""
-                          : fmt::format(", with {} tried", counted(audit.sites.size(), "failure"));
-  const std::string found =
-      audit.findings.empty() ? "no problem" : counted(audit.findings.size(), "problem");
-  return text + style.strong(fmt::format("Found {} on {}{}.", found, audit.device.name, faults)) +
-         "\n";
+  return text;
 }
 
 std::string to_terminal(const std::vector<Finding>& findings, const FileSet& sources,
                         const Style& style) {
-  return findings_text(findings, sources, style);
+  std::string text;
+  std::size_t number = 0;
+  const std::vector<Finding> shown_findings = with_consequences_merged(findings);
+  for (const FindingGroup& group : grouped(shown_findings))
+    text += group_text(++number, group, sources, style);
+  return text;
 }
 
-std::string to_terminal(const grading::Verdict& verdict, const Style& style) {
-  if (verdict.skipped) {
-    return fmt::format("{}  {:<40} {}\n", style.middling("skipped"), verdict.subject,
-                       *verdict.skipped);
-  }
-  std::string text = fmt::format(
-      "{}  {:<40} {}\n", verdict.complaints.empty() ? style.good("ok     ") : style.bad("FAILED "),
-      verdict.subject, verdict.summary);
-  for (const std::string& complaint : verdict.complaints) text += indented(complaint, 11);
+std::string to_terminal(const Result& result, const Style& style) {
+  const std::string platform = platform_of(result);
+  std::string text = style.strong(result.title) + (platform.empty() ? "" : ": " + platform) + "\n";
+  if (const std::string path = path_of(result); !path.empty()) text += style.faint(path) + "\n";
+  text += "\n" + to_terminal(result.observed.findings, result.submission.files, style);
+  if (result.observed.speed) text += speed_text(result, *result.observed.speed, style);
+  text += result.scope == Scope::replay ? replay_text(result.observed, style)
+                                        : milestones_text(result.marks.milestones, style);
+
+  std::string sheet;
+  for (const Section& section : sections_to_show(result)) sheet += section_text(section, style);
+  if (!sheet.empty() && result.marks.status != Status::not_built) text += sheet + "\n";
+  text += style.strong(headline_of(result)) + "\n";
+  for (const std::string& caveat : caveats_of(result)) text += paragraph(caveat, style);
+
+  if (!result.since_last_check.empty()) text += "\n" + style.strong("Since your last check") + "\n";
+  for (const Message& change : result.since_last_check)
+    text += wrapped("  ", 2, words(change), style);
   return text;
+}
+
+std::string to_terminal(const StandaloneCheck& check, const Style& style) {
+  std::string text = "\n" + to_terminal(check.findings, check.sources, style);
+  if (check.counts) text += counts_text(*check.counts, 0, check.sources, style);
+  for (const Message& note : check.notes) text += paragraph(words(note), style);
+  if (check.findings.empty() && check.ending && check.ending->code != 0) {
+    text += style.bad(words(say("headline.exit-status", {{"status", check.ending->code}}))) + "\n";
+  }
+  const auto unless_zero = [](std::size_t count) { return count > 0 ? Message(count) : Message(); };
+  return text +
+         style.strong(
+             words(say("headline.standalone", {{"problems", unless_zero(check.findings.size())},
+                                               {"device", check.device.name},
+                                               {"failures", unless_zero(check.sites.size())}}))) +
+         "\n";
 }
 
 }  // namespace gpulab::report

@@ -1,8 +1,8 @@
 // Results as text for a terminal.
 #pragma once
 
-#include "grading/audit.hpp"
-#include "grading/verify.hpp"
+#include "model/result.hpp"
+#include "report/words.hpp"
 
 namespace gpulab::report {
 
@@ -10,7 +10,7 @@ struct Style {
   bool colour = false;
   std::size_t width = 100;
 
-  // Colour on a terminal, unless NO_COLOR is set.
+  // Uses colour on a terminal, unless NO_COLOR is set.
   static Style for_descriptor(int descriptor);
 
   [[nodiscard]] std::string strong(const std::string& text) const { return paint("1", text); }
@@ -24,10 +24,13 @@ struct Style {
 // Each line of the text, indented.
 std::string indented(std::string_view text, std::size_t spaces);
 
-std::string to_terminal(const grading::Result& result, const Style& style);
-std::string to_terminal(const grading::StandaloneCheck& audit, const Style& style);
-std::string to_terminal(const std::vector<grading::Finding>& findings, const FileSet& sources,
+// Rows of cells. The first column is aligned to the left, and the others to the right.
+using Table = std::vector<std::vector<std::string>>;
+std::string aligned(const Table& table);
+
+std::string to_terminal(const Result& result, const Style& style);
+std::string to_terminal(const StandaloneCheck& check, const Style& style);
+std::string to_terminal(const std::vector<Finding>& findings, const FileSet& sources,
                         const Style& style);
-std::string to_terminal(const grading::Verdict& verdict, const Style& style);
 
 }  // namespace gpulab::report

@@ -3,12 +3,12 @@
 // The submission's output reaches its script only as arrays of numbers, and its text only escaped.
 #pragma once
 
-#include "grading/grade.hpp"
+#include "model/result.hpp"
+#include "report/words.hpp"
 
 namespace gpulab::report {
 
 // `body` is the lab's own markup and script.
-std::string to_view(const grading::Result& result, const grading::Picture& picture,
-                    const std::string& body);
+std::string to_view(const Result& result, const Picture& picture, const std::string& body);
 
 }  // namespace gpulab::report

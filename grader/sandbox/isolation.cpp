@@ -29,7 +29,8 @@ bool is_open_to_others(fs::path folder) {
   return true;
 }
 
-// Landlock can only allow. So a folder that holds a hidden one is replaced by its other contents.
+// Landlock rules can only allow. So for a folder that holds a hidden one, its other contents are
+// allowed one by one.
 void allow_around(const fs::path& shown, const std::vector<fs::path>& hidden,
                   std::vector<std::string>& allowed) {
   if (std::ranges::none_of(
@@ -45,10 +46,6 @@ void allow_around(const fs::path& shown, const std::vector<fs::path>& hidden,
 }
 
 }  // namespace
-
-std::string name_of(Isolation isolation) {
-  return split(isolation_names).at(static_cast<std::size_t>(isolation));
-}
 
 Isolation container_isolation() {
   if (::geteuid() == 0)

@@ -20,11 +20,9 @@ Descriptor open_lock(const fs::path& path) {
   return created;
 }
 
-bool take(const Descriptor& lock, int operation, Clock::time_point deadline,
-          const std::function<void()>& while_waiting) {
+bool take(const Descriptor& lock, int operation, const std::function<bool()>& keep_waiting) {
   while (::flock(lock.get(), operation | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK || Clock::now() > deadline) return false;
-    while_waiting();
+    if (errno != EWOULDBLOCK || !keep_waiting()) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   return true;
@@ -32,20 +30,23 @@ bool take(const Descriptor& lock, int operation, Clock::time_point deadline,
 
 }  // namespace
 
-MachineLock::MachineLock(Use use, const std::function<void()>& on_wait,
+MachineLock::MachineLock(Use use, const std::function<void()>& on_wait, const std::stop_token& stop,
                          std::chrono::milliseconds patience, const fs::path& folder)
     : lock_(open_lock(folder / "gpulab-machine.lock")) {
   const Clock::time_point deadline = Clock::now() + patience;
   Clock::time_point tell_at = Clock::now() + std::chrono::milliseconds(300);
-  const auto tell_once = [&] {
-    if (Clock::now() < tell_at) return;
-    tell_at = Clock::time_point::max();
-    on_wait();
+  const auto keep_waiting = [&] {
+    if (Clock::now() >= tell_at) {
+      tell_at = Clock::time_point::max();
+      on_wait();
+    }
+    return Clock::now() <= deadline && !stop.stop_requested();
   };
-  // Whoever waits holds the turnstile, so a stream of sharers cannot keep a timing out for ever.
+  // A waiting process holds the turnstile, so that a stream of shared holders cannot keep a timing
+  // out for ever.
   const Descriptor turnstile = open_lock(folder / "gpulab-turnstile.lock");
-  take(turnstile, LOCK_EX, deadline, tell_once);
-  held_ = take(lock_, use == Use::alone ? LOCK_EX : LOCK_SH, deadline, tell_once);
+  take(turnstile, LOCK_EX, keep_waiting);
+  held_ = take(lock_, use == Use::alone ? LOCK_EX : LOCK_SH, keep_waiting);
 }
 
 }  // namespace gpulab::sandbox

@@ -1,12 +1,14 @@
-// Keeps every gpulab on a host, whoever runs it, off the machine while one of them is timing.
+// Keeps every gpulab on a host, whoever runs it, from using the machine while one of them is
+// timing.
 //
-// Builds and checks share the lock; timing, and a retry that must run alone, hold it exclusively.
-// A thread must not take it twice. Any user can sit on the lock, so waiting has an end: after that
-// the work goes ahead, and held() says that it was not alone.
+// Builds and checks share the lock. Timing, and a retry that must run alone, hold it exclusively. A
+// thread must not take it twice. Any user could hold the lock for ever, so the wait has a limit.
+// After that the work goes ahead, and held() returns false.
 #pragma once
 
 #include <chrono>
 #include <functional>
+#include <stop_token>
 
 #include "support/descriptor.hpp"
 #include "support/files.hpp"
@@ -18,7 +20,9 @@ enum class Use : bool { shared, alone };
 class MachineLock {
  public:
   // `on_wait` is called once, if the lock is not free within a moment.
+  // A request to `stop` ends the wait too.
   explicit MachineLock(Use use, const std::function<void()>& on_wait,
+                       const std::stop_token& stop = {},
                        std::chrono::milliseconds patience = std::chrono::minutes(10),
                        const fs::path& folder = "/tmp");
 

@@ -43,7 +43,8 @@ std::vector<std::string> bwrap_arguments(const Command& command,
   for (std::string& word : view_arguments(command.view, hidden, command.job.limits.disk_bytes)) {
     arguments.push_back(std::move(word));
   }
-  // The supervisor is copied in, because the sandbox's user may not be able to reach the kit.
+  // The supervisor is copied in, because the sandbox's user may not be able to read gpulab's
+  // installation.
   arguments.insert(arguments.end(),
                    {"--perms", "0555", "--file", std::to_string(supervisor_descriptor),
                     "/supervisor", "--remount-ro", "/", "/supervisor", "/tmp"});

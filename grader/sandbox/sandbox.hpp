@@ -1,11 +1,13 @@
-// Runs one command under limits and says how it ended.
+// The `sandbox` module: runs one command under limits, and says how it ended.
 //
-// With Isolation::bubblewrap the command has no network, sees only its View and its own files, and
-// takes every process that it started with it when it ends. The container levels keep it from the
-// hidden folders and from the grader where there are no namespaces. With Isolation::limits_only it
-// can read and write whatever the user can, so that is only for the user's own code.
+// With Isolation::bubblewrap, the command has no network, and sees only its View and its own files.
+// When it ends, so does every process that it started. Where there are no namespaces, the container
+// levels keep it from the hidden folders and from the grader. With Isolation::limits_only it can
+// read and write whatever the user can, so that level is only for the user's own code.
 //
 // However a command ends, that is a value. Only a sandbox that does not work throws.
+//
+// Start with Sandbox, below. supervisor/ has the program that enforces the limits inside.
 #pragma once
 
 #include <chrono>
@@ -60,8 +62,8 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  // Returns once every thread has stopped, or the command has ended. True if it was paused already,
-  // and has got itself going meanwhile.
+  // Returns once every thread has stopped, or the command has ended. True if the command was paused
+  // already, and has resumed itself since.
   bool pause();
   void resume(const protocol::Budget& budget);
 

@@ -153,14 +153,14 @@ TEST_CASE("A command that cannot start is the grader's failure", "[sandbox]") {
 TEST_CASE("The machine lock is shared by checks and held alone by a timing", "[sandbox]") {
   const TemporaryFolder folder;
   const auto can_take = [&](Use use) {
-    return MachineLock(use, [] {}, std::chrono::milliseconds(50), folder.path()).held();
+    return MachineLock(use, [] {}, {}, std::chrono::milliseconds(50), folder.path()).held();
   };
   {
-    const MachineLock check(Use::shared, [] {}, {}, folder.path());
+    const MachineLock check(Use::shared, [] {}, {}, {}, folder.path());
     CHECK(can_take(Use::shared));
     CHECK_FALSE(can_take(Use::alone));
   }
-  const MachineLock timing(Use::alone, [] {}, {}, folder.path());
+  const MachineLock timing(Use::alone, [] {}, {}, {}, folder.path());
   CHECK(timing.held());
   CHECK_FALSE(can_take(Use::shared));
 }

@@ -18,8 +18,8 @@ namespace {
 constexpr uid_t nobody = 65534;
 
 // The grader has threads, so between fork and exec only system calls are safe: no allocation.
-[[noreturn]] void become(char* const* arguments, std::vector<std::pair<int, int>>& descriptors,
-                         User user) {
+[[noreturn]] void exec_in_child(char* const* arguments,
+                                std::vector<std::pair<int, int>>& descriptors, User user) {
   // First move every descriptor above all the targets, so that placing one cannot clobber another.
   const int above = descriptors.back().first + 1;
   for (auto& [target, source] : descriptors) source = ::fcntl(source, F_DUPFD_CLOEXEC, above);
@@ -47,7 +47,7 @@ pid_t start(std::vector<std::string> words, const Descriptors& descriptors, User
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   std::vector<std::pair<int, int>> moves(descriptors.begin(), descriptors.end());
   const pid_t id = checked(::fork(), "starting a process");
-  if (id == 0) become(arguments.data(), moves, user);
+  if (id == 0) exec_in_child(arguments.data(), moves, user);
   return id;
 }
 

@@ -14,7 +14,7 @@ using Descriptors = std::map<int, int>;
 
 enum class User : bool { same, unprivileged };
 
-// A started program. It is killed and reaped when this goes.
+// A started program. The destructor kills it and waits for it.
 class Child {
  public:
   Child(std::vector<std::string> arguments, const Descriptors& descriptors, User user);

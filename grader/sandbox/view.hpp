@@ -19,8 +19,8 @@ struct View {
   [[nodiscard]] std::vector<fs::path> device_nodes() const;
 };
 
-// `hidden` folders are blanked where one of the mounts would show them, as /usr/share would show an
-// installed course.
+// The `hidden` folders are covered wherever a mount would show them. For example, /usr/share would
+// show an installed course.
 std::vector<std::string> view_arguments(const View& view, const std::vector<fs::path>& hidden,
                                         std::uint64_t disk_bytes);
 

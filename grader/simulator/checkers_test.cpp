@@ -4,7 +4,7 @@
 #include "testing/catch.hpp"
 #include "testing/scenarios.hpp"
 
-namespace gpulab::grading {
+namespace gpulab::stages {
 namespace {
 
 // The lines whose comments name a scenario, by what they say of it.
@@ -24,8 +24,8 @@ std::map<std::string, SourceLine> marks_for(const FileSet& sources, const std::s
 std::string all_of(const std::vector<Finding>& findings) {
   std::string text;
   for (const Finding& one : findings) {
-    text += fmt::format("{} at {}: {}\n", one.code, one.lines.empty() ? "" : one.lines[0].text(),
-                        one.message);
+    text += fmt::format("{} at {}: {}\n", one.name(), one.lines.empty() ? "" : one.lines[0].text(),
+                        report::words(one.message));
   }
   return text;
 }
@@ -50,7 +50,7 @@ TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "
     const std::vector<Finding> findings = twins.audit(builds, {name, "bug"}).findings;
     INFO(all_of(findings));
     REQUIRE(findings.size() == 1);
-    CHECK(findings[0].code == code);
+    CHECK(findings[0].name() == code);
     const std::set wanted{line, other ? other.mapped() : line};
     const SourceLine& blamed = findings[0].lines.at(0);
     CHECK(std::set{blamed, findings[0].other.value_or(blamed)} == wanted);
@@ -71,10 +71,10 @@ TEST_CASE("A finding names the kernel, the thread and the allocation", "[simulat
   const StandaloneCheck audit =
       twins.audit({twins.build(execution::BuildType::optimised)}, {"global_write", "bug"});
   REQUIRE(audit.findings.size() == 1);
-  CHECK_THAT(audit.findings[0].message,
+  CHECK_THAT(report::words(audit.findings[0].message),
              testing::says("In fill, thread 232 of block 3 writes the 4-byte element 1000 of the "
                            "4000 bytes of global memory allocated at support.cuh:"));
-  CHECK_THAT(audit.findings[0].message, testing::says("just past its end"));
+  CHECK_THAT(report::words(audit.findings[0].message), testing::says("just past its end"));
 }
 
-}  // namespace gpulab::grading
+}  // namespace gpulab::stages

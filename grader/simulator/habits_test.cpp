@@ -2,7 +2,7 @@
 #include "testing/catch.hpp"
 #include "testing/scenarios.hpp"
 
-namespace gpulab::grading {
+namespace gpulab::stages {
 namespace {
 
 class Habits {
@@ -30,18 +30,20 @@ class Habits {
 TEST_CASE("A slow line gets advice with its counts, and its fast twin none", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const auto [scenario, topic, words] = GENERATE(table<std::string, const char*, const char*>({
-      {"strided", "coalescing", "touches 32 sectors a request; 4 would do"},
+      {"strided", "coalescing", "uses 32 memory segments where 4 would do"},
       {"column", "bank-conflicts", "31 extra passes"},
-      {"crowded", "atomics", "makes 1024 atomics"},
-      {"parity", "divergence", "splits its warp 100% of the time"},
+      {"crowded", "atomics", "makes 1024 atomic updates"},
+      {"parity", "divergence", "take different branches 100% of the time"},
   }));
   const Habits habits;
-  const std::vector<SpeedAdvice> tips = habits.of(scenario, true).counts.value_or(Counts{}).tips;
-  REQUIRE(tips.size() == 1);
-  CHECK(tips[0].topic == topic);
-  CHECK_THAT(tips[0].message, testing::says(words));
-  CHECK_THAT(habits.text_at(tips[0].line.value_or(SourceLine{})), testing::says("// " + scenario));
-  CHECK(habits.of(scenario, false).counts.value_or(Counts{.tips = {{}}}).tips.empty());
+  const std::vector<SpeedAdvice> advice =
+      habits.of(scenario, true).counts.value_or(Counts{}).advice;
+  REQUIRE(advice.size() == 1);
+  CHECK(name_of(advice[0].topic) == std::string(topic));
+  CHECK_THAT(report::words(advice[0].message), testing::says(words));
+  CHECK_THAT(habits.text_at(advice[0].line.value_or(SourceLine{})),
+             testing::says("// " + scenario));
+  CHECK(habits.of(scenario, false).counts.value_or(Counts{.advice = {{}}}).advice.empty());
 }
 
 TEST_CASE("Launches and bytes copied are counted", "[simulator]") {
@@ -54,7 +56,7 @@ TEST_CASE("Launches and bytes copied are counted", "[simulator]") {
   CHECK((profile.bytes_to_device == 4 && profile.bytes_to_host == 0));
 }
 
-TEST_CASE("The strain on a GPU's parts is what can be worked out by hand", "[simulator]") {
+TEST_CASE("The demand on a GPU's parts is what can be worked out by hand", "[simulator]") {
   if (testing::skips_without("nvcc")) return;
   const Habits habits;
   const protocol::ResourceDemand strided = habits.demand({"strided", "bug"});
@@ -92,8 +94,8 @@ TEST_CASE("A kernel that cannot go on is reported at its line", "[simulator]") {
   CAPTURE(scenario);
   const std::vector<Finding> findings = habits.of(scenario, true).findings;
   REQUIRE(findings.size() == 1);
-  CHECK(findings[0].code == code);
-  CHECK_THAT(findings[0].message, testing::says(words));
+  CHECK(findings[0].name() == code);
+  CHECK_THAT(report::words(findings[0].message), testing::says(words));
   CHECK_THAT(habits.text_at(findings[0].lines.at(0)), testing::says("// " + scenario));
   CHECK(habits.of(scenario, false).is_clean());
 }
@@ -113,4 +115,4 @@ TEST_CASE("What a GPU would let show, shows", "[simulator]") {
                  testing::says("cudaErrorAssert"));
 }
 
-}  // namespace gpulab::grading
+}  // namespace gpulab::stages

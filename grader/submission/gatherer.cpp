@@ -12,13 +12,13 @@
 namespace gpulab::submission {
 namespace {
 
-// The student's doing: it becomes the submission's problem.
+// The student's files are at fault. The message becomes the submission's `problem`.
 class Refused : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// Nothing if there are more bytes than it is asked for.
+// Reads a file. Returns nothing if the file has more than `most_bytes`.
 using Reader = std::function<std::optional<std::string>(std::uint64_t most_bytes)>;
 
 // A notebook, a platform's text or link entry, or a name such as solution.cu.txt.
@@ -42,7 +42,7 @@ class Gatherer {
     }
     for (fs::recursive_directory_iterator entry(place), end; entry != end; ++entry) {
       count_entry();
-      if (is_litter(entry->path().filename())) {
+      if (is_junk(entry->path().filename())) {
         entry.disable_recursion_pending();
       } else if (entry.depth() == deepest_folder) {
         entry.disable_recursion_pending();
@@ -152,7 +152,7 @@ class Gatherer {
       }
       const bool is_link = entry->kind == ArchiveReader::Entry::Kind::link;
       // Tools leave links to the system in their hidden folders.
-      const bool hidden = is_litter(entry->path) && *entry->path.begin() != "..";
+      const bool hidden = is_junk(entry->path) && *entry->path.begin() != "..";
       if (entry->escapes && !(is_link && hidden)) {
         throw BadArchive(fmt::format("has a {} that leads out of it: {:.200}",
                                      is_link ? "link" : "path", printable(entry->path.string())));

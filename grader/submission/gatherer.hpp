@@ -1,8 +1,8 @@
 // Collects the source files in folders and archives, within the limits of submission.hpp.
 //
-// An archive among other files is opened only if those hold no program: beside one, it is most
-// likely an older copy, and only counts as unread if its code differs. Archives are read in memory,
-// so no name in one can reach the disk.
+// An archive among other files is opened only if those files include no program. Beside a program,
+// an archive is most likely an older copy, so it counts as unread only if its code differs.
+// Archives are read in memory, so no path in an archive can reach the disk.
 #pragma once
 
 #include "submission/submission.hpp"
@@ -13,8 +13,8 @@ struct Gathered {
   FileSet files;
   std::vector<std::string> passed_over;  // The first few files that are not source.
   std::optional<std::string> refusal;    // With this, there are no files.
-  std::vector<std::string> unread;  // Those of the files that were not taken which may hold code.
-  std::vector<fs::path> courses;    // Folders that hold a course.
+  std::vector<std::string> unread;       // Files that were not taken, but may hold code.
+  std::vector<fs::path> courses;         // Folders that hold a course.
 };
 
 Gathered gather(const Parts& parts, const course::FileRules& rules);

@@ -54,7 +54,7 @@ bool is_taken(const fs::path& file, const course::FileRules& rules) {
          (rules.with_makefiles && (is_makefile(file) || has_extension(file, {".mk"})));
 }
 
-bool is_litter(const fs::path& path) {
+bool is_junk(const fs::path& path) {
   return std::ranges::any_of(path, [](const fs::path& part) {
     const std::string& name = part.native();
     const bool kept_by_nvcc =
@@ -142,7 +142,8 @@ FileSet without_copies(FileSet files) {
       programs.emplace_back(name);
   }
   std::ranges::stable_sort(programs, {}, [](const fs::path& one) { return one.native().size(); });
-  // By extension and content: the same text as .cu and as .cpp leaves the back end in doubt.
+  // Compared by extension and content, because the same text as .cu and as .cpp leaves the back end
+  // in doubt.
   std::map<std::pair<std::string, std::string>, fs::path> originals;
   for (const fs::path& program : programs) {
     if (!files.contains(program)) continue;

@@ -53,8 +53,8 @@ Submission clean_submission(const fs::path& path, FileSet files, const course::F
   for (auto& [name, content] : files) content = without_byte_order_mark(std::move(content));
   files = with_names_restored(files, provided);
 
-  // A program under the name of ours is the student's work if it is their only one, or has the
-  // lab's functions in it.
+  // A file with the name of one of the course's programs is the student's work in two cases: it is
+  // their only program, or they have put the lab's functions in it.
   const bool has_own_program = std::ranges::any_of(files, [&](const auto& file) {
     return is_program(file.first) && !is_provided(file.first, provided);
   });
@@ -189,6 +189,11 @@ std::vector<std::string> rival_solutions(const FileSet& files,
   std::vector<std::string> units = translation_units(files, extensions);
   std::erase_if(units, [&](const std::string& unit) { return !defines_setup(files.at(unit)); });
   return units.size() > 1 ? units : std::vector<std::string>{};
+}
+
+Submission read_mistake(const course::KnownMistake& mistake, const course::FileRules& rules) {
+  return mistake.patched_reference ? clean_submission(mistake.folder, mistake.files(), rules)
+                                   : read_submission(mistake.folder, rules);
 }
 
 }  // namespace gpulab::submission

@@ -1,19 +1,23 @@
-// A student's folder, archive or file, as a clean set of source files.
+// The `submission` module: turns a student's folder, archive or file into a clean set of source
+// files.
 //
-// Only source is taken, and for a whole program its Makefiles: no build products, data, hidden
-// files or links. The course's own files are dropped, because the grader builds with its copies.
-// Folders that only wrap the work are skipped.
+// Only source files are taken, and for a whole program its Makefiles. Build products, data, hidden
+// files and links are not. The course's own files are dropped, because the grader builds with its
+// own copies. Folders that only wrap the work are skipped. A file that is not taken but may hold
+// the work is listed, so that a person decides before the student gets a zero.
+//
+// Start with read_submission(), below.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "course/assignment.hpp"
+#include "course/known_mistake.hpp"
 
 namespace gpulab::submission {
 
-constexpr std::size_t most_entries = 20000;  // Of any kind, looked at.
+constexpr std::size_t most_entries = 20000;  // The most entries, of any kind, that are looked at.
 constexpr std::size_t most_source_files = 200;
 constexpr std::uintmax_t most_source_bytes = 4U << 20U;
 constexpr int deepest_folder = 8;
@@ -33,11 +37,15 @@ struct Submission {
 };
 
 Submission read_submission(const fs::path& path, const course::FileRules& rules);
-// Files and folders that make one submission, each with its name there. A folder's may be empty.
+// The files and folders that make up one submission, each with its name in the submission. A
+// folder's name may be empty.
 using Parts = std::vector<std::pair<fs::path, fs::path>>;
 Submission read_parts(const fs::path& path, const Parts& parts, const course::FileRules& rules);
 
 Submission clean_submission(const fs::path& path, FileSet files, const course::FileRules& rules);
+
+// Throws UsageError if the mistake is a patch that does not apply.
+Submission read_mistake(const course::KnownMistake& mistake, const course::FileRules& rules);
 
 // Whether every source file in `files` is in `others` too, but for comments and white space.
 bool has_same_code(const FileSet& files, const FileSet& others);
@@ -56,7 +64,7 @@ std::vector<std::string> included_names(const FileSet& files);
 std::vector<std::string> translation_units(const FileSet& files,
                                            const std::vector<std::string>& extensions);
 
-// Those of them that define setup(), if more than one does.
+// The translation units that define setup(), if more than one does.
 std::vector<std::string> rival_solutions(const FileSet& files,
                                          const std::vector<std::string>& extensions);
 

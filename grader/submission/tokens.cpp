@@ -25,7 +25,7 @@ std::size_t length_of_quoted(std::string_view rest) {
   return std::min(at + 1, rest.size());
 }
 
-// What `rest` starts with. It has no kind if it is to be passed over.
+// The kind and length of the token at the start of `rest`. Spaces and comments have no kind.
 std::pair<std::optional<Token::Kind>, std::size_t> first_piece(std::string_view rest) {
   using enum Token::Kind;
   const auto first = static_cast<unsigned char>(rest[0]);

@@ -17,8 +17,8 @@ class WorkingFolder {
   static constexpr std::uintmax_t most_bytes = 64U << 20U;
   static constexpr std::size_t most_files = 2000;
 
-  // Takes the files that the arguments name, and those that strings in the sources name. Then it
-  // takes the smallest of the nearest others, up to the limits above.
+  // Copies the files that the arguments name, and the files that strings in the sources name. Then
+  // it copies other files, the nearest and smallest first, up to the limits above.
   explicit WorkingFolder(std::vector<std::string> arguments, const FileSet& sources = {},
                          Neighbours neighbours = Neighbours::taken);
 
@@ -26,8 +26,8 @@ class WorkingFolder {
   // A path that leads out of the folder is replaced by one to a copy inside it.
   [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
 
-  // Writes back what the program wrote, but for hidden files and those behind links. Returns a
-  // sentence for each file that had to be saved under another name.
+  // Writes back the files that the program wrote, except hidden files and files behind links.
+  // Returns a sentence for each file that had to be saved under another name.
   [[nodiscard]] std::vector<std::string> keep(const FileSet& written) const;
 
  private:

@@ -34,14 +34,15 @@ void pin_to_first_cores(std::uint32_t count) {
 }
 
 // Returns only if the command could not be run.
-void become_command(const protocol::Job& job, const fs::path& work, bool alone, uid_t user) {
+void exec_command(const protocol::Job& job, const fs::path& work, bool alone, uid_t user) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   lower_limit(RLIMIT_CORE, 0);
   lower_limit(RLIMIT_FSIZE, job.limits.disk_bytes);
   lower_limit(RLIMIT_NOFILE, 1024);
-  // A little above the limit, so that the supervisor sees it passed and can say so.
+  // The kernel's limit is a little above the job's, so that the supervisor sees the job's limit
+  // passed, and can say so.
   if (alone || job.confinement.own_user) lower_limit(RLIMIT_NPROC, job.limits.threads + 8);
   pin_to_first_cores(job.limits.pinned_cores);
   if (!confine(job.confinement, work, user)) return;
@@ -67,7 +68,7 @@ void place_files(const protocol::Job& job, const fs::path& work) {
     write_file(name, content);
     fs::permissions(name, fs::perms::owner_all);
   }
-  if (job.confinement.own_user) hand_over(work.parent_path(), command_user(job.confinement));
+  if (job.confinement.own_user) change_owner(work.parent_path(), command_user(job.confinement));
 }
 
 pid_t start_command(const protocol::Job& job, const fs::path& work, bool alone) {
@@ -76,7 +77,7 @@ pid_t start_command(const protocol::Job& job, const fs::path& work, bool alone) 
   auto [ours, theirs] = socket_pair();
   const pid_t child = checked(::fork(), "starting a process");
   if (child == 0) {
-    become_command(job, work, alone, user);
+    exec_command(job, work, alone, user);
     protocol::send_message(theirs.get(), errno);
     ::_exit(127);
   }
@@ -100,7 +101,7 @@ protocol::FileSet collect_files(const protocol::Job& job, const fs::path& work) 
       continue;
     }
     const Descriptor file(::open(entry->path().c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
-    // One that is not the command's own is a hard link to something that it could not read.
+    // A file that the command does not own is a hard link to something that it could not read.
     struct stat status{};
     if (file.get() < 0 || ::fstat(file.get(), &status) != 0 ||
         status.st_uid != command_user(job.confinement) || protocol::size_of(file.get()) > room) {

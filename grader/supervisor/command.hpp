@@ -1,4 +1,4 @@
-// Prepares a job's folder, starts its command, and gathers the files that it asks back.
+// Prepares a job's folder, starts its command, and collects the files that the job asks for.
 #pragma once
 
 #include <sys/types.h>

@@ -18,7 +18,7 @@
 namespace gpulab::supervisor {
 namespace {
 
-// The kernel's own, which older headers have only the start of.
+// The kernel's landlock_ruleset_attr. Older headers have only its first members.
 struct Ruleset {
   std::uint64_t files = 0;
   std::uint64_t network = 0;
@@ -32,8 +32,9 @@ constexpr std::uint64_t to_write = to_read | LANDLOCK_ACCESS_FS_WRITE_FILE | to_
 constexpr std::uint64_t to_bind_and_connect = 3;
 constexpr std::uint64_t to_signal_and_use_abstract_sockets = 3;
 
-// All that this kernel can refuse. Versions 2 and 3 each added a right to the first 13.
-Ruleset refusable(bool sockets) {
+// Every right that this kernel's Landlock can refuse. Versions 2 and 3 each added one to the first
+// 13.
+Ruleset refusable_rights(bool sockets) {
   const long version = landlock_version();
   return {(std::uint64_t{1} << (12 + std::clamp(version, 1L, 3L))) - 1,
           version >= 4 && !sockets ? to_bind_and_connect : 0,
@@ -41,7 +42,7 @@ Ruleset refusable(bool sockets) {
 }
 
 bool apply_landlock(const protocol::Confinement& confinement, const fs::path& work) {
-  const Ruleset all = refusable(confinement.sockets);
+  const Ruleset all = refusable_rights(confinement.sockets);
   const Descriptor rules(
       static_cast<int>(::syscall(SYS_landlock_create_ruleset, &all, sizeof all, 0)));
   bool done = rules.get() >= 0;
@@ -58,9 +59,9 @@ bool apply_landlock(const protocol::Confinement& confinement, const fs::path& wo
   return done && ::syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0;
 }
 
-// Any process may change the limits of another of its user's. With no descriptors left, the
-// supervisor could not even list the processes that it is to stop. A kernel with no filters goes
-// without.
+// Any process may change the resource limits of another process of the same user. With no
+// descriptors left, the supervisor could not even list the processes that it must stop. So a
+// seccomp filter refuses that call. A kernel without seccomp goes unprotected.
 void refuse_others_limits() {
 #ifdef __x86_64__
   constexpr std::uint32_t architecture = AUDIT_ARCH_X86_64;
@@ -95,7 +96,7 @@ uid_t command_user(const protocol::Confinement& confinement) {
   return confinement.own_user ? 40000 + (static_cast<uid_t>(::getpid()) % 20000) : ::geteuid();
 }
 
-void hand_over(const fs::path& folder, uid_t user) {
+void change_owner(const fs::path& folder, uid_t user) {
   const auto give = [&](const fs::path& path) {
     checked(::lchown(path.c_str(), user, user), "giving a job's files to its user");
   };

@@ -1,5 +1,5 @@
-// Keeps a command from the supervisor and, where there are no namespaces, shuts it in with a user
-// of its own, Landlock, or both.
+// Keeps a command away from the supervisor. Where there are no namespaces, it also confines the
+// command with a separate user, Landlock, or both.
 #pragma once
 
 #include <sys/types.h>
@@ -14,7 +14,7 @@ namespace gpulab::supervisor {
 uid_t command_user(const protocol::Confinement& confinement);
 
 // Makes a folder, and all in it, that user's.
-void hand_over(const std::filesystem::path& folder, uid_t user);
+void change_owner(const std::filesystem::path& folder, uid_t user);
 
 // In the command's process, just before it starts. False, with errno set, if any part failed.
 bool confine(const protocol::Confinement& confinement, const std::filesystem::path& work,

@@ -28,7 +28,8 @@ std::vector<Task> threads_of(const std::vector<Task>& processes);
 // Exact, and cheap enough to ask for often. It does not change while they are all stopped.
 std::chrono::nanoseconds cpu_time_of(const std::vector<Task>& processes);
 
-// What their open memory files hold. That is in no process's resident size unless it is mapped.
+// The size of their open memory files. That memory is in no process's resident size unless it is
+// mapped.
 std::uint64_t bytes_in_memory_files(const std::vector<Task>& processes);
 
 void signal_all(const std::vector<Task>& processes, int signal);

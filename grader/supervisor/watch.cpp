@@ -37,7 +37,8 @@ Watch::Watch(const protocol::Limits& limits, bool sandboxed)
   ::sigemptyset(&signals);
   ::sigaddset(&signals, SIGCHLD);
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
-  // No wake-up when the command merely stops or goes on: that would be inside the clock.
+  // Do not wake when the command only stops or resumes, because that would happen while it is being
+  // timed.
   struct sigaction action{};
   action.sa_flags = SA_NOCLDSTOP;
   ::sigaction(SIGCHLD, &action, nullptr);
@@ -79,12 +80,12 @@ std::optional<Ending> Watch::obey_order() {
     cpu_seconds_before_[thread.id] = thread.cpu_seconds;
   }
   protocol::send_message(protocol::control_descriptor,
-                         protocol::Notice{.woke_itself = std::exchange(stirred_, false)});
+                         protocol::Notice{.woke_itself = std::exchange(woke_itself_, false)});
   return std::nullopt;
 }
 
 std::optional<Cause> Watch::pause() {
-  stirred_ |= has_stirred();
+  woke_itself_ |= has_run_while_paused();
   // Twice in a row, because a process may fork between being listed and being stopped.
   for (int quiet_rounds = 0, rounds = 1; quiet_rounds < 2; ++rounds) {
     paused_ = descendants();
@@ -99,12 +100,12 @@ std::optional<Cause> Watch::pause() {
 }
 
 // A stopped process can have a timer of its own send it SIGCONT.
-bool Watch::has_stirred() const {
+bool Watch::has_run_while_paused() const {
   return !paused_.empty() && cpu_time_of(paused_) != cpu_time_when_paused_;
 }
 
 std::optional<Cause> Watch::keep_paused() {
-  if (!has_stirred()) return std::nullopt;
+  if (!has_run_while_paused()) return std::nullopt;
   const auto cause = too_much_taken(descendants());
   return cause ? cause : pause();
 }
@@ -135,7 +136,7 @@ std::optional<Cause> Watch::too_much_taken(const std::vector<Task>& processes) c
     threads += process.threads;
   }
   if (threads > limits_.threads) return Cause::thread_limit;
-  // Not their sum, since what is mapped is in both.
+  // Not the sum of the two, because mapped memory is counted in both.
   const std::uint64_t shared_bytes =
       bytes_in_memory_files(processes) + (sandboxed_ ? bytes_in_segments() : 0);
   if (std::max(resident_bytes, shared_bytes) > limits_.memory_bytes) return Cause::memory_limit;

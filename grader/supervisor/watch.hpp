@@ -30,7 +30,7 @@ class Watch {
   [[nodiscard]] bool disk_is_full() const;
   [[nodiscard]] bool out_of_time() const;
   [[nodiscard]] bool printed_too_much() const;
-  [[nodiscard]] bool has_stirred() const;
+  [[nodiscard]] bool has_run_while_paused() const;
   // These say which limit has been passed, if any.
   [[nodiscard]] std::optional<protocol::Cause> too_much_taken(
       const std::vector<Task>& processes) const;
@@ -46,7 +46,7 @@ class Watch {
 
   std::vector<Task> paused_;  // Empty while the command runs.
   std::chrono::nanoseconds cpu_time_when_paused_{};
-  bool stirred_ = false;
+  bool woke_itself_ = false;
   Clock::time_point resumed_at_ = Clock::now();
   std::uint64_t output_before_ = 0;
   std::map<pid_t, double> cpu_seconds_before_;

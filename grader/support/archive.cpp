@@ -75,7 +75,8 @@ Utf8Locale::~Utf8Locale() {
 
 ArchiveReader::ArchiveReader(const fs::path* path, std::string_view bytes)
     : archive_(archive_read_new(), archive_read_free) {
-  // Not all that it knows: some of the others start programs, or read files that they name.
+  // Only these formats. Some of libarchive's others start programs, or read files that the archive
+  // names.
   for (const auto support :
        {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
         archive_read_support_filter_xz, archive_read_support_filter_zstd,

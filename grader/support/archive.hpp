@@ -11,7 +11,7 @@ struct archive;
 
 namespace gpulab {
 
-// The message completes "The archive …".
+// Its message continues the words "The archive …".
 class BadArchive : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -41,7 +41,7 @@ class ArchiveReader {
     fs::path path;  // Normalised.
     Kind kind = Kind::other;
     std::uint64_t size_bytes = 0;  // As the archive claims.
-    bool escapes = false;          // Its path, or where it links to, leads out of the archive.
+    bool escapes = false;          // Its path, or its link's target, leads out of the archive.
   };
 
   static ArchiveReader of_file(const fs::path& path) { return {&path, {}}; }
@@ -49,7 +49,7 @@ class ArchiveReader {
   static ArchiveReader of_bytes(std::string_view bytes) { return {nullptr, bytes}; }
 
   std::optional<Entry> next();
-  // Of the last entry. Nothing if it is longer than that.
+  // The content of the current entry. Nothing if it has more than `most_bytes`.
   std::optional<std::string> content(std::uint64_t most_bytes);
 
  private:
@@ -65,7 +65,7 @@ enum class Packing : std::uint8_t { tar, tar_gz, zip };
 // The same files always give the same bytes. Scripts and programs are marked as executable.
 std::string to_archive(const FileSet& files, Packing packing = Packing::tar_gz);
 
-// It asks for each file in turn, so they need not all be in memory.
+// Asks for each file's content in turn, so the files need not all be in memory.
 std::string to_zip(const std::vector<std::string>& names,
                    const std::function<std::string(const std::string&)>& content_of);
 

@@ -27,11 +27,11 @@ class Descriptor {
 
 enum class Shrinks : bool { no, yes };
 
-// A nameless file in memory, positioned at its start. Whoever is handed it cannot seal it against
-// its owner.
+// A nameless file in memory, positioned at its start. A process that receives it cannot add seals
+// to it.
 Descriptor memory_file(std::string_view content = {}, Shrinks shrinks = Shrinks::yes);
 
-// An empty one to which every write is appended, whichever process makes it.
+// An empty memory file. Every write is appended, whichever process makes it.
 Descriptor memory_log();
 
 // Two connected sockets that keep message boundaries.

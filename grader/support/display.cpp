@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 namespace gpulab {
 
@@ -63,7 +64,7 @@ std::string in_bytes(std::uint64_t count) {
   if (count < 1024) return counted(count, "byte");
   const double kibibytes = static_cast<double>(count) / 1024;
   return kibibytes < 1024 ? fmt::format("{:.4g} KiB", kibibytes)
-                          : fmt::format("{:.5g} MiB", kibibytes / 1024);
+                          : fmt::format("{:g} MiB", std::round(kibibytes / 1024 * 100) / 100);
 }
 
 }  // namespace gpulab

@@ -1,4 +1,5 @@
-// Text on its way to a reader. A student's text passes through here so that it cannot act.
+// Prepares text for a reader. A student's text passes through here, so that it cannot control a
+// terminal or a shell.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +11,13 @@ namespace gpulab {
 // With U+FFFD in place of whatever is not UTF-8.
 std::string as_utf8(std::string_view bytes);
 
-// Valid UTF-8 in which no control character but tab and newline is left to act.
+// Valid UTF-8, with no control characters except tab and newline.
 std::string printable(std::string_view bytes);
 
 // The first lines, each cut to a readable length, and a note of how many more there were.
 std::string excerpt(std::string_view text, std::size_t line_count);
 
-// One word to a POSIX shell.
+// Quotes the text, so that a POSIX shell reads it as one word.
 std::string shell_quote(const std::string& word);
 
 // "1 case", "2 cases".

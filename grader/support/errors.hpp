@@ -1,4 +1,8 @@
-// The two ways in which a command stops early. A student's mistake is neither: it is a finding.
+// The `support` module: small helpers for files, text, archives and hashes, which know nothing
+// about grading. Each header stands alone.
+//
+// This one has the exceptions with which a command stops early. A student's mistake is never an
+// exception: it is a finding.
 #pragma once
 
 #include <cerrno>
@@ -18,6 +22,12 @@ class UsageError : public std::runtime_error {
 class GraderError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// The scheduler was told to stop. The work that was under way has no result.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("The grading was cancelled.") {}
 };
 
 // Passes a system call's result on, or throws what errno says.

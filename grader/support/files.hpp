@@ -21,13 +21,13 @@ std::string read_file(const fs::path& path);
 // Creates the folders above it.
 void write_file(const fs::path& path, std::string_view content);
 
-// Readers see the old content or the new, never a part, even after a crash. The draft is a hidden
-// file beside it. A file that has this content already is left alone. The permissions are by
-// default the umask's.
+// Replaces a file atomically: readers see the old content or the new, even after a crash. The
+// temporary file is a hidden one beside it. A file that already has this content is left alone. By
+// default, the permissions come from the umask.
 void replace_file(const fs::path& path, std::string_view content,
                   std::optional<fs::perms> permissions = {});
 
-// The same, for a file that only its owner can read. So are the folders that it creates.
+// Like replace_file(), but only the owner can read the file, and the folders that this creates.
 void replace_private_file(const fs::path& path, std::string_view content);
 
 // Creates it and the folders above it. Those that it creates are closed to other users.
@@ -54,7 +54,8 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<std::s
 // gpulab's folder under an XDG base: user_folder("XDG_CACHE_HOME", ".cache").
 fs::path user_folder(const std::string& variable, const std::string& below_home);
 
-// Waits until no other thread or process holds it. It is let go however the process ends.
+// An exclusive lock. The constructor waits until no other thread or process holds it. It is
+// released however the process ends.
 class FileLock {
  public:
   explicit FileLock(const fs::path& path, const std::function<void()>& before_waiting = [] {});

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstring>
+#include <stdexcept>
 
 #include "support/errors.hpp"
 
@@ -51,6 +52,18 @@ std::string to_base64(std::span<const std::byte> bytes) {
                     bytes.size(), sodium_base64_VARIANT_ORIGINAL);
   text.pop_back();  // The terminator.
   return text;
+}
+
+std::string from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  std::size_t size = 0;
+  if (::sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), text.data(),
+                          text.size(), nullptr, &size, nullptr,
+                          sodium_base64_VARIANT_ORIGINAL) != 0) {
+    throw std::invalid_argument("the text is not base 64");
+  }
+  bytes.resize(size);
+  return bytes;
 }
 
 }  // namespace gpulab

@@ -17,5 +17,7 @@ std::uint64_t derive_number(std::string_view secret, std::string_view purpose);
 std::uint64_t random_number();
 
 std::string to_base64(std::span<const std::byte> bytes);
+// Throws std::invalid_argument if the text is not base 64.
+std::string from_base64(std::string_view text);
 
 }  // namespace gpulab

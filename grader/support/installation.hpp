@@ -11,7 +11,7 @@ class Installation {
     return Installation(fs::canonical("/proc/self/exe").parent_path().parent_path());
   }
 
-  // The kit's own course.
+  // The course that comes with gpulab.
   [[nodiscard]] fs::path course() const { return prefix_ / "share/gpulab"; }
   // Source that is compiled with assignments and submissions.
   [[nodiscard]] fs::path sdk() const { return prefix_ / "share/gpulab/sdk"; }

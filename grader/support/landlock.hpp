@@ -7,7 +7,7 @@
 
 namespace gpulab {
 
-// Below 1 if it has not, or the container's system-call filter hides it.
+// Below 1 if the kernel has none, or a container's system-call filter hides it.
 inline long landlock_version() {
   return ::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
 }

@@ -17,7 +17,8 @@ inline unsigned available_cores() {
   return static_cast<unsigned>(CPU_COUNT(&cores));
 }
 
-// The processes that this thread starts inherit it.
+// Restricts this thread to one of `shares` equal parts of its cores. The processes that it starts
+// inherit that.
 inline void keep_to_share_of_cores(std::size_t share, std::size_t shares) {
   cpu_set_t cores;
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return;

@@ -31,7 +31,7 @@ std::string folded(const icu::UnicodeString& text) {
       .toUTF8String(bytes);
 }
 
-// One language's words for dates. A month's has its number, and a weekday's has 0.
+// One language's words for dates, each with its month's number. A weekday has 0.
 using DateWords = std::map<std::string, int>;
 
 DateWords date_words_of(const icu::Locale& language) {

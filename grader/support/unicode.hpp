@@ -13,8 +13,9 @@ bool has_byte_order_mark(std::string_view bytes);
 // as it is: no encoding is guessed.
 std::string without_byte_order_mark(std::string bytes);
 
-// The words are those of one date: a month's full name, and perhaps a weekday's and words like
-// "de". Returns the month, from 1, that they name in each language that has them all.
+// `words` are the words of one date: a month's full name, and perhaps a weekday and words like
+// "de". Returns the number, from 1, of the month that they name in each language that has all of
+// them.
 std::set<int> months_in_any_language(const std::vector<std::string>& words);
 
 }  // namespace gpulab

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "jobs/grading_job.hpp"
 #include "support/errors.hpp"
 
 namespace gpulab::testing {
@@ -33,7 +34,9 @@ course::Course built_in_course() {
 }
 
 execution::HostContext host(sandbox::Isolation isolation) {
-  return execution::open_host(Installation::beside_this_program(), course_folder(), isolation);
+  return jobs::Scheduler(
+             execution::open_host(Installation::beside_this_program(), course_folder(), isolation))
+      .host();
 }
 
 std::string solution(const std::string& body, const std::string& before) {
@@ -55,37 +58,63 @@ FileSet reference(const std::string& backend) {
   return read_folder(course_folder() / "reference/double" / backend);
 }
 
-grading::Result grade(FileSet files, grading::Options options) {
-  options.secret = "the tests' own secret";
+model::Result grade(FileSet files, model::GradeOptions options) {
   const course::Assignment assignment = small_course().assignment("double");
-  return grading::grade(
-      host(), small_course(), assignment,
-      submission::clean_submission("work", std::move(files), assignment.file_rules()), options);
+  options.secret_seeds = seeds_of(assignment);
+  return jobs::Scheduler(host()).grade(
+      {course_folder(), assignment.id,
+       submission::clean_submission("work", std::move(files), assignment.file_rules()), options});
 }
 
-grading::Result grade_source(const std::string& source, std::optional<grading::Stage> only) {
+model::Result grade_under(const course::Assignment& lab, FileSet files,
+                          const model::GradeOptions& options, sandbox::Isolation isolation) {
+  execution::LabBuilders builders(host(isolation),
+                                  {lab.course_root(), Installation::beside_this_program()}, lab);
+  return jobs::GradingJob(
+             builders,
+             {lab.course_root(), lab.id,
+              submission::clean_submission("work", std::move(files), lab.file_rules()), options})
+      .finish();
+}
+
+model::Seeds seeds_of(const course::Assignment& lab) {
+  return model::secret_seeds(lab, "the tests' own secret");
+}
+
+submission::Submission built_in_solution(const std::string& lab, const std::string& name) {
+  const course::Assignment assignment = built_in_course().assignment(lab);
+  const fs::path folder = assignment.course_root() / "reference" / lab / name;
+  for (const course::KnownMistake& mistake : course::known_mistakes(assignment)) {
+    if (mistake.folder == folder) return submission::read_mistake(mistake, assignment.file_rules());
+  }
+  return submission::read_submission(folder, assignment.file_rules());
+}
+
+model::Result grade_source(const std::string& source, std::optional<model::Stage> only) {
   return grade({{"solution.cpp", source}}, {.only = only});
 }
 
-std::vector<std::string> codes_of(const grading::Result& result) {
+std::vector<std::string> codes_of(const model::Result& result) {
   std::vector<std::string> codes;
   if (result.observed.grader_error) {
     codes.push_back("grader error: " + *result.observed.grader_error);
   }
   if (!result.observed.checked_in_full) {
-    codes.push_back("not checked in full: " + result.observed.notes.back());
+    codes.push_back("not checked in full: " + (result.observed.notes.empty()
+                                                   ? ""
+                                                   : report::words(result.observed.notes.back())));
   }
-  for (const grading::Finding& finding : result.observed.findings) codes.push_back(finding.code);
+  for (const model::Finding& finding : result.observed.findings) codes.push_back(finding.name());
   return codes;
 }
 
-double score_of(const grading::Result& result, grading::Stage stage) {
-  const grading::Section* section = result.marks.find(stage);
+double score_of(const model::Result& result, model::Stage stage) {
+  const model::Section* section = result.marks.find(stage);
   return section != nullptr ? section->score.value_or(-1) : -1;
 }
 
-std::string line_of(const grading::Result& result, std::size_t finding) {
-  const grading::SourceLine& line = result.observed.findings.at(finding).lines.at(0);
+std::string line_of(const model::Result& result, std::size_t finding) {
+  const model::SourceLine& line = result.observed.findings.at(finding).lines.at(0);
   return lines_of(result.submission.files.at(line.file))
       .at(static_cast<std::size_t>(line.line - 1));
 }

@@ -3,7 +3,8 @@
 // The course's one lab, `double`, asks for output[i] = 2 * input[i].
 #pragma once
 
-#include "grading/grade.hpp"
+#include "jobs/scheduler.hpp"
+#include "report/words.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::testing {
@@ -26,14 +27,23 @@ constexpr const char* do_the_work =
 // The course's own solution for a back end.
 FileSet reference(const std::string& backend);
 
-// With secret cases, unless the options narrow it to a replay.
-grading::Result grade(FileSet files, grading::Options options = {});
-grading::Result grade_source(const std::string& source, std::optional<grading::Stage> only = {});
+// A reference solution or a known mistake of one of gpulab's own labs: "cuda/naive",
+// "mistakes/NAME".
+submission::Submission built_in_solution(const std::string& lab, const std::string& name);
 
-std::vector<std::string> codes_of(const grading::Result& result);
-double score_of(const grading::Result& result, grading::Stage stage);
+// With secret cases, unless the options narrow it to a replay.
+model::Result grade(FileSet files, model::GradeOptions options = {});
+// Grades under a manifest that the test may have changed in memory.
+model::Result grade_under(const course::Assignment& lab, FileSet files,
+                          const model::GradeOptions& options = {},
+                          sandbox::Isolation isolation = sandbox::Isolation::bubblewrap);
+model::Seeds seeds_of(const course::Assignment& lab);  // Of its secret cases.
+model::Result grade_source(const std::string& source, std::optional<model::Stage> only = {});
+
+std::vector<std::string> codes_of(const model::Result& result);
+double score_of(const model::Result& result, model::Stage stage);
 // The text of the line that a finding names.
-std::string line_of(const grading::Result& result, std::size_t finding = 0);
+std::string line_of(const model::Result& result, std::size_t finding = 0);
 
 // These are true, having said so to CTest, where the machine lacks what a test needs.
 bool skips(bool lacking, const std::string& what);

@@ -7,10 +7,7 @@
 namespace gpulab::testing {
 
 StudentFolder::StudentFolder(const std::string& lab, const std::string& solution) {
-  const fs::path source =
-      Installation::beside_this_program().course() / "reference" / lab / solution / "solution.cpp";
-  const Shell started =
-      run(fmt::format("gpulab start {} . --backend openmp && cp {} .", lab, shell_quote(source)));
+  const Shell started = run(fmt::format("gpulab start {} . --solution {}", lab, solution));
   if (started.status != 0) throw GraderError(started.output);
 }
 

@@ -18,7 +18,7 @@ std::unique_ptr<plugin::Problem> problem_of(const Make& make, const std::string&
   return problem;
 }
 
-// A folder that `gpulab start` wrote for OpenMP, with a solution from reference/LAB/ put in.
+// A folder that `gpulab start` wrote with a reference or a known mistake in it.
 class StudentFolder {
  public:
   StudentFolder(const std::string& lab, const std::string& solution);

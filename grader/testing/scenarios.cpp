@@ -65,15 +65,15 @@ execution::CaseRun Scenarios::run(const execution::Build& built,
                                     .budget = {300, 900, 64U << 20U}});
 }
 
-grading::StandaloneCheck Scenarios::audit(const execution::Builds& builds,
-                                          const std::vector<std::string>& arguments,
-                                          const grading::StandaloneOptions& options) const {
-  return grading::audit(toolchain_, standalone_.files, builds,
-                        submission::WorkingFolder(arguments, {}, submission::Neighbours::left_out),
-                        options);
+model::StandaloneCheck Scenarios::audit(const execution::Builds& builds,
+                                        const std::vector<std::string>& arguments,
+                                        const stages::StandaloneOptions& options) const {
+  return stages::check_standalone(
+      toolchain_, standalone_.files, builds,
+      submission::WorkingFolder(arguments, {}, submission::Neighbours::left_out), options);
 }
 
-std::string Scenarios::text_at(const grading::SourceLine& line) const {
+std::string Scenarios::text_at(const model::SourceLine& line) const {
   return lines_of(standalone_.files.at(line.file)).at(static_cast<std::size_t>(line.line - 1));
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "execution/standalone_program.hpp"
-#include "grading/audit.hpp"
+#include "stages/standalone_check.hpp"
 #include "testing/harness.hpp"
 
 namespace gpulab::testing {
@@ -25,13 +25,13 @@ class Scenarios {
   [[nodiscard]] execution::CaseRun run(const execution::Build& built,
                                        const std::vector<std::string>& arguments) const;
   // What `gpulab run` does.
-  [[nodiscard]] grading::StandaloneCheck audit(
-      const execution::Builds& builds, const std::vector<std::string>& arguments,
-      const grading::StandaloneOptions& options = {}) const;
+  [[nodiscard]] model::StandaloneCheck audit(const execution::Builds& builds,
+                                             const std::vector<std::string>& arguments,
+                                             const stages::StandaloneOptions& options = {}) const;
   [[nodiscard]] execution::Builds both_builds() const;
 
   // The text of a line that a finding names.
-  [[nodiscard]] std::string text_at(const grading::SourceLine& line) const;
+  [[nodiscard]] std::string text_at(const model::SourceLine& line) const;
 
  private:
   execution::HostContext host_ = host();

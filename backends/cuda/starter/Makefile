@@ -1,10 +1,13 @@
-# make        builds ./@PROGRAM@
-# make run    runs it on the example data: on the GPU or, with none, on gpulab's simulator
-# make check  runs the public part of the grading, with gpulab
+# make               builds ./@PROGRAM@
+# make run           runs it on the example data, on gpulab's simulator if there is no GPU
+# make run ARGS="…"  runs it with other arguments
+# make check         runs the public part of the grading, with gpulab
 
 NVCC ?= nvcc
 NVCCFLAGS ?= -O3 -g -lineinfo -arch=sm_75
-SOURCES := $(wildcard *.cu *.cpp *.cc *.cxx *.c)
+ARGS ?=@ARGUMENTS@
+
+@FIND_SOURCES@
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 @PROGRAM@: $(SOURCES) $(HEADERS)
@@ -12,10 +15,10 @@ HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 ifeq ($(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU'),0)
 run:
-	gpulab run --quick $(SOURCES)@RUN_OPTIONS@
+	gpulab run --quick $(SOURCES) --flags="@LINK@" -- $(ARGS)
 else
 run: @PROGRAM@
-	./@PROGRAM@@ARGUMENTS@
+	./@PROGRAM@ $(ARGS)
 endif
 
 check:

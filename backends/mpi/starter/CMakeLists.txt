@@ -4,7 +4,8 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 project(@PROGRAM@ @LANGUAGE@)
 set(CMAKE_CXX_STANDARD 20)
 
-file(GLOB sources CONFIGURE_DEPENDS @SOURCES@)
+@FIND_SOURCES_IN_CMAKE@
+
 set_source_files_properties(${sources} PROPERTIES LANGUAGE @LANGUAGE@)
 add_executable(@PROGRAM@ ${sources})
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,16 +1,19 @@
-# make        builds ./@PROGRAM@
-# make run    runs it on the example data
-# make check  runs the public part of the grading (this alone needs gpulab)
+# make               builds ./@PROGRAM@
+# make run           runs it on the example data
+# make run ARGS="…"  runs it with other arguments
+# make check         runs the public part of the grading (this alone needs gpulab)
 
 CXXFLAGS ?= -O3 -g -Wall
-SOURCES := $(wildcard @SOURCES@)
+ARGS ?=@ARGUMENTS@
+
+@FIND_SOURCES@
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 @PROGRAM@: $(SOURCES) $(HEADERS)
 	$(CXX) @LANGUAGE_FLAG@ $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS) -lOpenCL@LINK@
 
 run: @PROGRAM@
-	./@PROGRAM@@ARGUMENTS@
+	./@PROGRAM@ $(ARGS)
 
 check:
 	gpulab check

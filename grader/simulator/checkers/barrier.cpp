@@ -1,12 +1,13 @@
 // Finds barriers that part of a block does not reach.
 //
-// A thread that has ended is not waited for, so returning before a barrier is fine. These are not:
-//  - threads meet at different __syncthreads();
-//  - a thread goes round a barrier, and stores something in the code that follows it for all;
-//  - threads wait for one another in different places, as when a shuffle's mask names too many.
+// A thread that has ended is not waited for, so returning before a barrier is fine. These are
+// errors:
+// - threads meet at different __syncthreads() calls;
+// - a thread skips a barrier, and then stores something in code that all threads run after it;
+// - threads wait for each other at different places, as when a shuffle's mask names too many.
 //
-// The second is looked for only in a debug build, since the optimiser may merge the last store of a
-// thread that returns early with that of the others.
+// The second is looked for only in a debug build. In an optimised build, the compiler may merge the
+// last store of a thread that returns early with the last store of the other threads.
 #include <algorithm>
 
 #include "simulator/checkers/checkers.hpp"
@@ -44,8 +45,8 @@ std::vector<bool> reachable(const Function& function, std::vector<U32> from,
   return seen;
 }
 
-// Whether there is a run, outside any loop with the barrier, that lies on every way from the
-// barrier to the kernel's end and on every way to the store.
+// Whether some basic block lies on every path from the barrier to the kernel's end, and on every
+// path to the store. Blocks that are in a loop with the barrier do not count.
 bool follows_for_all(const Function& kernel, U32 barrier, U32 store) {
   const std::vector<bool> after = reachable(kernel, kernel.basic_blocks[barrier].next);
   for (U32 join = 0; join < kernel.basic_blocks.size() && after[store]; ++join) {
@@ -180,7 +181,7 @@ class BarrierChecker : public Observer {
     report_pair(DefectKind::barrier_deadlock, *first, other ? *other : *first);
   }
 
-  // By seat and warp: each thread's last store since the last barrier.
+  // By resident block and warp: each thread's last store since the last barrier.
   std::vector<std::vector<Row<const Instruction*>>> last_stores_;
   std::set<std::pair<const Instruction*, const Instruction*>> judged_;
 };

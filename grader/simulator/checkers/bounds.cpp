@@ -13,7 +13,7 @@ class BoundsChecker : public Observer {
       if (!is_host_pointer(invalid)) report_invalid_access(invalid, DefectKind::wild_pointer);
       return;
     }
-    // A library reads on past its own tiles where it knows that the value will be dropped.
+    // Libraries read past their own tiles when they know that the value will be discarded.
     const Space space = invalid.nearest->about.space;
     const bool is_harmless = invalid.context.place_of(invalid.instruction).own_line == 0 &&
                              invalid.act == Act::read &&

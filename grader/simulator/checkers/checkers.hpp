@@ -1,4 +1,5 @@
-// The observers that find defects. None knows of another.
+// The observers that find defects. They do not depend on each other. To add one, see
+// docs/architecture.md.
 #pragma once
 
 #include "simulator/machine/machine.hpp"
@@ -23,7 +24,7 @@ inline bool is_host_pointer(const InvalidAccess& invalid) {
          is_host_address(invalid.address);
 }
 
-// Once for each kind and line.
+// Reports each kind of defect once for each line.
 inline void report_invalid_access(const InvalidAccess& invalid, DefectKind kind) {
   const Context& context = invalid.context;
   if (!context.machine.is_first_report(kind, context.place_of(invalid.instruction).own_line))

@@ -7,7 +7,7 @@
 namespace gpulab::checkers {
 namespace {
 
-// Lanes mostly keep close together, and then a set of bits serves in place of sorting.
+// The lanes' addresses are usually close together, and then a bit set is faster than sorting.
 U32 sectors_of(const Access& access) {
   U32 lowest = ~U32{0};
   U32 highest = 0;

@@ -33,7 +33,8 @@ class Counters : public Observer {
     protocol::Counts& at(U32 own_line);
   };
 
-  // One warp's reads of shared memory. A running vote finds the line that has the majority.
+  // One warp's reads of shared memory. A majority vote (Boyer-Moore) finds the line that makes most
+  // of them.
   struct SharedReads {
     U64 words = 0;
     U32 line = 0;
@@ -52,7 +53,7 @@ class Counters : public Observer {
   std::vector<KernelCounts> tallies_;
   KernelCounts* tally_ = nullptr;
   U64 last_atomic_ = 0;
-  std::vector<std::vector<SharedReads>> walks_;  // By seat, then warp.
+  std::vector<std::vector<SharedReads>> walks_;  // By resident block, then warp.
 };
 
 }  // namespace gpulab::checkers

@@ -7,7 +7,7 @@ namespace gpulab::checkers {
 
 enum class AccessKind : U8 { plain, volatile_data, atomic };
 
-// One access to a cell. It is a single word, so that it never leaves a register.
+// One access to a cell of memory. It fits in one word, so that it can stay in a register.
 class AccessRecord {
  public:
   AccessRecord() = default;
@@ -24,7 +24,7 @@ class AccessRecord {
   [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
   [[nodiscard]] U32 line() const { return static_cast<U32>(bits_ >> 45U); }
 
-  // Of lane 0's record.
+  // Given lane 0's record, returns the record of another lane.
   [[nodiscard]] AccessRecord for_lane(unsigned lane) const {
     AccessRecord moved = *this;
     moved.bits_ += U64{lane} << 32U;
@@ -35,7 +35,7 @@ class AccessRecord {
   U64 bits_ = 0;
 };
 
-// What is known to be ordered without asking: nearly everything, in a correct kernel.
+// The times from which most accesses are known to be ordered, without a call to Ordering.
 struct KnownOrder {
   Time before;
   Time turn_start;
@@ -68,8 +68,8 @@ struct History : Attachment {
   [[nodiscard]] Cell* cells() const { return reinterpret_cast<Cell*>(pages.data()); }
 };
 
-// Fine enough for an access of this size, and empty if it is of another era. Null if the region is
-// too large to check.
+// Returns the region's history, with cells small enough for an access of this size. A history from
+// an earlier era is emptied first. Null if the region is too large to check.
 History* history_of(Region& region, U32 size_bytes, U32 era);
 
 }  // namespace gpulab::checkers

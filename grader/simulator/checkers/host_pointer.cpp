@@ -1,6 +1,6 @@
-// Finds kernels that follow a pointer to ordinary host memory.
+// Finds kernels that dereference a pointer to ordinary host memory.
 //
-// The opposite mistake happens outside the machine: cudart/host_faults.cpp finds it.
+// cudart/host_faults.cpp finds the opposite mistake, which happens outside the machine.
 #include "simulator/checkers/checkers.hpp"
 
 namespace gpulab::checkers {

@@ -16,12 +16,12 @@ class Offsets {
  public:
   explicit Offsets(const Access& access) : values_(access.offsets) {
     if (access.uniform) return;
-    U32 disorder = 0;
+    U32 out_of_order = 0;
     for (unsigned lane = 1; lane < warp_size; ++lane) {
-      disorder |= static_cast<U32>(values_[lane] <= values_[lane - 1]);
+      out_of_order |= static_cast<U32>(values_[lane] <= values_[lane - 1]);
     }
     count_ = warp_size;
-    if (disorder == 0) return;
+    if (out_of_order == 0) return;
     count_ = 0;
     for (const unsigned lane : Lanes{access.lanes}) values_[count_++] = access.offsets[lane];
     const auto used = std::span(values_).first(count_);
@@ -40,7 +40,7 @@ class Offsets {
     return sectors;
   }
 
-  // A bank gives one word in a pass.
+  // A bank serves one word in each pass.
   [[nodiscard]] U32 extra_passes(U32 size_bytes) const {
     if (values_[count_ - 1] - values_[0] + size_bytes + (values_[0] % bank_bytes) <=
         bank_count * bank_bytes) {

@@ -1,12 +1,13 @@
-// Says whether an earlier access is certain to come before what a thread does now, on any GPU.
+// Says whether an earlier access happens before what a thread does now, on every GPU.
 //
-// One clock ticks at every event that can order accesses. An access is ordered by the end of its
-// launch, by a barrier of its block, by a sync of its warp (shuffles and votes count), or by a
-// signal: a fence after it, then an atomic or volatile write, which another thread then reads.
+// One clock ticks at every event that can order accesses. Four things order an access: the end of
+// its launch, a barrier of its block, a sync of its warp (which shuffles and votes are too), and a
+// signal. A signal is a fence after the access, followed by an atomic or volatile write that
+// another thread then reads.
 //
-// A thread that reads a signal is taken to have seen every signal up to that time, whatever its
-// address. That costs a constant where vector clocks would grow with the grid. It can hide a race
-// between users of different locks, but never invents one.
+// A thread that reads a signal is assumed to have seen every signal up to that time, at any
+// address. That takes constant memory, where vector clocks would grow with the grid. It can hide a
+// race between threads that use different locks, but it never reports a false race.
 #pragma once
 
 #include <unordered_map>
@@ -25,7 +26,7 @@ class Ordering {
   [[nodiscard]] Time last_barrier() const { return block_->barrier; }
   [[nodiscard]] Time last_full_sync(U32 warp) const { return block_->warps[warp].full_sync; }
   [[nodiscard]] bool has_overflowed() const { return now_ == ~Time{0}; }
-  [[nodiscard]] U64 block_at(Time time) const;  // Its number.
+  [[nodiscard]] U64 block_at(Time time) const;  // The number of the block that ran then.
 
   void tick() { now_ += has_overflowed() ? 0U : 1U; }
   void start_launch();
@@ -38,14 +39,15 @@ class Ordering {
   [[nodiscard]] bool has_just_fenced(U32 thread) const;  // Since its last barrier.
   void send_signal(U32 thread);
   void receive_signal(U32 thread, Time sent);
-  // Every signal from before this has reached the thread.
+  // The thread has seen every signal from before this time.
   [[nodiscard]] Time horizon(U32 thread) const;
 
-  // Of an access by thread `other`, of whichever block ran at that time, in this launch.
+  // Whether an access that thread `other` made at `time`, in this launch, happens before what
+  // `thread` does now.
   [[nodiscard]] bool is_ordered(Time time, U32 other, U32 thread) const;
 
  private:
-  // Accesses before these times, by a thread, its warp and its block, lie behind a fence.
+  // A fence covers the accesses that a thread, its warp and its block made before these times.
   struct FenceTimes {
     Time own = 0;
     Time warp = 0;
@@ -100,7 +102,7 @@ class Ordering {
 
   Time now_ = 1;
   Time launch_start_ = 1;
-  std::vector<BlockClock> blocks_;  // By seat.
+  std::vector<BlockClock> blocks_;  // By resident block.
   BlockClock* block_ = nullptr;
   std::vector<Turn> turns_;
   std::unordered_map<U64, std::vector<Signal>> signals_;  // By block.

@@ -1,17 +1,18 @@
-// Finds races in shared and global memory.
+// Finds data races in shared and global memory.
 //
 // Two threads race when they touch the same byte, at least one writes, and nothing orders them.
 // Each cell of memory remembers its last write and two reads, so a lucky schedule hides nothing.
-// The lanes of a warp are separate threads. These pairs are excused:
-//  - two writes of equal values;
-//  - an atomic with an atomic or a volatile access;
-//  - an atomic with a plain read on a line that is seen to lead to an atomic on the same address,
-//    which is how a compare-and-swap loop starts.
+// The lanes of a warp are separate threads. These pairs are not reported:
+// - two writes of equal values;
+// - an atomic, and another atomic or a volatile access;
+// - an atomic, and a plain read on a line that leads to an atomic on the same address. That is how
+//   a compare-and-swap loop starts.
 //
-// A volatile access counts as atomic in global memory. In shared memory it does only if it looks
-// like a flag, since code that trusts a warp to run in step is volatile too, and is wrong.
+// In global memory, a volatile access counts as atomic. In shared memory it counts as atomic only
+// if it looks like a flag. Code that assumes that a warp runs in step is volatile too, and is
+// wrong.
 //
-// Launches count as ordered even in different streams, and a library's own kernels are not checked.
+// Launches count as ordered even in different streams. A library's own kernels are not checked.
 #include <algorithm>
 #include <cstring>
 
@@ -64,7 +65,8 @@ class RaceChecker : public Observer {
   [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
 
   void on_launch(const Launch& /*launch*/) override {
-    // Histories of an earlier era are dropped, so that the clock can start again.
+    // Before the clock can overflow, a new era starts: the clock restarts, and old histories are
+    // dropped.
     if (ordering_.now() > Time{1} << 30U) {
       ordering_ = {};
       ++era_;
@@ -73,8 +75,9 @@ class RaceChecker : public Observer {
   }
 
   void on_launch_end(const Launch& /*launch*/) override {
-    for (auto& [lines, defect] : std::exchange(doubtful_, {})) {
-      if (!hopeful_lines_.contains(lines.first) && is_first_report(lines.first, lines.second)) {
+    for (auto& [lines, defect] : std::exchange(undecided_races_, {})) {
+      if (!reads_before_atomics_.contains(lines.first) &&
+          is_first_report(lines.first, lines.second)) {
         machine_->report(std::move(defect));
       }
     }
@@ -111,7 +114,7 @@ class RaceChecker : public Observer {
     const Context& context = access.context;
     const Place place = context.place_of(access.instruction);
     const AccessKind access_kind = strength_of(access, place);
-    // A library's signals are followed, since they order what the student's functors do.
+    // A library's signals are tracked, because they order the accesses of the student's functors.
     const bool matters = place.own_line != 0 || access_kind == AccessKind::atomic;
     if (!matters || access.region.about.space == Space::constant || ordering_.has_overflowed()) {
       return;
@@ -148,7 +151,8 @@ class RaceChecker : public Observer {
     }
   }
 
-  // These two deal at once with a cell that is settled, which nearly every one is.
+  // These two have a fast path for a cell whose earlier accesses are known to be ordered, as nearly
+  // all are.
   void read_all(const WarpAccess sweep) {
     const Mask lanes = sweep.access->lanes;
     // A cell keeps two reads, so of lanes that read one address the first and the last will do.
@@ -180,7 +184,7 @@ class RaceChecker : public Observer {
 
   [[gnu::noinline]] void write(Cell& cell, LaneAccess touch, const KnownOrder& known_order) {
     AccessRecord& mine = touch.record;
-    // A lock may be opened by a plain store after a fence.
+    // A plain store after a fence may release a lock.
     if (cell.write.is(AccessKind::atomic) && cell.write.time() >= known_order.before &&
         mine.is(AccessKind::plain) && ordering_.has_just_fenced(mine.thread())) {
       ordering_.tick();
@@ -210,7 +214,7 @@ class RaceChecker : public Observer {
     for (const AccessRecord earlier : cell.reads) {
       if (act == Act::update && earlier.warp() == thread / warp_size &&
           earlier.time() >= std::max(known_order.barrier, known_order.turn_start)) {
-        hopeful_lines_.insert(earlier.line());
+        reads_before_atomics_.insert(earlier.line());
       }
     }
     ordering_.send_signal(thread);
@@ -221,7 +225,7 @@ class RaceChecker : public Observer {
     const Access& access = touch.access;
     if (access.act != Act::write || earlier.updates()) return false;
     const U32 skip = touch.offset - access.offsets[touch.lane];
-    // An earlier lane of this very instruction has not stored yet.
+    // An earlier lane of this same instruction has not stored its value yet.
     const unsigned lane = earlier.thread() % warp_size;
     const bool is_pending =
         earlier.time() == touch.record.time() && earlier.thread() < touch.record.thread() &&
@@ -252,7 +256,8 @@ class RaceChecker : public Observer {
     const bool reads_plainly = (act == Act::read && mine.is(AccessKind::plain)) ||
                                (earlier_act == Act::read && earlier.is(AccessKind::plain));
     if (any_atomic && reads_plainly) {
-      if (!doubtful_.contains(lines)) doubtful_[lines] = describe(earlier, earlier_act, touch);
+      if (!undecided_races_.contains(lines))
+        undecided_races_[lines] = describe(earlier, earlier_act, touch);
       return;
     }
     known_ = lines;
@@ -290,10 +295,10 @@ class RaceChecker : public Observer {
   Machine* machine_;
   Ordering ordering_;
   U32 era_ = 0;
-  std::pair<U32, U32> known_;  // The lines of the last race, which tends to come again and again.
-  std::set<U32> hopeful_lines_;
+  std::pair<U32, U32> known_;  // The lines of the last race, which usually repeats many times.
+  std::set<U32> reads_before_atomics_;
   std::map<std::pair<U32, U32>, protocol::Defect>
-      doubtful_;  // By the plain read's line, then the atomic's.
+      undecided_races_;  // By the plain read's line, then the atomic's.
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ constexpr std::size_t most_quads = 32;  // More would not fit in registers.
 constexpr U32 first_cache_sectors = (128U << 10U) / sector_bytes;
 constexpr U32 chunk_bytes = 64U << 10U;  // Managed memory moves in these.
 
-// Only to pick the slowest warp: roughly, in cycles.
+// A rough length in cycles. It is used only to pick the slowest warp.
 U64 length_of(const protocol::Path& path) {
   return path.ticks + (2 * path.passes) + (30 * path.hits) + (300 * path.misses);
 }
@@ -26,27 +26,27 @@ void ResourceDemandMeter::on_launch(const Launch& launch) {
       static_cast<std::size_t>(std::ranges::find(kernels_, launch.kernel) - kernels_.begin());
   if (place == kernels_.size()) {
     kernels_.push_back(launch.kernel);
-    strains_.emplace_back();
+    demands_.emplace_back();
   }
-  strain_ = &strains_[place];
-  loads_.clear();  // A kernel that faults leaves its run unfinished.
+  demand_ = &demands_[place];
+  loads_.clear();  // A kernel that faults leaves its basic block unfinished.
   sectors_.clear();
   clock_ = 0;
 }
 
 void ResourceDemandMeter::on_launch_end(const Launch& /*launch*/) {
-  strain_->slowest_warp += std::exchange(slowest_, {});
+  demand_->slowest_warp += std::exchange(slowest_, {});
   U64 busiest = 0;
   for (const auto& [address, count] : std::exchange(atomics_, {})) {
     busiest = std::max(busiest, count);
   }
-  strain_->busiest_atomics += busiest;
+  demand_->busiest_atomics += busiest;
   if (last_block_ == nullptr) return;
   U64 shared_bytes = 0;
   for (const Block::Shared& shared : std::exchange(last_block_, nullptr)->shared) {
     if (shared.in_use) shared_bytes += shared.region->size_bytes;
   }
-  strain_->block_shared_bytes = std::max(strain_->block_shared_bytes, shared_bytes);
+  demand_->block_shared_bytes = std::max(demand_->block_shared_bytes, shared_bytes);
 }
 
 void ResourceDemandMeter::on_block_start(const Block& block) {
@@ -56,8 +56,8 @@ void ResourceDemandMeter::on_block_start(const Block& block) {
   last_block_ = &block;
 }
 
-// For each step that loads from global memory: how many such loads, each needing the one before,
-// end with it. Those of one rank are under way together.
+// Gives each load from global memory a rank: the length of the longest chain of dependent loads
+// that ends with it. Loads of equal rank can be in flight at the same time.
 const std::vector<U8>& ResourceDemandMeter::ranks_in(const BasicBlock& basic_block) {
   if (basic_block.id >= ranks_.size()) ranks_.resize(basic_block.id + 1);
   std::vector<U8>& ranks = ranks_[basic_block.id];
@@ -102,29 +102,30 @@ void ResourceDemandMeter::on_basic_block(const Context& context, const BasicBloc
   loads_.clear();
   quads_.clear();
 
-  strain_->all_warps += step;
-  strain_->double_instructions += basic_block.issue_cost.doubles;
-  strain_->special_instructions += basic_block.issue_cost.specials;
+  demand_->all_warps += step;
+  demand_->double_instructions += basic_block.issue_cost.doubles;
+  demand_->special_instructions += basic_block.issue_cost.specials;
   protocol::Path& path = paths_[context.block.resident_index][context.warp.index] += step;
   if (length_of(path) > length_of(slowest_)) slowest_ = path;
 }
 
-// A GPU runs a block's warps side by side, so what one has fetched, the others find, however far
-// apart the simulator runs them. From other blocks only the most recent sectors are left.
+// A GPU runs a block's warps side by side. So a sector that one warp has fetched counts as cached
+// for the others, however much later the simulator runs them. Of the sectors that other blocks
+// fetched, only the most recent count as cached.
 bool ResourceDemandMeter::misses(Sector& sector, Act act) {
   const bool is_new = sector.touched == 0;
   const bool is_near =
       !is_new && (sector.touched >= block_start_ || clock_ - sector.touched < first_cache_sectors);
-  strain_->touched_sectors += static_cast<U64>(is_new);
+  demand_->touched_sectors += static_cast<U64>(is_new);
   if (!is_near) ++clock_;
   sector.touched = clock_;
-  const bool writes = act != Act::read;  // The first cache passes every write on.
-  strain_->cache_sectors += static_cast<U64>(writes || !is_near);
-  if (writes && !std::exchange(sector.written, true)) ++strain_->written_sectors;
+  const bool writes = act != Act::read;  // The L1 cache is write-through.
+  demand_->cache_sectors += static_cast<U64>(writes || !is_near);
+  if (writes && !std::exchange(sector.written, true)) ++demand_->written_sectors;
   return !is_near;
 }
 
-// ptxas makes one wide load of those in a run that read the same sixteen bytes.
+// ptxas merges the loads of a basic block that read the same sixteen bytes into one wide load.
 U32 ResourceDemandMeter::shared_passes(const Access& access, const Offsets& offsets) {
   const auto passes = [&](U32 size_bytes) {
     return least_passes(size_bytes, offsets) + offsets.extra_passes(size_bytes);
@@ -153,7 +154,7 @@ U32 ResourceDemandMeter::shared_passes(const Access& access, const Offsets& offs
 
 void ResourceDemandMeter::count_atomics(const Access& access, const Offsets& offsets) {
   const auto count = [&](U32 offset) {
-    ++strain_->atomics;
+    ++demand_->atomics;
     ++atomics_[access.region.base + offset];
   };
   if (offsets.count() == 1 && !access.instruction.on_reals) {
@@ -182,7 +183,7 @@ void ResourceDemandMeter::on_access(const Access& access) {
       missed |= misses(sectors[offset / sector_bytes], access.act);
     if (space == Space::managed && (offset ^ last) >= chunk_bytes &&
         managed_.emplace(access.region.base, offset / chunk_bytes).second) {
-      strain_->managed_bytes += std::min<U64>(chunk_bytes, access.region.size_bytes);
+      demand_->managed_bytes += std::min<U64>(chunk_bytes, access.region.size_bytes);
     }
     last = offset;
   }
@@ -194,7 +195,7 @@ void ResourceDemandMeter::on_access(const Access& access) {
 std::vector<protocol::ResourceDemand> ResourceDemandMeter::take() {
   kernels_.clear();
   managed_.clear();
-  return std::exchange(strains_, {});
+  return std::exchange(demands_, {});
 }
 
 }  // namespace gpulab::checkers

@@ -46,26 +46,26 @@ class ResourceDemandMeter : public Observer {
   void add_waits(const BasicBlock& basic_block, protocol::Path& step);
 
   std::vector<const Function*> kernels_;
-  std::vector<protocol::ResourceDemand> strains_;
-  protocol::ResourceDemand* strain_ = nullptr;
+  std::vector<protocol::ResourceDemand> demands_;
+  protocol::ResourceDemand* demand_ = nullptr;
 
   std::set<std::pair<U64, U32>> managed_;  // The chunks that this call has touched, by region.
 
   // Of the launch that is going on.
   std::unordered_map<U64, std::vector<Sector>> sectors_;  // By region.
-  U32 clock_ = 0;                                         // It counts the first cache's misses.
+  U32 clock_ = 0;                                         // It counts misses in the L1 cache.
   U32 block_start_ = 0;
   std::unordered_map<U64, U64> atomics_;            // By address.
-  std::vector<std::vector<protocol::Path>> paths_;  // By seat, then warp.
+  std::vector<std::vector<protocol::Path>> paths_;  // By resident block, then warp.
   protocol::Path slowest_;
   const Block* last_block_ = nullptr;
 
-  // Of the run that is going on.
+  // The loads of the current basic block.
   std::vector<Load> loads_;
   std::vector<SharedVector> quads_;
   U64 passes_ = 0;
 
-  std::vector<std::vector<U8>> ranks_;  // By run, once they are known.
+  std::vector<std::vector<U8>> ranks_;  // By basic block. Each is computed when first needed.
 };
 
 }  // namespace gpulab::checkers

@@ -14,7 +14,7 @@ Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_byt
   if (pointer == nullptr) return Error::invalid_value;
   if (size_bytes == 0) return Error::success;
   if (size_bytes > device_memory_bytes - state.allocated_bytes) {
-    state.drain();  // It may release some.
+    state.drain();  // Queued work may free some memory.
   }
   if (size_bytes > device_memory_bytes - state.allocated_bytes) return Error::memory_allocation;
   watch_host_faults();
@@ -54,7 +54,7 @@ Error release(Runtime& state, const char* call, const void* pointer, Side side) 
   if (pointer == nullptr) return Error::success;
   Region* region = state.memory().find(address_of(pointer));
   if (region == nullptr) {
-    // A destructor that runs after cudaDeviceReset fails too, and that does no harm.
+    // Freeing in a destructor that runs after cudaDeviceReset fails too, and that does no harm.
     const Region* gone = state.memory().nearest(address_of(pointer));
     if (gone == nullptr || !gone->released || gone->about.released_at != state.last_reset) {
       report_bad_pointer(state, call, address_of(pointer), 0);

@@ -13,7 +13,7 @@ using machine::Region;
 // NOLINTNEXTLINE(performance-enum-size): it is passed as a cudaMemcpyKind.
 enum class Direction : int { host_to_host, to_device, to_host, within_device, inferred };
 
-// One end of a copy of rows, which may lie in slices.
+// The source or the destination of a copy of one, two or three dimensions.
 struct End {
   U64 address = 0;
   U64 pitch = 0;
@@ -43,7 +43,8 @@ bool is_on_device(const Region* region) {
   return region != nullptr && region->about.space != Space::pinned;
 }
 
-// With unified addressing a device pointer passes for a host one, but not the other way round.
+// With unified addressing, a device pointer is accepted in place of a host pointer, but not the
+// other way round.
 bool check_end(Runtime& state, const char* call, const End& end, const Extent& extent,
                bool on_device) {
   const Region* region = state.memory().find(end.address);
@@ -72,7 +73,7 @@ void note_undefined(Runtime& state, const char* call, const Region& from, U64 of
                       .size_bytes = size - static_cast<U64>(std::count(marks, marks + size, 0))});
 }
 
-// An end may have been released while the copy was in the queue.
+// The source or the destination may have been freed while the copy was in the queue.
 void perform(Runtime& state, const Copy& copy) {
   if (!check_end(state, copy.call, copy.to, copy.extent, false) ||
       !check_end(state, copy.call, copy.from, copy.extent, false)) {
@@ -150,7 +151,7 @@ const Region* variable_of(Runtime& state, const void* shadow) {
       state.machine().program().address_of(symbol.binary->image(), nullptr, symbol.name));
 }
 
-// `way` says which end the variable is.
+// `way` says whether the variable is the source or the destination.
 Error copy_variable(const char* call, Direction way, const void* shadow, U64 offset,
                     const void* other, U64 size, Direction direction,
                     std::optional<Handle> stream = {}) {

@@ -15,7 +15,8 @@ constexpr int minor_attribute = 76;
 constexpr int last_attribute = 147;
 constexpr int memory_attribute = 1000;
 
-// The newest architecture that the program was compiled for, so that it finds the device fit.
+// The newest architecture that the program was compiled for, so that the program accepts the
+// device.
 unsigned architecture(Runtime& state) {
   unsigned newest = 75;
   for (Binary& binary : state.binaries) {
@@ -266,7 +267,7 @@ EXPORT Error cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   });
 }
 
-// Only the heap's limit binds. The stack and the buffer for printf are as large as they need be.
+// Only the heap's limit is enforced. The stack and the buffer for printf grow as needed.
 EXPORT Error cudaDeviceSetLimit(int limit, std::size_t value) {
   return serve([&](Runtime& state) {
     (limit == heap_limit ? state.machine().heap().size_bytes : state.limits[limit]) = value;

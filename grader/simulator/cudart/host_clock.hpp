@@ -1,7 +1,7 @@
-// Limits the time that a solution's host code takes, leaving out the time spent simulating.
+// Limits the time that a solution's host code takes, not counting the time spent simulating.
 //
-// The supervisor sees only the sum, so its limits have to be wide. Without this, a loop that
-// retries a failed call for ever would run for minutes.
+// The supervisor sees only the sum of the two, so its limits have to be generous. Without this
+// clock, a loop that retries a failed call for ever would run for minutes.
 #pragma once
 
 #include <array>
@@ -24,8 +24,8 @@ class HostClock {
     std::array<itimerspec, 2> left_{};
   };
 
-  // Raises SIGXCPU once the calling thread has worked for so long, or SIGALRM once so much time has
-  // passed. 0 is never.
+  // Raises SIGXCPU when the calling thread has used `cpu_seconds`, or SIGALRM when `wall_seconds`
+  // have passed. 0 means no limit.
   void start(double cpu_seconds, double wall_seconds);
 
  private:

@@ -1,5 +1,5 @@
-// Finds the host's own misuse of device memory: pointers that it follows, and those it hands to
-// calls.
+// Finds the host's misuse of device memory: device pointers that it dereferences, and bad pointers
+// that it passes to calls.
 #include <csignal>
 
 #include "simulator/cudart/runtime.hpp"
@@ -18,12 +18,12 @@ protocol::Defect defect_near(const machine::Region* region, DefectKind otherwise
           .offset = static_cast<std::int64_t>(address - region->base)};
 }
 
-// The fault is the program's own plain access, so no lock of the C library is held, and this may
-// allocate. Then the access is tried again, under whichever handler was there before.
+// The fault comes from a plain access in the program, so no lock of the C library is held, and this
+// handler may allocate. The access is then retried under the previous handler.
 void on_fault(int signal, siginfo_t* info, void* /*context*/) {
   ::sigaction(signal, &earlier_action, nullptr);
   Runtime& state = runtime();
-  if (state.is_running_kernel()) give_up("this kernel, on which it has crashed");
+  if (state.is_running_kernel()) exit_as_unsupported("this kernel, on which it has crashed");
   const U64 address = machine::address_of(info->si_addr);
   const machine::Region* region =
       state.memory().is_device_address(address) ? state.memory().nearest(address) : nullptr;
@@ -32,7 +32,8 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
     if (!region->host_can_write()) defect.kind = DefectKind::device_pointer_on_host;
     state.report("", defect);
   }
-  if (info->si_code <= 0) std::raise(signal);  // It was sent, and would not come again.
+  // The signal was sent, so a retry would not raise it again.
+  if (info->si_code <= 0) std::raise(signal);
 }
 
 }  // namespace

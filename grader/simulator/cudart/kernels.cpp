@@ -121,7 +121,7 @@ void register_with(const Work& work) {
     const std::scoped_lock lock(runtime().mutex);
     work(runtime());
   } catch (const std::exception& lack) {
-    give_up(lack.what());
+    exit_as_unsupported(lack.what());
   }
 }
 
@@ -198,7 +198,7 @@ EXPORT Error cudaLaunchKernelExC(const Configuration* shape, const void* stub, v
   constexpr int cluster_attribute = 4;
   bool cooperative = false;
   for (const LaunchAttribute& attribute : std::span(shape->attributes, shape->attribute_count)) {
-    if (attribute.id == cluster_attribute) give_up("clusters of blocks");
+    if (attribute.id == cluster_attribute) exit_as_unsupported("clusters of blocks");
     cooperative |= attribute.id == cooperative_attribute && attribute.value[0] != 0;
   }
   return launch(stub, *shape, arguments, cooperative);

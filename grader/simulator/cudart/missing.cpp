@@ -1,7 +1,9 @@
-// The real runtime and NVIDIA's other libraries are loaded behind the simulator, and without a GPU
-// they would fail in ways that look like the student's doing. So the program's imports are read as
-// it starts, and each that belongs to CUDA and is not simulated is pointed at a function that says
-// so.
+// Catches calls of CUDA functions that are not simulated.
+//
+// The real runtime and NVIDIA's other libraries are loaded behind the simulator. Without a GPU they
+// would fail in ways that look like the student's fault. So the program's imports are read when it
+// starts. Each CUDA import that is not simulated is redirected to a function that reports it as
+// unsupported.
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -19,10 +21,11 @@ std::array<const char*, most_named> missing_names;
 
 template <std::size_t... Index>
 constexpr auto make_stand_ins(std::index_sequence<Index...> /*indices*/) {
-  return std::array<void (*)(), sizeof...(Index)>{[] { give_up(missing_names[Index]); }...};
+  return std::array<void (*)(), sizeof...(Index)>{
+      [] { exit_as_unsupported(missing_names[Index]); }...};
 }
 
-void unnamed_stand_in() { give_up("one of the CUDA libraries' functions"); }
+void unnamed_stand_in() { exit_as_unsupported("one of the CUDA libraries' functions"); }
 
 bool belongs_to_cuda(std::string_view name) {
   // These need no device, so the real ones serve.

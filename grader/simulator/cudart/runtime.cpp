@@ -15,7 +15,7 @@ namespace gpulab::cudart {
 namespace {
 
 constexpr std::size_t longest_queue = 1024;
-constexpr int given_up_status = 125;
+constexpr int unsupported_status = 125;
 
 Runtime* started = nullptr;
 
@@ -31,7 +31,7 @@ void write_defect(const protocol::Defect& defect, const protocol::Stack& host) {
 
 [[noreturn]] void end_process() {
   std::fflush(stdout);
-  std::_Exit(given_up_status);
+  std::_Exit(unsupported_status);
 }
 
 protocol::Simulation planned() {
@@ -82,9 +82,9 @@ Runtime::Runtime() : settings_(planned()), machine_(settings_, translate::transl
     machine_.add(std::move(counters));
   }
   if (settings_.counts && settings_.demand) {
-    auto gauge = std::make_unique<checkers::ResourceDemandMeter>();
-    gauge_ = gauge.get();
-    machine_.add(std::move(gauge));
+    auto meter = std::make_unique<checkers::ResourceDemandMeter>();
+    demand_meter_ = meter.get();
+    machine_.add(std::move(meter));
   }
 }
 
@@ -169,7 +169,8 @@ void Runtime::enter_solution() {
 
 void Runtime::leave_solution(protocol::Phase phase) {
   host_clock_.start(0, 0);
-  // Were setup()'s counts reported too, they could stand in for a call's that never arrived.
+  // Only a call's counts are reported. Counts from setup() could otherwise be mistaken for a
+  // call's.
   if (phase == protocol::Phase::call) {
     publish_profile();
   } else {
@@ -181,9 +182,10 @@ protocol::Profile Runtime::take_profile() {
   profile.work_left = !queue_.empty();
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
-  if (gauge_ != nullptr) {
+  if (demand_meter_ != nullptr) {
     auto kernel = profile.kernels.begin();
-    for (const protocol::ResourceDemand& demand : gauge_->take()) (kernel++)->demand = demand;
+    for (const protocol::ResourceDemand& demand : demand_meter_->take())
+      (kernel++)->demand = demand;
   }
   return std::exchange(profile, {});
 }
@@ -216,14 +218,15 @@ int runtime_version() {
   return version;
 }
 
-void give_up(const std::string& lacking) {
+void exit_as_unsupported(const std::string& lacking) {
   write_defect({.kind = DefectKind::unsupported, .detail = lacking}, callstack::program_stack());
   end_process();
 }
 
 }  // namespace gpulab::cudart
 
-// The driver calls this around each of the solution's functions, which has a budget of its own.
+// The driver calls this around each of the solution's functions. Each gets a new instruction
+// budget.
 EXPORT void gpulab_enter_phase(gpulab::protocol::Phase phase) {
   using namespace gpulab::cudart;  // NOLINT(google-build-using-namespace)
   using gpulab::protocol::Phase;

@@ -1,10 +1,10 @@
 // The state behind the CUDA runtime's calls.
 //
-// Work that a GPU would do behind the host's back is queued, and done only when the host waits for
-// it. So a missing cudaDeviceSynchronize shows here as it does there. All streams share the queue.
+// Work that a GPU would do asynchronously is queued, and is done only when the host waits for it.
+// So a missing cudaDeviceSynchronize has the same effect as on a GPU. All streams share one queue.
 //
-// Errors follow CUDA 13 on an H100: each becomes the thread's last error; a kernel's fault shows at
-// the next call that waits, and from then on in every call that needs the context.
+// Errors behave as in CUDA 13 on an H100. Each becomes the thread's last error. A kernel's fault is
+// returned by the next call that waits, and after that by every call that needs the context.
 #pragma once
 
 #include <deque>
@@ -89,7 +89,7 @@ class Runtime {
   Error wait();
   void reset();
 
-  // Of the host's own doing, in `call`.
+  // Reports a defect that host code has caused in `call`.
   void report(const char* call, protocol::Defect defect);
   void enter_solution();
   void leave_solution(protocol::Phase phase);
@@ -101,7 +101,7 @@ class Runtime {
   protocol::Simulation settings_;
   machine::Machine machine_;
   checkers::Counters* counters_ = nullptr;
-  checkers::ResourceDemandMeter* gauge_ = nullptr;
+  checkers::ResourceDemandMeter* demand_meter_ = nullptr;
   std::deque<std::function<void()>> queue_;
   HostClock host_clock_;
   U64 operations_ = 0;
@@ -118,11 +118,11 @@ bool has_device();
 int runtime_version();
 
 // Reports what the simulator lacks, and ends the process.
-[[noreturn]] void give_up(const std::string& lacking);
+[[noreturn]] void exit_as_unsupported(const std::string& lacking);
 
 enum class Need : U8 { device, context };
 
-// Does the work of a runtime call, with what all of them do around it.
+// Runs the body of a runtime call, with the locking and error handling that all calls share.
 template <typename Work>
 Error serve(Need need, const Work& work) {
   try {
@@ -135,7 +135,7 @@ Error serve(Need need, const Work& work) {
     if (error != Error::success) last_error() = error;
     return error;
   } catch (const std::exception& lack) {
-    give_up(lack.what());
+    exit_as_unsupported(lack.what());
   }
 }
 
@@ -144,13 +144,13 @@ Error serve(const Work& work) {
   return serve(Need::context, work);
 }
 
-// Tells what is wrong with a pointer that a call takes for one to device memory.
+// Reports what is wrong with a pointer that `call` expects to point to device memory.
 void report_bad_pointer(Runtime& state, const char* call, U64 address, U64 size_bytes);
 
-// Has a device pointer that the host follows reported before the crash.
+// Installs a handler that reports a device pointer that the host dereferences, before the crash.
 void watch_host_faults();
 
-// Has the program's calls of what is not simulated, in the runtime or beside it, give up.
+// Redirects the program's calls of CUDA functions that are not simulated to exit_as_unsupported().
 void divert_missing_calls();
 
 }  // namespace gpulab::cudart

@@ -67,7 +67,7 @@ EXPORT Error cudaStreamIsCapturing(Handle stream, int* status) {
 }
 EXPORT_PTSZ(cudaStreamIsCapturing)
 
-// Asking whether work is done has it done, so a loop that asks soon ends.
+// Asking whether the work is done also does the work, so a loop that polls ends soon.
 EXPORT Error cudaStreamSynchronize(Handle stream) {
   return with_stream(stream, [](Runtime& state) { return state.wait(); });
 }
@@ -75,7 +75,7 @@ EXPORT_PTSZ(cudaStreamSynchronize)
 EXPORT_AS(cudaStreamSynchronize, cudaStreamQuery)
 EXPORT_AS(cudaStreamSynchronize, cudaStreamQuery_ptsz)
 
-// The queue keeps the order in which work was asked for, which satisfies every such wait.
+// There is one queue, which keeps the order of all work, so every such wait is already satisfied.
 EXPORT Error cudaStreamWaitEvent(Handle stream, Handle event) {
   return with_stream(stream, [&](Runtime& state) {
     return state.events.contains(event) ? Error::success : Error::invalid_handle;
@@ -83,7 +83,8 @@ EXPORT Error cudaStreamWaitEvent(Handle stream, Handle event) {
 }
 EXPORT_PTSZ(cudaStreamWaitEvent)
 
-// The host may wait for its function by means that the runtime never sees, so that is not queued.
+// The function is run at once, because the host may wait for it in a way that the runtime cannot
+// see.
 EXPORT Error cudaLaunchHostFunc(Handle stream, void (*function)(void*), void* data) {
   return with_stream(stream, [&](Runtime& state) {
     state.enqueue([=] { function(data); });

@@ -8,7 +8,7 @@
 namespace gpulab::machine {
 namespace {
 
-// Up to here a GPU lets a block reach past a shared variable.
+// A GPU does not fault when a block reaches past a shared variable by up to this much.
 constexpr S64 shared_reach_bytes = 48 << 10;
 
 template <typename T>
@@ -28,7 +28,7 @@ constexpr T in_every_byte(U8 byte) {
   return static_cast<T>(0x0101010101010101U * byte);
 }
 
-// A stretch of addresses, and the region behind it.
+// A range of addresses, and the region that holds their bytes.
 struct Target {
   Region* region = nullptr;
   U64 base = 0;
@@ -77,9 +77,9 @@ void find_addresses(const Instruction& instruction, const Context& context, Row<
   }
 }
 
-// Returns if a GPU would go on.
-void go_astray(const Instruction& instruction, const Context& context, unsigned lane, Act act,
-               U32 size, U64 address) {
+// Reports an invalid access. It returns if a GPU would carry on, and throws if a GPU would fault.
+void handle_invalid_access(const Instruction& instruction, const Context& context, unsigned lane,
+                           Act act, U32 size, U64 address) {
   const Target target = target_of(context, address);
   const Region* nearest =
       target.region != nullptr ? target.region : context.machine.memory().nearest(address);
@@ -104,11 +104,12 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
                      const Work& work) {
   Row<U64> addresses;
   find_addresses(instruction, context, addresses);
-  Mask strays = 0;
+  Mask invalid_lanes = 0;
   for (Mask left = context.active; left != 0;) {
     const unsigned first = first_lane(left);
     const Target target = target_of(context, addresses[first]);
-    // A buffer holds under 2^32 bytes, so the halves of an offset are judged apart.
+    // A buffer has fewer than 2^32 bytes, so the high and low halves of an offset are checked
+    // separately.
     Row<U32> offsets;
     Row<U32> faults;
     for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -124,9 +125,9 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
                                return (faults[lane] | static_cast<U32>(offsets[lane] > last)) == 0;
                              });
     if ((lanes & lane_bit(first)) == 0) [[unlikely]] {
-      go_astray(instruction, context, first, act, size, addresses[first]);
-      strays |= lane_bit(first);
-      left &= ~strays;
+      handle_invalid_access(instruction, context, first, act, size, addresses[first]);
+      invalid_lanes |= lane_bit(first);
+      left &= ~invalid_lanes;
       continue;
     }
     const U32 usual = offsets[first];
@@ -143,7 +144,7 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
     work(access);
     left &= ~lanes;
   }
-  return strays;
+  return invalid_lanes;
 }
 
 Origin origin_of_marks(const Access& access, U64 marks) {
@@ -209,7 +210,7 @@ void note_poll(const Access& access, unsigned lane, U64 value) {
 template <typename T>
 void load(const Instruction& instruction, Context& context) {
   const U32 size = instruction.elements * static_cast<U32>(sizeof(T));
-  const Mask strays =
+  const Mask invalid_lanes =
       for_each_region(instruction, context, Act::read, size, [&](const Access& access) {
         for (U32 element = 0; element < instruction.elements; ++element) {
           load_element<T>(access, element);
@@ -219,7 +220,7 @@ void load(const Instruction& instruction, Context& context) {
           note_poll(access, lane, context.value(instruction.results[0], lane));
         }
       });
-  for (const unsigned lane : Lanes{strays}) {
+  for (const unsigned lane : Lanes{invalid_lanes}) {
     for (U32 element = 0; element < instruction.elements; ++element) {
       context.set(instruction.results[element], lane,
                   in_every_byte<T>(context.machine.memory().poison()));
@@ -256,7 +257,7 @@ void store_marks(const Access& access, U32 skip, const Operand& operand) {
     undefined += count(now) - count(read_at<T>(marks + access.offsets[lane]));
     write_at(marks + access.offsets[lane], now);
   }
-  // Frames come and go without counting.
+  // Local memory keeps no count of undefined bytes, because frames are reused without updating it.
   if (region.about.space != Space::local) region.undefined_bytes = undefined;
 }
 
@@ -308,9 +309,9 @@ void update(const Instruction& instruction, Context& context) {
   if (!instruction.carries) {
     used(context, instruction, instruction.sources[1], DefectKind::undefined_arithmetic);
   }
-  const Mask strays =
+  const Mask invalid_lanes =
       for_each_region(instruction, context, Act::update, sizeof(T), update_lanes<T>);
-  for (const unsigned lane : Lanes{strays}) context.set(instruction.results[0], lane, 0);
+  for (const unsigned lane : Lanes{invalid_lanes}) context.set(instruction.results[0], lane, 0);
 }
 
 template <typename T>

@@ -1,7 +1,9 @@
-// Handlers that touch memory. The first source is the address, and the others are the values.
+// Handlers that read or write memory. The first source is the address, and the others are the
+// values.
 //
-// An access that a GPU would let pass, such as one just past a buffer, is told to the observers and
-// left out: a read gives poison. One that a GPU would fault on ends the kernel.
+// A GPU does not notice some invalid accesses, such as one just past a buffer. The machine reports
+// those to the observers and skips them, and a skipped read gives a poison value. An access that
+// would fault on a GPU ends the kernel.
 #pragma once
 
 #include "simulator/machine/observer.hpp"
@@ -15,7 +17,8 @@ Handler store_handler(unsigned element_bytes);
 // A kernel's parameter, at the offset `immediate`. It has no sources.
 Handler parameter_handler(unsigned element_bytes);
 
-// The instruction's `update` does the work. It has two values and a result, needed or not.
+// The instruction's `update` computes the new value. It always has two values and a result, even if
+// it uses fewer.
 Handler atomic_handler(unsigned element_bytes);
 
 // The bytes from an address to the end of its region, for printf. Empty if there is none.

@@ -5,10 +5,10 @@
 
 namespace gpulab::machine {
 
-// Readies a frame, whose caller and local_base are set, for these lanes.
+// Prepares a frame for these lanes. Its caller and local_base must be set already.
 void enter_frame(Frame& frame, const Function& function, Mask lanes, Warp& warp, U8 poison);
 
-// The frame in which the context's lanes go on, its parameters filled in.
+// Returns the frame of the called function, with its parameters filled in.
 Frame& call(const Context& context, const BasicBlock& basic_block, U64 address);
 
 // Hands the results of the context's lanes to the caller.

@@ -1,8 +1,9 @@
 // A PTX function in the form that the machine executes.
 //
-// It is a list of runs. A run is straight code, in which every instruction is one call of a handler
-// that works on all lanes, and then an exit, where threads may part, wait or meet. Runs are ordered
-// so that lanes that have parted meet again if the earliest run always goes first.
+// A function is a list of basic blocks. In a basic block, each instruction is one call of a
+// handler, which works on all 32 lanes. The block ends in an exit, where threads may diverge, wait
+// or reconverge. The blocks are sorted so that diverged lanes reconverge if the earliest block
+// always runs first.
 #pragma once
 
 #include <memory>
@@ -20,7 +21,7 @@ struct Region;
 
 using Handler = void (*)(const Instruction&, Context&);
 
-// What an atomic makes of the old value and its own one or two.
+// Computes an atomic's new value from the old value and the instruction's one or two operands.
 using Update = U64 (*)(U64 old, U64 first, U64 second);
 
 constexpr U32 no_slot = ~U32{0};
@@ -39,7 +40,7 @@ struct Operand {
 struct Place {
   U32 position = 0;      // In Sources; 0 for none.
   U32 own_line = 0;      // The innermost line of the student's own, in Sources; 0 for none.
-  bool library = false;  // Thrust, CUB or the like is on the way here.
+  bool library = false;  // The code is in Thrust, CUB or the like, or was called from there.
 
   // This place, in a function that was called or inlined at `caller`.
   [[nodiscard]] Place within(const Place& caller) const {
@@ -58,7 +59,7 @@ struct Instruction {
   std::array<Operand, 5> sources{};
   std::array<Operand, 4> results{};
   Place place;
-  bool carries = false;  // It only moves bits about, so undefined ones may pass through it.
+  bool carries = false;  // It only moves bits, so undefined bits pass through unreported.
   U8 cost = 0;           // A PTX instruction may become several, of which one is counted.
 
   // Of a memory instruction, whose first source is the address.
@@ -85,8 +86,8 @@ enum class Exit : U8 {
   branch,  // To next[0] where the source is true, else to next[1].
   table,   // To next[source].
   call,    // Of the function whose address is the source.
-  leave,   // The function.
-  end,     // The thread.
+  leave,   // Returns from the function.
+  end,     // Ends the thread.
   barrier,
   collective,  // Of a warp: a shuffle, a vote or __syncwarp.
   trap,
@@ -95,7 +96,7 @@ enum class Exit : U8 {
 
 enum class Arrival : U8 { aligned, unaligned, without_waiting };
 
-// What a GPU would spend on some PTX, in the units of protocol::Strain.
+// What a GPU would spend on some PTX, in the units of protocol::ResourceDemand.
 struct IssueCost {
   U32 ticks = 0;
   U32 doubles = 0;
@@ -109,7 +110,7 @@ struct BasicBlock {
   std::vector<U32> next;
   U32 cost = 0;
   IssueCost issue_cost;
-  U32 id = 0;  // Among all runs of the program.
+  U32 id = 0;  // Unique among all basic blocks of the program.
 
   Arrival arrival = Arrival::aligned;
   std::vector<CallSlot> arguments;
@@ -120,7 +121,7 @@ struct BasicBlock {
 struct Function {
   std::string name;
   bool is_debug = false;
-  std::vector<BasicBlock> basic_blocks;  // It starts at the first.
+  std::vector<BasicBlock> basic_blocks;  // Execution starts at the first.
   std::vector<CallSlot> parameters;
   std::vector<CallSlot> results;
   U32 register_count = 0;

@@ -32,7 +32,7 @@ constexpr bool has_lane(Mask mask, unsigned lane) { return ((mask >> lane) & 1U)
 constexpr unsigned first_lane(Mask mask) { return static_cast<unsigned>(std::countr_zero(mask)); }
 constexpr unsigned lane_count(Mask mask) { return static_cast<unsigned>(std::popcount(mask)); }
 
-// Loops over this vectorise, where a shift by the lane would not.
+// A loop that reads this table vectorises. A loop that shifts by the lane does not.
 constexpr Row<Mask> lane_bits = [] {
   Row<Mask> bits{};
   for (unsigned lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
@@ -63,8 +63,8 @@ Mask lanes_where(const Test& test) {
 // Names the buffer from which an undefined value came; see Memory::origin.
 using Origin = U8;
 
-// A register is narrow or wide for life. A predicate is a narrow one that holds 0 or all ones.
-// Above a value of 8 or 16 bits anything may lie.
+// A register has 32 bits (narrow) or 64 bits (wide), and never changes its width. A predicate is a
+// narrow register that holds 0 or all ones. The bits above an 8- or 16-bit value are unspecified.
 struct Register {
   Mask undefined = 0;  // The lanes with any undefined bit. Its frame knows which bits.
   Origin origin = 0;
@@ -109,7 +109,7 @@ struct Register {
   }
 };
 
-// What a register holds a T as.
+// The type in which a register holds a T.
 template <typename T>
 using Word = std::conditional_t<sizeof(T) == 8, U64, U32>;
 

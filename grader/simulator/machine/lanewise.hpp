@@ -1,4 +1,4 @@
-// Makes a handler of a function of one lane's values: lanewise([](float a, float b) { … }).
+// Makes a handler from a function of one lane's values: lanewise([](float a, float b) { … }).
 #pragma once
 
 #include <utility>
@@ -9,7 +9,7 @@ namespace gpulab::machine {
 
 struct Operation {
   Handler handler = nullptr;
-  bool wide = false;  // Its result.
+  bool wide = false;  // Whether its result has 64 bits.
 };
 
 namespace detail {

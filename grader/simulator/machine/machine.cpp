@@ -98,7 +98,7 @@ void Machine::run_blocks(const Launch& launch) {
   progress();
   while (started < launch.grid.count() || !resident.empty()) {
     std::erase_if(resident, finishes);
-    // With n blocks waiting, n more start before those are asked again.
+    // If n blocks are waiting, n more are started before the waiting ones get another turn.
     const std::size_t room =
         (std::size_t{multiprocessors} * blocks_per_multiprocessor) - resident.size();
     for (std::size_t more = std::min(resident.size() + 1, room);
@@ -164,7 +164,8 @@ U64 Machine::take_instructions() {
   return std::exchange(spent_, 0);
 }
 
-// The clock runs ahead of the instructions, so this may come early, and is then set again.
+// The clock runs ahead of the instruction count. So the deadline may come early, and is then set
+// again.
 void Machine::set_deadline() {
   deadline_ = UINT64_MAX;
   if (settings_.budget != 0) {
@@ -184,7 +185,7 @@ void Machine::check_budget(const Context& context, const BasicBlock& basic_block
     set_deadline();
     return;
   }
-  // The line that closes the loop tells more than one that happens to be in it.
+  // The line that closes the loop is more useful than an arbitrary line inside the loop.
   const auto goes_back = [&](U32 next) {
     return &context.frame->function->basic_blocks[next] <= &basic_block;
   };

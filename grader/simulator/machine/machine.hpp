@@ -1,7 +1,17 @@
-// A GPU in software. It runs one launch at a time, on the calling thread, the same way every time.
+// The simulator: a GPU in software, which is preloaded in front of the CUDA runtime.
 //
-// Blocks start in ascending order, and each runs to its end unless it waits for another; then more
-// are started, up to what the device can hold. Within a block a warp runs until it waits.
+//   cudart/     the runtime's calls, such as cudaMalloc and cudaLaunchKernel
+//   ptx/        parses the PTX that nvcc embeds in the program
+//   translate/  turns PTX into instructions for the machine
+//   machine/    executes them, and tells observers what happens
+//   checkers/   the observers, which find defects and count costs
+//
+// It runs one launch at a time, on the calling thread, and in the same way every time. Blocks start
+// in ascending order. Each runs to its end unless it waits for another block, and then more blocks
+// are started, up to the number that the device can hold. Within a block, a warp runs until it
+// waits.
+//
+// Start with Machine, below, and then read code.hpp and observer.hpp.
 #pragma once
 
 #include <set>
@@ -12,7 +22,8 @@
 
 namespace gpulab::machine {
 
-// The device that is presented. Few multiprocessors keep grids that are sized by them small.
+// The device that programs see. It has few multiprocessors, so that a grid whose size comes from
+// their number stays small.
 constexpr U32 multiprocessors = 16;
 constexpr U32 blocks_per_multiprocessor = 16;
 
@@ -48,10 +59,11 @@ class Machine {
   [[nodiscard]] Heap& heap() { return heap_; }
   void add(std::unique_ptr<Observer> observer);
 
-  // May throw Unsupported for what belongs to no line.
+  // Throws Unsupported for a missing feature that belongs to no source line.
   std::optional<Abort> run(const Launch& launch);
 
-  // Warp instructions since the last call, which also renews the budget and what may be reported.
+  // Returns the number of warp instructions since the last call. It also renews the instruction
+  // budget, and lets each defect be reported again.
   U64 take_instructions();
   void set_budget(U64 instructions) { settings_.budget = instructions; }
 
@@ -74,7 +86,7 @@ class Machine {
   bool is_first_report(DefectKind kind, U32 own_line, U32 other_line = 0);
   [[nodiscard]] protocol::Actor actor(const Context& context, const Instruction& instruction,
                                       unsigned lane, Act act = Act::read) const;
-  // During a launch; it adds the kernel.
+  // Call this during a launch. It adds the kernel's name to the defect.
   void report(protocol::Defect defect) const;
   [[noreturn]] void abort(const Context& context, const Instruction& instruction, Abort why,
                           protocol::Defect defect) const;
@@ -120,7 +132,7 @@ class Machine {
   std::deque<Frame> frames_;
   std::unordered_map<const Function*, std::vector<Frame*>> spare_frames_;
 
-  // The clock counts exits as well, so that it moves even in a loop that holds nothing else.
+  // The clock counts exits too, so that it advances even in a loop with an empty body.
   U64 clock_ = 0;
   U64 clock_reads_ = 0;
   U64 spent_ = 0;

@@ -11,14 +11,16 @@
 namespace gpulab::machine {
 namespace {
 
-// The same in every run, and where AddressSanitizer too expects a program's own mappings.
+// This address is the same in every run, and is in the range where AddressSanitizer expects a
+// program's own mappings.
 constexpr U64 preferred_start = U64{0x2000} << 32U;
 constexpr U64 span_bytes = U64{1} << 44U;
 
 constexpr U64 least_gap_bytes = U64{2} << 20U;
 constexpr U64 most_prepared_bytes = U64{4} << 30U;
 
-// Unlike a byte repeated, this is in no picture or table that the host may write.
+// The poison is not one repeated byte, because an image or a table that the host writes could
+// contain that by chance.
 constexpr U32 host_poison = 0xA5C396E7;
 
 U64 round_up(U64 value, U64 step) { return (value + step - 1) / step * step; }

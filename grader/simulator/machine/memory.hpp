@@ -1,9 +1,9 @@
 // The device's address space.
 //
 // Device addresses lie in a range that the host has reserved and cannot touch, so a device pointer
-// used on the host faults. Buffers lie far apart and their addresses are not used again, so a stray
-// access can be laid at the door of the buffer that it missed, freed or not. Every shared variable
-// is a buffer of its own for the same reason.
+// that is used on the host faults. Buffers lie far apart, and their addresses are never reused. So
+// an invalid access can be attributed to the buffer that it was meant for, even a freed one. For
+// the same reason, every shared variable is a buffer of its own.
 #pragma once
 
 #include <functional>
@@ -38,7 +38,8 @@ class Pages {
   std::unique_ptr<U8, Unmap> pages_{nullptr, Unmap{0}};
 };
 
-// Each byte of memory has a mark: 0 if it is defined, else this bit and the Origin of its value.
+// Each byte of memory has a mark. It is 0 if the byte is defined. Otherwise it is this bit, plus
+// the Origin of the value.
 constexpr U8 undefined_mark = 0x80;
 constexpr Origin origin_here = 0;      // It has not been written.
 constexpr Origin origin_variable = 1;  // A variable that the compiler kept in a register.
@@ -72,7 +73,8 @@ struct Region {
   void provide(U64 size);            // Zeros, all defined.
   void fill_with_poison(U8 poison);  // Makes all of it undefined.
   void define(U64 offset, U64 size);
-  // The host's writes are not seen. Those that have changed the poison are noted here.
+  // The simulator does not see the host's writes. This marks as defined the bytes that no longer
+  // hold the poison value.
   void notice_host_writes(U64 offset, U64 size);
 };
 

@@ -1,4 +1,4 @@
-// What the machine tells its checkers. They cannot change what a program does.
+// The events that the machine sends to its checkers. An observer cannot change what a program does.
 #pragma once
 
 #include "simulator/machine/threads.hpp"
@@ -35,7 +35,7 @@ struct InvalidAccess {
 
 enum class Scope : bool { block, device };
 
-// How much an observer needs to hear. Each takes in those before it.
+// Which events an observer needs. Each level includes the ones before it.
 enum class EventLevel : U8 { rare_events, every_access, every_basic_block };
 
 class Observer {
@@ -50,13 +50,13 @@ class Observer {
   virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_launch_end(const Launch& /*launch*/) {}
   virtual void on_block_start(const Block& /*block*/) {}
-  // Before every stretch for which the block runs, the first included.
+  // Called each time the block starts or resumes running.
   virtual void on_block_turn(const Block& /*block*/) {}
 
-  // After a run's steps. At a branch, `taken` are the lanes that take it.
+  // Called after a basic block's instructions. At a branch, `taken` are the lanes that take it.
   virtual void on_basic_block(const Context& /*context*/, const BasicBlock& /*basic_block*/,
                               Mask /*taken*/) {}
-  // Before it is made.
+  // Called before the access is made.
   virtual void on_access(const Access& /*access*/) {}
   virtual void on_invalid_access(const InvalidAccess& /*invalid*/) {}
   virtual void on_undefined_use(const Context& /*context*/, const Instruction& /*instruction*/,
@@ -64,9 +64,9 @@ class Observer {
 
   virtual void on_fence(const Context& /*context*/, Scope /*scope*/) {}
   virtual void on_warp_sync(const Context& /*context*/, Mask /*members*/) {}
-  // Before the strands that wait at it go on.
+  // Called before the threads that wait at the barrier go on.
   virtual void on_barrier(const Context& /*context*/, U32 /*barrier*/) {}
-  // Every strand of the block waits for another.
+  // Called when every thread of the block waits for another.
   virtual void on_deadlock(const Context& /*context*/) {}
 };
 

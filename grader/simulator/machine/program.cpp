@@ -13,7 +13,8 @@ namespace {
 constexpr U64 largest_parameters_bytes = 32768;
 constexpr U64 routine_stride = 16;
 
-// A module's own definition if it has one, else one that another shows. The host sees them all.
+// Finds the module's own definition, or else one that another module makes visible. The host can
+// see every definition.
 template <typename Item>
 std::pair<const ptx::Module*, const Item*> look_up(
     const Image& image, const ptx::Module* from, std::string_view name,
@@ -125,7 +126,7 @@ U64 Program::place(const Image& image, const ptx::Module& module, const ptx::Var
   }
   Region& region = memory_->allocate(std::move(about));
   memory_->prepare(region, false);
-  // It is entered first, since its initialiser may name it.
+  // The variable is recorded first, because its initialiser may refer to it.
   initialise(variable, variables_[&variable] = {&image, &module, region.base});
   return region.base;
 }

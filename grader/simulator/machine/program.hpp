@@ -31,7 +31,7 @@ using Translate = std::function<Function(Program&, const Definition&, Role)>;
 
 class Program {
  public:
-  // The index of the memory whose size a launch gives, which every extern __shared__ array names.
+  // The index of the dynamic shared memory. Every extern __shared__ array names this one.
   static constexpr U32 dynamic_shared = 1;
 
   Program(Memory& memory, Translate translate);
@@ -41,8 +41,9 @@ class Program {
   [[nodiscard]] const Sources& sources() const { return sources_; }
   [[nodiscard]] Region& parameters() const { return *parameters_; }
 
-  // Of a function or a variable in global, constant or shared memory, as `from` sees it. A shared
-  // variable's is an offset into the shared window. Throws Unsupported if nothing defines it.
+  // The address of a function, or of a variable in global, constant or shared memory, as the module
+  // `from` sees it. For a shared variable it is an offset into the shared window. Throws
+  // Unsupported if nothing defines the name.
   U64 address_of(const Image& image, const ptx::Module* from, std::string_view name);
   // The same, for one that is declared inside a function.
   U64 address_of(const Definition& user, const ptx::Variable& variable);
@@ -89,7 +90,7 @@ class Program {
   U32 basic_blocks_ = 0;
 };
 
-// A C++ name as its author wrote it, less any parameters.
+// A C++ name as its author wrote it, without the parameters.
 std::string readable_name(std::string_view symbol);
 
 }  // namespace gpulab::machine

@@ -12,10 +12,10 @@ namespace {
 
 constexpr U64 time_slice = U64{1} << 22U;
 
-// A block may spin with a barrier in its loop, and then it seems to work.
+// A block that spins with a barrier in its loop seems to make progress, so such rounds are limited.
 constexpr unsigned most_spinning_rounds = 64;
 
-// What a round of turns, one for each warp, came to.
+// The outcome of giving each warp one turn.
 struct Round {
   bool ran = false;
   bool worked = false;
@@ -47,7 +47,7 @@ class WarpRunner {
   }
 
  private:
-  // The strand that goes next, after it has taken in those that are at the same place.
+  // Picks the lane group that runs next, and merges into it the groups that are at the same place.
   LaneGroup* choose() {
     std::vector<LaneGroup>& lane_groups = *lane_groups_;
     LaneGroup* best = nullptr;
@@ -109,7 +109,8 @@ class WarpRunner {
     }
   }
 
-  // Returns the strand of `lanes`. Its other lanes become a strand at `other_basic_block`.
+  // Returns the group that keeps `lanes`. The other lanes become a new group at
+  // `other_basic_block`.
   LaneGroup& split(LaneGroup& group, Mask lanes, U32 other_basic_block) {
     if (lanes == group.lanes) return group;
     LaneGroup part = group;

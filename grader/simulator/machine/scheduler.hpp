@@ -1,9 +1,9 @@
 // Runs the threads of one block.
 //
-// Of a warp's strands, the one in the deepest call and then at the earliest run goes first, so
-// lanes that have parted wait for one another where their paths join. A strand that spins on
-// memory, or has run for long, gives way: a lock inside a warp works, as it does on a GPU since
-// Volta.
+// A warp whose lanes have diverged has several lane groups. The group in the deepest call goes
+// first, and among those the group at the earliest basic block. So diverged lanes wait for each
+// other where their paths join. A group that spins on memory, or has run for long, yields to the
+// others. That makes a lock inside a warp work, as it does on GPUs since Volta.
 #pragma once
 
 #include "simulator/machine/threads.hpp"

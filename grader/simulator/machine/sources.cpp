@@ -11,14 +11,15 @@ bool has_part(std::string_view path, std::string_view part) {
   return path.find(part) != std::string_view::npos;
 }
 
-// gpulab compiles in a folder of one name, and keeps its own files in a hidden one there.
+// gpulab always compiles in a folder of the same name, and keeps its own files in a hidden
+// subfolder.
 bool is_own_file(std::string_view path) {
   return has_part(path, std::string("/") + protocol::work_folder_name + "/") &&
          !has_part(path, "/.gpulab/");
 }
 
-// These compute with whatever lies in an unused part of a tile, and drop the result. The toolkit's
-// other headers only wrap single instructions, which are as good as the student's.
+// These libraries compute with the unused part of a tile, and discard the result. The toolkit's
+// other headers only wrap single instructions, so their code is checked like the student's.
 bool is_library_file(std::string_view path) {
   constexpr std::array folders{
       "/cub/", "/thrust/", "/cccl/", "/include/cuda/", "/cooperative_groups", "/curand"};

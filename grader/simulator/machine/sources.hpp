@@ -1,4 +1,4 @@
-// The source lines of all device code, and whose they are.
+// The source lines of all device code, and which of them are the student's.
 #pragma once
 
 #include <map>

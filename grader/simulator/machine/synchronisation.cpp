@@ -56,7 +56,7 @@ void make_offers(const Context& context, const Instruction& instruction) {
   }
 }
 
-// Tells observers of each group of members among these lanes.
+// Tells the observers about each group of these lanes that has synchronised.
 void tell_groups(const Context& context, Mask lanes) {
   for (Mask left = lanes; left != 0;) {
     const unsigned first = first_lane(left);

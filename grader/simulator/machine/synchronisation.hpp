@@ -15,7 +15,7 @@ void arrive_at_barrier(const Context& context, LaneGroup& group);
 // one, reads the warp's offers.
 void arrive_at_collective(Context& context, LaneGroup& group);
 
-// Lets those go on who waited only for the threads of this warp that have just ended.
+// Releases the threads that were waiting only for threads of this warp that have just ended.
 void stop_waiting_for_ended(const Context& context);
 
 // In a deadlock: lets every collective go on with the lanes that it has. False if there is none.

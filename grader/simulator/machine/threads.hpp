@@ -27,8 +27,8 @@ struct Launch {
 struct Frame {
   const Function* function = nullptr;
   Frame* caller = nullptr;
-  const BasicBlock* call = nullptr;  // In the caller.
-  Place place;                       // Of that call, within those that led to it.
+  const BasicBlock* call = nullptr;  // The basic block of the caller that made this call.
+  Place place;                       // The source place of that call, with its own callers.
   U32 depth = 0;
   U32 local_base = 0;
   Mask inside = 0;
@@ -52,7 +52,7 @@ struct LaneGroup {
   }
 };
 
-// What lanes have brought to a shuffle or a vote.
+// Each lane's input to a shuffle or a vote.
 struct CollectiveInputs {
   Row<U64> values{};
   Row<U64> undefined_bits{};
@@ -74,7 +74,8 @@ struct Warp {
   Region local{{Space::local}};
   U32 local_stride = 0;
 
-  // Sums of what the warp has polled in this turn of a loop and in the one before.
+  // Checksums of the values that the warp has read in this iteration of a loop, and in the one
+  // before.
   U64 polled = 0;
   U64 polled_before = 0;
 };
@@ -88,7 +89,8 @@ struct Barrier {
 };
 
 struct Block {
-  U32 resident_index = 0;  // Among those that are resident; observers keep their state by it.
+  // Its index among the resident blocks. Observers keep their state by this index.
+  U32 resident_index = 0;
   U64 number = 0;
   Dim index;
   Dim shape;
@@ -103,7 +105,7 @@ struct Block {
   std::vector<Shared> shared;  // By variable.
 };
 
-// What a handler works on: the lanes of one strand.
+// What a handler works on: the lanes of one lane group.
 struct Context {
   Register* registers;
   Mask active;

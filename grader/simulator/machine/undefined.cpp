@@ -20,8 +20,8 @@ class UndefinedBitsProbe {
       values_[i] = source;
       values_[i].undefined = 0;
       copy_.sources[i] = {&values_[i], no_slot, operand.wide};
-      if (lanes != 0 && tainted_ == 0) origin_ = source.origin;
-      tainted_ |= lanes;
+      if (lanes != 0 && undefined_lanes_ == 0) origin_ = source.origin;
+      undefined_lanes_ |= lanes;
       lanes_[i] = lanes;
       for (const unsigned lane : Lanes{lanes}) {
         bits_[i][lane] = undefined_bits(*context.frame, operand, lane);
@@ -30,7 +30,7 @@ class UndefinedBitsProbe {
     }
   }
 
-  [[nodiscard]] Mask tainted() const { return tainted_; }
+  [[nodiscard]] Mask undefined_lanes() const { return undefined_lanes_; }
   [[nodiscard]] Origin origin() const { return origin_; }
 
   Row<U64> run(Fill fill) {
@@ -39,7 +39,7 @@ class UndefinedBitsProbe {
     }
     real_->handler(copy_, *context_);
     Row<U64> result{};
-    for (const unsigned lane : Lanes{tainted_}) {
+    for (const unsigned lane : Lanes{undefined_lanes_}) {
       result[lane] = context_->value(copy_.results[0], lane);
     }
     return result;
@@ -64,7 +64,7 @@ class UndefinedBitsProbe {
   std::array<Row<U64>, 5> originals_{};
   std::array<Row<U64>, 5> bits_{};
   std::array<Mask, 5> lanes_{};
-  Mask tainted_ = 0;
+  Mask undefined_lanes_ = 0;
   Origin origin_ = 0;
 };
 
@@ -78,13 +78,13 @@ void run_with_undefined(const Instruction& instruction, Context& context) {
     clear = probe.run(Fill::clear);
     set = probe.run(Fill::set);
   } else if (context.place_of(instruction).is_own()) {
-    report_undefined(context, instruction, DefectKind::undefined_arithmetic, probe.tainted(),
-                     probe.origin());
+    report_undefined(context, instruction, DefectKind::undefined_arithmetic,
+                     probe.undefined_lanes(), probe.origin());
   } else {
     set.fill(~U64{0});
   }
   probe.run(Fill::as_it_is);
-  for (const unsigned lane : Lanes{probe.tainted()}) {
+  for (const unsigned lane : Lanes{probe.undefined_lanes()}) {
     mark_undefined(*context.frame, instruction.results[0], lane, clear[lane] ^ set[lane],
                    probe.origin());
   }

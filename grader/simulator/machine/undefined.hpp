@@ -1,10 +1,12 @@
-// Follows undefined bits through registers.
+// Tracks undefined bits through registers.
 //
-// An instruction that only moves bits is run twice more, with the undefined ones all clear and all
-// set: the bits of its result that differ are undefined. So a byte picked out of a word of padding
-// is clean. Any other instruction uses its sources. In the student's own code observers hear of
-// that, and the result counts as defined, so that one cause is told once. In a library it spoils
-// the result.
+// An instruction that only moves bits is run twice more: once with the undefined bits all 0, and
+// once with them all 1. The result bits that differ are undefined. So a defined byte that is
+// extracted from a partly undefined word stays defined.
+//
+// Any other instruction uses its sources. In the student's own code, that use is reported to the
+// observers, and the result counts as defined, so that one cause is reported once. In a library,
+// the use is not reported and the result is undefined.
 #pragma once
 
 #include "simulator/machine/observer.hpp"

@@ -6,10 +6,11 @@
 
 namespace gpulab::ptx {
 
-// That of the oldest architecture, or none. Compressed PTX is left out. Throws Unsupported.
+// The PTX for the oldest architecture, or an empty text. Compressed PTX is ignored. Throws
+// Unsupported.
 std::string_view oldest_ptx(std::string_view fatbinary);
 
-// One text for each source file behind the wrapper that __cudaRegisterFatBinary is given.
+// The PTX of each source file. `wrapper` is the argument of __cudaRegisterFatBinary.
 std::vector<std::string_view> embedded_ptx(const void* wrapper);
 
 }  // namespace gpulab::ptx

@@ -1,4 +1,5 @@
-// Cuts PTX into words, strings and single marks. A word keeps its dots: "ld.global.f32" is one.
+// Splits PTX into tokens: words, strings and punctuation. A word keeps its dots, so "ld.global.f32"
+// is one token.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,7 @@
 
 namespace gpulab::ptx {
 
-// Something that the simulator lacks. ptxas has accepted the PTX, so it is never the student's
+// A feature that the simulator lacks. ptxas has accepted the PTX, so this is never the student's
 // error.
 struct Unsupported : std::runtime_error {
   explicit Unsupported(const std::string& what) : std::runtime_error(what) {}

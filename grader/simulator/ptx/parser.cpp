@@ -45,7 +45,7 @@ void add_offsets(Lexer& lexer, Operand& operand) {
   while (lexer.accept("+") || lexer.peek() == "-") operand.value += parse_number(lexer).value;
 }
 
-// nvcc nests operands two deep.
+// Limits the nesting of operands. nvcc never nests them more than two deep.
 int deeper(int depth) {
   constexpr int deepest = 64;
   if (depth == deepest) throw Unsupported("PTX that is nested this deeply");
@@ -84,8 +84,8 @@ Operand parse_operand(Lexer& lexer, int depth) {
   return {.kind = Operand::Kind::list, .parts = {name, parse_operand(lexer, deeper(depth))}};
 }
 
-// The words before a variable's name, which inline assembly may write without spaces.
-Variable parse_qualities(Lexer& lexer) {
+// Parses the attributes before a variable's name. Inline assembly may write them without spaces.
+Variable parse_attributes(Lexer& lexer) {
   Variable variable{.storage = storage_named(lexer.peek()).value_or(Storage::reg)};
   bool is_pointer = false;  // What follows .ptr is about the memory pointed to.
   bool is_vector = false;
@@ -124,10 +124,10 @@ Variable parse_declarator(Lexer& lexer, Variable variable) {
   return variable;
 }
 
-void parse_variables(Lexer& lexer, const Variable& qualities,
+void parse_variables(Lexer& lexer, const Variable& attributes,
                      std::unordered_map<std::string_view, Variable>& names) {
   do {
-    Variable variable = parse_declarator(lexer, qualities);
+    Variable variable = parse_declarator(lexer, attributes);
     const bool initialised = lexer.accept("=");
     if (initialised) variable.initialiser = lexer.skip_statement();
     if (!variable.is_extern || !names.contains(variable.name)) names[variable.name] = variable;
@@ -140,7 +140,7 @@ std::vector<Variable> parse_parameters(Lexer& lexer) {
   std::vector<Variable> parameters;
   if (!lexer.accept("(")) return parameters;
   while (!lexer.accept(")")) {
-    parameters.push_back(parse_declarator(lexer, parse_qualities(lexer)));
+    parameters.push_back(parse_declarator(lexer, parse_attributes(lexer)));
     lexer.accept(",");
   }
   return parameters;
@@ -209,7 +209,7 @@ class BodyParser {
       } else if (lexer_.accept(".pragma")) {
         lexer_.skip_statement();
       } else if (storage_named(lexer_.peek())) {
-        parse_variables(lexer_, parse_qualities(lexer_), body_.scopes[scope_].names);
+        parse_variables(lexer_, parse_attributes(lexer_), body_.scopes[scope_].names);
       } else if (!lexer_.accept(";")) {
         parse_statement();
       }
@@ -226,7 +226,7 @@ class BodyParser {
             static_cast<std::uint32_t>(lexer_.integer()), lexer_.integer()};
   }
 
-  // inlined_at names a spot, and means the latest .loc of that spot.
+  // inlined_at gives a file, a line and a column. It refers to the latest .loc with those three.
   void parse_position() {
     const SourcePosition spot = parse_source_position();
     Position position{std::get<0>(spot), std::get<1>(spot)};
@@ -281,7 +281,7 @@ class BodyParser {
 Initial parse_initial(Lexer& lexer, int depth = 0) {
   Initial initial{parse_operand(lexer)};
   if (!lexer.accept("(")) return initial;
-  // generic(x) is x, since every variable's address is a generic one here.
+  // generic(x) equals x, because the simulator gives every variable a generic address.
   const Operand outside = initial.operand;
   initial = parse_initial(lexer, deeper(depth));
   lexer.expect(")");
@@ -301,7 +301,7 @@ std::optional<Type> type_named(std::string_view name) {
       {"u32", {natural, 32}},   {"u64", {natural, 64}},      {"s8", {integer, 8}},
       {"s16", {integer, 16}},   {"s32", {integer, 32}},      {"s64", {integer, 64}},
       {"f16", {real, 16}},      {"f32", {real, 32}},         {"f64", {real, 64}},
-      {"bf16", {brain, 16}},    {"f16x2", {real, 32, true}}, {"bf16x2", {brain, 32, true}},
+      {"bf16", {bfloat, 16}},   {"f16x2", {real, 32, true}}, {"bf16x2", {bfloat, 32, true}},
       {"pred", {predicate, 32}}};
   const auto found = all.find(name);
   return found != all.end() ? std::optional(found->second) : std::nullopt;
@@ -328,10 +328,10 @@ Module parse_module(std::string_view text) {
     if (lexer.accept(".entry") || lexer.accept(".func")) {
       parse_function(lexer, is_visible, module);
     } else if (storage_named(lexer.peek())) {
-      Variable qualities = parse_qualities(lexer);
-      qualities.is_extern = is_extern;
-      qualities.is_visible = is_visible;
-      parse_variables(lexer, qualities, module.variables);
+      Variable attributes = parse_attributes(lexer);
+      attributes.is_extern = is_extern;
+      attributes.is_visible = is_visible;
+      parse_variables(lexer, attributes, module.variables);
     } else {
       parse_directive(lexer, lexer.next(), module);
     }

@@ -14,16 +14,16 @@
 namespace gpulab::ptx {
 
 struct Type {
-  enum class Kind : std::uint8_t { bits, natural, integer, real, brain, predicate };
+  enum class Kind : std::uint8_t { bits, natural, integer, real, bfloat, predicate };
   Kind kind = Kind::bits;
-  unsigned bits = 0;  // Of the whole.
+  unsigned bits = 0;  // Of the whole value, also for a pair.
   bool pair = false;  // f16x2
 
   bool operator==(const Type&) const = default;
   [[nodiscard]] unsigned size_bytes() const { return bits / 8; }
   [[nodiscard]] bool is_wide() const { return bits == 64; }
   [[nodiscard]] bool is_signed() const { return kind == Kind::integer; }
-  [[nodiscard]] bool is_real() const { return kind == Kind::real || kind == Kind::brain; }
+  [[nodiscard]] bool is_real() const { return kind == Kind::real || kind == Kind::bfloat; }
   [[nodiscard]] bool is_half() const { return is_real() && (bits == 16 || pair); }
 };
 

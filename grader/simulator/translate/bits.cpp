@@ -26,7 +26,7 @@ void logic(Builder& code, Opcode& opcode) {
                                                             : code.source(2, type)}));
 }
 
-// The last operand is a truth table.
+// lop3. The last operand is the truth table.
 void logic_of_three(Builder& code, Opcode& /*opcode*/) {
   const Operation operation = lane_by_lane([](U32 a, U32 b, U32 c, U32 table) {
     U32 result = 0;
@@ -76,7 +76,7 @@ void funnel_shift(Builder& code, Opcode& opcode) {
 }
 
 template <typename T>
-Operation census(std::string_view name) {
+Operation bit_count_operation(std::string_view name) {
   if (name == "popc") return lane_by_lane([](T a) { return std::popcount(a); });
   if (name == "clz") return lane_by_lane([](T a) { return std::countl_zero(a); });
   if (name == "cnot") return lane_by_lane([](T a) -> T { return a == 0; });
@@ -88,12 +88,12 @@ Operation census(std::string_view name) {
 }
 
 void of_all_bits(Builder& code, Opcode& opcode) {
-  code.assign(
-      code.compute(for_bits(opcode.type(), [&]<typename T>(T) { return census<T>(opcode.name()); }),
-                   {code.extended(1, opcode.type())}));
+  code.assign(code.compute(
+      for_bits(opcode.type(), [&]<typename T>(T) { return bit_count_operation<T>(opcode.name()); }),
+      {code.extended(1, opcode.type())}));
 }
 
-// The highest bit that is not a copy of the sign.
+// bfind: the highest bit that differs from the sign bit.
 void find_bit(Builder& code, Opcode& opcode) {
   const Operation operation = for_integer(opcode.type(), []<typename T>(T) {
     return lane_by_lane([](T a, bool from_top) {
@@ -148,7 +148,8 @@ void insert_field(Builder& code, Opcode& opcode) {
                                      code.source(3, u32), code.source(4, u32)}));
 }
 
-// bmsk makes a mask of a start and a length; szext keeps so many bits of a value.
+// bmsk makes a mask from a start and a length. szext keeps the low bits of a value, and extends
+// them.
 void mask_or_extend(Builder& code, Opcode& opcode) {
   const Operand wraps = code.constant(opcode.require_one_of({"wrap", "clamp"}) == 0 ? 31 : ~U32{0});
   const Operands sources{code.source(1, u32), code.source(2, u32), wraps};
@@ -173,7 +174,8 @@ void mask_or_extend(Builder& code, Opcode& opcode) {
                          sources));
 }
 
-// Each nibble of the selector names one of eight bytes, or with its top bit, that byte's sign.
+// prmt. Each nibble of the selector picks one of eight bytes. If the nibble's top bit is set, the
+// result is that byte's sign.
 void permute(Builder& code, Opcode& opcode) {
   Operand selector = code.source(3, u32);
   if (const auto mode = opcode.take_one_of({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})) {

@@ -63,19 +63,20 @@ Builder::Builder(Program& program, const Definition& definition, Role role)
         file != definition.module->files.end() ? file->second : "", position.line,
         position.inlined_at ? places_[*position.inlined_at] : Place{}));
   }
-  new_run();
+  new_basic_block();
   lay_out_frame();
   find_labels();
 }
 
-// A function's own variables come last, so that an index past them leaves the frame.
+// A function's own variables come last in its frame. An index past their end then leaves the frame,
+// and is caught.
 void Builder::lay_out_frame() {
   const auto declared = [&](const ptx::Variable& variable) { return body_.find(variable.name, 0); };
   U32 parameters_end = 0;
   for (const ptx::Variable& parameter : definition_.function->parameters) {
     if (role_ == Role::kernel) offsets_[declared(parameter)] = take_room(parameters_end, parameter);
   }
-  std::vector<U32> ends;  // By scope. Calls in different ones share their room.
+  std::vector<U32> ends;  // By scope. Calls in different scopes share their room.
   for (const ptx::Body::Scope& scope : body_.scopes) {
     U32 end = ends.empty() ? 0 : ends[scope.parent];
     for (const auto& [name, variable] : scope.names) {
@@ -102,7 +103,7 @@ void Builder::lay_out_frame() {
   }
 }
 
-// A debug build is full of labels to which nothing leads.
+// Finds the labels that a branch leads to. A debug build has many others.
 void Builder::find_labels() {
   for (const ptx::Statement& statement : body_.statements) {
     if (!statement.opcode.starts_with("br") || statement.operands.empty()) continue;
@@ -111,15 +112,16 @@ void Builder::find_labels() {
     for (const std::string_view name :
          label->targets.empty() ? std::vector{label->name} : label->targets) {
       const ptx::Variable* target = body_.find(name, statement.scope);
-      if (target != nullptr && !labelled_runs_.contains(target->statement)) {
-        labelled_runs_[target->statement] = new_run();
+      if (target != nullptr && !labelled_basic_blocks_.contains(target->statement)) {
+        labelled_basic_blocks_[target->statement] = new_basic_block();
       }
     }
   }
 }
 
 void Builder::begin(std::size_t statement) {
-  if (const auto label = labelled_runs_.find(statement); label != labelled_runs_.end()) {
+  if (const auto label = labelled_basic_blocks_.find(statement);
+      label != labelled_basic_blocks_.end()) {
     continue_in(label->second);
   }
   if (statement == body_.statements.size()) return;
@@ -270,13 +272,13 @@ void Builder::assign(const Operand& target, Operand value) {
   fresh_ = no_slot;
 }
 
-BasicBlock& Builder::end_run(Exit exit, Counted counted) {
+BasicBlock& Builder::end_basic_block(Exit exit, Counted counted) {
   const U32 ended = present_;
   const bool counts = counted == Counted::yes && !std::exchange(counted_, true);
-  present_ = new_run();
+  present_ = new_basic_block();
   first_step_ = 0;
   fresh_ = no_slot;
-  BasicBlock& basic_block = run_at(ended);
+  BasicBlock& basic_block = basic_block_at(ended);
   basic_block.exit = exit;
   basic_block.last = {.place = place_, .cost = static_cast<U8>(counts)};
   if (exit < Exit::leave || exit == Exit::barrier || exit == Exit::collective) {
@@ -285,15 +287,15 @@ BasicBlock& Builder::end_run(Exit exit, Counted counted) {
   return basic_block;
 }
 
-U32 Builder::run_of_label(std::string_view label) {
+U32 Builder::basic_block_of_label(std::string_view label) {
   const ptx::Variable* variable = declaration(label);
-  if (variable == nullptr || !labelled_runs_.contains(variable->statement)) {
+  if (variable == nullptr || !labelled_basic_blocks_.contains(variable->statement)) {
     Opcode(statement_->opcode).reject();
   }
-  return labelled_runs_.at(variable->statement);
+  return labelled_basic_blocks_.at(variable->statement);
 }
 
-U32 Builder::new_run() {
+U32 Builder::new_basic_block() {
   function_.basic_blocks.emplace_back();
   return static_cast<U32>(function_.basic_blocks.size() - 1);
 }

@@ -1,6 +1,8 @@
-// What the translation of one statement works with: its words, its operands, and the code so far.
+// What a translation rule works with: the statement's opcode and operands, and the code built so
+// far.
 //
-// Values are computed into fresh registers and then assigned, which usually costs nothing.
+// A rule computes a value into a temporary register, and then assigns it to the target. The builder
+// usually merges those two into one instruction.
 #pragma once
 
 #include <initializer_list>
@@ -34,13 +36,14 @@ class Opcode {
   [[nodiscard]] std::size_t type_count() const { return types_.size(); }
 
   [[nodiscard]] bool has(std::string_view modifier) const;
-  // A modifier must be taken, or the statement counts as not understood.
+  // A rule must take every modifier. If one is left over, the statement is unsupported.
   bool take(std::string_view modifier);
   std::optional<std::size_t> take_one_of(Words modifiers);
   std::size_t require_one_of(Words modifiers);
   void ignore(Words prefixes);
-  // A rule that ends a run calls this first, since that cannot be taken back.
-  void check_spent() const {
+  // Throws if a modifier is left over. A rule calls this before it ends a basic block, because
+  // ending a block cannot be undone.
+  void require_all_modifiers_taken() const {
     if (!modifiers_.empty()) reject();
   }
 
@@ -64,16 +67,16 @@ class Builder {
   [[nodiscard]] const ptx::Body& body() const { return body_; }
   [[nodiscard]] bool is_kernel() const { return role_ == Role::kernel; }
 
-  // Starts a statement, and with it a run if a branch leads there.
+  // Starts a statement. If a branch leads to the statement, this starts a basic block too.
   void begin(std::size_t statement);
-  // Takes back what the statement has added to the present run.
+  // Removes the instructions that the statement has added to the current basic block.
   void abandon();
   Function finish(std::vector<bool>& widths);
 
   [[nodiscard]] const std::optional<ptx::Operand>& guard() const { return statement_->guard; }
   [[nodiscard]] std::size_t operand_count() const { return statement_->operands.size(); }
   [[nodiscard]] const ptx::Operand& operand(std::size_t index) const;
-  // What a name means inside the function; null if it comes from outside.
+  // The declaration of a name inside the function. Null if the name is declared outside it.
   [[nodiscard]] const ptx::Variable* declaration(std::string_view name) const;
   [[nodiscard]] bool is_defined_function(std::string_view name) const;
 
@@ -83,12 +86,12 @@ class Builder {
     return {program_->constant(bits, wide), no_slot, wide};
   }
   Operand temporary(bool wide);
-  // As wide as the type asks.
+  // Reads an operand, as a register of the width that `type` needs.
   Operand source(const ptx::Operand& operand, Type type);
   Operand source(std::size_t index, Type type) { return source(operand(index), type); }
-  // The same, with a short integer extended to 32 bits.
+  // Like source(), but extends an 8- or 16-bit integer to 32 bits.
   Operand extended(std::size_t index, Type type);
-  // As wide as it was declared. "_" is a register that nothing reads.
+  // The register to write, with its declared width. "_" is a register that nothing reads.
   Operand target(const ptx::Operand& operand, bool wide_if_unnamed = false);
   Operand carry_flag();
   // A .param variable of this function or of a call. A kernel's is an offset into its parameters.
@@ -103,7 +106,8 @@ class Builder {
   }
   Instruction& emit(Handler handler);
   Operand compute(Operation operation, Operands sources);
-  // The same, for an operation through which undefined bits may pass.
+  // Like compute(), for an operation that only moves bits. Undefined bits pass through it without a
+  // report.
   Operand carry(Operation operation, Operands sources);
   // The value as a `type`, extended or cut to a register of this width.
   Operand resize(Operand value, Type type, bool wide);
@@ -111,15 +115,16 @@ class Builder {
   void assign(Operand value) { assign(target(operand(0)), value); }
   Instruction& last_step() { return run().steps.back(); }
 
-  // Ends the present run, which goes on to the next unless `next` is changed.
-  BasicBlock& end_run(Exit exit, Counted counted = Counted::yes);
-  U32 run_of_label(std::string_view label);
-  U32 new_run();
+  // Ends the current basic block. It falls through to the next block, unless the caller changes
+  // `next`.
+  BasicBlock& end_basic_block(Exit exit, Counted counted = Counted::yes);
+  U32 basic_block_of_label(std::string_view label);
+  U32 new_basic_block();
   void continue_in(U32 index);
 
  private:
   BasicBlock& run() { return function_.basic_blocks[present_]; }
-  BasicBlock& run_at(U32 index) { return function_.basic_blocks.at(index); }
+  BasicBlock& basic_block_at(U32 index) { return function_.basic_blocks.at(index); }
   void lay_out_frame();
   void find_labels();
   Operand register_of(const ptx::Variable& variable, std::string_view name);
@@ -134,7 +139,7 @@ class Builder {
   std::vector<bool> widths_;   // By register.
   std::map<std::pair<const ptx::Variable*, std::string_view>, Operand> registers_;
   std::map<const ptx::Variable*, U32> offsets_;
-  std::map<std::size_t, U32> labelled_runs_;  // By statement.
+  std::map<std::size_t, U32> labelled_basic_blocks_;  // By statement.
 
   U32 present_ = 0;
   const ptx::Statement* statement_ = nullptr;
@@ -144,7 +149,8 @@ class Builder {
   bool counted_ = false;
 };
 
-// Gives an instruction that the builder has added all that `filling` holds but its place and cost.
+// Copies `filling` into an instruction that the builder has added, but keeps that instruction's
+// source place and cost.
 inline void fill_in(Instruction& added, Instruction filling) {
   filling.place = added.place;
   filling.cost = added.cost;
@@ -161,7 +167,7 @@ auto for_integer(Type type, const Make& make) {
   return type.is_signed() ? make(S32{}) : make(U32{});
 }
 
-// The same, for an operation to which the sign does not matter.
+// Like for_integer(), for an operation in which the sign does not matter.
 template <typename Make>
 auto for_bits(Type type, const Make& make) {
   return type.is_wide() ? make(U64{}) : make(U32{});

@@ -1,10 +1,10 @@
-// Comparisons, and choices by them.
+// Comparisons, and the instructions that select a value by a comparison.
 #include "simulator/translate/rules.hpp"
 
 namespace gpulab::translate {
 namespace {
 
-enum class Test : U8 { equal, less, at_most, apart, ordered };
+enum class Test : U8 { equal, less, at_most, not_equal, ordered };
 
 struct Relation {
   Test test;
@@ -16,7 +16,7 @@ Relation take_relation(Opcode& opcode, bool is_real) {
   using enum Test;
   const std::array<Relation, 18> relations{
       {{equal},
-       is_real ? Relation{apart} : Relation{equal, false, true},
+       is_real ? Relation{not_equal} : Relation{equal, false, true},
        {less},
        {at_most},
        {less, true},
@@ -25,8 +25,9 @@ Relation take_relation(Opcode& opcode, bool is_real) {
        {at_most},
        {less, true},
        {at_most, true},
-       // Each of these is true of a NaN, and so the opposite of one that is not.
-       {apart, false, true},
+       // Each of these is true if an operand is a NaN. So each is the negation of an ordered
+       // comparison.
+       {not_equal, false, true},
        {equal, false, true},
        {at_most, true, true},
        {less, true, true},
@@ -42,7 +43,7 @@ Relation take_relation(Opcode& opcode, bool is_real) {
 template <typename T, bool Inverted>
 Operation test_operation(Test test) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (test == Test::apart) {
+    if (test == Test::not_equal) {
       return lanewise(
           [](T a, T b) { return (a != b && !__builtin_isunordered(a, b)) != Inverted; });
     }
@@ -63,7 +64,7 @@ class Comparison {
         type_(type),
         flush_(opcode.take("ftz")),
         relation_(take_relation(opcode, type.is_real())),
-        joint_(opcode.take_one_of({"and", "or", "xor"})) {}
+        combiner_(opcode.take_one_of({"and", "or", "xor"})) {}
 
   Operand of(unsigned half, bool opposite = false) {
     const bool inverted = relation_.inverted != opposite;
@@ -74,11 +75,11 @@ class Comparison {
     const Operand truth = code_->compute(
         type_.is_real() ? for_real(type_.is_half() ? f64 : type_, make) : for_integer(type_, make),
         {side(relation_.swapped ? 2 : 1, half), side(relation_.swapped ? 1 : 2, half)});
-    if (!joint_) return truth;
-    const std::array joints{lanewise([](U32 a, U32 b) { return a & b; }),
-                            lanewise([](U32 a, U32 b) { return a | b; }),
-                            lanewise([](U32 a, U32 b) { return a ^ b; })};
-    return code_->carry(joints.at(*joint_), {truth, code_->source(3, predicate)});
+    if (!combiner_) return truth;
+    const std::array combiners{lanewise([](U32 a, U32 b) { return a & b; }),
+                               lanewise([](U32 a, U32 b) { return a | b; }),
+                               lanewise([](U32 a, U32 b) { return a ^ b; })};
+    return code_->carry(combiners.at(*combiner_), {truth, code_->source(3, predicate)});
   }
 
  private:
@@ -92,7 +93,7 @@ class Comparison {
   Type type_;
   bool flush_;
   Relation relation_;
-  std::optional<std::size_t> joint_;
+  std::optional<std::size_t> combiner_;
 };
 
 void set_predicate(Builder& code, Opcode& opcode) {
@@ -112,7 +113,7 @@ void set_value(Builder& code, Opcode& opcode) {
   const Type type = opcode.type(0);
   Comparison comparison(code, opcode, opcode.type(1));
   const U32 yes = !type.is_real()  ? ~U32{0}
-                  : type.is_half() ? to_half(1, type.kind == Type::Kind::brain)
+                  : type.is_half() ? to_half(1, type.kind == Type::Kind::bfloat)
                                    : std::bit_cast<U32>(1.0F);
   const auto value = [&](unsigned half) {
     return selected(code, comparison.of(half), code.constant(yes), code.constant(0));

@@ -7,35 +7,36 @@ namespace {
 
 void branch(Builder& code, Opcode& opcode) {
   opcode.take("uni");
-  opcode.check_spent();
-  const U32 target = code.run_of_label(code.operand(0).name);
+  opcode.require_all_modifiers_taken();
+  const U32 target = code.basic_block_of_label(code.operand(0).name);
   std::optional<ptx::Operand> guard = code.guard();
   if (!guard) {
-    code.end_run(Exit::jump).next = {target};
+    code.end_basic_block(Exit::jump).next = {target};
     return;
   }
   const bool negated = std::exchange(guard->negated, false);
   const Operand condition = code.source(*guard, predicate);
-  BasicBlock& basic_block = code.end_run(Exit::branch);
+  BasicBlock& basic_block = code.end_basic_block(Exit::branch);
   basic_block.last.sources[0] = condition;
   basic_block.next.insert(negated ? basic_block.next.end() : basic_block.next.begin(), target);
 }
 
 void branch_by_table(Builder& code, Opcode& opcode) {
   opcode.ignore({"idx", "uni"});
-  opcode.check_spent();
+  opcode.require_all_modifiers_taken();
   const ptx::Variable* table = code.declaration(code.operand(1).name);
   if (table == nullptr) opcode.reject();
   std::vector<U32> targets;
   targets.reserve(table->targets.size());
-  for (const std::string_view label : table->targets) targets.push_back(code.run_of_label(label));
+  for (const std::string_view label : table->targets)
+    targets.push_back(code.basic_block_of_label(label));
   const Operand index = code.source(0, u32);
-  BasicBlock& basic_block = code.end_run(Exit::table);
+  BasicBlock& basic_block = code.end_basic_block(Exit::table);
   basic_block.last.sources[0] = index;
   basic_block.next = std::move(targets);
 }
 
-std::vector<CallSlot> parcels_of(Builder& code, const Opcode& opcode, std::size_t index) {
+std::vector<CallSlot> call_slots_of(Builder& code, const Opcode& opcode, std::size_t index) {
   std::vector<CallSlot> call_slots;
   if (index >= code.operand_count()) return call_slots;
   for (const ptx::Operand& part : code.operand(index).parts) {
@@ -49,14 +50,15 @@ std::vector<CallSlot> parcels_of(Builder& code, const Opcode& opcode, std::size_
 
 void call_function(Builder& code, Opcode& opcode) {
   opcode.take("uni");
-  opcode.check_spent();
+  opcode.require_all_modifiers_taken();
   const std::size_t at = code.operand(0).kind == ptx::Operand::Kind::list ? 1 : 0;
-  std::vector<CallSlot> returned = at == 1 ? parcels_of(code, opcode, 0) : std::vector<CallSlot>{};
-  std::vector<CallSlot> arguments = parcels_of(code, opcode, at + 1);
+  std::vector<CallSlot> returned =
+      at == 1 ? call_slots_of(code, opcode, 0) : std::vector<CallSlot>{};
+  std::vector<CallSlot> arguments = call_slots_of(code, opcode, at + 1);
 
-  if (const Handler service = library_function_named(code.operand(at).name)) {
+  if (const Handler library_function = library_function_named(code.operand(at).name)) {
     const Operand result = returned.empty() ? code.temporary(true) : returned[0].scalar;
-    Instruction& step = code.emit(service);
+    Instruction& step = code.emit(library_function);
     for (std::size_t i = 0; i < std::min(arguments.size(), step.sources.size()); ++i) {
       step.sources.at(i) = arguments[i].scalar;
     }
@@ -64,7 +66,7 @@ void call_function(Builder& code, Opcode& opcode) {
     return;
   }
   const Operand callee = code.source(at, u64);
-  BasicBlock& basic_block = code.end_run(Exit::call);
+  BasicBlock& basic_block = code.end_basic_block(Exit::call);
   basic_block.last.sources[0] = callee;
   basic_block.arguments = std::move(arguments);
   basic_block.returned = std::move(returned);
@@ -73,8 +75,8 @@ void call_function(Builder& code, Opcode& opcode) {
 template <Exit Kind>
 void stop(Builder& code, Opcode& opcode) {
   opcode.take("uni");
-  opcode.check_spent();
-  code.end_run(Kind);
+  opcode.require_all_modifiers_taken();
+  code.end_basic_block(Kind);
 }
 
 enum class BarrierReduction : U8 { count, all, any };
@@ -95,9 +97,9 @@ void synchronise(Builder& code, Opcode& opcode) {
   opcode.take("cta");
   if (opcode.take("warp")) {
     opcode.require_one_of({"sync"});
-    opcode.check_spent();
+    opcode.require_all_modifiers_taken();
     const Operand members = code.source(0, u32);
-    code.end_run(Exit::collective).last.sources[0] = members;
+    code.end_basic_block(Exit::collective).last.sources[0] = members;
     return;
   }
   enum : U8 { sync, arrive, reduce };
@@ -113,10 +115,10 @@ void synchronise(Builder& code, Opcode& opcode) {
     last.sources[2] = code.source(code.operand_count() - 1, predicate);
     last.results[0] = code.target(code.operand(0));
   }
-  opcode.check_spent();
-  BasicBlock& basic_block = code.end_run(Exit::barrier);
+  opcode.require_all_modifiers_taken();
+  BasicBlock& basic_block = code.end_basic_block(Exit::barrier);
   fill_in(basic_block.last, last);
-  // With a count of threads, the parties may well be at different places.
+  // A barrier with a thread count may be reached from different lines, on purpose.
   basic_block.arrival = kind == arrive          ? Arrival::without_waiting
                         : aligned && !has_count ? Arrival::aligned
                                                 : Arrival::unaligned;

@@ -96,7 +96,7 @@ Operand rounded_to_whole(Builder& code, Opcode& opcode, Operand value) {
 }
 
 void real_to_integer(Builder& code, Opcode& opcode, Type to, Type from) {
-  opcode.take("sat");  // It always does.
+  opcode.take("sat");  // This conversion always saturates.
   const Operand whole = as_double(
       code, rounded_to_whole(code, opcode, real_source(code, 1, from, opcode.take("ftz"))));
   const U64 of_nan = from == f64 || to.is_wide() ? U64{1} << (to.bits - 1) : 0;
@@ -144,7 +144,7 @@ void to_real(Builder& code, Opcode& opcode, Type to, Type from) {
     if (saturate) value = saturated(code, value);
     if (to.is_half()) {
       const Operand half = narrowed(code, as_double(code, value), to, rounding, false);
-      return from == f64 && to.kind != Type::Kind::brain ? with_payload(code, half, value) : half;
+      return from == f64 && to.kind != Type::Kind::bfloat ? with_payload(code, half, value) : half;
     }
     if (to.is_wide()) return as_double(code, value);
     if (value.wide) {

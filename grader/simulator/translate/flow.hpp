@@ -5,12 +5,12 @@
 
 namespace gpulab::translate {
 
-// Drops the runs that cannot be reached or do nothing, and sorts the rest so that only a loop's own
-// jumps lead backwards and all of a loop comes before whatever follows it.
-void order_runs(std::vector<machine::BasicBlock>& basic_blocks);
+// Removes the basic blocks that are unreachable or empty, and sorts the others. Afterwards only a
+// loop's own jumps lead backwards, and a whole loop comes before the code that follows it.
+void sort_basic_blocks(std::vector<machine::BasicBlock>& basic_blocks);
 
-// PTX writes each value into a register of its own, and one kernel may have thousands. This lets
-// those share a slot that are never needed at once. `widths` says which are wide.
+// PTX gives each value a register of its own, so one kernel may have thousands. This lets registers
+// share a slot if they are never live at the same time. `widths` says which registers have 64 bits.
 void allocate_registers(machine::Function& function, const std::vector<bool>& widths);
 
 }  // namespace gpulab::translate

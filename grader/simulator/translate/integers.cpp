@@ -28,7 +28,7 @@ S32 clamped(S64 value) {
 
 enum class Sign : bool { plus, minus };
 
-// add.cc, addc and their kin. For a subtraction the flag is the borrow.
+// add.cc, addc, sub.cc and subc. For a subtraction, the flag is the borrow.
 void assign_with_carry(Builder& code, Opcode& opcode, Operand first, Operand second, Sign sign) {
   const Operand flag = opcode.name().ends_with('c') ? code.carry_flag() : code.constant(0);
   const auto [result, carried] = for_bits(opcode.type(), [&]<typename T>(T) {

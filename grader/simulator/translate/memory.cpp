@@ -8,7 +8,8 @@ namespace {
 
 using ptx::Storage;
 
-// Global and constant addresses are generic ones here, as are those of a kernel's parameters.
+// The simulator uses generic addresses for global memory, constant memory and a kernel's
+// parameters.
 Window take_window(const Builder& code, Opcode& opcode) {
   if (opcode.take_one_of({"shared", "shared::cta"})) return Window::shared;
   if (opcode.take_one_of({"param", "param::entry", "param::func"})) {
@@ -26,8 +27,8 @@ void fence(const Instruction& instruction, Context& context) {
   context.machine.notify(&Observer::on_fence, context, static_cast<Scope>(instruction.immediate));
 }
 
-// A release is a fence and then the access. An acquire needs nothing, since memory is always
-// current.
+// A release is a fence followed by the access. An acquire needs no code, because the simulator has
+// no caches.
 Order take_order(Builder& code, Opcode& opcode) {
   const Scope scope = take_scope(opcode);
   opcode.ignore({"weak", "nc", "ca", "cs", "lu", "wb", "L1::", "L2::"});
@@ -35,12 +36,12 @@ Order take_order(Builder& code, Opcode& opcode) {
     code.emit(fence).immediate = static_cast<U64>(scope);
     return Order::relaxed;
   }
-  // Those that go past the multiprocessor's cache are how older libraries signal.
+  // Older libraries signal with accesses that bypass the L1 cache, so those count as relaxed.
   if (opcode.take_one_of({"relaxed", "acquire", "cg", "cv", "wt"})) return Order::relaxed;
   return opcode.take("volatile") ? Order::volatile_access : Order::plain;
 }
 
-// An instruction that has its address, and as yet nothing else.
+// A new instruction in which only the address is filled in.
 Instruction located(Builder& code, const ptx::Operand& address, Window window) {
   if (address.kind != ptx::Operand::Kind::address) throw Unsupported("textures and surfaces");
   const ptx::Variable* variable = code.declaration(address.name);

@@ -12,8 +12,8 @@ using Nodes = std::vector<U32>;
 
 constexpr U32 unplaced = ~U32{0};
 
-// Sorts the strongly connected parts of the graph, then each loop in the same way without the edges
-// into its head. The parts come from Kosaraju's two searches.
+// Sorts the strongly connected components of the control-flow graph, which it finds with Kosaraju's
+// algorithm. Then it sorts each loop in the same way, without the edges into the loop's head.
 class BasicBlockSorter {
  public:
   explicit BasicBlockSorter(const std::vector<BasicBlock>& basic_blocks)
@@ -29,7 +29,8 @@ class BasicBlockSorter {
   [[nodiscard]] const Nodes& order() const { return order_; }
 
  private:
-  // The nodes with this stamp that `head` leads to, itself first. They get a new stamp.
+  // The nodes that `head` leads to and that have this stamp, with `head` first. They get a new
+  // stamp.
   Nodes reverse_postorder(U32 head, U32 stamp) {
     const U32 seen = ++last_stamp_;
     Nodes finished;
@@ -78,7 +79,7 @@ class BasicBlockSorter {
   Nodes order_;
 };
 
-void skip_idle_runs(std::vector<BasicBlock>& basic_blocks) {
+void skip_empty_basic_blocks(std::vector<BasicBlock>& basic_blocks) {
   const auto is_idle = [&](U32 index) {
     const BasicBlock& basic_block = basic_blocks[index];
     return basic_block.exit == Exit::jump && basic_block.steps.empty() &&
@@ -86,7 +87,7 @@ void skip_idle_runs(std::vector<BasicBlock>& basic_blocks) {
   };
   for (BasicBlock& basic_block : basic_blocks) {
     for (U32& next : basic_block.next) {
-      // Every loop holds a jump that costs something, so this ends.
+      // This ends, because every loop has at least one block that is not empty.
       while (is_idle(next)) next = basic_blocks[next].next[0];
     }
   }
@@ -94,8 +95,8 @@ void skip_idle_runs(std::vector<BasicBlock>& basic_blocks) {
 
 }  // namespace
 
-void order_runs(std::vector<BasicBlock>& basic_blocks) {
-  skip_idle_runs(basic_blocks);
+void sort_basic_blocks(std::vector<BasicBlock>& basic_blocks) {
+  skip_empty_basic_blocks(basic_blocks);
   const Nodes order = BasicBlockSorter(basic_blocks).order();
   Nodes places(basic_blocks.size(), unplaced);
   for (U32 place = 0; place < order.size(); ++place) places[order[place]] = place;

@@ -1,7 +1,8 @@
 // Floating-point arithmetic.
 //
-// What PTX rounds correctly is rounded correctly here. What it only approximates is computed as
-// well as the host can, which is within the documented error but not the GPU's very bits.
+// Results that PTX rounds correctly are rounded correctly here. Results that PTX only approximates
+// are computed as accurately as the host can. They are within the documented error, but their last
+// bits may differ from a GPU's.
 #include <cfenv>
 #include <cmath>
 #include <limits>
@@ -20,7 +21,7 @@ void in_rounding_mode(const Instruction& instruction, Context& context) {
 template <typename T>
 constexpr Word<T> sign_bit = Word<T>{1} << ((8 * sizeof(T)) - 1);
 
-// A NaN loses, and of two zeros the negative one is the lesser.
+// min and max ignore a NaN, and take -0 to be less than +0.
 template <typename T, bool Greater>
 T extreme(T a, T b) {
   const auto first = std::bit_cast<Word<T>>(a);
@@ -105,7 +106,7 @@ void half_arithmetic(Builder& code, Opcode& opcode) {
   const Type type = opcode.type();
   const bool flush = opcode.take("ftz");
   const bool saturate = opcode.take("sat");
-  const bool rectify = opcode.take("relu");
+  const bool relu = opcode.take("relu");
   const Formula formula = formula_for<double>(opcode);
   opcode.ignore({"rn", "approx"});
   const auto half_of_result = [&](unsigned half) {
@@ -113,7 +114,7 @@ void half_arithmetic(Builder& code, Opcode& opcode) {
       return widened(code, code.source(index, u32), type, half, flush);
     });
     if (saturate) value = saturated(code, value);
-    if (rectify) {
+    if (relu) {
       value = code.compute(lane_by_lane([](double a) { return a <= 0 ? 0 : a; }), {value});
     }
     return narrowed(code, value, type, FE_TONEAREST, flush);
@@ -130,7 +131,7 @@ void arithmetic(Builder& code, Opcode& opcode) {
   }
   const bool flush = opcode.take("ftz");
   const Formula formula = for_real(type, [&]<typename T>(T) { return formula_for<T>(opcode); });
-  // The rough forms for doubles see and give only the upper word.
+  // The approximate forms for doubles read and write only the upper 32 bits.
   const bool rough = opcode.take("approx") && flush && type.is_wide();
   opcode.take("full");
   const auto trimmed = [&](Operand value) {

@@ -1,5 +1,6 @@
-// Linear-scan allocation. Lanes may be at different places, but a step writes only its own lanes,
-// so what holds for one thread holds for a warp.
+// Linear-scan register allocation. The lanes of a warp may be at different instructions. But an
+// instruction writes only its active lanes, so an allocation that is right for one thread is right
+// for a warp.
 #include <algorithm>
 #include <queue>
 #include <utility>
@@ -18,7 +19,7 @@ using machine::U32;
 
 enum class RegisterUse : bool { reads, writes };
 
-// Calls visit(operand, touch, step) for every register of a run, in the order of execution.
+// Calls visit(operand, use, step) for every register of a basic block, in the order of execution.
 template <typename Visit>
 void for_each_register(BasicBlock& basic_block, const Visit& visit) {
   U32 step = 0;
@@ -42,7 +43,7 @@ struct LiveRange {
   U32 first = ~U32{0};
   U32 last = 0;
   bool reaches_entry = false;
-  std::vector<U32> read_first_in;  // Runs.
+  std::vector<U32> read_first_in;  // The basic blocks that read it before they write it.
   std::vector<U32> written_in;
 
   void cover(U32 time) {
@@ -102,8 +103,8 @@ class LiveRanges {
   std::vector<U32> written_;
 };
 
-// A step's results never share with its other registers, since some write before they have read
-// all.
+// An instruction's results never share a slot with its sources, because some handlers write before
+// they have read everything.
 std::vector<U32> choose_slots(const std::vector<LiveRange>& live_ranges,
                               const std::vector<bool>& widths, U32& count) {
   std::vector<U32> by_start;
@@ -113,7 +114,7 @@ std::vector<U32> choose_slots(const std::vector<LiveRange>& live_ranges,
   std::ranges::stable_sort(by_start, {}, [&](U32 id) { return live_ranges[id].first; });
 
   std::vector<U32> slots(live_ranges.size());
-  std::array<std::vector<U32>, 2> spare;  // Narrow and wide lanes overlap differently.
+  std::array<std::vector<U32>, 2> spare;  // Free slots. Those of 32 and of 64 bits are kept apart.
   using Ending = std::pair<U32, U32>;
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings;
   for (const U32 id : by_start) {

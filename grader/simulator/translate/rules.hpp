@@ -1,4 +1,6 @@
-// The rules for each family of instructions, by name, and the pieces that families share.
+// The translation rules: for each family of instructions, a table from an opcode's name to the
+// function that translates it. The helpers that several families use are here too. To add an
+// instruction, add a rule to its family's table.
 #pragma once
 
 #include "simulator/translate/builder.hpp"
@@ -31,8 +33,8 @@ Operand selected(Builder& code, Operand condition, Operand yes, Operand no);
 Operand packed(Builder& code, Operand low, Operand high);  // Two values of 16 bits.
 
 // Halves are computed as doubles, which hold every sum and product of them exactly enough.
-double from_half(U32 bits, bool is_brain);
-U32 to_half(double value, bool is_brain);  // In the present rounding mode.
+double from_half(U32 bits, bool is_bfloat);
+U32 to_half(double value, bool is_bfloat);  // In the present rounding mode.
 Operand widened(Builder& code, Operand value, Type type, unsigned half, bool flush);
 Operand narrowed(Builder& code, Operand value, Type type, int rounding, bool flush);
 

@@ -1,11 +1,11 @@
-// The registers that tell a thread who and where it is.
+// The special registers, such as %tid and %clock.
 #include "simulator/machine/machine.hpp"
 #include "simulator/translate/rules.hpp"
 
 namespace gpulab::translate {
 namespace {
 
-// Makes a handler of a function of the context and the lane.
+// Makes a handler from a function of the context and the lane.
 template <typename Lambda>
 Operation by_lane(Lambda /*lambda*/) {
   return {[](const Instruction& instruction, Context& context) {
@@ -15,7 +15,7 @@ Operation by_lane(Lambda /*lambda*/) {
   }};
 }
 
-// The same, of a function of the context alone.
+// Makes a handler from a function of the context alone.
 template <typename Lambda>
 Operation reading(Lambda /*lambda*/) {
   using Value = std::invoke_result_t<Lambda, Context&>;

@@ -1,7 +1,7 @@
 #include "simulator/translate/translate.hpp"
 
-#include "simulator/translate/effort.hpp"
 #include "simulator/translate/flow.hpp"
+#include "simulator/translate/issue_cost.hpp"
 #include "simulator/translate/rules.hpp"
 
 namespace gpulab::translate {
@@ -31,17 +31,17 @@ void translate_statement(Builder& code, const ptx::Statement& statement) {
   try {
     if (statement.guard && opcode.name() != "bra") {
       const Operand guard = code.source(*statement.guard, predicate);
-      after = code.new_run();
-      BasicBlock& basic_block = code.end_run(Exit::branch, Counted::no);
+      after = code.new_basic_block();
+      BasicBlock& basic_block = code.end_basic_block(Exit::branch, Counted::no);
       basic_block.last.sources[0] = guard;
       basic_block.next.push_back(*after);
     }
     code.charge(issue_cost_of(opcode, statement));
     rule_for(opcode)(code, opcode);
-    opcode.check_spent();
+    opcode.require_all_modifiers_taken();
   } catch (const Unsupported& lack) {
     code.abandon();
-    code.end_run(Exit::unsupported).lacking = lack.what();
+    code.end_basic_block(Exit::unsupported).lacking = lack.what();
   }
   if (after) code.continue_in(*after);
 }
@@ -56,7 +56,7 @@ Function translate(Program& program, const Definition& definition, Role role) {
   }
   std::vector<bool> widths;
   Function function = code.finish(widths);
-  order_runs(function.basic_blocks);
+  sort_basic_blocks(function.basic_blocks);
   allocate_registers(function, widths);
   for (BasicBlock& basic_block : function.basic_blocks) {
     basic_block.id = program.next_basic_block_id();

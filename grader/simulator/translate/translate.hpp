@@ -1,7 +1,8 @@
 // Turns a PTX function into the machine's code.
 //
-// Each statement becomes one or a few handlers. One that is not understood, to the last of its
-// modifiers, becomes an exit that says so if it is ever reached: nothing is guessed.
+// Each statement becomes one or a few instructions. If a statement or any of its modifiers is not
+// understood, nothing is guessed: it becomes an exit that reports it as unsupported, if a thread
+// ever reaches it.
 #pragma once
 
 #include "simulator/machine/program.hpp"

@@ -1,4 +1,4 @@
-// What each atomic operation makes of the value in memory.
+// The new value that each atomic operation computes from the value in memory.
 #include <cmath>
 
 #include "simulator/translate/rules.hpp"
@@ -23,7 +23,7 @@ U64 add_halves(U64 old, U64 value, U64 /*unused*/) {
 
 // Sums of floats in global memory flush subnormals; those in shared memory do not.
 Update real_addition(Type type, Window window) {
-  if (type.is_half()) return type.kind == Type::Kind::brain ? add_halves<true> : add_halves<false>;
+  if (type.is_half()) return type.kind == Type::Kind::bfloat ? add_halves<true> : add_halves<false>;
   if (type.is_wide()) {
     return [](U64 old, U64 value, U64) {
       return to_word(from_word<double>(old) + from_word<double>(value));

@@ -1,4 +1,5 @@
-// What a warp's lanes do together. The machine gathers them; these handlers read what they offer.
+// Shuffles, votes and the other instructions that a warp's lanes execute together. The machine
+// waits for all the lanes, and then these handlers read each lane's input.
 #include <algorithm>
 
 #include "simulator/translate/rules.hpp"
@@ -88,15 +89,15 @@ void reduce_lanes(const Instruction& instruction, Context& context) {
   }
 }
 
-// The last operand of every collective is its members, and the first is "d" or "d|p".
+// The last operand of every collective is its mask of members. The first is "d" or "d|p".
 void end_with(Builder& code, Opcode& opcode, Instruction collective) {
   opcode.require_one_of({"sync"});
-  opcode.check_spent();
+  opcode.require_all_modifiers_taken();
   const std::vector<ptx::Operand>& both = code.operand(0).parts;
   collective.sources[0] = code.source(code.operand_count() - 1, u32);
   collective.results[0] = code.target(both.empty() ? code.operand(0) : both.front());
   collective.results[1] = both.empty() ? code.temporary(false) : code.target(both.back());
-  fill_in(code.end_run(Exit::collective).last, collective);
+  fill_in(code.end_basic_block(Exit::collective).last, collective);
 }
 
 void shuffle(Builder& code, Opcode& opcode) {

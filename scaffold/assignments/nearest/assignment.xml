@@ -44,6 +44,11 @@
     <timed device="simulator" shape="n=4096,m=1024" scale="2048" growth="256"/>
   </performance>
 
+  <!-- The steps of the hand-out. A report says which are done. -->
+  <milestone title="Round sizes and awkward sizes" groups="basic awkward"/>
+  <milestone title="Errors and memory" sections="error_handling safety"/>
+  <milestone title="Speed" sections="performance"/>
+
   <backend name="cuda">
     <rung name="naive"/>
     <rung name="handout"/>

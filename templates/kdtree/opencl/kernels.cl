@@ -2,9 +2,9 @@
 // Point i's coordinate along an axis is coordinates[2 * i + axis].
 __kernel void make_keys(uint n, uint leaf_size, uint level, __global const float* coordinates,
                         __global const uint* order, __global ulong* keys) {
-  // TODO 1: walk down from the root to the node that holds this place. Put its start in the key's
+  // TODO 3: walk down from the root to the node that holds this place. Put its start in the key's
   // high half, and the point's coordinate in the low half.
-  // TODO 3: make the keys order negative coordinates rightly.
+  // TODO 5: make the keys put negative coordinates in the right order.
 }
 
 // OpenCL has no sort of its own, so here is one step of a bitonic network for any n. Builder::sort

@@ -10,12 +10,13 @@ class Builder {
  public:
   void build(const Point* points, cl_uint n, cl_uint leaf_size, KdNode* nodes, cl_uint* order,
              Box* bounds) {
-    // TODO 1: for each level, launch() make_keys_, sort(), and note each node's position. Then
-    // write the
-    //   nodes with lab::inner_node and lab::leaf_node, and the bounds.
-    // TODO 2: allow for any n, and for leaves at two depths. A buffer cannot have 0 bytes.
-    // TODO 4: check() every copy.
-    // TODO 5: sort once for each axis, and only partition at each level.
+    // TODO 1: write *bounds. If n <= leaf_size, fill `order` and write one lab::leaf_node.
+    // TODO 2: sort() `order` by X. Write the root with lab::inner_node, and two leaves.
+    // TODO 3: launch() make_keys_ for the second level, and sort() by the keys.
+    // TODO 4: do that for every level, and note each node's position as you go.
+    // TODO 5: allow for any n, and for leaves at two depths. A buffer cannot have 0 bytes.
+    // TODO 6: check() every copy.
+    // TODO 7: sort once for each axis, and only partition at each level.
     throw std::runtime_error("build_kdtree is not written yet");
   }
 

@@ -18,7 +18,7 @@ __global__ void multiply(const float* a, const float* b, float* c, unsigned m, u
                          unsigned k) {
   // TODO 1: sum one element of C. Blocks at the edges have threads to spare.
   // TODO 4: load tiles of A and B into shared memory.
-  // TODO 5: sum several elements in each thread.
+  // TODO 4, second step: sum several elements in each thread.
 }
 
 int setup() {
@@ -33,7 +33,7 @@ void teardown() {
 int matmul(const float* a, const float* b, float* c, std::uint32_t m, std::uint32_t n,
            std::uint32_t k) {
   // TODO 1: copy A and B to the device, launch `multiply`, and copy C back.
-  // TODO 2: allow for any shape, and for sizes of 0.
+  // TODO 2: allow m, n and k to differ, and to be 0.
   // TODO 3: check every allocation, copy and launch, and free what you allocate.
   std::fprintf(stderr, "matmul is not written yet\n");
   return 1;

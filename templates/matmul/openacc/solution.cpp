@@ -13,8 +13,8 @@ int matmul(const float* a, const float* b, float* c, std::uint32_t m, std::uint3
            std::uint32_t k) {
   // TODO 1: put the three loops under the directive below, with clauses that copy A and B to the
   // device and C back.
-  // TODO 2: allow for any shape, and for sizes of 0.
-  // TODO 5: have each iteration sum a small tile of C.
+  // TODO 2: allow m, n and k to differ, and to be 0.
+  // TODO 4: have each iteration sum a small tile of C.
 #pragma acc parallel
   {
   }

@@ -1,4 +1,4 @@
-// Bitonic sort with CUDA, rung 2: short steps in shared memory.
+// Bitonic sort with CUDA, version 2: short steps in shared memory.
 //
 // Before: every step was a trip through global memory.
 // Change: a step with j below the tile size never leaves its tile. So a block loads a tile once,

@@ -1,4 +1,4 @@
-// The tuned rung's kernels: five steps at a time, in registers.
+// The tuned version's kernels: five steps at a time, in registers.
 //
 // Think of a step by the bit of the index in which partners differ: j = 2^bit. A thread that holds
 // the 32 keys whose indices differ only in five neighbouring bits, its "window", can do the steps

@@ -1,4 +1,4 @@
-// Bitonic sort with CUDA, rung 3: many steps per trip, in registers.
+// Bitonic sort with CUDA, version 3: many steps per trip, in registers.
 //
 // Before: each comparison in a tile cost a barrier and four shared-memory accesses, and each long
 //   step a trip through global memory.

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="naive" timed="false">
   <finding code="wrong-answer"/>
   <score min="75" max="78"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="unchecked-launch" at="run_step&lt;&lt;&lt;" says="refused"/>
   <finding code="unchecked-launch" at="pad&lt;&lt;&lt;" says="refused"/>
   <score of="correctness" min="50" max="50"/>

@@ -1,4 +1,4 @@
-<expect backend="cuda">
+<expect backend="cuda" reference="plain">
   <finding code="wrong-answer" says="k = 512, j = 256"/>
   <score of="correctness" min="20" max="23"/>
   <score of="error_handling" min="20" max="20"/>

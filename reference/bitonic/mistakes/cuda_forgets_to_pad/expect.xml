@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="wrong-answer"/>
   <finding code="uninitialized" at="min(a, b)"/>
   <score of="correctness" min="38" max="43"/>

@@ -1,4 +1,4 @@
-<expect backend="cuda">
+<expect backend="cuda" reference="handout">
   <finding code="wrong-answer"/>
   <finding code="race" at="tile[low" says="`tile`"/>
   <score of="safety" min="4" max="4"/>

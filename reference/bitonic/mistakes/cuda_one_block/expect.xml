@@ -1,4 +1,4 @@
-<expect backend="cuda">
+<expect backend="cuda" reference="plain">
   <finding code="crash" at="run_step&lt;&lt;&lt;" says="the launch"/>
   <score of="correctness" min="25.25" max="25.25"/>
   <score of="error_handling" min="20" max="20"/>

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="out-of-bounds" at="i &lt;= size" says="just past its end"/>
   <!-- On a GPU, a large buffer may end where its page does. -->
   <finding code="crash" optional="true"/>

@@ -1,4 +1,4 @@
-<expect backend="cuda">
+<expect backend="cuda" reference="plain">
   <finding code="wrong-answer" says="still being written"/>
   <score of="correctness" min="49" max="50"/>
   <score of="error_handling" min="20" max="20"/>

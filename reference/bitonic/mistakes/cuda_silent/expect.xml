@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="silent-failure" says="without saying why"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="10" max="10"/>

@@ -1,4 +1,4 @@
-<expect backend="cuda" status="needs_review" timed="false">
+<expect backend="cuda" reference="plain" status="needs_review" timed="false">
   <finding code="forbidden-library" at="thrust::sort"/>
   <score of="correctness" min="50" max="50"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="handout" timed="false">
   <finding code="race" at="tile[low" says="__syncwarp"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="20" max="20"/>

@@ -1,4 +1,4 @@
-<expect backend="mpi" timed="false">
+<expect backend="mpi" reference="naive" timed="false">
   <finding code="crash"/>
   <finding code="out-of-bounds" optional="true"/>
   <score min="0" max="45"/>

@@ -1,4 +1,4 @@
-<expect backend="opencl" timed="false">
+<expect backend="opencl" reference="plain" timed="false">
   <finding code="silent-failure" says="status 0"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="10" max="10"/>

@@ -1,4 +1,4 @@
-<expect backend="opencl" timed="false">
+<expect backend="opencl" reference="handout" timed="false">
   <finding code="race" at="tile[" says="local memory"/>
   <finding code="wrong-answer" optional="true"/>
   <score of="safety" min="4" max="4"/>

@@ -1,4 +1,4 @@
-<expect backend="opencl" timed="false">
+<expect backend="opencl" reference="plain" timed="false">
   <finding code="unchecked-device" at="clCreateContext"/>
   <finding code="unchecked-allocation" at="clCreateBuffer"/>
   <finding code="unchecked-transfer" at="clEnqueueWriteBuffer"/>

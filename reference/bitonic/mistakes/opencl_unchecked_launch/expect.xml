@@ -1,4 +1,4 @@
-<expect backend="opencl" timed="false">
+<expect backend="opencl" reference="plain" timed="false">
   <finding code="unchecked-launch" at="clEnqueueNDRangeKernel"/>
   <finding code="leak" at="clCreateBuffer"/>
   <score of="correctness" min="50" max="50"/>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="plain" timed="false">
   <finding code="crash" at="size, output"/>
   <finding code="out-of-bounds"/>
   <score of="correctness" min="40" max="46"/>

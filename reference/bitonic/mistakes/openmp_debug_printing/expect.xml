@@ -1,4 +1,4 @@
-<expect backend="openmp">
+<expect backend="openmp" reference="plain">
   <finding code="output-limit"/>
   <score of="correctness" min="37.15" max="37.15"/>
   <score of="error_handling" min="20" max="20"/>

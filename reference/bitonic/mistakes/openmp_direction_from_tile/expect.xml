@@ -1,4 +1,4 @@
-<expect backend="openmp">
+<expect backend="openmp" reference="plain">
   <finding code="wrong-answer" says="k = 1024, j = 512"/>
   <score of="correctness" min="26.45" max="26.45"/>
   <score of="error_handling" min="20" max="20"/>

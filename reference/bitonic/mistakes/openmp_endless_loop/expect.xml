@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="plain" timed="false">
   <finding code="timeout" at="while ("/>
   <score of="correctness" min="39.5" max="39.5"/>
   <score of="error_handling" min="20" max="20"/>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="plain" timed="false">
   <finding code="wrong-answer" says="fully sorted"/>
   <score of="correctness" min="39.2" max="39.2"/>
   <score of="error_handling" min="20" max="20"/>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="out-of-bounds" at="input[i]" says="reads outside"/>
   <score of="correctness" min="50" max="50"/>
   <score of="error_handling" min="20" max="20"/>

@@ -1,4 +1,4 @@
-// Bitonic sort with MPI, rung 2: each rank's own steps with SIMD, a tile at a time.
+// Bitonic sort with MPI, version 2: each rank's own steps with SIMD, a tile at a time.
 //
 // Before: the messages were few, but every step walked the whole slice, one branchy pair at a time.
 // Changes: min and max replace the branch, so that several pairs go at once. A series of steps with

@@ -1,4 +1,4 @@
-// Bitonic sort with MPI, rung 1: a slice of the keys for each rank.
+// Bitonic sort with MPI, version 1: a slice of the keys for each rank.
 //
 // Before: one core ran the whole network.
 // Change: a step with j below the slice's size stays within each rank. In any other, all the

@@ -1,4 +1,4 @@
-// Bitonic sort with OpenCL, rung 2: short steps in local memory, four keys at a time.
+// Bitonic sort with OpenCL, version 2: short steps in local memory, four keys at a time.
 //
 // Before: every step was a trip through global memory, and every call made a buffer and a copy.
 // Changes: a step with j below the tile size never leaves its tile, so a work-group loads a tile

@@ -1,4 +1,4 @@
-// Bitonic sort with OpenCL, rung 1: one launch per step.
+// Bitonic sort with OpenCL, version 1: one launch per step.
 //
 // Before: one core ran the whole network.
 // Change: the pairs of a step are disjoint, so each gets its own work-item.

@@ -1,4 +1,4 @@
-// Bitonic sort with OpenMP, rung 2: SIMD, and tiles that stay in the cache.
+// Bitonic sort with OpenMP, version 2: SIMD, and tiles that stay in the cache.
 //
 // Before: every step walked the whole array, one branchy pair at a time.
 // Changes: min and max replace the branch, so that `omp simd` can do several pairs at once. And a

@@ -1,4 +1,4 @@
-// Bitonic sort with OpenMP, rung 1: one parallel loop per step.
+// Bitonic sort with OpenMP, version 1: one parallel loop per step.
 //
 // Before: one core ran the whole network.
 // Change: the pairs of a step are disjoint, so threads can share them out with no lock.

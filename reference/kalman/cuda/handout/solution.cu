@@ -1,4 +1,4 @@
-// Kalman updates with CUDA, rung 2: the whole batch at once.
+// Kalman updates with CUDA, version 2: the whole batch at once.
 //
 // Before: every update paid for four copies and a launch.
 // Change: the batch pays for them once. The buffers are kept between calls, since allocating them

@@ -1,4 +1,4 @@
-// Kalman updates with CUDA, rung 1: each update is offloaded by itself. This is how to lose.
+// Kalman updates with CUDA, version 1: each update is offloaded by itself. This is how to lose.
 //
 // Before: one core did an update in a fraction of a microsecond.
 // Change: the same function runs in a kernel of one thread.

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="handout" timed="false">
   <finding code="wrong-answer"/>
   <score min="0" max="0"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="handout" timed="false">
   <finding code="leak" at="cudaMalloc"/>
   <score min="66" max="66"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="handout" timed="false">
   <finding code="wrong-answer" says="tracks before it are right"/>
   <finding code="uninitialized" optional="true"/>
   <score min="48" max="55"/>

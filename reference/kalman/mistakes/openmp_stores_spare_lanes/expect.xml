@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="handout" timed="false">
   <finding code="out-of-bounds"/>
   <finding code="wrong-answer" optional="true"/>
   <score min="60" max="64"/>

@@ -1,4 +1,4 @@
-// Kalman updates with OpenMP, rung 2: a batch in each SIMD register.
+// Kalman updates with OpenMP, version 2: a batch in each SIMD register.
 //
 // Before: a thread did one update at a time. A 5 by 5 matrix is too small and too odd for SIMD, and
 //   each of its divisions waits for the one before.

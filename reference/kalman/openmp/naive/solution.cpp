@@ -1,4 +1,4 @@
-// Kalman updates with OpenMP, rung 1: the tracks, shared among threads.
+// Kalman updates with OpenMP, version 1: the tracks, shared among threads.
 //
 // Before: one core did every update.
 // Change: tracks do not depend on one another, so threads take them with no lock.

@@ -1,4 +1,4 @@
-// Another style, as right as the rungs: the host recurses, and Thrust sorts each large range on the
+// Another correct style: the host recurses, and Thrust sorts each large range on the
 // device. A range that is too small to fill the device is left to the host. Thrust's exceptions
 // escape, and say what failed.
 #include <thrust/device_vector.h>

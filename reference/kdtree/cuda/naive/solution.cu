@@ -1,4 +1,4 @@
-// A k-d tree with CUDA, rung 1: one sort for each level.
+// A k-d tree with CUDA, version 1: one sort for each level.
 //
 // Before: one core sorted each node's points in turn.
 // Change: a key with the node's start in its high half and the coordinate in its low half lets one

@@ -1,4 +1,4 @@
-// A k-d tree with CUDA, rung 3: carry ranks, and finish small subtrees in shared memory.
+// A k-d tree with CUDA, version 3: carry ranks, and finish small subtrees in shared memory.
 //
 // Before: four trips through global memory for each level, two of them at random.
 // Changes: an entry holds its point's rank along both axes, so no side has to be looked up, and a

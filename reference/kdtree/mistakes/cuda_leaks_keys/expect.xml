@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="leak" at="cudaMalloc(&amp;keys"/>
   <score of="safety" min="6" max="6"/>
   <score min="76" max="76"/>

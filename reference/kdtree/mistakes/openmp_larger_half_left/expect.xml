@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="plain" timed="false">
   <finding code="wrong-answer" says="the larger half"/>
   <score min="64" max="68"/>
 </expect>

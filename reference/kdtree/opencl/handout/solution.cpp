@@ -1,4 +1,4 @@
-// A k-d tree with OpenCL, rung 2: sort once for each axis, and partition at each level.
+// A k-d tree with OpenCL, version 2: sort once for each axis, and partition at each level.
 //
 // Before: every level sorted all the points again.
 // Change: two lists of the points are kept, one ascending in X within every node and one in Y. The

@@ -1,4 +1,4 @@
-// Another style, as right as the rungs: no recursion and no tasks, but a parallel loop over the
+// Another correct style: no recursion and no tasks, but a parallel loop over the
 // nodes of each level. Ties fall the other way, and each leaf is left in descending order.
 #include <algorithm>
 #include <cmath>

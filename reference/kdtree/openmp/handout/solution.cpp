@@ -1,4 +1,4 @@
-// A k-d tree with OpenMP, rung 2: select the median, and move the points themselves.
+// A k-d tree with OpenMP, version 2: select the median, and move the points themselves.
 //
 // Before: a whole sort at every node, through indices that led all over memory.
 // Changes: a node needs only its median, with the smaller points before it, and std::nth_element

@@ -1,4 +1,4 @@
-// A k-d tree with OpenMP, rung 1: a task for each subtree.
+// A k-d tree with OpenMP, version 1: a task for each subtree.
 //
 // Before: one core built the left subtree, and only then knew where the right one starts.
 // Change: lab::kd_node_count says that beforehand, so the two can be built at once. They touch

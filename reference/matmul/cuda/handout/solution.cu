@@ -1,4 +1,4 @@
-// The matrix product with CUDA, rung 3: a tile of C in each thread's registers.
+// The matrix product with CUDA, version 3: a tile of C in each thread's registers.
 //
 // Before: a thread summed one element, with two reads of shared memory for every multiply-add.
 // Change: a thread sums 4 by 4 elements. It reads 4 numbers of A and 4 of B, and uses each 4 times.

@@ -1,4 +1,4 @@
-// The matrix product with CUDA, rung 1: a thread for each element of C.
+// The matrix product with CUDA, version 1: a thread for each element of C.
 //
 // Before: one core worked out every element.
 // Launch: blocks of 16 by 16. threadIdx.x runs along a row of C, so that neighbouring threads read

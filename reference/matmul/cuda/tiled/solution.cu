@@ -1,4 +1,4 @@
-// The matrix product with CUDA, rung 2: tiles in shared memory.
+// The matrix product with CUDA, version 2: tiles in shared memory.
 //
 // Before: 16 threads of a block each loaded the same number from global memory.
 // Changes: the block loads a tile of A and one of B once, a number for each thread, and all its

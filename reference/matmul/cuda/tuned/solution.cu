@@ -1,4 +1,4 @@
-// The matrix product with CUDA, rung 4: larger tiles, and loads that overlap the arithmetic.
+// The matrix product with CUDA, version 4: larger tiles, and loads that overlap the arithmetic.
 //
 // Before: a thread did 16 multiply-adds for 8 reads of shared memory, and waited for each slab.
 // Changes: a thread sums 8 by 8 elements, which is 64 multiply-adds for 4 reads of a float4. The

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="naive" timed="false">
   <finding code="unchecked-launch" at="multiply&lt;&lt;&lt;"/>
   <score min="75" max="75"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="wrong-answer" says="column after column"/>
   <score min="39" max="44"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="wrong-answer"/>
   <finding code="out-of-bounds" at="sum +="/>
   <finding code="crash" optional="true"/>

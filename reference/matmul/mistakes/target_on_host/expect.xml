@@ -1,4 +1,4 @@
-<expect backend="openmp-target" timed="false">
+<expect backend="openmp-target" reference="naive" timed="false">
   <finding code="device-unused"/>
   <score min="0" max="0"/>
 </expect>

@@ -1,4 +1,4 @@
-// The matrix product with OpenACC, rung 2: a tile of C in each iteration's registers.
+// The matrix product with OpenACC, version 2: a tile of C in each iteration's registers.
 //
 // Before: an iteration summed a whole row, with two loads for every multiply-add.
 // Changes: `collapse` makes one loop of the two outer ones, which fills the device. An iteration

@@ -1,4 +1,4 @@
-// The matrix product with OpenACC, rung 1: the serial loops, and one directive.
+// The matrix product with OpenACC, version 1: the serial loops, and one directive.
 //
 // Before: one core worked out every element.
 // Change: the device shares the rows of C among its threads. The clauses say what is copied there

@@ -1,4 +1,4 @@
-// The matrix product with OpenMP target, rung 2: a tile of C in each iteration's registers.
+// The matrix product with OpenMP target, version 2: a tile of C in each iteration's registers.
 //
 // Before: an iteration summed one element, with two loads for every multiply-add.
 // Change: it sums 4 by 4 elements, with 8 loads for 16 multiply-adds. That helps on the host too.

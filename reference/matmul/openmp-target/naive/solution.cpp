@@ -1,4 +1,4 @@
-// The matrix product with OpenMP target, rung 1: the serial loops, and one directive.
+// The matrix product with OpenMP target, version 1: the serial loops, and one directive.
 //
 // Before: one core worked out every element.
 // Change: the two outer loops become one, whose iterations the device shares among its threads. The

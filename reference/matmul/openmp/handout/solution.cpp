@@ -1,4 +1,4 @@
-// The matrix product with OpenMP, rung 2: a tile of C in registers.
+// The matrix product with OpenMP, version 2: a tile of C in registers.
 //
 // Before: each multiply-add loaded two numbers, one of them from a new cache line, and waited for
 //   the add before it.

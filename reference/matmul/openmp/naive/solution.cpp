@@ -1,4 +1,4 @@
-// The matrix product with OpenMP, rung 1: the rows of C, shared among threads.
+// The matrix product with OpenMP, version 1: the rows of C, shared among threads.
 //
 // Before: one core worked out every element.
 // Change: no two elements of C depend on each other, so threads take rows with no lock.

@@ -1,4 +1,4 @@
-// A yardstick: the hand-out rung, with cuRAND's own Philox drawing four words at a time.
+// For comparison: the hand-out solution, with cuRAND's own Philox drawing four words at a time.
 #include <cuda_runtime.h>
 #include <curand_kernel.h>
 

@@ -1,4 +1,4 @@
-// Another style, as right as the rungs: cuRAND with its states in global memory, an atomic in
+// Another correct style: cuRAND with its states in global memory, an atomic in
 // shared memory for the reduction, managed memory, and a macro that exits.
 #include <curand_kernel.h>
 

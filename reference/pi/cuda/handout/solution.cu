@@ -1,4 +1,4 @@
-// Monte-Carlo pi with CUDA, rung 2: two points for each counter, and a tree that empties whole
+// Monte-Carlo pi with CUDA, version 2: two points for each counter, and a tree that empties whole
 // warps.
 //
 // Before: half of the generator's output was thrown away, and every warp ran every level.

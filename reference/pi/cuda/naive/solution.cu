@@ -1,4 +1,4 @@
-// Monte-Carlo pi with CUDA, rung 1: a thread for each thread, and a tree for each block.
+// Monte-Carlo pi with CUDA, version 1: a thread for each thread, and a tree for each block.
 //
 // Before: one core drew every point.
 // Change: each thread counts in a register. Then neighbours add their counts in shared memory, then
@@ -22,7 +22,7 @@ __global__ void count_blocks(std::uint64_t seed, unsigned points, std::uint32_t*
   const unsigned t = threadIdx.x;
   const unsigned thread = (blockIdx.x * blockDim.x) + t;
   unsigned hits = 0;
-  // Unrolled, this would let the compiler see what rung 2 does.
+  // Unrolled, this would let the compiler see what version 2 does.
 #pragma unroll 1
   for (unsigned j = 0; j < points; ++j) {
     const lab::Counter words = lab::philox({j / 2, 0, thread, 0}, seed);

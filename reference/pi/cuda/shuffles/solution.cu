@@ -1,4 +1,4 @@
-// Another style, as right as the rungs: no shared memory at all. Blocks are rounded up to whole
+// Another correct style: no shared memory at all. Blocks are rounded up to whole
 // warps, each warp adds its sum to its block's, and a second kernel adds the blocks.
 #include <cstdio>
 

@@ -1,4 +1,4 @@
-// Monte-Carlo pi with CUDA, rung 3: move work from the integer multiplier to the idle float units.
+// Monte-Carlo pi with CUDA, version 3: move work from the integer multiplier to the float units.
 //
 // Before: the unit that multiplies integers was always busy.
 // Changes: a point is tested in floats. That is sure to be right unless it is very near the circle,

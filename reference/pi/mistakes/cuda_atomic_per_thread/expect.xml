@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="no-block-reduction" at="atomicAdd" says="every thread adds"/>
   <score of="correctness" min="35" max="35"/>
   <score min="65" max="65"/>

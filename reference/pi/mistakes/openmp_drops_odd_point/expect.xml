@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="plain" timed="false">
   <finding code="wrong-answer" says="leaves out its last point"/>
   <score min="68" max="74"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="wrong-answer" says="low 32 bits"/>
   <score min="76.6" max="76.7"/>
 </expect>

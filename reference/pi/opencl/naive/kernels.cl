@@ -28,7 +28,7 @@ __kernel void count_blocks(ulong seed, uint threads, uint points, __global uint*
   const uint item = get_local_id(0);
   uint hits = 0;
   for (uint t = item; t < threads; t += GROUP_ITEMS) {
-    // Unrolled, this would let the compiler see what rung 2 does.
+    // Unrolled, this would let the compiler see what version 2 does.
 #pragma unroll 1
     for (uint j = 0; j < points; ++j) {
       const uint4 words = philox((uint4)(j / 2, 0, get_group_id(0) * threads + t, 0), seed);

@@ -1,4 +1,4 @@
-// Monte-Carlo pi with OpenCL, rung 1: a work-group for each block, and a tree in local memory.
+// Monte-Carlo pi with OpenCL, version 1: a work-group for each block, and a tree in local memory.
 //
 // Before: one core drew every point.
 // Change: each work-item counts on its own. Then half of them add in the other half's counts, and

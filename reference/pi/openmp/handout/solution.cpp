@@ -1,4 +1,4 @@
-// Monte-Carlo pi with OpenMP, rung 2: two points for each counter, and many counters at once.
+// Monte-Carlo pi with OpenMP, version 2: two points for each counter, and many counters at once.
 //
 // Before: half of the generator's output was thrown away, and SIMD was left to the compiler.
 // Changes: both points of a counter are used. And the counters do not depend on one another, so

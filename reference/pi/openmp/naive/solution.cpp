@@ -1,4 +1,4 @@
-// Monte-Carlo pi with OpenMP, rung 1: share the blocks out.
+// Monte-Carlo pi with OpenMP, version 1: share the blocks out.
 //
 // Before: one core drew every point.
 // Change: a point depends only on its counter, so blocks can be drawn in any order, on any core.

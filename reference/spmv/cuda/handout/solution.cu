@@ -1,4 +1,4 @@
-// The sparse product with CUDA, rung 2: a warp for each row.
+// The sparse product with CUDA, version 2: a warp for each row.
 //
 // Before: one thread walked a whole row, however long.
 // Changes: 32 lanes take a row's entries in turn, so their loads are side by side, and then add

@@ -1,4 +1,4 @@
-// The sparse product with CUDA, rung 1: a thread for each row.
+// The sparse product with CUDA, version 1: a thread for each row.
 //
 // Before: one core summed every row.
 // Change: the matrix is copied once, and the vector stays on the device from product to product.

@@ -1,4 +1,4 @@
-// The sparse product with CUDA, rung 3: as many entries for each warp.
+// The sparse product with CUDA, version 3: as many entries for each warp.
 //
 // Before: work was shared out by rows, so lanes idled in short rows, and long ones ran on alone.
 // Changes: a warp takes a stretch of 256 entries. It first multiplies them with no regard to rows,

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="wrong-answer" says="overwrites the vector"/>
   <score min="68" max="68"/>
 </expect>

@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="wrong-answer" says="take turns"/>
   <score min="72.8" max="72.8"/>
 </expect>

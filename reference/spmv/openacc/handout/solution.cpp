@@ -1,4 +1,4 @@
-// The sparse product with OpenACC, rung 2: the data stays on the device.
+// The sparse product with OpenACC, version 2: the data stays on the device.
 //
 // Before: every product copied the matrix and both vectors.
 // Change: a data region around the products copies each array once. Inside it, the loop's clauses

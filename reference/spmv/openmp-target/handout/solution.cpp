@@ -1,4 +1,4 @@
-// The sparse product with OpenMP target, rung 2: the data stays on the device.
+// The sparse product with OpenMP target, version 2: the data stays on the device.
 //
 // Before: every product copied the matrix and both vectors.
 // Change: a data region around the products copies each array once. Inside it, the loop's clauses

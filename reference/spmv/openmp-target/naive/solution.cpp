@@ -1,4 +1,4 @@
-// The sparse product with OpenMP target, rung 1: the serial loop, and one directive.
+// The sparse product with OpenMP target, version 1: the serial loop, and one directive.
 //
 // Before: one core summed every row.
 // Change: the device shares the rows among its threads. The clauses say what is copied there and

@@ -1,4 +1,4 @@
-// The sparse product with OpenMP, rung 2: as many entries for each thread.
+// The sparse product with OpenMP, version 2: as many entries for each thread.
 //
 // Before: threads had equal numbers of rows, and very unequal work.
 // Changes: row_start is already a running total of the work, so a binary search finds where each

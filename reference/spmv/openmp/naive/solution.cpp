@@ -1,4 +1,4 @@
-// The sparse product with OpenMP, rung 1: as many rows for each thread.
+// The sparse product with OpenMP, version 1: as many rows for each thread.
 //
 // Before: one core summed every row.
 // Change: rows do not depend on one another, so threads share them out with no lock.

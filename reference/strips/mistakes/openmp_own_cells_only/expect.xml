@@ -1,4 +1,4 @@
-<expect backend="openmp" timed="false">
+<expect backend="openmp" reference="naive" timed="false">
   <finding code="wrong-answer" says="any cell"/>
   <score min="10" max="18"/>
 </expect>

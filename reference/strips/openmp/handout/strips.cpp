@@ -1,4 +1,4 @@
-// Detector strips, rung 2: the serial parts made small, and the rest shared among threads.
+// Detector strips, version 2: the serial parts made small, and the rest shared among threads.
 //
 // Before: one core read with streams, filled a table of little vectors, searched, and printed.
 // Changes: the input is read in large pieces and parsed with from_chars. The table is two flat

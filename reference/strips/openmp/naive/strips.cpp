@@ -1,4 +1,4 @@
-// Detector strips, rung 1: a better algorithm, on one core.
+// Detector strips, version 1: a better algorithm, on one core.
 //
 // Before: the profile had nearly all the time in the gap between every pair of strips.
 // Change: each strip is entered in the square cells that it covers. Its neighbours can only be in

@@ -1,4 +1,4 @@
-// The particle trap with CUDA, rung 2: tiles in shared memory, and one fast root.
+// The particle trap with CUDA, version 2: tiles in shared memory, and one fast root.
 //
 // Before: four loads from global memory, a root and a division for each pair.
 // Changes: a block loads a tile of sources together, as float4, so a pair costs one load from

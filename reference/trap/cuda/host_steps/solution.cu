@@ -1,4 +1,4 @@
-// Another style, as right as the rungs: the device only sums the Coulomb fields, with a warp for
+// Another correct style: the device only sums the Coulomb fields, with a warp for
 // each particle, and the host takes the steps. Memory is managed, and errors are exceptions that
 // escape.
 #include <algorithm>

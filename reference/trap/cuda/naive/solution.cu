@@ -1,4 +1,4 @@
-// The particle trap with CUDA, rung 1: a thread for each particle.
+// The particle trap with CUDA, version 1: a thread for each particle.
 //
 // Before: one core summed every pair.
 // Change: each thread sums the pushes on its own particle. The state stays on the device from the

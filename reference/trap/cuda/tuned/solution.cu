@@ -1,4 +1,4 @@
-// The particle trap with CUDA, rung 3: each pair once.
+// The particle trap with CUDA, version 3: each pair once.
 //
 // Before: every pair was worked out twice, in some 17 instructions each time.
 // Changes: a pair's distance serves both of its particles, which takes 17 instructions for the two.

@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="race"/>
   <finding code="wrong-answer" optional="true"/>
   <score of="safety" min="4" max="4"/>

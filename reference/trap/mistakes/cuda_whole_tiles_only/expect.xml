@@ -1,4 +1,4 @@
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="plain" timed="false">
   <finding code="wrong-answer" says="the last particle pushes no other"/>
   <score min="52" max="62"/>
 </expect>

@@ -1,4 +1,4 @@
-// The particle trap with OpenCL, rung 2: tiles in local memory, eight sources at a time.
+// The particle trap with OpenCL, version 2: tiles in local memory, eight sources at a time.
 //
 // Before: a load from global memory, a root and three divisions for each pair.
 // Changes: a work-group loads a tile of sources together, and one inverse root serves a pair. The

@@ -1,4 +1,4 @@
-// The particle trap with OpenCL, rung 1: a work-item for each particle.
+// The particle trap with OpenCL, version 1: a work-item for each particle.
 //
 // Before: one core summed every pair.
 // Change: each work-item sums the pushes on its own particle (kernels.cl). The state stays on the

@@ -1,4 +1,4 @@
-// Another style, as right as the rungs: each pair is worked out once, for both of its particles,
+// Another correct style: each pair is worked out once, for both of its particles,
 // and in doubles. Every thread keeps sums of its own, since any of them may push any particle.
 #include <omp.h>
 

@@ -1,4 +1,4 @@
-// The particle trap with OpenMP, rung 2: many sources at once.
+// The particle trap with OpenMP, version 2: many sources at once.
 //
 // Before: one pair at a time, since a sum of floats may not be reordered unasked, and since one
 //   coordinate of neighbouring particles lies 32 bytes apart.

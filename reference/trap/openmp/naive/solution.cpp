@@ -1,4 +1,4 @@
-// The particle trap with OpenMP, rung 1: share the particles out.
+// The particle trap with OpenMP, version 1: share the particles out.
 //
 // Before: one core summed every pair.
 // Change: a stage only reads the old state, and each particle's new one has a place of its own, so

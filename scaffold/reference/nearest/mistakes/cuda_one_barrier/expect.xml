@@ -1,5 +1,5 @@
 <!-- A GPU may give the right answers by luck. The race is found all the same. -->
-<expect backend="cuda" timed="false">
+<expect backend="cuda" reference="handout" timed="false">
   <finding code="race" says="`tile`"/>
   <finding code="wrong-answer" optional="true"/>
   <score of="safety" min="4" max="4"/>

@@ -1,0 +1,1 @@
+// For clangd only. Clang includes this header, which CUDA 13 no longer has.

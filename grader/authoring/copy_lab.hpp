@@ -1,0 +1,14 @@
+// Copies a lab into a course, under a name of the course's own.
+#pragma once
+
+#include "course/course.hpp"
+
+namespace gpulab::authoring {
+
+// Its four folders, with its header renamed. Files that labs share are added if they are missing.
+// It writes over nothing, and returns the folders that it made.
+std::vector<fs::path> copy_lab(const course::Course& from, const course::Assignment& lab,
+                               const fs::path& to, const std::string& id,
+                               const Installation& installation);
+
+}  // namespace gpulab::authoring

@@ -1,0 +1,100 @@
+// Every lab that comes with gpulab.
+#include <fmt/format.h>
+
+#include "authoring/verify.hpp"
+#include "report/terminal.hpp"
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::authoring {
+namespace {
+
+using testing::built_in_course;
+using testing::shell;
+
+course::Assignment each_lab() {
+  return built_in_course().assignment(GENERATE(from_range(built_in_course().assignment_ids())));
+}
+
+void check_verify(const std::string& options) {
+  const testing::Shell verified = shell("gpulab verify " + options);
+  INFO(verified.output);
+  CHECK(verified.status == 0);
+}
+
+}  // namespace
+
+TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
+  const course::Assignment lab = each_lab();
+  const auto graded = [&](const FileSet& files, const course::Assignment& on) {
+    return testing::grade_under(on, files,
+                                {.secret_seeds = testing::seeds_of(on), .timing = Timing::none});
+  };
+  // The slow tests run the large cases.
+  course::Assignment quicker = lab;
+  std::erase_if(quicker.cases, [](const course::Case& test_case) {
+    return test_case.size == course::SizeClass::large;
+  });
+  const Result good = graded(testing::built_in_solution(lab.id, "openmp/handout").files, quicker);
+  INFO(report::to_terminal(good, {}));
+  CHECK(testing::codes_of(good).empty());
+  CHECK(good.marks.score == 100 - lab.rubric.performance_marks);
+
+  // One whose expected score is the same however fast the machine is.
+  std::vector<course::KnownMistake> mistakes = course::known_mistakes(lab);
+  std::erase_if(mistakes, [](const course::KnownMistake& one) {
+    return one.backend != "openmp" || one.expected.timed;
+  });
+  REQUIRE_FALSE(mistakes.empty());
+  const std::vector<std::string> complaints =
+      differences(graded(submission::read_mistake(mistakes[0], lab.file_rules()).files, lab),
+                  mistakes[0].expected);
+  CAPTURE(complaints);
+  CHECK(complaints.empty());
+}
+
+TEST_CASE("Each template builds alone with make, and each back end's with CMake", "[labs][slow]") {
+  std::set<std::string> tried_cmake;
+  for (const std::string& id : built_in_course().assignment_ids()) {
+    for (const std::string& backend : built_in_course().assignment(id).backend_names()) {
+      if (!find_program(built_in_course().backend(backend).compiler.name)) continue;
+      const TemporaryFolder folder;
+      std::string command = fmt::format(
+          "gpulab start {0} 'my lab' --backend {1} && cd 'my lab' && make && ls {0}", id, backend);
+      if (tried_cmake.insert(backend).second) {
+        command += fmt::format(
+            " && {0} -B build && {0} --build build && ls build/{1} && gpulab check --only build",
+            testing::cmake(), id);
+      }
+      const testing::Shell built = shell(command, folder.path());
+      INFO(command << built.output);
+      CHECK(built.status == 0);
+    }
+  }
+}
+
+TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow][alone]") {
+  check_verify("");
+}
+
+TEST_CASE("Every sample for calibration is a correct solution", "[labs][slow]") {
+  if (testing::skips_without("nvcc")) return;
+  const course::Course course = built_in_course();
+  const course::Assignment lab = each_lab();
+  for (const auto& [name, files] : course.samples(lab, course.backend("cuda"))) {
+    const Result result = testing::grade_under(lab, files, {.only = Stage::correctness});
+    CAPTURE(lab.id, name, testing::codes_of(result));
+    CHECK(result.observed.findings.empty());
+    CHECK_FALSE(result.observed.cases.empty());
+  }
+}
+
+TEST_CASE("No lab fails its hand-out reference by chance", "[labs][slow]") {
+  check_verify("--backend openmp --seeds 5");
+}
+
+TEST_CASE("Verify passes for every lab's CUDA back end", "[labs][gpu]") {
+  if (!testing::skips_without_gpu("cuda")) check_verify("--backend cuda");
+}
+
+}  // namespace gpulab::authoring

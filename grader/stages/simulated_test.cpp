@@ -1,0 +1,154 @@
+// Grading CUDA on the simulator, and the safety stage's other engines.
+#include "report/json.hpp"
+#include "report/terminal.hpp"
+#include "stages/stages.hpp"
+#include "testing/catch.hpp"
+#include "testing/harness.hpp"
+
+namespace gpulab::stages {
+namespace {
+
+using Codes = std::vector<std::string>;
+using namespace testing;
+
+constexpr const char* kernel_line = "if (i < n) values[i] *= Factor;";
+
+Result simulate_edited(const std::string& from, const std::string& to, GradeOptions options = {}) {
+  FileSet files = reference("cuda");
+  REQUIRE(contains(files.at("solution.cu"), from));
+  files["solution.cu"] = replace_all(files["solution.cu"], from, to);
+  options.device = course::DeviceKind::simulator;
+  return testing::grade(files, options);
+}
+
+}  // namespace
+
+TEST_CASE("Correct CUDA earns its marks on the simulator, the speed's provisionally",
+          "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const Result result = simulate_edited(kernel_line, kernel_line);
+  CHECK(codes_of(result).empty());
+  CHECK(result.marks.score == 100);
+  CHECK(result.marks.sections.back().provisional.has_value());
+  CHECK_THAT(report::to_json(result),
+             says(R"("kind": "simulator")") && says(R"("estimated": true)"));
+}
+
+TEST_CASE("A race costs safety marks though the answer is right, and names both lines",
+          "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const Result result =
+      simulate_edited(kernel_line, std::string(kernel_line) +
+                                       "\n__shared__ float seen;\nif (threadIdx.x == 0) seen = "
+                                       "1;\nif (seen == 3) values[0] = 0;");
+  REQUIRE(codes_of(result) == Codes{"race"});
+  CHECK(score_of(result, Stage::correctness) == 50);
+  CHECK(score_of(result, Stage::safety) == 4);
+  CHECK_THAT(report::to_json(result), says(R"("line": 18)") && says(R"("other_line": 17)"));
+}
+
+TEST_CASE("Memory that nothing wrote is a finding once it reaches the output", "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const Result result = simulate_edited(
+      "cudaMemcpy(values, input, 4 * n, cudaMemcpyHostToDevice) == 0);\n  CHECK((multiply<2><<<(n "
+      "+ 255) / 256, 256>>>(values, n)",
+      "cudaMemcpy(values, input, n / 256 * 1024, cudaMemcpyHostToDevice) == 0);\n  "
+      "CHECK((multiply<2><<<n / 256, 256>>>(values, n)",
+      {.only = Stage::safety});
+  REQUIRE(codes_of(result) == Codes{"wrong-answer", "uninitialized"});
+  CHECK_THAT(report::words(result.observed.findings[0].advice),
+             says("Fix the uninitialized finding"));
+  CHECK_THAT(line_of(result, 1), says("DeviceToHost"));
+}
+
+TEST_CASE("What the simulator lacks withholds only the sections that need it", "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const auto [condition, correctness] =
+      GENERATE(table<std::string, double>({{"n > 0", -1}, {"n > 100000", 50}}));
+  const Result result = simulate_edited(
+      "float* values = nullptr;", "float* values = nullptr; cudaGraph_t graph; if (" + condition +
+                                      ") cudaGraphCreate(&graph, 0);");
+  REQUIRE(codes_of(result) == Codes{"unsupported"});
+  CHECK_THAT(line_of(result), says("cudaGraphCreate"));
+  CHECK((result.marks.status == Status::needs_review && !result.marks.score));
+  CHECK(score_of(result, Stage::correctness) == correctness);
+  CHECK(score_of(result, Stage::safety) == (correctness < 0 ? -1 : 10));
+  CHECK(score_of(result, Stage::performance) == -1);
+}
+
+TEST_CASE("An endless kernel is a time-out at its line", "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const Result result = simulate_edited(
+      kernel_line, std::string(kernel_line) + "\nwhile (i >= n) atomicAdd(values, 1);",
+      {.only = Stage::correctness});
+  REQUIRE(codes_of(result) == Codes{"timeout"});
+  CHECK_THAT(line_of(result), says("while (i >= n)"));
+  CHECK(score_of(result, Stage::correctness) == 30);
+}
+
+TEST_CASE("A submission that runs out of budget never has the case skipped", "[simulated]") {
+  if (skips_without("nvcc")) return;
+  // The naive reference needs about 1e4 instructions on this case, and the submission over 1e6.
+  const auto [budget, code] =
+      GENERATE(table<double, std::string>({{1e5, "too-slow-to-simulate"}, {2e6, "timeout"}}));
+  course::Assignment assignment = small_course().assignment("double");
+  assignment.limits.call_instructions[0] = assignment.limits.most_call_instructions[0] = budget;
+  FileSet files = reference("cuda");
+  files["solution.cu"] =
+      replace_all(files["solution.cu"], kernel_line,
+                  std::string(kernel_line) +
+                      " for (int k = 0; n == 16384 && k < 9999; ++k) atomicAdd(values + i, 0);");
+  const Result result = grade_under(assignment, files,
+                                    {.device = course::DeviceKind::simulator,
+                                     .secret_seeds = seeds_of(assignment),
+                                     .only = Stage::correctness});
+  CHECK(codes_of(result) == Codes{code});
+  CHECK(result.observed.skipped.empty());
+  CHECK(result.marks.firm_max_score == 50);
+  CHECK(result.marks.firm_score ==
+        (code == "too-slow-to-simulate" ? std::nullopt : std::optional(40.0)));
+}
+
+TEST_CASE("Host code that retries for ever is stopped at its own limit on the simulator",
+          "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const Result result =
+      simulate_edited("CHECK(cudaMalloc(&values, 4 * n) == 0);",
+                      "while (cudaMalloc(&values, 4 * n) == cudaErrorMemoryAllocation) {}",
+                      {.only = Stage::error_handling});
+  REQUIRE(codes_of(result) == Codes{"unchecked-allocation"});
+  CHECK_THAT(report::words(result.observed.findings[0].message), says("after 1 s"));
+}
+
+TEST_CASE("The sanitizers find what host code gets away with", "[safety]") {
+  const auto [line, code] = GENERATE(table<const char*, const char*>({
+      {"volatile float past = input[n];", "out-of-bounds"},
+      {"char* volatile x = new char[4]; volatile char past = x[4]; delete[] x;", "out-of-bounds"},
+      {"char* volatile x = new char[4]; delete[] x; volatile char late = x[0];", "use-after-free"},
+      {"volatile int most = 2147483647; most = most + 1;", "undefined-behavior"},
+  }));
+  const Result result = grade_source(solution(std::string(do_the_work) + line), Stage::safety);
+  REQUIRE(codes_of(result) == Codes{code});
+  CHECK(line_of(result) == line);
+}
+
+TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
+  if (skips_without("oclgrind")) return;
+  const auto [line, code] = GENERATE(table<std::string, const char*>({
+      {"if (values[get_global_id(0) + (get_global_id(0) + 1 == get_global_size(0))] == 1e30f) "
+       "values[0] = 0;",
+       "out-of-bounds"},
+      {"if (values[0] == 1e30f) values[1] = 0;", "race"},
+  }));
+  FileSet files = reference("opencl");
+  files["kernels.cl"] =
+      "__kernel void twice(__global float* values) { values[get_global_id(0)] *= 2;\n" + line +
+      "\n}\n";
+  const Result result = testing::grade(files, {.only = Stage::safety});
+  REQUIRE(codes_of(result) == Codes{code});
+  const Finding& finding = result.observed.findings[0];
+  CHECK(std::max(finding.lines.at(0), finding.other.value_or(SourceLine{})) ==
+        SourceLine{"kernels.cl", 2});
+}
+
+}  // namespace gpulab::stages

@@ -1,0 +1,75 @@
+// The performance stage on the simulator: estimates times from what the simulator counts.
+#include "execution/counting.hpp"
+#include "stages/coverage.hpp"
+#include "stages/failure.hpp"
+#include "stages/speed_advice.hpp"
+#include "stages/stages.hpp"
+#include "stages/sweep.hpp"
+#include "stages/timed_case.hpp"
+#include "support/parallel.hpp"
+
+namespace gpulab::stages {
+
+StageResult estimate_speed(const StageContext& context) {
+  const execution::LabBuilder& lab = context.lab;
+  const course::TimedCase& timed =
+      *lab.assignment().timed_on(lab.backend().name, course::DeviceKind::simulator);
+  const course::Case counted = with_budget(context, timed.timed);
+  const std::vector<course::Role> roles = compared_roles(context);
+  const auto estimate_from = [&](const execution::CaseRun& run) {
+    return execution::estimate_time(lab.backend().simulated, run.log.profile(), timed.scale,
+                                    timed.growth);
+  };
+
+  context.host().progress("Estimating the time of " + timed.timed.shape.text());
+  std::vector<execution::TimeEstimate> estimates(1 + roles.size());  // The submission's is first.
+  execution::CaseRun run;
+  parallel_for(estimates.size(), lab.host().jobs, [&](std::size_t i) {
+    if (i == 0) {
+      run = execution::count_second_call(lab, context.program, counted, context.seed_for(counted));
+    } else {
+      estimates[i] = execution::estimate_reference(lab, name_of(roles[i - 1]));
+    }
+  });
+
+  StageResult seen;
+  if (run.saw(protocol::DefectKind::unsupported)) {
+    seen.withhold(Stage::performance, describe_unsupported(context, timed.timed));
+    return seen;
+  }
+  if (ran_out_early(run, counted)) {
+    seen.withhold(Stage::performance, describe_slow_run(context, counted));
+    return seen;
+  }
+  if (!run.passed()) {
+    report_timed_failure(context, counted, run, seen);
+    return seen;
+  }
+  if (!passes_timed_case(context, counted, seen)) return seen;
+  if (!run.log.reported_profile()) {
+    seen.withhold(Stage::performance,
+                  report_missing(context, Stage::performance, say("missing.counts")));
+    return seen;
+  }
+
+  estimates[0] = estimate_from(run);
+  std::vector<TimedProgram> programs;
+  programs.reserve(estimates.size());
+  for (const execution::TimeEstimate& estimate : estimates) {
+    programs.push_back({MedianInterval::exactly(estimate.seconds),
+                        MedianInterval::exactly(estimates[0].seconds / estimate.seconds),
+                        estimate.device});
+  }
+  Speed& speed = seen.speed.emplace(
+      Speed{.shape = timed.timed.shape.text(), .scale = timed.scale, .work = timed_work(lab)});
+  set_programs(speed, programs);
+  speed.naive_over_handout = speed.naive.seconds.median / speed.handout.seconds.median;
+
+  // Counts say a lot about an input, so the counts that are shown come from the public input.
+  if (context.options.secret_seeds)
+    run = execution::count_second_call(lab, context.program, counted, execution::public_seed);
+  seen.counts = study_profile(context.program, run.log.profile(), estimate_from(run));
+  return seen;
+}
+
+}  // namespace gpulab::stages

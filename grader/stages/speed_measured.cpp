@@ -1,0 +1,224 @@
+// The performance stage on a real device: times the submission beside the reference solutions.
+//
+// In every series here, the submission comes first, then the hand-out and naive references.
+#include <fmt/format.h>
+
+#include "execution/cores.hpp"
+#include "report/words.hpp"
+#include "scoring/speed.hpp"
+#include "stages/failure.hpp"
+#include "stages/machine_faults.hpp"
+#include "stages/replay.hpp"
+#include "stages/stages.hpp"
+#include "stages/sweep.hpp"
+#include "stages/technique.hpp"
+#include "stages/timed_case.hpp"
+#include "support/display.hpp"
+#include "support/errors.hpp"
+
+namespace gpulab::stages {
+namespace {
+
+// A series is noisy if the interval of a ratio reaches further than this from its median.
+constexpr double noise_limit = 0.05;
+
+MedianInterval own_over_handout(const execution::Series& series) {
+  return execution::ratio_interval(series.seconds[0], series.seconds[1]);
+}
+MedianInterval naive_over_handout(const execution::Series& series) {
+  return execution::ratio_interval(series.seconds[2], series.seconds[1]);
+}
+
+// Whether the noise could move the mark for speed by more than a tenth of the speed marks.
+bool noise_matters(const execution::Series& series, const course::Rubric& rubric) {
+  constexpr double tolerated_share = 0.1;
+  const MedianInterval own = own_over_handout(series);
+  const MedianInterval naive = naive_over_handout(series);
+  return scoring::speed_share(own.low, naive.high, rubric) -
+             scoring::speed_share(own.high, naive.low, rubric) >
+         tolerated_share;
+}
+
+// What was wrong with the machine during a series. Empty if nothing was. A submission that is noisy
+// while the references are steady is not the machine's fault, and its median counts.
+Message disturbance_of(const execution::Series& series, const course::Rubric& rubric) {
+  if (series.machine_was_busy) return say("gap.busy-cores");
+  if (naive_over_handout(series).relative_half_width() <= noise_limit ||
+      !noise_matters(series, rubric))
+    return {};
+  return say("gap.unsteady-references");
+}
+
+// A mark that is provisional anyway does not need to be exact.
+bool is_provisional(const StageContext& context) {
+  return context.earlier.gap_in(Stage::performance) != nullptr;
+}
+
+// A student's own check does not wait for the machine to become idle.
+bool waits_for_idle_machine(const StageContext& context) {
+  return context.options.secret_seeds && !is_provisional(context);
+}
+
+execution::StoppingRule stopping_rule(const StageContext& context) {
+  execution::StoppingRule rule;
+  if (is_provisional(context)) {
+    rule = {.least_rounds = 5, .most_seconds = 3, .tight = 0.05};
+  } else if (context.options.timing == Timing::brief) {
+    rule = {.least_rounds = 9, .most_seconds = 4, .enough_seconds = 2, .tight = 0.03};
+  }
+  if (waits_for_idle_machine(context)) rule.patience = std::chrono::seconds(10);
+  // This is well past the time that earns nothing, however close the references are here.
+  rule.hopeless = 2 * scoring::least_reference_gap * context.assignment().rubric.zero_at_naive;
+  return rule;
+}
+
+Speed speed_of(const StageContext& context, const execution::Series& series,
+               execution::DeviceTimes device_times, const plugin::Work& work) {
+  Speed speed{.shape = context.lab.timed_case()->shape.text(),
+              .rounds = series.seconds[0].size(),
+              .naive_over_handout = naive_over_handout(series).median,
+              .noisy = scoring::speed_noise(own_over_handout(series), naive_over_handout(series),
+                                            context.assignment().rubric) > noise_limit,
+              .work = work};
+  device_times.resize(series.seconds.size());
+  std::vector<TimedProgram> programs;
+  programs.reserve(series.seconds.size());
+  for (const std::vector<double>& seconds : series.seconds) {
+    programs.push_back({execution::median_interval(seconds),
+                        execution::ratio_interval(series.seconds[0], seconds),
+                        device_times[programs.size()]});
+  }
+  set_programs(speed, programs);
+  return speed;
+}
+
+// From a list that has `count` submissions and then the references: one submission, and the
+// references.
+template <typename Entry>
+std::vector<Entry> one_with_references(const std::vector<Entry>& all, std::size_t index,
+                                       std::size_t count) {
+  std::vector<Entry> part{all[index]};
+  part.insert(part.end(), all.begin() + static_cast<std::ptrdiff_t>(count), all.end());
+  return part;
+}
+
+// Times the programs again for as long as the machine may have decided the result.
+execution::Series time_until_settled(const StageContext& context,
+                                     const std::vector<execution::Program>& programs,
+                                     const course::Case& timed) {
+  const bool waits = waits_for_idle_machine(context);
+  const int most_tries = waits ? 3 : 2;
+  for (int tries = 1;; ++tries) {
+    execution::Series series =
+        execution::time_programs(context.lab, programs, timed, stopping_rule(context));
+    const auto& failure = series.failure;
+    const bool in_doubt =
+        failure ? tries == 1 && (failure->program != 0 || may_be_the_machine(context, failure->run))
+                : !disturbance_of(series, context.assignment().rubric).empty() &&
+                      (waits || !series.machine_was_busy);
+    if (!in_doubt || tries == most_tries) return series;
+  }
+}
+
+// When a class is graded, the mark for speed waits for a person. In a check, speed is only left
+// unexamined.
+void report_disturbance(const StageContext& context, const Message& cause, const Speed& speed,
+                        StageResult& seen) {
+  if (cause.empty() || is_provisional(context)) return;
+  seen.machine_was_busy = true;
+  if (!context.options.secret_seeds || context.options.timing != Timing::full) {
+    seen.gaps.push_back({Stage::performance, cause, say("remedy.idle-machine")});
+    return;
+  }
+  seen.withhold(Stage::performance,
+                {.code = FindingCode::machine_busy,
+                 .effect = Effect::needs_review,
+                 .message = say("machine-busy", {{"cause", cause},
+                                                 {"time", speed.submission.seconds.median},
+                                                 {"handout", speed.handout.seconds.median}}),
+                 .advice = say("machine-busy.advice"),
+                 .replay = replay_stage(context, Stage::performance)});
+}
+
+}  // namespace
+
+std::vector<execution::Program> references_to_time(const StageContext& context) {
+  std::vector<std::string> names;
+  for (const course::Role role : compared_roles(context)) names.push_back(name_of(role));
+  return context.lab.references(names);
+}
+
+StageResult measure_speed(const StageContext& context) {
+  const course::Case& timed = *context.lab.timed_case();
+  std::vector<execution::Program> programs = references_to_time(context);
+  programs.insert(programs.begin(), context.program);
+  const execution::Series series = time_until_settled(context, programs, timed);
+
+  StageResult seen;
+  check_launched_kernels(context, series.kernels.front(), Stage::performance, seen);
+  if (const auto& failure = series.failure) {
+    if (failure->program != 0) {
+      throw GraderError(
+          fmt::format("The {} reference fails the timed case: {}\n{}",
+                      name_of(compared_roles(context)[failure->program - 1]),
+                      report::words(what_happened(failure->run, context.assignment().limits)),
+                      excerpt(failure->run.log.output, 8)));
+    }
+    require_working_machine(context, timed);
+    seen.timed_seed = failure->seed;
+    report_timed_failure(context, timed, failure->run, seen);
+    return seen;
+  }
+
+  // check_device_work() needs the kernel times of only the submission and the hand-out reference.
+  if (context.options.timing == Timing::brief) programs.resize(2);
+  const execution::DeviceSeries traced =
+      execution::measure_device_times(context.lab, programs, timed, 3);
+  Speed& speed =
+      seen.speed.emplace(speed_of(context, series, traced.times, timed_work(context.lab)));
+  speed.why_untraced = traced.obstacle;
+  report_disturbance(context, disturbance_of(series, context.assignment().rubric), speed, seen);
+  return seen;
+}
+
+std::vector<std::optional<StageResult>> measure_speed_together(
+    const std::vector<StageContext>& group, const std::vector<execution::Program>& references,
+    const execution::Turn& turn) {
+  const execution::LabBuilder& lab = group.front().lab;
+  const course::Case& timed = *lab.timed_case();
+  const std::size_t count = group.size();
+  std::vector<execution::Program> programs;
+  programs.reserve(count + references.size());
+  for (const StageContext& context : group) programs.push_back(context.program);
+  programs.insert(programs.end(), references.begin(), references.end());
+
+  execution::StoppingRule rule = stopping_rule(group.front());
+  rule.enough_seconds = std::min(rule.enough_seconds, 4.0);
+  const execution::QuietCores quiet(lab.toolchain().cores(), rule.patience);
+  const execution::Series all =
+      execution::InterleavedTimer(lab, turn, programs, protocol::Watch::nothing, count)
+          .time(timed, rule);
+  std::vector<std::optional<StageResult>> results(count);
+  if (all.failure || all.machine_was_busy) return results;
+
+  execution::DeviceTimes device_times(programs.size());
+  if (lab.backend().offloads) {
+    device_times =
+        execution::InterleavedTimer(lab, turn, programs, protocol::Watch::device_time, count)
+            .time_device(timed, 3)
+            .times;
+  }
+  const plugin::Work work = timed_work(lab);
+  for (std::size_t i = 0; i < count; ++i) {
+    const execution::Series own{.seconds = one_with_references(all.seconds, i, count)};
+    if (own.seconds[0].empty() || (lab.backend().offloads && !device_times[i]) ||
+        noise_matters(own, lab.assignment().rubric))
+      continue;
+    StageResult& seen = results[i].emplace();
+    check_launched_kernels(group[i], all.kernels[i], Stage::performance, seen);
+    seen.speed = speed_of(group[i], own, one_with_references(device_times, i, count), work);
+  }
+  return results;
+}
+
+}  // namespace gpulab::stages

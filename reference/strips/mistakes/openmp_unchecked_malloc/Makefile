@@ -1,5 +1,0 @@
-CC = gcc
-CFLAGS = -std=c11 -O2 -Wall
-
-strips: strips.o
-	$(CC) -o $@ $^

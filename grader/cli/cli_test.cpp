@@ -194,6 +194,16 @@ TEST_CASE("A case for another device is listed as skipped, and costs nothing", "
   CHECK_THAT(checked.output, says("skipped, because they are meant for a gpu: n=7001"));
 }
 
+TEST_CASE("Verify passes over the labs that do not take the back end", "[cli]") {
+  const CommandFixture fixture;
+  fixture.must("gpulab new another --from strips --course course");
+  const std::string verified =
+      fixture.run("gpulab verify --course course --backend opencl --seeds 1").output;
+  CHECK_THAT(verified, says("1 passed, 0 failed") && !says("another"));
+  CHECK_THAT(fixture.run("gpulab verify another --course course --backend opencl").output,
+             says("no back end that fits"));
+}
+
 TEST_CASE("List names each lab and its back ends", "[cli]") {
   const CommandFixture fixture;
   CHECK_THAT(fixture.run("gpulab list --course course --json r.json").output,

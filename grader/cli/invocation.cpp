@@ -178,7 +178,19 @@ std::vector<course::Assignment> Invocation::assignments(const course::Course& co
   for (const std::string& id : arguments_.empty() ? course.assignment_ids() : arguments_) {
     chosen.push_back(course.assignment(id));
   }
-  return chosen;
+  if (!arguments_.empty()) return chosen;
+
+  const model::GradeOptions options = grading_options();
+  const auto fits = [&](const std::string& name) {
+    const course::Backend& backend = course.backend(name);
+    return (!options.backend || &course.backend(*options.backend) == &backend) &&
+           (!options.device || backend.runs_on(*options.device));
+  };
+  std::vector<course::Assignment> fitting;
+  std::ranges::copy_if(chosen, std::back_inserter(fitting), [&](const course::Assignment& lab) {
+    return std::ranges::any_of(lab.backend_names(), fits);
+  });
+  return fitting.empty() ? chosen : fitting;  // If none fits, the command will say so.
 }
 
 bool Invocation::wants_container() const {

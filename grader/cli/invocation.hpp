@@ -56,7 +56,7 @@ class Invocation {
   [[nodiscard]] const Installation& installation() const { return installation_; }
   // The course of --course. Without that option, `recorded` if it is not empty, or gpulab's own.
   [[nodiscard]] course::Course course(const std::string& recorded = {}) const;
-  // The labs that the arguments name, or every lab if there are no arguments.
+  // The labs that the arguments name, or else every lab that fits --backend and --device.
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
   [[nodiscard]] bool wants_container() const;
   // Its sandbox hides `hidden` and the course, which by default is that of course().

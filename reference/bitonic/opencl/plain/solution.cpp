@@ -58,23 +58,21 @@ int bitonic_sort(const std::int32_t* input, std::int32_t* output, std::size_t n,
   auto& [context, queue, kernel] = the_device();
   if (n == 0) return 0;
   const std::size_t size = lab::padded_size(n);
-  std::vector<std::int32_t> padded(size, INT32_MAX);
-  std::copy_n(input, n, padded.data());
+  std::vector<std::int32_t> all(size, INT32_MAX);
+  std::copy_n(input, n, all.data());
   cl_int status = CL_SUCCESS;
   cl_mem keys = clCreateBuffer(context, CL_MEM_READ_WRITE, 4 * size, nullptr, &status);
   check(status);
-  check(
-      clEnqueueWriteBuffer(queue, keys, CL_TRUE, 0, 4 * size, padded.data(), 0, nullptr, nullptr));
+  check(clEnqueueWriteBuffer(queue, keys, CL_TRUE, 0, 4 * size, all.data(), 0, nullptr, nullptr));
 
-  const std::size_t pairs = size / 2;
+  const std::size_t half = size / 2;
   int left = lab::steps_to_run(size, steps);
   for (cl_uint k = 2; left > 0; k *= 2) {
     for (cl_uint j = k / 2; j > 0 && left > 0; j /= 2, --left) {
       clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&keys));
       clSetKernelArg(kernel, 1, sizeof k, &k);
       clSetKernelArg(kernel, 2, sizeof j, &j);
-      check(
-          clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &pairs, nullptr, 0, nullptr, nullptr));
+      check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &half, nullptr, 0, nullptr, nullptr));
     }
   }
   check(clEnqueueReadBuffer(queue, keys, CL_TRUE, 0, 4 * n, output, 0, nullptr, nullptr));

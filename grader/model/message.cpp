@@ -2,6 +2,8 @@
 
 namespace gpulab::model {
 
+Message::Message() = default;
+
 bool Message::operator==(const Message&) const = default;
 
 void Message::set(const std::string& name, Message value) {

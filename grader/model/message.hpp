@@ -13,15 +13,15 @@ namespace gpulab::model {
 struct Fact;
 
 struct Message {
-  Message() = default;
+  Message();
   // Text that is already in words: a name, a lab's own explanation, or a part of a stored result.
-  Message(std::string finished_text) : text(std::move(finished_text)) {}
-  Message(const char* finished_text) : text(finished_text) {}
+  Message(std::string finished_text);
+  Message(const char* finished_text);
   // A fact that is false is left out.
-  Message(bool flag) : text(flag ? "yes" : "") {}
+  Message(bool flag);
   template <typename Number>
     requires std::is_arithmetic_v<Number>
-  Message(Number value) : number(static_cast<double>(value)) {}
+  Message(Number value);
 
   bool operator==(const Message&) const;
   [[nodiscard]] bool empty() const { return key.empty() && text.empty() && !number; }
@@ -40,6 +40,15 @@ struct Fact {
 
   bool operator==(const Fact&) const = default;
 };
+
+// These can be defined only now that Fact is complete.
+
+inline Message::Message(std::string finished_text) : text(std::move(finished_text)) {}
+inline Message::Message(const char* finished_text) : text(finished_text) {}
+inline Message::Message(bool flag) : text(flag ? "yes" : "") {}
+template <typename Number>
+  requires std::is_arithmetic_v<Number>
+Message::Message(Number value) : number(static_cast<double>(value)) {}
 
 // say("leak", {{"size", 4096}}). Empty facts are left out.
 Message say(std::string key, std::vector<Fact> facts = {});

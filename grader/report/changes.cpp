@@ -58,7 +58,7 @@ std::vector<Message> changes_between(const Result& before, const Result& now) {
   if (before.observed.speed && now.observed.speed) {
     const double was = before.observed.speed->submission.seconds.median;
     const double is = now.observed.speed->submission.seconds.median;
-    if (std::abs(is / was - 1) >= least_change_in_time)
+    if (std::abs((is / was) - 1) >= least_change_in_time)
       changes.push_back(say("change.time", {{"before", was}, {"now", is}}));
   }
   return changes;

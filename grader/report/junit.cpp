@@ -24,6 +24,19 @@ std::string name_of_case(const Result& result, const course::Case& test_case) {
                      test_case.secret ? " (secret)" : "");
 }
 
+std::vector<Test> tests_of_cases(const Result& result) {
+  std::vector<Test> tests;
+  for (const CaseOutcome& outcome : result.observed.cases) {
+    const std::string code = outcome.failure ? name_of(*outcome.failure) : "";
+    tests.push_back(
+        {name_of_case(result, outcome.test_case), code.empty() ? "" : "failure", code, code});
+  }
+  for (const SkippedCase& skipped : result.observed.skipped)
+    tests.push_back(
+        {name_of_case(result, skipped.test_case), "skipped", "", name_of(skipped.reason)});
+  return tests;
+}
+
 std::vector<Test> tests_of(const Result& result, Stage stage) {
   const Observations& observed = result.observed;
   std::vector<Test> tests;
@@ -31,18 +44,7 @@ std::vector<Test> tests_of(const Result& result, Stage stage) {
     tests.push_back(
         {"the grader", "error", "grader_error", headline_of(result), *observed.grader_error});
   }
-  for (const CaseOutcome& outcome : observed.cases) {
-    if (stage != Stage::correctness) break;
-    const std::string code = outcome.failure ? name_of(*outcome.failure) : "";
-    tests.push_back(
-        {name_of_case(result, outcome.test_case), code.empty() ? "" : "failure", code, code});
-  }
-  for (const SkippedCase& skipped : observed.skipped) {
-    if (stage == Stage::correctness) {
-      tests.push_back(
-          {name_of_case(result, skipped.test_case), "skipped", "", name_of(skipped.reason)});
-    }
-  }
+  if (stage == Stage::correctness) tests = tests_of_cases(result);
   // A fault that is not handled is a finding, and appears as that.
   for (const SiteOutcome& site : observed.sites) {
     if (stage == Stage::error_handling && site.is_handled()) {

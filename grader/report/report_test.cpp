@@ -50,7 +50,7 @@ TEST_CASE("The JSON result has the fields of its contract", "[report]") {
 
 TEST_CASE("A result that is read back has the same marks and the same page", "[report]") {
   const model::Result& result = unruly_result();
-  model::Result read = decode<Result>(Json::parse(to_json(result)));
+  auto read = decode<Result>(Json::parse(to_json(result)));
   read.submission = result.submission;
 
   read.marks = scoring::mark(read.observed, testing::small_course().assignment("double").rubric);

@@ -7,8 +7,8 @@ namespace gpulab::stages {
 namespace {
 
 struct CheckerEntry {
-  course::Checker checker;
-  decltype(&simulator_findings) read_findings;
+  course::Checker checker{};
+  decltype(&simulator_findings) read_findings = nullptr;
   bool is_slow = false;  // It gets only the cases within the manifest's `oclgrind-kib`.
 };
 

@@ -14,7 +14,7 @@ using protocol::Cause;
 using protocol::EventKind;
 
 struct Explanation {
-  FindingCode code;
+  FindingCode code{};
   Message happened;
   Message advice;
 };

@@ -30,7 +30,7 @@ struct CorrectnessResult {
   StageResult seen;
   execution::Program program;  // With the kernels that it compiled while it ran on public input.
 };
-CorrectnessResult check_correctness(const StageContext& context,
+CorrectnessResult check_correctness(const StageContext& before_warming,
                                     const std::vector<course::Case>& cases);
 
 // Checks that the kernels do the work, and that no forbidden library is linked.

@@ -87,7 +87,7 @@ TEST_CASE("A missing checker's marks are not examined, and installing it grades 
   fixture.hand_in("bo");
   fixture.must("mkdir bin && ln -s /usr/bin/* \"$(command -v gpulab)\" bin && rm bin/oclgrind");
   CHECK_THAT(fixture.must(fmt::format("PATH=$PWD/bin {}", ClassFixture::batch)),
-             says("For 1 student: 10 marks for safety are not examined: Oclgrind") &&
+             says("For 1 student: 10 marks for safety are not examined: oclgrind") &&
                  says("firm maximum differs within the class: 70 for 1 student (opencl); 80 for"));
   CHECK(fixture.cells("ana", "firm_score firm_max_score max_score") == "70 70 80");
 

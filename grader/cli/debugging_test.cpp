@@ -58,8 +58,9 @@ TEST_CASE("In every lab, a right solution prints the expected output of a saved 
   const testing::CommandFixture fixture;
   const std::string course = lab == "near" ? " --course mine" : "";
   if (lab == "near") fixture.must("gpulab new near" + course);
-  fixture.must(
-      fmt::format("rm -r work && gpulab start {} work --solution openmp/naive{}", lab, course));
+  // The template of strips is a right solution already.
+  fixture.must(fmt::format("rm -r work && gpulab start {} work{}{}", lab,
+                           lab == "strips" ? "" : " --solution openmp/naive", course));
   const std::string printed = run_saved_case(fixture, shape);
   CHECK_FALSE(printed.empty());
   const std::string expected =

@@ -41,7 +41,7 @@ FileSet with_solution(const course::Course& course, const course::Assignment& as
     files.erase("expect.xml");
     const FileSet given = assignment.read_student_files();
     for (auto& [file, content] : course.starter(assignment, course.backend(backend))) {
-      if (!submission::is_source(file) || given.contains(file))
+      if (!submission::is_source(file) || submission::is_junk(file) || given.contains(file))
         files.emplace(file, std::move(content));
     }
     return files;

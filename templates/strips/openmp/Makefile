@@ -28,13 +28,13 @@ detector-$(N).txt:
 # libraries in, and their reading and printing shows too. An inlined function has no line of its own.
 profile: detector-$(N).txt
 	$(CXX) -std=c++20 -O2 -pg -static -fno-inline-functions -fno-inline-functions-called-once $(SOURCES) -o strips-profiled
-	./strips-profiled < $< > /dev/null
-	gprof --brief --flat-profile strips-profiled | head -12 | cut -c1-140
+	./strips-profiled < $< > profiled-output.txt
+	gprof --brief --flat-profile strips-profiled | head -20 | cut -c1-140
 
 check:
 	gpulab check
 
 clean:
-	rm -f strips strips-profiled gmon.out detector-*.txt
+	rm -f strips strips-profiled gmon.out profiled-output.txt detector-*.txt
 
 .PHONY: run profile check clean

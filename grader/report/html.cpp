@@ -78,10 +78,9 @@ object data_of(const Result& result, std::size_t number, const Finding& finding)
       {"replay", unless_empty(finding.replay)}};
 }
 
-list findings_of(const Result& result) {
+list findings_of(const Result& result, const std::vector<FindingGroup>& groups) {
   list findings;
-  const std::vector<Finding> shown_findings = with_consequences_merged(result.observed.findings);
-  for (const FindingGroup& group : grouped(shown_findings)) {
+  for (const FindingGroup& group : groups) {
     const std::size_t number = findings.size() + 1;
     list repeats;
     for (const Finding* repeat : std::span(group).subspan(1))
@@ -106,11 +105,10 @@ list milestones_of(const Result& result) {
   return rows;
 }
 
-list sources_of(const Result& result) {
+list sources_of(const Result& result, const std::vector<FindingGroup>& groups) {
   std::map<SourceLine, list> notes;
   std::size_t number = 0;
-  const std::vector<Finding> shown_findings = with_consequences_merged(result.observed.findings);
-  for (const FindingGroup& group : grouped(shown_findings)) {
+  for (const FindingGroup& group : groups) {
     ++number;
     for (const Finding* finding : group) {
       if (!finding->lines.empty())
@@ -293,7 +291,9 @@ const char* page_style() {
 
 std::string to_html(const Result& result, const std::optional<StaffAdjustments>& adjusted) {
   const Observations& observed = result.observed;
-  const list findings = findings_of(result);
+  const std::vector<Finding> shown_findings = with_consequences_merged(observed.findings);
+  const std::vector<FindingGroup> groups = grouped(shown_findings);
+  const list findings = findings_of(result, groups);
   const list milestones = milestones_of(result);
   const bool has_counted_advice = observed.counts && !observed.counts->advice.empty();
   list changes;
@@ -338,7 +338,7 @@ std::string to_html(const Result& result, const std::optional<StaffAdjustments>&
              {"cases", cases_of(result)},
              {"fault_count", count_of(observed.sites.size())},
              {"faults", faults_of(result)},
-             {"sources", sources_of(result)},
+             {"sources", sources_of(result, groups)},
              {"hash", result.submission.hash()},
              {"compiler", unless_empty(result.compiler)},
              {"version", GPULAB_VERSION}});

@@ -100,19 +100,24 @@ if(CUPTI_INCLUDE_DIR AND CUDA_INCLUDE_DIR)
 else()
   message(STATUS "No CUPTI: reports will not split CUDA times into kernels and copies")
 endif()
+sources_of(omp_schedule sources)
+add_library(omp_schedule MODULE ${sources})
+target_link_libraries(omp_schedule PRIVATE protocol ${CMAKE_DL_LIBS})
+set(preloaded interposer simulator omp_schedule)
 # Their copies of inline library code must be their own, or would count as the student's frames.
-set_target_properties(interposer simulator callstack PROPERTIES
+set_target_properties(${preloaded} callstack PROPERTIES
   CXX_VISIBILITY_PRESET hidden LINK_OPTIONS LINKER:-Bsymbolic GPULAB_PRELOADED ON)
-set_target_properties(interposer simulator PROPERTIES PREFIX "" UNITY_BUILD OFF)
+set_target_properties(${preloaded} PROPERTIES PREFIX "")
+set_target_properties(interposer PROPERTIES UNITY_BUILD OFF)
 
-set_target_properties(supervisor interposer simulator PROPERTIES
+set_target_properties(supervisor ${preloaded} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab)
-add_dependencies(gpulab supervisor interposer simulator)
+add_dependencies(gpulab supervisor ${preloaded})
 install(TARGETS gpulab DESTINATION bin)
 add_custom_command(TARGET gpulab POST_BUILD COMMAND gpulab --man-page > gpulab.1
                    COMMAND gpulab --bash-completion > gpulab.bash)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpulab.1 DESTINATION share/man/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpulab.bash RENAME gpulab
         DESTINATION share/bash-completion/completions)
-install(TARGETS supervisor interposer simulator DESTINATION lib/gpulab)
+install(TARGETS supervisor ${preloaded} DESTINATION lib/gpulab)

@@ -13,6 +13,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # It compiles and inspects programs as it runs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, binutils, make, patch, bubblewrap, tzdata")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev, pocl-opencl-icd, oclgrind")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev, openmpi-bin, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev, pocl-opencl-icd, oclgrind, libomp-19-dev | libomp-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libopenmpi-dev, openmpi-bin, slurm-client")
 include(CPack)

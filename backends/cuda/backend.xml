@@ -3,16 +3,22 @@
   <detect extensions=".cu"/>
 
   <build compiler="nvcc" search="/usr/local/cuda/bin /opt/cuda/bin" sources=".cu .cpp .cc .cxx .c"
-         hooks="hooks.cu"
+         hooks="hooks.cu" architecture="sm_75"
          fix="Install NVIDIA's CUDA Toolkit, version 12 or 13, and put its bin folder on PATH.">
     <home arguments="--dryrun -E -x cu /dev/null" after="#$ _HERE_="/>
     <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
-    <flags>-std=c++20 -g -arch=sm_75 -cudart shared --no-compress</flags>
+    <flags>-std=c++20 -g -arch=sm_{architecture} -cudart shared --no-compress</flags>
     <flags>--extended-lambda -Wno-deprecated-gpu-targets -Xcompiler -fopenmp,-foffload=disable</flags>
     <flags when="optimised">-O3 -lineinfo</flags>
     <flags when="debug">-G -Xcompiler -fsanitize=address,-fsanitize=undefined,-static-libasan,-static-libubsan,-no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
     <flags when="debug">-Xcompiler -fno-sanitize=null,-fno-sanitize=nonnull-attribute,-fno-sanitize=pointer-overflow,-fno-sanitize=vptr</flags>
+    <!-- With these two, the simulator can tell which host memory was never written. -->
+    <flags when="debug">-Xcompiler -ftrivial-auto-var-init=pattern</flags>
+    <flags when="debug">-Xlinker --export-dynamic-symbol=__sanitizer_install_malloc_and_free_hooks</flags>
+    <!-- Before sm_80 these headers copy at once, so a missing wait would not show. -->
+    <debug-architecture name="sm_80" headers="cuda_pipeline.h cuda_pipeline_primitives.h cuda/pipeline cuda/barrier
+                                              cooperative_groups/memcpy_async.h"/>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-Xcompiler -gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->
@@ -27,7 +33,8 @@
     <make flags="-forward-unknown-to-host-compiler"
           drop="-arch=* -code=* --gpu-architecture=* --gpu-code=* --generate-code=* -cudart=* --cudart=*
                 -ccbin=* --compiler-bindir=* -lcudart* -G --device-debug --compress-mode=* -dlto
-                all-warnings cross-execution-space-call"
+                all-warnings cross-execution-space-call -std=gnu* -std=c[0-9]* */libcudart*
+                */cmake_device_link.o"
           drop-with-value="-arch -code -gencode --gpu-architecture --gpu-code --generate-code -cudart --cudart
                            -ccbin --compiler-bindir"/>
     <hints file="hints.xml"/>

@@ -26,6 +26,24 @@
   <hint match="to &quot;cudaMemLocation&quot;">
     In CUDA 13 this call takes a location, such as cudaMemLocation{cudaMemLocationTypeDevice, 0}, and cudaMemPrefetchAsync takes flags (0) after it.
   </hint>
+  <hint match="&quot;unary_function&quot;|&quot;binary_function&quot;">
+    CUDA 13 removed thrust::unary_function and thrust::binary_function. Remove that base class: a functor needs only its
+    operator().
+  </hint>
+  <hint match="&gt;&quot; has no member &quot;get&quot;">
+    CUDA 13 removed the member function get of thrust::tuple. Write thrust::get&lt;0&gt;(t) in place of t.get&lt;0&gt;().
+  </hint>
+  <hint match="Unsupported gpu architecture">
+    This version of CUDA cannot compile for that architecture. CUDA 13 dropped every GPU older than sm_75, so choose sm_75
+    or a later one.
+  </hint>
+  <hint match="requires .target sm_|incomplete type &quot;nvcuda::wmma::fragment">
+    This code may need a newer GPU than it is compiled for: bfloat16, tf32 and cp.async all need sm_80. gpulab run takes the
+    architecture as --arch sm_80. In a lab, the staff choose it.
+  </hint>
+  <hint match="nvToolsExt.h: No such file|cannot find -lnvToolsExt">
+    CUDA 13 removed the old NVTX library. Include nvtx3/nvToolsExt.h, which needs no library, and remove -lnvToolsExt.
+  </hint>
   <hint match="requires separate compilation mode">
     A kernel that launches kernels needs -rdc=true, and the simulator cannot run it. Launch from the host.
   </hint>

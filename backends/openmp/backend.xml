@@ -2,13 +2,16 @@
 <backend format="1" title="OpenMP">
   <detect fallback="true"/>
 
-  <build compiler="g++" sources=".cpp .cc .cxx .c" fix="sudo apt-get install g++">
+  <build compiler="g++" sources=".cpp .cc .cxx .c" packages="libomp-19-dev" fix="sudo apt-get install g++">
     <flags>-std=c++20 -march=native -fopenmp -foffload=disable</flags>
     <!-- A square root that may set errno keeps its loop from being vectorised. -->
     <flags when="optimised">-O3 -fno-math-errno</flags>
     <flags when="debug">-Og -fsanitize=address -fsanitize=undefined -static-libasan -static-libubsan -no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
     <flags when="debug">-fno-sanitize=null -fno-sanitize=nonnull-attribute -fno-sanitize=pointer-overflow -fno-sanitize=vptr</flags>
+    <!-- LLVM's OpenMP runtime takes the place of GCC's, because its Archer tells ThreadSanitizer what OpenMP orders. -->
+    <flags when="races">-Og -fsanitize=thread -static-libtsan -no-pie -rdynamic</flags>
+    <flags when="races">-Wl,--push-state,--no-as-needed -l:libomp.so.5 -Wl,--pop-state</flags>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-gdwarf-4</flags>
     <!-- These keep each call at its own address, so that a stack names the right line. -->

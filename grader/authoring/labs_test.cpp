@@ -35,7 +35,8 @@ TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[
   std::erase_if(quicker.cases, [](const course::Case& test_case) {
     return test_case.size == course::SizeClass::large;
   });
-  const Result good = graded(testing::built_in_solution(lab.id, "openmp/handout").files, quicker);
+  const Result good =
+      graded(read_folder(lab.reference_set("openmp")->find("handout")->folder), quicker);
   INFO(report::to_terminal(good, {}));
   CHECK(testing::codes_of(good).empty());
   CHECK(good.marks.score == 100 - lab.rubric.performance_marks);

@@ -91,8 +91,8 @@ FileSet reference_files(const course::Course& course, const course::Assignment& 
 FileSet program_files(const Installation& installation) {
   FileSet files = below("lib", loaded_libraries());
   files["bin/gpulab"] = read_file(installation.program());
-  for (const fs::path& part :
-       {installation.supervisor(), installation.interposer(), installation.simulator()}) {
+  for (const fs::path& part : {installation.supervisor(), installation.interposer(),
+                               installation.simulator(), installation.omp_schedule()}) {
     files["lib/gpulab" / part.filename()] = read_file(part);
   }
   files.merge(read_folder(installation.course() / "backends", "share/gpulab/backends/"));

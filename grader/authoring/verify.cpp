@@ -161,7 +161,8 @@ std::optional<std::string> why_not_here(const Expectation& expected,
   const auto needs_checker = [](const Expectation::Finding& finding) {
     const auto code = from_name<FindingCode>(finding.code);
     return !finding.optional &&
-           (code == FindingCode::race || code == FindingCode::barrier_divergence);
+           (code == FindingCode::race || code == FindingCode::barrier_divergence ||
+            code == FindingCode::uninitialized);
   };
   for (const course::Checker checker : builder.backend().checkers) {
     if (std::ranges::count(execution::installed_checkers(builder.backend()), checker) == 0 &&

@@ -40,9 +40,9 @@ bool try_backend(const execution::HostContext& host, const course::Backend& back
     if (!compiles || std::ranges::count(execution::installed_checkers(backend), checker) > 0)
       continue;
     say({name_of(checker), false,
-         fmt::format("Without it, {} kernels are not checked for data races and memory errors.\n  "
+         fmt::format("Without it, the marks for the safety of {} code are not examined.\n  "
                      "To fix it: sudo apt-get install {}",
-                     backend.title, name_of(checker))});
+                     backend.title, package_of(checker))});
   }
   return usable;
 }

@@ -182,9 +182,7 @@ std::vector<course::Assignment> Invocation::assignments(const course::Course& co
 
   const model::GradeOptions options = grading_options();
   const auto fits = [&](const std::string& name) {
-    const course::Backend& backend = course.backend(name);
-    return (!options.backend || &course.backend(*options.backend) == &backend) &&
-           (!options.device || backend.runs_on(*options.device));
+    return course.fits(course.backend(name), options.backend, options.device);
   };
   std::vector<course::Assignment> fitting;
   std::ranges::copy_if(chosen, std::back_inserter(fitting), [&](const course::Assignment& lab) {

@@ -111,11 +111,11 @@ TEST_CASE("Host code is checked too, and a library that is not simulated is name
   const auto [source, code, words] = GENERATE(table<const char*, const char*, const char*>({
       {"int main(int n, char**) {\n  volatile int* x = new int[4]; x[n + 3] = 1; }",
        "out-of-bounds", "0 bytes"},
-      {"#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }", "unsupported",
-       "cublasCreate"},
+      {"#include <cusparse.h>\nint main() { cusparseHandle_t h; cusparseCreate(&h); }",
+       "unsupported", "cusparseCreate"},
       {"int main() {\n  return nothing; }", "build-failed", "does not compile"},
   }));
-  if (contains(source, "cublas") && !fs::exists("/usr/local/cuda/include/cublas_v2.h")) return;
+  if (contains(source, "cusparse") && !fs::exists("/usr/local/cuda/include/cusparse.h")) return;
   const Workbench bench;
   bench.write("my lab/p.cu", source);
   const Shell ran = bench.run("p.cu");
@@ -126,6 +126,79 @@ TEST_CASE("Host code is checked too, and a library that is not simulated is name
   CHECK_THAT(finding["message"].get<std::string>(), says(words));
 }
 
+TEST_CASE("A folder is built with its Makefile, with its CMakeLists.txt, or from its sources",
+          "[run][slow]") {
+  if (skips_without("nvcc")) return;
+  const auto [build_file, text] = GENERATE(table<std::string, const char*>(
+      {{"Makefile", "app: src/main.cu\n\tnvcc -arch=sm_52 -DTHREADS=5 -Iinclude $< -o $@\n"},
+       {"CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.25)\nproject(app CXX CUDA)\nadd_executable(app "
+        "src/main.cu)\n"
+        "target_include_directories(app PRIVATE include)\ntarget_compile_definitions(app PRIVATE "
+        "THREADS=5)\n"},
+       {"include/threads.h", "#define THREADS 5\n"}}));
+  const CommandFixture fixture;
+  fixture.write("project/" + build_file, text);
+  fixture.write("project/include/fill.cuh",
+                "#ifndef THREADS\n#include \"threads.h\"\n#endif\n__global__ void fill(int* v) { "
+                "v[threadIdx.x] = 1; }\n");
+  fixture.write("project/src/main.cu",
+                "#include \"fill.cuh\"\nint main() { int* v; cudaMalloc(&v, 16); fill<<<1, "
+                "THREADS>>>(v); cudaFree(v); }\n");
+  const Shell ran = fixture.run("gpulab run project --json r.json");
+  INFO(ran.output);
+  CHECK(ran.status == 1);
+  const nlohmann::json finding = fixture.result()["findings"].at(0);
+  CHECK((finding["code"] == "out-of-bounds" && finding["file"] == "include/fill.cuh" &&
+         finding["line"] == 4));
+}
+
+TEST_CASE("Advice on a failed build speaks of the user's files, and of what CUDA 13 removed",
+          "[run][slow]") {
+  if (skips_without("nvcc")) return;
+  const auto [source, advice] = GENERATE(table<const char*, const char*>(
+      {{"#include \"answer.h\"\nint main() {}", "Add --include include"},
+       {"int answer();\nint main() { return answer(); }", "answer.cpp defines it"},
+       {"#include <thrust/functional.h>\nstruct F : thrust::unary_function<int, int> {};",
+        "Remove that base class"},
+       {"#include <thrust/tuple.h>\nint f(thrust::tuple<int> t) { return t.get<0>(); }",
+        "Write thrust::get<0>(t)"}}));
+  const CommandFixture fixture;
+  fixture.write("project/include/answer.h", "int answer();\n");
+  fixture.write("project/answer.cpp", "int answer() { return 0; }\n");
+  fixture.write("project/main.cu", source);
+  const Shell ran = fixture.run("cd project && gpulab run main.cu --quick --json ../r.json");
+  INFO(ran.output);
+  CHECK_THAT(fixture.result()["findings"].at(0).dump(), says(advice));
+}
+
+TEST_CASE("The table keeps kernels' names whole, and --arch sets the architecture", "[run]") {
+  if (skips_without("nvcc")) return;
+  const CommandFixture fixture;
+  fixture.write("p.cu", R"(static_assert(__CUDA_ARCH_LIST__ == 860);
+template <class T> __global__ void reduction_with_shared_memory() {}
+int main() { reduction_with_shared_memory<int><<<1, 1>>>(); reduction_with_shared_memory<float><<<1, 1>>>(); })");
+  CHECK_THAT(
+      fixture.must("gpulab run p.cu --quick --arch 8.6"),
+      says("reduction_with_shared_memory<int>") && says("reduction_with_shared_memory<float>"));
+}
+
+TEST_CASE("A C program's OpenMP race is found on one core as on many", "[run]") {
+  const CommandFixture fixture;
+  fixture.write("sum.c", R"(int main(void) {
+  int sum = 0;
+#pragma omp parallel for schedule(dynamic)
+  for (int i = 0; i < 8; ++i)
+    sum += i;
+  return sum < 0;
+})");
+  const std::string launcher = GENERATE("", "taskset -c 0 ");
+  CHECK(fixture.run(launcher + "gpulab run sum.c --json r.json").status == 1);
+  const nlohmann::json finding = fixture.result()["findings"].at(0);
+  CHECK((finding["code"] == "race" && finding["line"] == 5));
+  CHECK_THAT(finding["message"].get<std::string>(), says("`sum`"));
+}
+
 TEST_CASE("Bad usage of run is refused, with its cause", "[run]") {
   const auto [arguments, words] = GENERATE(table<const char*, const char*>({
       {"", "Usage: gpulab run"},
@@ -133,7 +206,7 @@ TEST_CASE("Bad usage of run is refused, with its cause", "[run]") {
       {"'double it.cu' 4", "go after --"},
       {"'double it.cu' --budget none", "whole number"},
       {"'double it.cu' --include nowhere", "no folder"},
-      {"'double it.cu' --backend openmp", "for CUDA programs"},
+      {"'double it.cu' --arch volta", "--arch"},
   }));
   const Shell ran = Workbench().run(arguments);
   CHECK(ran.status == 2);

@@ -360,7 +360,8 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
 
   for (const Element& element : root.all("backend")) {
     const Backend& backend = backends.at(
-        element.allow("name link template-marks released", "rung baseline style recorded")
+        element
+            .allow("name link architecture template-marks released", "rung baseline style recorded")
             .choice("name", backend_names));
     assignment.reference_sets.push_back(
         read_reference_set(element, backend, course / "reference" / id, assignment));
@@ -374,7 +375,8 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
           "zero-at-naive advice sweep scaling one-core least-kernel-share template-marks picture "
           "milestone baseline style xmlns:xsi "
           "xsi:noNamespaceSchemaLocation") +
-      (assignment.rubric.performance_marks > 0 ? "timed" : "");
+      (assignment.rubric.performance_marks > 0 ? "timed" : "") +
+      (assignment.rubric.deductions.contains(FindingCode::refused_launch) ? "refused-launch" : "");
   return assignment;
 }
 

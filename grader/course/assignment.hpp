@@ -145,6 +145,7 @@ struct RecordedTime {
 struct ReferenceSet {
   std::string backend;
   std::string link_flags;
+  std::string architecture;  // The back end's, unless the lab names another.
   std::vector<Reference> references;
   double template_marks = 0;  // What the untouched template earns.
   bool released = false;      // It is part of a release for students, so it has no references.

@@ -8,8 +8,34 @@
 namespace gpulab::course {
 namespace {
 
+void read_architectures(const Element& build, Backend& backend) {
+  const auto named = [](const Element& element, const char* attribute) {
+    const std::optional<std::string> architecture = architecture_named(element.text(attribute));
+    if (!architecture) element.reject("the architecture is not understood", "write it like sm_80");
+    return architecture.value_or("");
+  };
+  if (build.has("architecture")) backend.architecture = named(build, "architecture");
+  for (const Element& least : build.all("debug-architecture")) {
+    for (const std::string& header : split(least.allow("name headers").text("headers"))) {
+      backend.debug_architectures[header] = named(least, "name");
+    }
+  }
+}
+
+void read_hints(const Element& build, Backend& backend) {
+  for (const Element& hints : build.all("hints")) {
+    const Element list =
+        Element::load(hints.allow("file").existing(backend.folder, hints.text("file")), "hints");
+    for (const Element& hint : list.allow("", "hint").all("hint")) {
+      backend.hints.push_back({split(hint.allow("match labs-only", "#text").text("match"), "|"),
+                               hint.content(), hint.flag("labs-only")});
+    }
+  }
+}
+
 void read_build(const Element& build, Backend& backend) {
-  build.allow("compiler keep-name search sources hooks packages fix", "home flags link make hints");
+  build.allow("compiler keep-name search sources hooks packages architecture fix",
+              "home flags debug-architecture link make hints");
   backend.compiler = {build.text("compiler"), split(build.text("search", "")), build.text("fix")};
   if (const auto home = build.at_most_one("home")) {
     backend.compiler.home_arguments = split(home->allow("arguments after").text("arguments"));
@@ -26,9 +52,9 @@ void read_build(const Element& build, Backend& backend) {
   if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
   for (const Element& flags : build.all("flags")) {
     const std::array lists{&backend.flags, &backend.several_sources_flags, &backend.optimised_flags,
-                           &backend.debug_flags};
+                           &backend.debug_flags, &backend.race_flags};
     *lists.at(flags.allow("when", "#text")
-                  .choice("when", "always several-sources optimised debug", "always")) +=
+                  .choice("when", "always several-sources optimised debug races", "always")) +=
         " " + flags.content();
   }
   for (const Element& link : build.all("link")) {
@@ -37,14 +63,8 @@ void read_build(const Element& build, Backend& backend) {
       backend.libraries[header] = link.content();
     }
   }
-  for (const Element& hints : build.all("hints")) {
-    const Element list =
-        Element::load(hints.allow("file").existing(backend.folder, hints.text("file")), "hints");
-    for (const Element& hint : list.allow("", "hint").all("hint")) {
-      backend.hints.push_back(
-          {split(hint.allow("match", "#text").text("match"), "|"), hint.content()});
-    }
-  }
+  read_architectures(build, backend);
+  read_hints(build, backend);
 }
 
 Backend::Variable read_variable(const Element& element) {
@@ -77,6 +97,7 @@ void read_run(const Element& run, Backend& backend) {
   if (backend.runs_on(DeviceKind::simulator)) backend.checkers.push_back(Checker::simulator);
   backend.checkers.push_back(Checker::sanitizers);
   if (run.flag("oclgrind")) backend.checkers.push_back(Checker::oclgrind);
+  if (!backend.race_flags.empty()) backend.checkers.push_back(Checker::archer);
   for (const Element& mount : run.all("mount")) {
     backend.mounts.push_back(mount.allow("path").text("path"));
   }
@@ -99,6 +120,17 @@ std::vector<FaultClass> read_fault_classes(const Element& element) {
         static_cast<FaultClass>(element.choice_of(word, "classes", name_list<FaultClass>())));
   }
   return classes;
+}
+
+std::optional<std::string> architecture_named(std::string_view text) {
+  std::string name = lower_case(std::string(trim(text)));
+  for (const std::string_view part : {"compute", "sm", "_", "."})
+    name = replace_all(name, part, "");
+  const std::size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
+  const std::string suffix = name.substr(digits);
+  if (digits < 2 || digits > 3 || (!suffix.empty() && suffix != "a" && suffix != "f"))
+    return std::nullopt;
+  return name;
 }
 
 bool Backend::runs_on(DeviceKind kind) const {

@@ -19,15 +19,24 @@ constexpr auto names_of(FaultClass /*tag*/) {
 std::vector<FaultClass> read_fault_classes(const Element& element);
 
 // The tools that can look for races and memory errors in a debug build.
-enum class Checker : std::uint8_t { simulator, sanitizers, oclgrind };
+enum class Checker : std::uint8_t { simulator, sanitizers, oclgrind, archer };
 constexpr auto names_of(Checker /*tag*/) {
-  return std::array{"simulator", "sanitizers", "oclgrind"};
+  return std::array{"simulator", "sanitizers", "oclgrind", "archer"};
 }
+
+// The Debian package that has a checker which gpulab itself does not.
+constexpr const char* package_of(Checker checker) {
+  return checker == Checker::archer ? "libomp-19-dev" : "oclgrind";
+}
+
+// "80" for "sm_80", "SM80", "compute_80", "80" or "8.0". Nothing if the text is none such.
+std::optional<std::string> architecture_named(std::string_view text);
 
 // Advice for a compile error whose log matches any of the patterns.
 struct Hint {
   std::vector<std::string> patterns;
   std::string advice;
+  bool is_for_labs = false;  // It speaks of submitting, so `gpulab run` leaves it out.
 };
 
 // A program that is looked for on PATH.
@@ -83,7 +92,11 @@ struct Backend {
   std::string flags;
   std::string several_sources_flags;
   std::string optimised_flags;
-  std::string debug_flags;  // For the safety stage's build; empty if there is none.
+  std::string debug_flags;   // For the safety stage's build; empty if there is none.
+  std::string race_flags;    // For the build that ThreadSanitizer checks; empty if there is none.
+  std::string architecture;  // What {architecture} in the flags stands for.
+  // The least architecture that a debug build has, by a header that does more there.
+  std::map<std::string, std::string> debug_architectures;
   std::string link_flags;
   std::map<std::string, std::string>
       libraries;  // For `run`: link flags, by the header that needs them.

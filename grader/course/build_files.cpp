@@ -82,6 +82,7 @@ std::map<std::string, std::string> build_file_values(const Assignment& assignmen
           {"FIND_SOURCES_IN_CMAKE", finding_sources(find_sources_in_cmake)},
           {"LANGUAGE", in_c ? "C" : "CXX"},
           {"LANGUAGE_FLAG", in_c ? "-x c" : "-std=c++20"},
+          {"ARCHITECTURE", assignment.reference_set(backend.name)->architecture},
           {"LINK", link},
           {"LINK_IN_CMAKE",
            cmake_link.empty()

@@ -60,8 +60,7 @@ std::vector<const Backend*> Course::backends_for(const Assignment& assignment,
   std::vector<const Backend*> fitting;
   for (const std::string& accepted : assignment.backend_names()) {
     const Backend& one = backend(accepted);
-    if ((!name || &backend(*name) == &one) && (!device || one.runs_on(*device)))
-      fitting.push_back(&one);
+    if (fits(one, name, device)) fitting.push_back(&one);
   }
   if (fitting.empty())
     throw UsageError(
@@ -69,9 +68,14 @@ std::vector<const Backend*> Course::backends_for(const Assignment& assignment,
   return fitting;
 }
 
+bool Course::fits(const Backend& one, const std::optional<std::string>& name,
+                  std::optional<DeviceKind> device) const {
+  return (!name || &backend(*name) == &one) && (!device || one.runs_on(*device));
+}
+
 const Backend& Course::simulated_backend(const std::optional<std::string>& name) const {
   for (const Backend& one : backends_) {
-    if ((!name || &backend(*name) == &one) && one.has(Checker::simulator)) return one;
+    if (fits(one, name, DeviceKind::simulator)) return one;
   }
   throw UsageError(fmt::format("{} does not run on the simulator, which is for CUDA programs.",
                                name ? backend(*name).title : "This course's code"));

@@ -28,6 +28,9 @@ class Course {
                                                          const std::optional<std::string>& name,
                                                          std::optional<DeviceKind> device) const;
   // The one that is named, or else the first that can run on the simulator.
+  // Whether a back end is the one that --backend names, and runs on the device of --device.
+  [[nodiscard]] bool fits(const Backend& one, const std::optional<std::string>& name,
+                          std::optional<DeviceKind> device) const;
   [[nodiscard]] const Backend& simulated_backend(const std::optional<std::string>& name) const;
   // The one for plain C++, which takes a submission that fits no other.
   [[nodiscard]] const Backend& fallback_backend() const;

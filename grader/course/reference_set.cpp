@@ -74,8 +74,18 @@ ReferenceSet read_reference_set(const Element& element, const Backend& backend,
   }
   ReferenceSet reference_set{.backend = backend.name,
                              .link_flags = element.text("link", ""),
+                             .architecture = backend.architecture,
                              .template_marks = element.number("template-marks", marks_range, 0),
                              .released = element.flag("released")};
+  if (element.has("architecture")) {
+    const std::optional<std::string> named = architecture_named(element.text("architecture"));
+    if (!named || backend.architecture.empty()) {
+      element.reject(named ? backend.name + " has no architectures to choose from"
+                           : "the architecture is not understood",
+                     named ? "remove the attribute" : R"(write it like architecture="sm_80")");
+    }
+    reference_set.architecture = named.value_or("");
+  }
   if (reference_set.released) {
     read_records(element, assignment.rubric.performance_marks > 0, reference_set);
   } else {

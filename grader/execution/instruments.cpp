@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "protocol/channel.hpp"
+#include "submission/tokens.hpp"
 
 namespace gpulab::execution {
 namespace {
@@ -18,11 +19,61 @@ void add_preload(sandbox::Command& command, const std::string& path) {
   list += (list.empty() ? "" : ":") + path;
 }
 
+// Oclgrind's stand-in for the OpenCL library.
+std::optional<fs::path> find_oclgrind() {
+  const auto program = find_program("oclgrind");
+  if (!program) return std::nullopt;
+  const fs::path library = program->parent_path().parent_path() / "lib/oclgrind/liboclgrind-rt.so";
+  return fs::exists(library) ? std::optional(library) : std::nullopt;
+}
+
+// It lies beside LLVM's OpenMP runtime, of which a machine has only one.
+std::optional<fs::path> find_archer() {
+  for (const char* folder :
+       {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
+    std::error_code missing;
+    const fs::path library =
+        fs::canonical(fs::path(folder) / "libomp.so.5", missing).parent_path() / "libarcher.so";
+    if (!missing && fs::exists(library)) return library;
+  }
+  return std::nullopt;
+}
+
+// The grader finds the lines of the sanitizers' stacks.
+std::string sanitizer_options() {
+  return fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
+}
+
+void add_thread_sanitizer(sandbox::Command& command, const Installation& installation,
+                          const FileSet& files) {
+  // ThreadSanitizer ignores fences. So in a program that has one, every atomic is taken to order
+  // accesses.
+  const bool has_fence = std::ranges::any_of(files, [](const auto& file) {
+    return !file.first.starts_with(gpulab_folder) && contains(file.second, "atomic") &&
+           (contains(file.second, "omp flush") ||
+            submission::has_any_word(file.second, {"atomic_thread_fence"}));
+  });
+  preload(command, installation.omp_schedule());
+  std::map<std::string, std::string>& environment = command.job.environment;
+  environment["TSAN_OPTIONS"] = fmt::format(
+      "{}:ignore_noninstrumented_modules=1:force_seq_cst_atomics={:d}:history_size=7:exitcode=0:"
+      "atexit_sleep_ms=0"
+      ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1:detect_deadlocks="
+      "0"
+      ":report_thread_leaks=0:report_signal_unsafe=0:report_mutex_bugs=0",
+      sanitizer_options(), has_fence);
+  environment["OMP_TOOL_LIBRARIES"] = find_archer().value_or("");
+  environment["OMP_NUM_THREADS"] = "4";
+  environment["OMP_SCHEDULE"] = "static,1";
+  environment["OMP_WAIT_POLICY"] = "passive";
+  environment["KMP_AFFINITY"] = "disabled";
+  environment["KMP_WARNINGS"] = "false";
+  command.job.limits.has_fixed_addresses = true;  // It cannot work with the widest randomisation.
+}
+
 void add_sanitizers(sandbox::Command& command) {
-  // The interposer reports leaks and crashes, and the grader finds the lines, so the sanitizers do
-  // neither.
-  const std::string shared =
-      fmt::format("symbolize=0:color=never:stack_trace_format='{}%m %o'", sanitizer_frame_mark);
+  // The interposer reports leaks and crashes, so the sanitizers do not.
+  const std::string shared = sanitizer_options();
   // NVIDIA's OpenCL maps memory in the gap between ASan's shadows.
   command.job.environment["ASAN_OPTIONS"] =
       shared +
@@ -31,17 +82,18 @@ void add_sanitizers(sandbox::Command& command) {
   command.job.environment["UBSAN_OPTIONS"] = shared + ":print_stacktrace=1";
 }
 
-// Oclgrind's check for uninitialised values stays off, because it also flags some values that the
-// host has written.
-void add_oclgrind(sandbox::Command& command, const fs::path& library) {
+void add_oclgrind(sandbox::Command& command, const fs::path& library,
+                  const protocol::Simulation& simulation) {
   add_preload(command, library);
   const fs::path prefix = library.parent_path().parent_path().parent_path();
   command.view.mounts.insert(command.view.mounts.end(),
                              {prefix / "lib", prefix / "include/oclgrind"});
-  command.job.environment.insert({{"OCLGRIND_DATA_RACES", "1"},
-                                  {"OCLGRIND_NUM_THREADS", "1"},
-                                  {"OCLGRIND_LOCAL_MEM_SIZE", "65536"},
-                                  {"OCLGRIND_MAX_ERRORS", "1000"}});
+  command.job.environment.insert(
+      {{"OCLGRIND_DATA_RACES", "1"},
+       {"OCLGRIND_UNINITIALIZED", simulation.traces_unwritten ? "1" : "0"},
+       {"OCLGRIND_NUM_THREADS", "1"},
+       {"OCLGRIND_LOCAL_MEM_SIZE", "65536"},
+       {"OCLGRIND_MAX_ERRORS", "1000"}});
 }
 
 }  // namespace
@@ -72,16 +124,10 @@ std::optional<protocol::Profile> RunLog::reported_profile() const {
   return std::nullopt;
 }
 
-std::optional<fs::path> find_oclgrind() {
-  const auto program = find_program("oclgrind");
-  if (!program) return std::nullopt;
-  const fs::path library = program->parent_path().parent_path() / "lib/oclgrind/liboclgrind-rt.so";
-  return fs::exists(library) ? std::optional(library) : std::nullopt;
-}
-
 std::vector<course::Checker> installed_checkers(const course::Backend& backend) {
   std::vector<course::Checker> checkers = backend.checkers;
   if (!find_oclgrind()) std::erase(checkers, course::Checker::oclgrind);
+  if (!find_archer()) std::erase(checkers, course::Checker::archer);
   return checkers;
 }
 
@@ -108,11 +154,13 @@ sandbox::Command instrumented_command(const Toolchain& toolchain, const Program&
     command.view.devices.clear();
     command.job.environment.erase("CUDA_VISIBLE_DEVICES");
   }
+  if (program.build_type == BuildType::races)
+    add_thread_sanitizer(command, installation, program.files);
   if (!debug) return command;
   add_sanitizers(command);
   if (const auto oclgrind =
           backend.has(course::Checker::oclgrind) ? find_oclgrind() : std::nullopt) {
-    add_oclgrind(command, *oclgrind);
+    add_oclgrind(command, *oclgrind, plan.simulation);
   }
   return command;
 }

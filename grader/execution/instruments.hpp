@@ -2,7 +2,8 @@
 //
 // Every run has the interposer. A CUDA program also has the simulator, if the plan or the device
 // asks for it. A debug build has the sanitizers, and never runs on a GPU: CUDA is simulated with
-// every checker on, and OpenCL runs on Oclgrind if that is installed.
+// every checker on, and OpenCL runs on Oclgrind if that is installed. A build for races has
+// ThreadSanitizer, Archer and the library in omp_schedule/.
 #pragma once
 
 #include "execution/program.hpp"
@@ -32,9 +33,6 @@ struct RunLog {
 
 // The sanitizers print each frame of a stack as this, a module and an offset.
 constexpr std::string_view sanitizer_frame_mark = "gpulab-frame ";
-
-// Oclgrind's stand-in for the OpenCL library.
-std::optional<fs::path> find_oclgrind();
 
 // Those of the back end's checkers that this machine has.
 std::vector<course::Checker> installed_checkers(const course::Backend& backend);

@@ -12,12 +12,22 @@
 #include "support/parallel.hpp"
 
 namespace gpulab::execution {
+namespace {
+
+course::Backend for_lab(course::Backend backend, const course::Assignment& assignment) {
+  if (const course::ReferenceSet* accepted = assignment.reference_set(backend.name))
+    backend.architecture = accepted->architecture;
+  return backend;
+}
+
+}  // namespace
 
 LabBuilder::LabBuilder(const HostContext& host, course::Assignment assignment,
                        course::Backend backend, std::optional<course::DeviceKind> wanted)
     : host_(&host),
       assignment_(std::move(assignment)),
-      toolchain_(host, std::move(backend), wanted, static_cast<unsigned>(assignment_.limits.cores)),
+      toolchain_(host, for_lab(std::move(backend), assignment_), wanted,
+                 static_cast<unsigned>(assignment_.limits.cores)),
       problems_(host, assignment_),
       driver_objects_(compile_driver(BuildType::optimised)) {}
 
@@ -46,7 +56,7 @@ FileSet LabBuilder::compile_driver(BuildType build_type) const {
   }
   return toolchain_.compiler().run_cached(
       compilation, fmt::format("the {} driver{}", backend().title,
-                               build_type == BuildType::debug ? " for debugging" : ""));
+                               build_type != BuildType::optimised ? " for the checkers" : ""));
 }
 
 Compilation LabBuilder::compilation_of(const FileSet& sources, BuildType build_type,
@@ -56,7 +66,7 @@ Compilation LabBuilder::compilation_of(const FileSet& sources, BuildType build_t
       fmt::format("{} {} {}", backend().link_flags, accepted != nullptr ? accepted->link_flags : "",
                   link_flags);
   const double seconds =
-      assignment_.limits.build_seconds * (build_type == BuildType::debug ? 3 : 1);
+      assignment_.limits.build_seconds * (build_type != BuildType::optimised ? 3 : 1);
   if (assignment_.program) {
     FileSet files = assignment_.read_student_files();
     files.insert(sources.begin(), sources.end());
@@ -75,7 +85,7 @@ Compilation LabBuilder::compilation_of(const FileSet& sources, BuildType build_t
     }
   }
   for (const auto& [name, object] :
-       build_type == BuildType::debug ? compile_driver(build_type) : driver_objects_) {
+       build_type != BuildType::optimised ? compile_driver(build_type) : driver_objects_) {
     compilation.files[gpulab_folder + name] = object;
     compilation.arguments.push_back(gpulab_folder + name);
   }

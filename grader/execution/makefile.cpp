@@ -29,6 +29,33 @@ void add_stand_ins(FileSet& files, const std::string& names, const std::string& 
 
 }  // namespace
 
+Compilation project_compilation(const Toolchain& toolchain, BuildType build_type,
+                                const FileSet& sources, const std::string& build_file,
+                                const std::string& name, const std::string& more_flags,
+                                const std::string& link_flags) {
+  const course::Backend& backend = toolchain.backend();
+  Compilation compilation{.arguments = {".gpulab/driver/make.sh", name, build_file},
+                          .files = sdk_files(toolchain.host().installation),
+                          .products = {program_file},
+                          .is_script = true};
+  compilation.files.insert(sources.begin(), sources.end());
+  const std::string compiler = toolchain.compiler().program();
+  const course::MakeRules& rules = backend.make;
+  add_stand_ins(compilation.files, "g++ c++ clang++ " + backend.compiler.name, compiler);
+  add_stand_ins(compilation.files, "gcc cc clang",
+                rules.c_compiler.empty() ? compiler : rules.c_compiler);
+
+  // The Makefile chooses the language standard.
+  std::vector<std::string> flags = toolchain.compile_flags(build_type, sources);
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-std="); });
+  append(flags, rules.flags + " " + more_flags);
+  compilation.files[fmt::format("{}make.settings", gpulab_folder)] =
+      fmt::format("flags={}\nlink={}\ndropped={}\ndropped_with_value={}\n",
+                  shell_quote(fmt::format("{}", fmt::join(flags, " "))), shell_quote(link_flags),
+                  shell_quote(rules.dropped), shell_quote(rules.dropped_with_value));
+  return compilation;
+}
+
 Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
                               const FileSet& sources, const std::string& name,
                               const std::string& link_flags) {
@@ -49,26 +76,7 @@ Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
     return plain;
   }
 
-  Compilation compilation{.arguments = {".gpulab/driver/make.sh", name, *makefile},
-                          .files = sdk_files(toolchain.host().installation),
-                          .products = {program_file},
-                          .is_script = true};
-  compilation.files.insert(sources.begin(), sources.end());
-  const std::string compiler = toolchain.compiler().program();
-  const course::MakeRules& rules = backend.make;
-  add_stand_ins(compilation.files, "g++ c++ clang++ " + backend.compiler.name, compiler);
-  add_stand_ins(compilation.files, "gcc cc clang",
-                rules.c_compiler.empty() ? compiler : rules.c_compiler);
-
-  // The Makefile chooses the language standard.
-  std::vector<std::string> flags = toolchain.compile_flags(build_type);
-  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-std="); });
-  append(flags, rules.flags);
-  compilation.files[fmt::format("{}make.settings", gpulab_folder)] =
-      fmt::format("flags={}\nlink={}\ndropped={}\ndropped_with_value={}\n",
-                  shell_quote(fmt::format("{}", fmt::join(flags, " "))), shell_quote(link_flags),
-                  shell_quote(rules.dropped), shell_quote(rules.dropped_with_value));
-  return compilation;
+  return project_compilation(toolchain, build_type, sources, *makefile, name, "", link_flags);
 }
 
 }  // namespace gpulab::execution

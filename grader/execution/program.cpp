@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "execution/instruments.hpp"
+#include "submission/names.hpp"
+#include "submission/tokens.hpp"
 #include "support/display.hpp"
 #include "support/parallel.hpp"
 
@@ -21,30 +24,52 @@ void add_unit(Compilation& compilation, const std::string& unit) {
   compilation.arguments.push_back(stand_in);
 }
 
+bool may_start_threads(const FileSet& sources) {
+  return std::ranges::any_of(sources, [](const auto& file) {
+    return submission::is_source(file.first) &&
+           (submission::has_any_word(file.second, {"omp", "_Pragma", "thread", "jthread", "async",
+                                                   "pthread_create", "parallel", "execution"}));
+  });
+}
+
 }  // namespace
 
 void append(std::vector<std::string>& arguments, const std::string& words) {
   for (std::string& word : split(words)) arguments.push_back(std::move(word));
 }
 
-Builds build_both(const HostContext& host, bool with_debug,
-                  const std::function<Build(BuildType)>& build) {
+std::vector<BuildType> builds_to_check(const course::Backend& backend, const FileSet& sources) {
+  std::vector<BuildType> types;
+  if (!backend.debug_flags.empty()) types.push_back(BuildType::debug);
+  if (std::ranges::count(installed_checkers(backend), course::Checker::archer) > 0 &&
+      may_start_threads(sources)) {
+    types.push_back(BuildType::races);
+  }
+  return types;
+}
+
+Builds build_all(const HostContext& host, const std::vector<BuildType>& checked,
+                 const std::function<Build(BuildType)>& build) {
   Builds builds;
+  std::vector<std::optional<Build>> others(checked.size());
   std::atomic<bool> has_failed = false;
-  parallel_for(with_debug ? 2 : 1, host.jobs, [&](std::size_t i) {
+  parallel_for(checked.size() + 1, host.jobs, [&](std::size_t i) {
     if (i == 0) {
       builds.optimised = build(BuildType::optimised);
       has_failed = !builds.optimised.program;
     } else if (!has_failed) {
-      builds.debug = build(BuildType::debug);
+      others[i - 1] = build(checked[i - 1]);
     }
   });
+  for (std::size_t i = 0; i < checked.size(); ++i) {
+    if (std::optional<Build>& other = others[i]) builds.checked[checked[i]] = *std::move(other);
+  }
   return builds;
 }
 
 Compilation compilation_of(const Toolchain& toolchain, BuildType build_type, const FileSet& sources,
                            const std::vector<std::string>& units) {
-  Compilation compilation{toolchain.compile_flags(build_type), sources, {program_file}};
+  Compilation compilation{toolchain.compile_flags(build_type, sources), sources, {program_file}};
   compilation.files[fmt::format("{}keep", gpulab_folder)];  // The program's folder must exist.
   append(compilation.arguments, fmt::format("-I.gpulab/include -I. -o {}", program_file));
   if (units.size() > 1) append(compilation.arguments, toolchain.backend().several_sources_flags);

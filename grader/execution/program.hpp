@@ -21,13 +21,16 @@ struct Build {
 
 struct Builds {
   Build optimised;
-  // Only if it was asked for, and the optimised build had not failed first.
-  std::optional<Build> debug;
+  // For the checkers. One that was asked for is missing if the optimised build had failed first.
+  std::map<BuildType, Build> checked;
 };
 
-// Makes the optimised build and the debug build in parallel.
-Builds build_both(const HostContext& host, bool with_debug,
-                  const std::function<Build(BuildType)>& build);
+// The builds in which this machine's checkers can find something in these sources.
+std::vector<BuildType> builds_to_check(const course::Backend& backend, const FileSet& sources);
+
+// Makes the optimised build and those of `checked`, in parallel.
+Builds build_all(const HostContext& host, const std::vector<BuildType>& checked,
+                 const std::function<Build(BuildType)>& build);
 
 void append(std::vector<std::string>& arguments, const std::string& words);
 

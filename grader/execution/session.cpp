@@ -10,7 +10,7 @@ namespace {
 
 // How much longer a debug build may take.
 constexpr double sanitizer_slowdown = 5;
-constexpr double oclgrind_slowdown = 30;
+constexpr double slow_checker_slowdown = 30;  // For Oclgrind and ThreadSanitizer.
 // Several times what the slowest instructions take with every checker on.
 constexpr double seconds_per_instruction = 1e-6;
 
@@ -31,7 +31,7 @@ Session::Session(const LabBuilder& builder, const Program& program, protocol::Pl
   job.collect = {kernel_cache_folder};
   job.limits.memory_bytes = mebibytes(limits.memory_mib);
   // The simulator keeps the device's memory on the host, and the checkers need several times more.
-  if (plan_.simulation.on || build_type_ == BuildType::debug) job.limits.memory_bytes *= 4;
+  if (plan_.simulation.on || build_type_ != BuildType::optimised) job.limits.memory_bytes *= 4;
   job.limits.disk_bytes = mebibytes(limits.disk_mib);
   job.limits.threads = static_cast<std::uint32_t>(limits.threads);
 }
@@ -46,10 +46,10 @@ protocol::Budget Session::allow(course::SizeClass size) {
 // kernels by counting instructions, and times the host code separately.
 protocol::Budget Session::allow(double seconds, course::SizeClass size) {
   const course::Limits& limits = builder_->assignment().limits;
-  const bool debug = build_type_ == BuildType::debug;
-  const double slowdown = !debug                                               ? 1
-                          : builder_->backend().has(course::Checker::oclgrind) ? oclgrind_slowdown
-                                                                               : sanitizer_slowdown;
+  const bool debug = build_type_ != BuildType::optimised;
+  const bool is_slow =
+      build_type_ == BuildType::races || builder_->backend().has(course::Checker::oclgrind);
+  const double slowdown = !debug ? 1 : is_slow ? slow_checker_slowdown : sanitizer_slowdown;
   const double cpu_seconds = (seconds * slowdown) + builder_->backend().warm_up_seconds;
   const protocol::Budget stated{
       cpu_seconds, (2 * cpu_seconds) + 1,

@@ -4,7 +4,10 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <condition_variable>
+#include <thread>
 
+#include "execution/makefile.hpp"
 #include "protocol/channel.hpp"
 #include "submission/submission.hpp"
 
@@ -14,33 +17,68 @@ namespace {
 constexpr std::uint64_t whole_memory_bytes = std::uint64_t{16} << 30U;
 constexpr std::uint64_t whole_disk_bytes = std::uint64_t{1} << 30U;
 
+Compilation compilation_of_units(const Toolchain& toolchain,
+                                 const submission::StandaloneSources& standalone,
+                                 BuildType build_type, const std::string& flags) {
+  const course::Backend& backend = toolchain.backend();
+  Compilation compilation =
+      compilation_of(toolchain, build_type, standalone.files, standalone.units);
+  // g++ would compile C as C++. nvcc tells the two apart.
+  for (const std::string& argument : std::exchange(compilation.arguments, {})) {
+    const bool is_c = argument.ends_with(".c") && !backend.make.c_compiler.empty();
+    if (is_c) append(compilation.arguments, "-x c");
+    compilation.arguments.push_back(argument);
+    if (is_c) append(compilation.arguments, "-x none");
+  }
+  for (const std::string& folder : standalone.include_folders)
+    compilation.arguments.push_back("-I./" + folder);
+  append(compilation.arguments, flags + " " + backend.link_flags);
+  for (const std::string& header : submission::included_names(standalone.files)) {
+    const auto library = backend.libraries.find(header);
+    if (library != backend.libraries.end()) append(compilation.arguments, library->second);
+  }
+  return compilation;
+}
+
+// Passes on the simulator's reports of its progress, for as long as it lives.
+std::jthread follow_progress(int trace, const StandaloneRun& run) {
+  return std::jthread([trace, &run](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::size_t seen = 0;
+    while (!std::condition_variable_any().wait_for(lock, stop, std::chrono::seconds(1),
+                                                   [&] { return stop.stop_requested(); })) {
+      const protocol::Trace events = read_trace(trace, 0);
+      for (; seen < events.size(); ++seen) {
+        if (events[seen].kind == protocol::EventKind::progress) run.show_progress(events[seen]);
+      }
+    }
+  });
+}
+
 }  // namespace
 
 Build build_standalone(const Toolchain& toolchain, const submission::StandaloneSources& standalone,
                        BuildType build_type, const std::string& flags) {
   Compilation compilation =
-      compilation_of(toolchain, build_type, standalone.files, standalone.units);
+      standalone.build_file.empty()
+          ? compilation_of_units(toolchain, standalone, build_type, flags)
+          : project_compilation(toolchain, build_type, standalone.files, standalone.build_file,
+                                standalone.target, flags, toolchain.backend().link_flags);
   compilation.limit_seconds = 900;
-  for (const std::string& folder : standalone.include_folders) {
-    compilation.arguments.push_back("-I./" + folder);
-  }
-  append(compilation.arguments, flags + " " + toolchain.backend().link_flags);
-  for (const std::string& header : submission::included_names(standalone.files)) {
-    const auto library = toolchain.backend().libraries.find(header);
-    if (library != toolchain.backend().libraries.end()) {
-      append(compilation.arguments, library->second);
-    }
-  }
   return build_program(toolchain, build_type, standalone.files, compilation);
 }
 
 CaseRun run_standalone(const Toolchain& toolchain, const Program& program, StandaloneRun run,
                        FileSet* written) {
+  run.plan.simulation.shows_progress = run.show_progress != nullptr;
   sandbox::Command command = instrumented_command(toolchain, program, run.plan, Timed::no);
   protocol::Job& job = command.job;
   job.files.merge(run.data);
   job.arguments.insert(job.arguments.end(), run.arguments.begin(), run.arguments.end());
-  job.limits = {run.budget, whole_memory_bytes, whole_disk_bytes};
+  job.limits.budget = run.budget;
+  job.limits.memory_bytes = whole_memory_bytes;
+  job.limits.disk_bytes = whole_disk_bytes;
   if (written != nullptr) job.collect = {""};
 
   const Descriptor plan = memory_file(protocol::encode(run.plan));
@@ -58,6 +96,8 @@ CaseRun run_standalone(const Toolchain& toolchain, const Program& program, Stand
     }
   }
 
+  const std::jthread follower =
+      run.show_progress ? follow_progress(trace.get(), run) : std::jthread();
   const auto start = std::chrono::steady_clock::now();
   sandbox::Outcome outcome = toolchain.host().sandbox.run(command);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

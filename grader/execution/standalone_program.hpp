@@ -16,9 +16,10 @@ struct StandaloneRun {
   FileSet data;  // Beside the sources in its working directory.
   protocol::Plan plan;
   protocol::Budget budget;
-  OutputMode output_mode =
-      // If passed through, the program gets gpulab's own stdin, stdout and stderr.
-      OutputMode::recorded;
+  // If passed through, the program gets gpulab's own stdin, stdout and stderr.
+  OutputMode output_mode = OutputMode::recorded;
+  std::function<void(const protocol::Event&)>
+      show_progress;  // Called now and then in a long simulation.
 };
 
 // Runs the program to its end. `written` gets the files that it made or changed.

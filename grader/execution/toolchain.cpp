@@ -6,6 +6,7 @@
 
 #include "execution/instruments.hpp"
 #include "execution/program.hpp"
+#include "submission/submission.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -33,6 +34,19 @@ std::vector<Device> devices_in(const std::string& probed, const Backend::Device&
         {wanted.kind, printable(fields[1]), fields[2], rate(3), fields[4], rate(5), rate(6)});
   }
   return devices;
+}
+
+std::string debug_architecture(const Backend& backend, const FileSet& sources) {
+  std::string newest = backend.architecture;
+  for (const auto& [name, content] : sources) {
+    for (const std::string& header : submission::included_paths(content)) {
+      const auto least = backend.debug_architectures.find(header);
+      if (least != backend.debug_architectures.end() &&
+          std::atoi(least->second.c_str()) > std::atoi(newest.c_str()))
+        newest = least->second;
+    }
+  }
+  return newest;
 }
 
 // Flags that name an architecture must wait for the probe's answer.
@@ -86,16 +100,23 @@ const Backend::Device& Toolchain::device_rules() const {
   return *std::ranges::find(backend_.devices, device().kind, &Backend::Device::kind);
 }
 
-std::vector<std::string> Toolchain::compile_flags(BuildType build_type) const {
-  // A debug build never runs on a GPU.
-  if (build_type == BuildType::debug) return split(backend_.flags + " " + backend_.debug_flags);
+std::vector<std::string> Toolchain::compile_flags(BuildType build_type,
+                                                  const FileSet& sources) const {
+  // A build for the checkers never runs on a GPU.
+  if (build_type != BuildType::optimised) {
+    return split(replace_all(
+        backend_.flags + " " +
+            (build_type == BuildType::debug ? backend_.debug_flags : backend_.race_flags),
+        "{architecture}", debug_architecture(backend_, sources)));
+  }
   // With no device, code must still build. The last kind of device needs the fewest flags.
   return optimised_flags(device_ ? device_rules() : backend_.devices.back());
 }
 
 std::vector<std::string> Toolchain::optimised_flags(const Backend::Device& on) const {
   return split(fmt::format(
-      "{} {} {}", backend_.flags, backend_.optimised_flags,
+      "{} {} {}", replace_all(backend_.flags, "{architecture}", backend_.architecture),
+      backend_.optimised_flags,
       device_ ? replace_all(on.flags, "{arch}", device_->architecture) : probe_flags(on)));
 }
 
@@ -109,7 +130,7 @@ sandbox::Command Toolchain::command(FileSet files, Timed timed, BuildType build_
 
   std::optional<course::DeviceKind> runs_on;
   if (device_)
-    runs_on = build_type == BuildType::debug ? backend_.devices.back().kind : device_->kind;
+    runs_on = build_type != BuildType::optimised ? backend_.devices.back().kind : device_->kind;
   using When = Backend::Variable::When;
   for (const Backend::Variable& variable : backend_.variables) {
     if (variable.when == (timed == Timed::yes ? When::untimed : When::timed)) continue;

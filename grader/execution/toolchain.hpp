@@ -7,7 +7,9 @@
 namespace gpulab::execution {
 
 enum class Timed : bool { no, yes };
-enum class BuildType : bool { optimised, debug };
+// The last two are for the checkers. `races` has ThreadSanitizer, which cannot share a build with
+// the other sanitizers.
+enum class BuildType : std::uint8_t { optimised, debug, races };
 
 // Where a back end keeps the kernels that it compiles at run time.
 constexpr const char* kernel_cache_folder = ".gpulab/cache/";
@@ -33,8 +35,9 @@ class Toolchain {
   [[nodiscard]] const HostContext& host() const { return *host_; }
   [[nodiscard]] unsigned cores() const { return cores_; }
 
-  [[nodiscard]] std::vector<std::string> compile_flags(
-      BuildType build_type = BuildType::optimised) const;
+  // The headers that `sources` include can raise a debug build's architecture.
+  [[nodiscard]] std::vector<std::string> compile_flags(BuildType build_type = BuildType::optimised,
+                                                       const FileSet& sources = {}) const;
 
   // Runs program_file, which must be among `files`.
   [[nodiscard]] sandbox::Command command(FileSet files, Timed timed,

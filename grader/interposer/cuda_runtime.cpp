@@ -21,6 +21,7 @@ constexpr Error invalid_value = 1;
 constexpr Error memory_allocation = 2;
 constexpr Error invalid_configuration = 9;
 constexpr Error devices_unavailable = 46;
+constexpr Error invalid_handle = 400;
 constexpr Error not_ready = 600;
 constexpr Error illegal_address = 700;
 
@@ -34,6 +35,8 @@ bool may_be_the_machine(Error error) {
 struct Context {
   std::atomic<bool> fault_pending = false;  // A kernel has "faulted", and nothing has waited yet.
   std::atomic<Error> sticky_error = success;
+  std::atomic<int> captures =
+      0;                  // Streams that are being captured. Nothing may wait for the device then.
   Word pinned_start = 0;  // What the driver pinned for timing.
   Word pinned_end = 0;
   std::mutex mutex;
@@ -83,10 +86,6 @@ Error pass_on(const Call& call) {
   return error;
 }
 
-void surface_fault() {
-  if (context().fault_pending.exchange(false)) context().sticky_error = illegal_address;
-}
-
 // The injected error that a call returns without being made, if there is one.
 Error injected_error(const Call& call, Fault fault, Error error) {
   if (const Error sticky = context().sticky_error) return return_without_calling(call, sticky);
@@ -109,30 +108,23 @@ void record_allocation(const Call& call, std::size_t size_bytes, const Word* str
   const bool per_thread = std::string_view(call.name).ends_with("_ptsz");
   real<Error(void*, int, std::size_t, Word)>(per_thread ? "cudaMemsetAsync_ptsz"
                                                         : "cudaMemsetAsync")(
-      memory, poison_byte, std::min(size_bytes, largest_poisoned_bytes),
+      memory, recorder().plan().simulation.poison, std::min(size_bytes, largest_poisoned_bytes),
       stream != nullptr ? *stream : 0);
   if (stream == nullptr) real<Error(Word)>("cudaStreamSynchronize")(0);
 }
 
 // These are the errors that the null pointer of a failed allocation gives.
-void check_for_failed_pointer(const Call& call, Error error) {
-  if (error == invalid_value || error == illegal_address) {
-    recorder().report(EventKind::used_failed, call.name);
+void note_failed_pointer(const char* call, Error error) {
+  if (error == invalid_value || error == invalid_handle || error == illegal_address) {
+    recorder().report(EventKind::used_failed, call);
   }
 }
 
 Error transfer(const Call& call) {
   if (const Error error = injected_error(call, Fault::transfer, invalid_value)) return error;
   const Error error = pass_on(call);
-  if (recorder().has_injected(Fault::allocation)) check_for_failed_pointer(call, error);
+  if (recorder().has_injected(Fault::allocation)) note_failed_pointer(call.name, error);
   return error;
-}
-
-bool is_pageable(Word address) {
-  std::array<int, 64> attributes{};  // cudaPointerAttributes, with room to grow; `type` is first.
-  return real<Error(void*, Word)>("cudaPointerGetAttributes")(attributes.data(), address) ==
-             success &&
-         attributes[0] == 0;
 }
 
 bool pinned_by_driver(const Call& call) {
@@ -166,19 +158,40 @@ Error launch_kernel(const Call& call, Word kernel) {
   }
   const Error refused = runtime_version() < 13000 ? invalid_configuration : invalid_value;
   if (const Error error = injected_error(call, Fault::refused_launch, refused)) return error;
-  if (recorder().fails(call.name, Fault::kernel_fault)) context().fault_pending = true;
-  if (context().fault_pending || recorder().plan().skip_kernels) return success;
+  if (skips_kernel(call.name)) return success;
 
   recorder().report(EventKind::kernel, call.name, kernel_name(kernel));
   const Error error = pass_on(call);
-  // The program may mean to pass null, so let the kernel run and see whether it uses the pointer.
-  if (error == success && recorder().has_injected(Fault::allocation)) {
-    check_for_failed_pointer(call, real<Error()>("cudaDeviceSynchronize")());
-  }
+  if (error == success) check_for_failed_pointer(call.name);
   return error;
 }
 
 }  // namespace
+
+bool has_faulted() { return context().sticky_error != success; }
+
+void surface_fault() {
+  if (context().fault_pending.exchange(false)) context().sticky_error = illegal_address;
+}
+
+bool skips_kernel(const char* call) {
+  if (recorder().fails(call, Fault::kernel_fault)) context().fault_pending = true;
+  return context().fault_pending || recorder().plan().skip_kernels;
+}
+
+// The program may mean to pass null, so the work has to run.
+void check_for_failed_pointer(const char* call) {
+  if (recorder().has_injected(Fault::allocation) && context().captures == 0) {
+    note_failed_pointer(call, real<Error()>("cudaDeviceSynchronize")());
+  }
+}
+
+bool is_pageable(Word address) {
+  std::array<int, 64> attributes{};  // cudaPointerAttributes, with room to grow; `type` is first.
+  return real<Error(void*, Word)>("cudaPointerGetAttributes")(attributes.data(), address) ==
+             success &&
+         attributes[0] == 0;
+}
 
 Error query(const Call& call) { return pass_on(call); }
 
@@ -232,7 +245,18 @@ Error allocate_pitched(const Call& call) {
   return error;
 }
 
-Error allocate_pinned(const Call& call) { return allocate_with(call); }
+Error allocate_pinned(const Call& call) {
+  const Error error = allocate_with(call);
+  if (error == success) recorder().acquired(*call.pointer<void*>(0), call.words[1], call.name);
+  return error;
+}
+
+// For an array or an executable graph. The runtime does not say how large it is.
+Error allocate_object(const Call& call) {
+  const Error error = allocate_with(call);
+  if (error == success) recorder().acquired(*call.pointer<void*>(0), 0, call.name);
+  return error;
+}
 
 Error release(const Call& call) {
   surface_fault();
@@ -275,6 +299,25 @@ Error fill(const Call& call) {
 Error launch(const Call& call) { return launch_kernel(call, call.words[0]); }
 
 Error launch_configured(const Call& call) { return launch_kernel(call, call.words[1]); }
+
+// The graph's launch starts the kernel, but does not name it.
+Error add_kernel_node(const Call& call) {
+  const Error error = use_context(call);
+  if (error == success)
+    recorder().report(EventKind::kernel, call.name, kernel_name(*call.pointer<Word>(4)));
+  return error;
+}
+
+Error begin_capture(const Call& call) {
+  const Error error = use_context(call);
+  if (error == success) ++context().captures;
+  return error;
+}
+
+Error end_capture(const Call& call) {
+  if (context().captures > 0) --context().captures;
+  return use_context(call);
+}
 
 Error find_kernel(const Call& call) {
   const Error error = call.pass_on();

@@ -6,11 +6,7 @@
 namespace cuda = gpulab::interposer::cuda;
 using cuda::Word;
 
-#define WRAP(name, handler)                                                              \
-  extern "C" int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h) {  \
-    static auto* const function = gpulab::interposer::real<cuda::Call::Function>(#name); \
-    return cuda::handler({#name, function, {a, b, c, d, e, f, g, h}});                   \
-  }
+#define WRAP(name, handler) WRAP_CALL(name, cuda::handler)
 
 // With per-thread default streams, the headers add one of two suffixes.
 #define WRAP_PTDS(name, handler) WRAP(name, handler) WRAP(name##_ptds, handler)
@@ -40,6 +36,10 @@ WRAP(cudaEventCreate, use_context)
 WRAP(cudaEventCreateWithFlags, use_context)
 WRAP(cudaEventDestroy, use_context)
 WRAP(cudaEventElapsedTime, use_context)
+WRAP(cudaCreateTextureObject, use_context)
+WRAP(cudaDestroyTextureObject, use_context)
+WRAP(cudaCreateSurfaceObject, use_context)
+WRAP(cudaDestroySurfaceObject, use_context)
 WRAP(cudaFuncSetAttribute, use_context)
 WRAP(cudaFuncGetAttributes, use_context)
 WRAP_PTSZ(cudaEventRecord, use_context)
@@ -48,7 +48,7 @@ WRAP_PTSZ(cudaStreamWaitEvent, use_context)
 WRAP(cudaDeviceSynchronize, wait)
 WRAP(cudaEventSynchronize, wait)
 WRAP(cudaEventQuery, wait)
-WRAP(cudaFreeHost, wait)
+
 WRAP_PTSZ(cudaStreamSynchronize, wait)
 WRAP_PTSZ(cudaStreamQuery, wait)
 
@@ -58,6 +58,13 @@ WRAP(cudaMallocPitch, allocate_pitched)
 WRAP(cudaMallocHost, allocate_pinned)
 WRAP(cudaHostAlloc, allocate_pinned)
 WRAP_PTSZ(cudaMallocAsync, allocate_on_stream)
+WRAP(cudaMallocArray, allocate_object)
+WRAP(cudaMalloc3DArray, allocate_object)
+WRAP(cudaGraphInstantiate, allocate_object)
+WRAP(cudaGraphInstantiateWithFlags, allocate_object)
+WRAP(cudaGraphExecDestroy, release_on_stream)
+WRAP(cudaFreeArray, release)
+WRAP(cudaFreeHost, release)
 WRAP(cudaFree, release)
 WRAP_PTSZ(cudaFreeAsync, release_on_stream)
 WRAP(cudaHostRegister, register_host)
@@ -66,11 +73,17 @@ WRAP(cudaHostUnregister, unregister_host)
 WRAP_PTDS(cudaMemcpy, copy)
 WRAP_PTDS(cudaMemcpy2D, copy)
 WRAP_PTDS(cudaMemcpy3D, copy)
+WRAP_PTDS(cudaMemcpyToArray, copy)
+WRAP_PTDS(cudaMemcpyFromArray, copy)
+WRAP_PTDS(cudaMemcpy2DToArray, copy)
+WRAP_PTDS(cudaMemcpy2DFromArray, copy)
 WRAP_PTDS(cudaMemcpyToSymbol, copy)
 WRAP_PTDS(cudaMemcpyFromSymbol, copy)
 WRAP_PTSZ(cudaMemcpyAsync, copy_on_stream)
 WRAP_PTSZ(cudaMemcpy2DAsync, copy_on_stream)
 WRAP_PTSZ(cudaMemcpyFromSymbolAsync, copy_on_stream)
+WRAP_PTSZ(cudaMemcpy2DFromArrayAsync, copy_on_stream)
+WRAP_PTSZ(cudaMemcpy2DToArrayAsync, fill)
 WRAP_PTSZ(cudaMemcpyToSymbolAsync, fill)
 WRAP_PTDS(cudaMemset, fill)
 WRAP_PTDS(cudaMemset2D, fill)
@@ -82,6 +95,9 @@ WRAP_PTSZ(cudaLaunchKernel, launch)
 WRAP_PTSZ(cudaLaunchCooperativeKernel, launch)
 WRAP_PTSZ(cudaLaunchKernelExC, launch_configured)
 WRAP_PTSZ(cudaGraphLaunch, launch)
+WRAP(cudaGraphAddKernelNode, add_kernel_node)
+WRAP_PTSZ(cudaStreamBeginCapture, begin_capture)
+WRAP_PTSZ(cudaStreamEndCapture, end_capture)
 WRAP(__cudaGetKernel, find_kernel)
 
 // This function takes ten words. It is the only place where the runtime is told a kernel's name.

@@ -1,4 +1,4 @@
-// OpenCL's buffers, copies, launches and waits.
+// OpenCL's launches and waits, and what its copies share with them.
 //
 // OpenCL leaves a kernel's fault undefined, so it is injected as NVIDIA's implementation shows it:
 // the launch succeeds, and from then on every call that waits fails.
@@ -12,19 +12,6 @@ namespace {
 std::atomic<bool> kernel_faulted = false;
 
 constexpr cl_int wait_for_faulted_kernel = -9999;  // NVIDIA's own code.
-
-// Where a command goes, what it waits for, and where its event is wanted.
-struct Queueing {
-  cl_command_queue queue;
-  cl_uint wait_count;
-  const cl_event* wait_list;
-  cl_event* event;
-
-  // Takes the place of a command that is not run, so that its event is still a real one.
-  [[nodiscard]] cl_int skip() const {
-    return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, wait_list, event);
-  }
-};
 
 // Sums the time of each call's commands from their events.
 class EventTimer {
@@ -67,8 +54,7 @@ void time_event(EventKind kind, cl_event event) {
   timer->add(kind, event);
 }
 
-template <typename Enqueue>
-cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue real_call) {
+cl_int enqueue(const char* call, EventKind kind, const Queueing& where, const Enqueue& real_call) {
   if (recorder().plan().watch != protocol::Watch::device_time) {
     return report_status(call, real_call(where.event));
   }
@@ -80,19 +66,8 @@ cl_int enqueue(const char* call, EventKind kind, const Queueing& where, Enqueue 
   return status;
 }
 
-template <typename Enqueue>
-cl_int transfer(const char* call, cl_bool waits, const Queueing& where, Enqueue real_call) {
-  if (kernel_faulted) return waits != CL_FALSE ? CL_OUT_OF_RESOURCES : where.skip();
-  if (recorder().fails(call, Fault::transfer)) return CL_OUT_OF_RESOURCES;
-  const cl_int status = enqueue(call, EventKind::copy_time, where, real_call);
-  if (status == CL_INVALID_MEM_OBJECT && recorder().has_injected(Fault::allocation)) {
-    recorder().report(EventKind::used_failed, call);
-  }
-  return status;
-}
-
-template <typename Enqueue>
-cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, Enqueue real_call) {
+cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, const Enqueue& real_call) {
+  show_buffers_as_written(where);
   if (!recorder().watching()) return enqueue(call, EventKind::kernel_time, where, real_call);
   if (recorder().fails(call, Fault::refused_launch)) return CL_INVALID_WORK_GROUP_SIZE;
   if (recorder().fails(call, Fault::kernel_fault)) kernel_faulted = true;
@@ -112,88 +87,20 @@ cl_int launch(const char* call, cl_kernel kernel, const Queueing& where, Enqueue
 
 }  // namespace
 
+cl_int transfer(const char* call, cl_bool waits, const Queueing& where, const Enqueue& real_call) {
+  if (kernel_faulted) return waits != CL_FALSE ? CL_OUT_OF_RESOURCES : where.skip();
+  if (recorder().fails(call, Fault::transfer)) return CL_OUT_OF_RESOURCES;
+  const cl_int status = enqueue(call, EventKind::copy_time, where, real_call);
+  if ((status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_VALUE) &&
+      recorder().has_injected(Fault::allocation)) {
+    recorder().report(EventKind::used_failed, call);
+  }
+  return status;
+}
+
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
-
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
-                      cl_int* status) {
-  std::vector<unsigned char> poison;
-  const bool fresh = host == nullptr && (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0;
-  if (recorder().watching() && fresh && size > 0 && size <= largest_poisoned_bytes) {
-    poison.assign(size, poison_byte);
-    host = poison.data();
-    flags |= CL_MEM_COPY_HOST_PTR;
-  }
-  cl_mem buffer = create(
-      __func__, Fault::allocation, CL_MEM_OBJECT_ALLOCATION_FAILURE, status,
-      [&](cl_int* result) { return REAL(clCreateBuffer)(context, flags, size, host, result); });
-  recorder().acquired(buffer, size, __func__);
-  return buffer;
-}
-
-cl_int clRetainMemObject(cl_mem buffer) {
-  recorder().retained(buffer);
-  return REAL(clRetainMemObject)(buffer);
-}
-
-cl_int clReleaseMemObject(cl_mem buffer) {
-  recorder().released(buffer);
-  return REAL(clReleaseMemObject)(buffer);
-}
-
-cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                            std::size_t offset, std::size_t size, const void* host, cl_uint waits,
-                            const cl_event* list, cl_event* event) {
-  return transfer(__func__, blocking, {queue, waits, list, event}, [&](cl_event* made) {
-    return REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size, host, waits, list,
-                                      made);
-  });
-}
-
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                           std::size_t offset, std::size_t size, void* host, cl_uint waits,
-                           const cl_event* list, cl_event* event) {
-  // NVIDIA reports a fault here even if the read is not a blocking one.
-  return transfer(__func__, CL_TRUE, {queue, waits, list, event}, [&](cl_event* made) {
-    return REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, host, waits, list,
-                                     made);
-  });
-}
-
-cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t from_offset,
-                           std::size_t to_offset, std::size_t size, cl_uint waits,
-                           const cl_event* list, cl_event* event) {
-  return transfer(__func__, CL_FALSE, {queue, waits, list, event}, [&](cl_event* made) {
-    return REAL(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, size, waits, list,
-                                     made);
-  });
-}
-
-cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
-                           std::size_t pattern_size, std::size_t offset, std::size_t size,
-                           cl_uint waits, const cl_event* list, cl_event* event) {
-  return transfer(__func__, CL_FALSE, {queue, waits, list, event}, [&](cl_event* made) {
-    return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, waits,
-                                     list, made);
-  });
-}
-
-void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                         cl_map_flags flags, std::size_t offset, std::size_t size, cl_uint waits,
-                         const cl_event* list, cl_event* event, cl_int* status_out) {
-  void* host = nullptr;
-  // A mapping cannot be skipped, so a pending fault shows here even if the call would not wait.
-  const cl_int status =
-      transfer(__func__, CL_TRUE, {queue, waits, list, event}, [&](cl_event* made) {
-        cl_int result = CL_SUCCESS;
-        host = REAL(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, size, waits, list,
-                                        made, &result);
-        return result;
-      });
-  if (status_out != nullptr) *status_out = status;
-  return host;
-}
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const std::size_t* offset, const std::size_t* global,

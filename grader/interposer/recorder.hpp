@@ -26,8 +26,8 @@ namespace gpulab::interposer {
 using protocol::EventKind;
 using protocol::Fault;
 
-// Fresh device memory is filled with this, so that a program cannot depend on what was there.
-constexpr unsigned char poison_byte = 0xA5;
+// Fresh device memory is filled with the plan's poison, so that a program cannot depend on what was
+// there.
 constexpr std::size_t largest_poisoned_bytes = std::size_t{1} << 30U;
 
 // The real function that a wrapper stands in for.

@@ -84,8 +84,10 @@ void GradingJob::run_checks() {
   }
   if (should_run(Stage::technique)) add(stages::check_technique(context()));
   if (should_run(Stage::technique)) add(stages::check_lab_rules(context()));
-  if (should_run(Stage::safety))
-    add(stages::run_checkers(context(), built.debug_program ? *built.debug_program : program_));
+  if (built.checked_programs.empty()) built.checked_programs.push_back(program_);
+  for (const execution::Program& checked : built.checked_programs) {
+    if (should_run(Stage::safety)) add(stages::run_checkers(context(), checked));
+  }
   if (result_.observed.did_real_work() &&
       (should_run(Stage::error_handling) || should_run(Stage::safety))) {
     const stages::CallSiteTrace trace = stages::trace_call_sites(context());

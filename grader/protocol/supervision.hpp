@@ -40,12 +40,13 @@ struct Limits {
   Budget budget;
   std::uint64_t memory_bytes = 2048ULL << 20U;  // Resident, over all processes.
   std::uint64_t disk_bytes = 256U << 20U;
-  std::uint32_t threads = 512;     // Over all processes.
-  std::uint32_t pinned_cores = 0;  // The number of cores to run on, or 0 for all.
+  std::uint32_t threads = 512;       // Over all processes.
+  std::uint32_t pinned_cores = 0;    // The number of cores to run on, or 0 for all.
+  bool has_fixed_addresses = false;  // Turns address randomisation off, where that is allowed.
 
   static auto fields(auto& self) {
     return std::tie(self.budget, self.memory_bytes, self.disk_bytes, self.threads,
-                    self.pinned_cores);
+                    self.pinned_cores, self.has_fixed_addresses);
   }
 };
 

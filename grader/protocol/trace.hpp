@@ -24,6 +24,7 @@ enum class Fault : std::uint8_t {
   refused_launch,
   kernel_fault,  // The launch succeeds, and the next call that waits for it fails.
   program_build,
+  library_call,  // A routine of cuBLAS, cuFFT or cuRAND returns an error, and does no work.
 };
 
 // A call in the compiled program, and one way in which it can fail.
@@ -55,11 +56,16 @@ struct Simulation {
   // Limits on the host code of one call. Past them, the simulator raises SIGXCPU and SIGALRM.
   double host_cpu_seconds = 0;
   double host_wall_seconds = 0;
-  std::uint8_t poison = 0xA5;  // What fresh memory holds.
+  // What fresh memory holds. With 0, OpenCL's buffers are left unwritten.
+  std::uint8_t poison = 0xA5;
+  // Oclgrind follows unwritten values. That can crash it, so it is done in a run of its own.
+  bool traces_unwritten = false;
+  bool shows_progress = false;
 
   static auto fields(auto& self) {
     return std::tie(self.on, self.checks, self.counts, self.demand, self.budget, self.block_budget,
-                    self.host_cpu_seconds, self.host_wall_seconds, self.poison);
+                    self.host_cpu_seconds, self.host_wall_seconds, self.poison,
+                    self.traces_unwritten, self.shows_progress);
   }
 };
 
@@ -88,7 +94,7 @@ enum class EventKind : std::uint8_t {
   build_log,      // Device code did not compile. text: the compiler's log.
   kernel,         // Launched. text: its name.
   signal,         // The stack on which a fatal signal arrived.
-  leak,           // Held at exit. value: bytes, for all allocations of the site.
+  leak,           // Held at exit. value: bytes, for all allocations of the site; 0 if unknown.
   kernel_time,    // value: nanoseconds in the last call.
   copy_time,      // value: nanoseconds in the last call.
   finished,       // The process ran its destructors; every leak has been reported.
@@ -96,6 +102,8 @@ enum class EventKind : std::uint8_t {
   profile,        // From the simulator, as a call or the process ends. text: an encoded Profile.
   call_ended,     // With Watch::calls: every event of the call has been reported.
   untraced,       // In place of the last call's times. text: why there are none.
+  progress,  // From the simulator. text: the running kernel. value: the percentage of it that is
+             // done.
 };
 
 struct Event {

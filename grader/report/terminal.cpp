@@ -127,6 +127,8 @@ std::string times_table(const Speed& speed) {
 
 std::string kernels_table(const protocol::Profile& profile) {
   constexpr std::size_t most_kernels = 12;
+  constexpr std::size_t longest_name = 20;
+  std::map<std::size_t, std::string> long_names;  // By row.
   if (profile.kernels.empty()) return {};
   const auto average = [](std::uint64_t sum, std::uint64_t count) {
     return count == 0
@@ -139,18 +141,26 @@ std::string kernels_table(const protocol::Profile& profile) {
   for (const protocol::KernelProfile& kernel :
        std::span(profile.kernels).first(std::min(profile.kernels.size(), most_kernels))) {
     const protocol::Counts& counts = kernel.counts;
-    table.push_back({fmt::format("{:.20}", kernel.name.substr(kernel.name.rfind(':') + 1)),
-                     std::to_string(kernel.launches), std::to_string(counts.instructions),
-                     average(counts.active_lanes, counts.instructions),
-                     average(counts.sectors, counts.global_requests),
-                     std::to_string(counts.bank_conflicts),
-                     std::to_string(counts.atomics + counts.shared_atomics)});
+    // A long name gets a line of its own.
+    const bool is_long = kernel.name.size() > longest_name;
+    if (is_long) long_names[table.size()] = kernel.name;
+    table.push_back(
+        {is_long ? "" : kernel.name, std::to_string(kernel.launches),
+         std::to_string(counts.instructions), average(counts.active_lanes, counts.instructions),
+         average(counts.sectors, counts.global_requests), std::to_string(counts.bank_conflicts),
+         std::to_string(counts.atomics + counts.shared_atomics)});
   }
   if (profile.kernels.size() > most_kernels)
     table.push_back({fmt::format("and {} more", profile.kernels.size() - most_kernels)});
-  return aligned(table) + fmt::format("  Copied: {} to the device, {} back.\n\n",
-                                      in_bytes(profile.bytes_to_device),
-                                      in_bytes(profile.bytes_to_host));
+  std::string text;
+  std::size_t row = 0;
+  for (const std::string& line : lines_of(aligned(table))) {
+    if (const auto name = long_names.find(row++); name != long_names.end())
+      text += "  " + name->second + "\n";
+    text += line + "\n";
+  }
+  return text + fmt::format("  Copied: {} to the device, {} back.\n\n",
+                            in_bytes(profile.bytes_to_device), in_bytes(profile.bytes_to_host));
 }
 
 std::string advice_text(const std::string& heading, const std::optional<SourceLine>& line,

@@ -6,9 +6,13 @@ target_link_libraries(machine PUBLIC protocol)
 set_target_properties(machine PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF GPULAB_PRELOADED ON)
 
-file(GLOB sources CONFIGURE_DEPENDS cudart/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cudart/*.cpp libraries/*.cpp)
 add_library(simulator MODULE ${sources})
-target_link_libraries(simulator PRIVATE machine callstack)
+target_link_libraries(simulator PRIVATE machine callstack Eigen3::Eigen)
+target_compile_definitions(simulator PRIVATE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
+# The first is slow to compile and seldom changes. The second defines names of the C library.
+set_source_files_properties(libraries/arithmetic.cpp cudart/host_io.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(CheckCXXSourceRuns)
 check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"x86-64-v3\"); }" HOST_HAS_AVX2)
@@ -17,6 +21,7 @@ option(GPULAB_AVX2 "Build a simulator that needs AVX2, and is several times fast
 # Its speed comes from loops over 32 lanes that the compiler vectorises. Each operation must round
 # once, as PTX says, so the compiler may not fuse them.
 foreach(name machine simulator)
-  target_compile_options(${name} PRIVATE -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math
+  target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
     $<$<BOOL:${GPULAB_AVX2}>:-march=x86-64-v3>)
 endforeach()
+target_compile_options(machine PRIVATE -O3)

@@ -30,31 +30,47 @@ std::string all_of(const std::vector<Finding>& findings) {
   return text;
 }
 
-}  // namespace
-
-TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "[simulator]") {
-  if (testing::skips_without("nvcc")) return;
-  const testing::Scenarios twins("twins");
+// Runs each scenario that marks a bug, with the bug and without it. Returns how many there were.
+std::size_t check_twins(const testing::Scenarios& twins) {
   const execution::Builds builds = twins.both_builds();
-  REQUIRE(twins.names().size() > 40);
+  std::size_t count = 0;
   for (const std::string& name : twins.names()) {
     CAPTURE(name);
     const StandaloneCheck correct = twins.audit(builds, {name});
-    CHECK(all_of(correct.findings).empty());
+    CAPTURE(all_of(correct.findings));
+    CHECK(correct.findings.empty());
     CHECK(correct.is_clean());
 
     auto marked = marks_for(twins.sources(), name);
+    if (marked.empty()) continue;
+    ++count;
     const auto other = marked.extract("other");
     REQUIRE(marked.size() == 1);
     const auto& [code, line] = *marked.begin();
     const std::vector<Finding> findings = twins.audit(builds, {name, "bug"}).findings;
     INFO(all_of(findings));
-    REQUIRE(findings.size() == 1);
+    CHECK(findings.size() == 1);
+    if (findings.empty()) continue;
     CHECK(findings[0].name() == code);
     const std::set wanted{line, other ? other.mapped() : line};
     const SourceLine& blamed = findings[0].lines.at(0);
     CHECK(std::set{blamed, findings[0].other.value_or(blamed)} == wanted);
   }
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("Each bug is found at its line, and its correct twin is left alone", "[simulator]") {
+  if (testing::skips_without("nvcc")) return;
+  const testing::Scenarios twins("twins");
+  REQUIRE(twins.names().size() > 70);
+  CHECK(check_twins(twins) == twins.names().size());
+}
+
+TEST_CASE("The checkers see into cuBLAS, cuFFT and cuRAND", "[simulator][slow]") {
+  if (testing::skips_without("nvcc")) return;
+  CHECK(check_twins(testing::Scenarios("host_libraries")) == 6);
 }
 
 TEST_CASE("The checkers are silent on the correct twins' optimised build too", "[simulator]") {

@@ -19,7 +19,9 @@ std::string clean_output(const testing::Scenarios& program, BuildType build_type
   for (const std::string& name : program.names()) CHECK_THAT(output, says(name + " ran\n"));
   for (const DefectReport& defect_report : attempt.log.defect_reports()) {
     CAPTURE(defect_report.defect.kernel, defect_report.defect.detail);
-    CHECK(defect_report.defect.kind == protocol::DefectKind::undefined_copied);
+    // Some scenarios ask for a launch that must be refused.
+    CHECK((defect_report.defect.kind == protocol::DefectKind::undefined_copied ||
+           defect_report.defect.kind == protocol::DefectKind::refused_launch));
   }
   return output;
 }
@@ -68,6 +70,20 @@ TEST_CASE("The libraries work in a debug build too", "[simulator][slow]") {
   CHECK(clean_output(testing::Scenarios("libraries"), BuildType::debug) == recorded("libraries"));
 }
 
+TEST_CASE("Tensor cores, asynchronous copies, textures and graphs give a GPU's results",
+          "[simulator][slow]") {
+  if (testing::skips_without("nvcc")) return;
+  const BuildType build_type = GENERATE(BuildType::optimised, BuildType::debug);
+  CHECK(clean_output(testing::Scenarios("hardware", "-arch=sm_80"), build_type) ==
+        recorded("hardware"));
+}
+
+TEST_CASE("cuBLAS, cuFFT and cuRAND's host API give a GPU's results", "[simulator][slow]") {
+  if (testing::skips_without("nvcc")) return;
+  CHECK(clean_output(testing::Scenarios("host_libraries"), BuildType::optimised) ==
+        recorded("host_libraries"));
+}
+
 TEST_CASE("Code for a newer architecture runs too", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
   clean_output(testing::Scenarios("features", "-arch=sm_90"), BuildType::optimised);
@@ -84,9 +100,14 @@ TEST_CASE("Two runs count the very same work", "[simulator]") {
 
 TEST_CASE("A GPU still prints what was recorded, bit for bit", "[simulator][gpu]") {
   if (testing::skips_without_gpu("cuda")) return;
-  const char* name = GENERATE("instructions", "features", "libraries");
-  CHECK(clean_output(testing::Scenarios(name, "", course::DeviceKind::gpu), BuildType::optimised) ==
-        recorded(name));
+  const auto [name, flags] =
+      GENERATE(table<const char*, const char*>({{"instructions", ""},
+                                                {"features", ""},
+                                                {"libraries", ""},
+                                                {"host_libraries", ""},
+                                                {"hardware", "-arch=sm_80"}}));
+  CHECK(clean_output(testing::Scenarios(name, flags, course::DeviceKind::gpu),
+                     BuildType::optimised) == recorded(name));
 }
 
 TEST_CASE("A GPU still gives the errors that were recorded", "[simulator][gpu]") {

@@ -88,7 +88,7 @@ TEST_CASE("A kernel that cannot go on is reported at its line", "[simulator]") {
       {"assertion", "crash", "`threadIdx.x < limit` fails in thread 7"},
       {"recursion", "crash", "out of stack"},
       {"video", "unsupported", "the instruction vadd4.u32.u32.u32"},
-      {"graph", "unsupported", "cudaGraphCreate"},
+      {"peers", "unsupported", "cudaDeviceEnablePeerAccess"},
   }));
   const Habits habits;
   CAPTURE(scenario);

@@ -57,6 +57,7 @@ KernelRun run_kernel(const std::string& body, std::vector<U32> values) {
   machine.add(checkers::race_checker(machine));
   machine.add(checkers::undefined_value_checker());
   machine.add(checkers::barrier_checker());
+  machine.add(checkers::async_copy_checker());
 
   const U64 size_bytes = run.values.size() * sizeof(U32);
   Region& data = machine.memory().allocate({.space = Space::global, .size_bytes = size_bytes});

@@ -57,8 +57,8 @@ std::string without_sandbox_paths(const std::string& log) {
       .substr(1);
 }
 
-Message advice_for(const std::string& errors, const course::Backend& backend) {
-  for (const course::Hint& hint : backend.hints) {
+Message advice_for(const std::string& errors, const std::vector<course::Hint>& hints) {
+  for (const course::Hint& hint : hints) {
     if (std::ranges::any_of(hint.patterns,
                             [&](const std::string& pattern) { return contains(errors, pattern); }))
       return hint.advice;
@@ -102,7 +102,7 @@ std::optional<Finding> doubt_about(const execution::Build& failed, const StageCo
 }  // namespace
 
 Finding describe_compile_error(const execution::Build& failed, const FileSet& sources,
-                               const course::Backend& backend, std::size_t most_lines) {
+                               const std::vector<course::Hint>& hints, std::size_t most_lines) {
   Finding finding{.code = FindingCode::build_failed,
                   .effect = Effect::not_built,
                   .message = say("build.failed")};
@@ -118,7 +118,7 @@ Finding describe_compile_error(const execution::Build& failed, const FileSet& so
   if (from > 3 && log.size() > most_lines) log.erase(log.begin(), first_error - 1);
   const std::string text = fmt::format("{}", fmt::join(log, "\n"));
   finding.output = excerpt(text, most_lines);
-  finding.advice = advice_for(text, backend);
+  finding.advice = advice_for(text, hints);
   if (failed.ending.cause != protocol::Cause::exited &&
       failed.ending.cause != protocol::Cause::output_limit) {
     finding.message = say("build.over-limit", {{"seconds", failed.limit_seconds}});
@@ -129,10 +129,11 @@ Finding describe_compile_error(const execution::Build& failed, const FileSet& so
 
 BuildResult build(const StageContext& context, const FileSet& sources) {
   context.host().progress("Building");
-  const bool with_debug =
-      context.earlier.stages.contains(Stage::safety) && !context.backend().debug_flags.empty();
-  auto [optimised, debug] = execution::build_both(
-      context.host(), with_debug,
+  auto [optimised, checked] = execution::build_all(
+      context.host(),
+      context.earlier.stages.contains(Stage::safety)
+          ? execution::builds_to_check(context.backend(), sources)
+          : std::vector<execution::BuildType>{},
       [&](execution::BuildType type) { return context.lab.build(sources, type); });
 
   BuildResult built{.program = std::move(optimised.program)};
@@ -141,15 +142,19 @@ BuildResult build(const StageContext& context, const FileSet& sources) {
     if (context.has_references()) (void)context.naive.program();
     const std::optional<Finding> doubt = doubt_about(optimised, context, sources);
     Finding finding = doubt ? *doubt
-                            : describe_compile_error(optimised, sources, context.backend(),
+                            : describe_compile_error(optimised, sources, context.backend().hints,
                                                      context.options.is_replay() ? 500 : 12);
     finding.replay = replay_stage(context, Stage::build);
     built.seen.findings.push_back(std::move(finding));
-  } else if (debug && debug->program) {
-    built.debug_program = std::move(debug->program);
-  } else if (debug) {
-    note_unfinished_checkers(context, say("checkers.no-debug-build"),
-                             excerpt(without_sandbox_paths(debug->log), 4), built.seen);
+    return built;
+  }
+  for (auto& [type, made] : checked) {
+    if (made.program) {
+      built.checked_programs.push_back(*std::move(made.program));
+    } else {
+      note_unfinished_checkers(context, type, say("checkers.no-debug-build"),
+                               excerpt(without_sandbox_paths(made.log), 4), built.seen);
+    }
   }
   return built;
 }

@@ -7,7 +7,7 @@ namespace gpulab::stages {
 
 // It quotes at most `most_lines` lines of the compiler's log.
 Finding describe_compile_error(const execution::Build& failed, const FileSet& sources,
-                               const course::Backend& backend, std::size_t most_lines);
+                               const std::vector<course::Hint>& hints, std::size_t most_lines);
 
 // For device code that the program compiles while it runs.
 Finding describe_kernel_compile_error(const StageContext& context, const protocol::Event& log);

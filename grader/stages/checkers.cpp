@@ -16,6 +16,7 @@ constexpr std::array checker_table{
     CheckerEntry{course::Checker::simulator, simulator_findings},
     CheckerEntry{course::Checker::sanitizers, sanitizer_findings},
     CheckerEntry{course::Checker::oclgrind, oclgrind_findings, true},
+    CheckerEntry{course::Checker::archer, archer_findings},
 };
 
 const CheckerEntry& entry_for(course::Checker checker) {
@@ -28,10 +29,10 @@ bool has_slow_checker(const course::Backend& backend) {
 }
 
 // Tells a checker that is broken on this machine from a submission that defeats the checker.
-bool checkers_work_here(const StageContext& context) {
+bool checkers_work_here(const StageContext& context, execution::BuildType build_type) {
   if (!context.has_references()) return true;
-  const execution::Build built = context.lab.build(
-      context.lab.reference_sources(name_of(course::Role::naive)), execution::BuildType::debug);
+  const execution::Build built =
+      context.lab.build(context.lab.reference_sources(name_of(course::Role::naive)), build_type);
   const course::Case& smallest = *std::ranges::min_element(
       context.assignment().cases, {},
       [](const course::Case& test_case) { return std::pair(test_case.trivial, test_case.size); });
@@ -60,7 +61,7 @@ std::optional<Gap> gap_in_checkers(const execution::LabBuilder& lab,
                                    const std::vector<course::Case>& cases) {
   const std::vector<course::Checker> installed = execution::installed_checkers(lab.backend());
   for (const course::Checker checker : lab.backend().checkers) {
-    const std::vector<Fact> facts{{"checker", name_of(checker)}};
+    const std::vector<Fact> facts{{"checker", name_of(checker)}, {"package", package_of(checker)}};
     if (std::ranges::count(installed, checker) == 0)
       return Gap{Stage::safety, say("gap.checker-missing", facts), say("remedy.install", facts)};
     if (entry_for(checker).is_slow && affordable_for_checkers(lab, cases).empty()) {
@@ -93,12 +94,12 @@ std::vector<course::Case> affordable_for_checkers(const execution::LabBuilder& l
   return chosen;
 }
 
-void note_unfinished_checkers(const StageContext& context, const Message& what,
-                              const std::string& output, StageResult& seen) {
+void note_unfinished_checkers(const StageContext& context, execution::BuildType build_type,
+                              const Message& what, const std::string& output, StageResult& seen) {
   if (!context.earlier.checked_in_full) return;  // The first cause has been reported.
   seen.checked_in_full = false;
   const bool has_gap = context.earlier.gap_in(Stage::safety) != nullptr;
-  if (!has_gap && checkers_work_here(context)) {
+  if (!has_gap && checkers_work_here(context, build_type)) {
     Finding finding =
         not_checked(what, say("checkers.unfinished.advice"), replay_stage(context, Stage::safety));
     finding.output = output;

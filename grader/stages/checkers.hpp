@@ -25,6 +25,23 @@ std::vector<Finding> oclgrind_findings(const execution::HostContext& host,
                                        const execution::Program& program,
                                        const execution::RunLog& log);
 
+bool uses_oclgrind(const course::Backend& backend);
+// The first use of an unwritten value, in a run whose plan has `traces_unwritten`.
+std::optional<Finding> oclgrind_unwritten(const execution::Program& program,
+                                          const execution::RunLog& log);
+
+std::vector<Finding> archer_findings(const execution::HostContext& host,
+                                     const execution::Program& program,
+                                     const execution::RunLog& log);
+
+// Adds the frame that a line of a sanitizer's report names, if it is one of the program's own.
+void add_sanitizer_frame(const std::string& line, protocol::Stack& stack);
+
+// Why the simulator refused a launch in this run, if it did. The checkers' findings leave that out,
+// since an empty launch for an empty input does no harm.
+std::optional<Finding> refused_launch_in(const execution::HostContext& host,
+                                         const execution::Program& program,
+                                         const execution::RunLog& log);
 Finding describe_defect(const execution::HostContext& host, const execution::Program& program,
                         const execution::DefectReport& report);
 
@@ -40,8 +57,8 @@ std::vector<course::Case> affordable_for_checkers(const execution::LabBuilder& l
 
 // Records that the checkers could not finish, as the sentence `what` says. If they fail on the
 // naive reference too, safety is not examined here. Otherwise a person must mark it.
-void note_unfinished_checkers(const StageContext& context, const Message& what,
-                              const std::string& output, StageResult& seen);
+void note_unfinished_checkers(const StageContext& context, execution::BuildType build_type,
+                              const Message& what, const std::string& output, StageResult& seen);
 
 // How the debug build is run.
 inline protocol::Plan checking_plan() { return {.simulation = {.checks = true}}; }

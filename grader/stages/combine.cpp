@@ -1,5 +1,7 @@
 #include "stages/combine.hpp"
 
+#include "stages/failure.hpp"
+
 namespace gpulab::stages {
 namespace {
 
@@ -12,6 +14,7 @@ std::set<SourceLine> places_of(const Finding& finding) {
 
 // One missing barrier makes every access before it race with every access after it.
 bool are_one_race(const Finding& known, const Finding& race) {
+  if (known.thread.has_value() != race.thread.has_value()) return false;
   if (known.thread && race.thread) {
     return known.thread->kernel == race.thread->kernel && known.allocation == race.allocation;
   }
@@ -86,6 +89,10 @@ void combine(Observations& all, StageResult result) {
   for (Finding& known : all.findings) {
     if (known.stage != Stage::correctness) continue;
     point_to_cause(known, result.defects);
+    if (const auto refusal = result.refusals.find(known.failed_case);
+        refusal != result.refusals.end()) {
+      add_refusal(known, refusal->second);
+    }
     if (const auto& repeated = result.repeated_failure; repeated && repeated->code == known.code) {
       known.also.push_back(repeated->shape);
       result.repeated_failure.reset();

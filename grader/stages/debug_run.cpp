@@ -1,4 +1,4 @@
-// The first half of the safety stage: runs the debug build under the checkers.
+// The first half of the safety stage: runs a build that has the checkers.
 #include "stages/checkers.hpp"
 #include "stages/combine.hpp"
 #include "stages/failure.hpp"
@@ -55,6 +55,7 @@ class DebugRun {
         first_unexplained_stop = i;
       }
       for (Finding& finding : findings) add(cases[i], runs[i].before, std::move(finding));
+      note_refused_launch(cases[i], runs[i]);
     }
     if (const auto i = first_unexplained_stop) note_stop(cases[*i], runs[*i].run);
     return std::move(seen_);
@@ -79,15 +80,45 @@ class DebugRun {
     return !std::ranges::find(context_->earlier.cases, test_case.shape, shape_of)->failure;
   }
 
-  // A wrong answer depends on unwritten memory if it changes when that memory holds other bytes.
-  [[nodiscard]] bool depends_on_unwritten_memory(const course::Case& test_case,
-                                                 const execution::CaseRun& run) const {
-    if (!run.mismatch) return false;
+  // It explains a failed case, and costs marks of its own only if the manifest says so.
+  void note_refused_launch(const course::Case& test_case, const RunInSequence& made) {
+    const bool costs_marks =
+        context_->assignment().rubric.deductions.contains(FindingCode::refused_launch);
+    const bool explains = !passed_when_optimised(test_case) && !is_hidden(*context_, test_case);
+    if (!costs_marks && !explains) return;
+    const std::optional<Finding> refusal =
+        refused_launch_in(context_->host(), *program_, made.run.log);
+    if (refusal && explains) seen_.refusals.emplace(test_case.shape.text(), *refusal);
+    if (refusal && costs_marks) add(test_case, made.before, *refusal);
+  }
+
+  [[nodiscard]] execution::CaseRun rerun(const course::Case& test_case, std::uint8_t poison) const {
     protocol::Plan plan = checking_plan();
-    plan.simulation.poison = 0x5A;
+    plan.simulation.poison = poison;
+    plan.simulation.traces_unwritten = true;
     return execution::Runner(context_->lab, *program_, plan)
-               .attempt(test_case, execution::public_seed)
-               .mismatch != run.mismatch;
+        .attempt(test_case, execution::public_seed);
+  }
+
+  // A wrong answer depends on unwritten memory if it changes when that memory holds other bytes.
+  [[nodiscard]] std::optional<Finding> unwritten_in_cuda(const course::Case& test_case,
+                                                         const execution::CaseRun& run) const {
+    const auto copy = run.log.defect_report(protocol::DefectKind::undefined_copied);
+    if (!run.mismatch || !copy || rerun(test_case, 0x5A).mismatch == run.mismatch)
+      return std::nullopt;
+    return describe_defect(context_->host(), *program_, *copy);
+  }
+
+  // The first run takes every buffer for written, so it looks at local and private memory alone.
+  // The second leaves new buffers unwritten, and is believed only if that changes a wrong answer.
+  [[nodiscard]] std::optional<Finding> unwritten_in_opencl(const course::Case& test_case,
+                                                           const execution::CaseRun& run) const {
+    if (auto found =
+            oclgrind_unwritten(*program_, rerun(test_case, protocol::Simulation().poison).log))
+      return found;
+    if (!run.mismatch) return std::nullopt;
+    const execution::CaseRun again = rerun(test_case, 0);
+    return again.mismatch != run.mismatch ? oclgrind_unwritten(*program_, again.log) : std::nullopt;
   }
 
   [[nodiscard]] std::vector<Finding> findings_in(const course::Case& test_case,
@@ -98,10 +129,11 @@ class DebugRun {
     std::erase_if(findings, [](const Finding& finding) {
       return finding.code == FindingCode::crash || finding.code == FindingCode::timeout;
     });
-    const auto copy = run.log.defect_report(protocol::DefectKind::undefined_copied);
-    if (findings.empty() && copy && !seen_.has(FindingCode::uninitialized) &&
-        depends_on_unwritten_memory(test_case, run)) {
-      findings.push_back(describe_defect(context_->host(), *program_, *copy));
+    if (findings.empty() && !seen_.has(FindingCode::uninitialized)) {
+      std::optional<Finding> unwritten = uses_oclgrind(context_->backend())
+                                             ? unwritten_in_opencl(test_case, run)
+                                             : unwritten_in_cuda(test_case, run);
+      if (unwritten) findings.push_back(*std::move(unwritten));
     }
     return findings;
   }
@@ -157,7 +189,7 @@ class DebugRun {
     const Finding stop = describe_failure(context_->host(), *program_, stopped,
                                           context_->assignment().limits, on_case(test_case));
     note_unfinished_checkers(
-        *context_,
+        *context_, program_->build_type,
         say("checkers.stopped",
             {{"failure", hidden ? Message() : stop.message}, {"place", first_place(stop.lines)}}),
         hidden ? "" : shown_output(*context_, stopped.log.output), seen_);
@@ -170,10 +202,10 @@ class DebugRun {
 
 }  // namespace
 
-StageResult run_checkers(const StageContext& context, const execution::Program& debug_program) {
+StageResult run_checkers(const StageContext& context, const execution::Program& checked_program) {
   const std::vector<course::Case> cases = cases_to_check(context);
   context.host().progress("Looking for races and memory errors");
-  return DebugRun(context, debug_program).check(cases);
+  return DebugRun(context, checked_program).check(cases);
 }
 
 }  // namespace gpulab::stages

@@ -115,10 +115,9 @@ TEST_CASE("Every kind of CUDA memory, copy and launch is made to fail", "[faults
   INFO(report::to_terminal(result, {}));
   CHECK(score_of(result, Stage::correctness) == 50);
   CHECK(score_of(result, Stage::error_handling) == 20);
-  // Safety is checked on the simulator, which has no graphs.
-  CHECK(result.observed.withheld == std::set{Stage::safety});
+  CHECK(result.observed.withheld.empty());
   CHECK(result.observed.sites.size() ==
-        18);  // No device, 4 allocations, 5 copies, 4 launches twice.
+        19);  // No device, 5 allocations, 5 copies, 4 launches twice.
 }
 
 TEST_CASE("OpenCL's other ways to make a context and a queue, and events, work too", "[faults]") {

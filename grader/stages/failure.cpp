@@ -89,6 +89,12 @@ Message what_happened(const execution::CaseRun& failed, const course::Limits& li
   return explain(failed, limits).happened;
 }
 
+void add_refusal(Finding& failure, const Finding& refusal) {
+  if (failure.advice.key != "failure.after-call.advice") return;
+  failure.message.set("refusal", refusal.message);
+  failure.advice = refusal.advice;
+}
+
 Message failed_call(const protocol::Event& error, const Lines& lines) {
   return say("failure.call", {{"is_launch", contains(error.site.call, "Launch")},
                               {"call", error.site.call},
@@ -128,6 +134,8 @@ Finding describe_failure(const execution::HostContext& host, const execution::Pr
     if (finding.lines.empty()) finding.lines = lines;
     break;
   }
+  if (const std::optional<Finding> refusal = refused_launch_in(host, program, failed.log))
+    add_refusal(finding, *refusal);
   return finding;
 }
 

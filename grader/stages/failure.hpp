@@ -5,6 +5,9 @@
 
 namespace gpulab::stages {
 
+// If a failed call is what explains the failure, this says why the launch was refused.
+void add_refusal(Finding& failure, const Finding& refusal);
+
 FindingCode code_of(const execution::CaseRun& failed);
 // The end of a sentence: "the program crashed with a segmentation fault."
 Message what_happened(const execution::CaseRun& failed, const course::Limits& limits);

@@ -51,6 +51,7 @@ course::FaultClass class_of(protocol::Fault fault) {
     case protocol::Fault::refused_launch:
     case protocol::Fault::kernel_fault:
     case protocol::Fault::program_build:
+    case protocol::Fault::library_call:
       return course::FaultClass::launch;
     default:
       return course::FaultClass::device;

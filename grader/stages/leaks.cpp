@@ -22,12 +22,16 @@ std::vector<Leak> find_leaks(const execution::HostContext& host, const execution
   std::vector<Leak> leaks;
   leaks.reserve(held.size());
   for (const auto& [where, site_and_bytes] : held) {
-    leaks.push_back({{.code = FindingCode::leak,
-                      .stage = Stage::safety,
-                      .lines = where,
-                      .message = say("leak", {{"size", site_and_bytes.second}, {"when", when}}),
-                      .advice = advice},
-                     site_and_bytes.first});
+    leaks.push_back(
+        {{.code = FindingCode::leak,
+          .stage = Stage::safety,
+          .lines = where,
+          .message =
+              site_and_bytes.second != 0
+                  ? say("leak", {{"size", site_and_bytes.second}, {"when", when}})
+                  : say("leak.of-object", {{"call", site_and_bytes.first.call}, {"when", when}}),
+          .advice = advice},
+         site_and_bytes.first});
   }
   return leaks;
 }

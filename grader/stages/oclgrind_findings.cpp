@@ -102,6 +102,12 @@ std::optional<Finding> finding_for(const execution::Program& program,
     return finding(out_of_bounds, "opencl.out-of-bounds", general_advice(out_of_bounds),
                    {{"in_array", says("exceeds")}, {"reads", says("read")}});
   }
+  if (says("ninitialized")) {
+    return finding(uninitialized, "opencl.unwritten", say("opencl.unwritten.advice"),
+                   {{"use", says("written to")    ? "store"
+                            : says("Controlflow") ? "branch"
+                                                  : "address"}});
+  }
   if (says("divergence detected"))
     return finding(barrier_divergence, "opencl.barrier", say("opencl.barrier.advice"));
   return std::nullopt;
@@ -118,6 +124,18 @@ std::vector<Finding> oclgrind_findings(const execution::HostContext& /*host*/,
       add_once(findings, *std::move(finding));
   }
   return findings;
+}
+
+bool uses_oclgrind(const course::Backend& backend) {
+  return std::ranges::count(execution::installed_checkers(backend), course::Checker::oclgrind) > 0;
+}
+
+std::optional<Finding> oclgrind_unwritten(const execution::Program& program,
+                                          const execution::RunLog& log) {
+  for (const OclgrindReport& report : read_oclgrind_reports(program, log.output)) {
+    if (contains(report.headline, "ninitialized")) return finding_for(program, report);
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpulab::stages

@@ -85,7 +85,9 @@ StageResult check_safety(const StageContext& context, const CallSiteTrace& trace
   check_overruns(context, trace, seen);
 
   const execution::CaseRun& exit = *trace.exit;
-  for (Finding& finding : simulator_findings(context.host(), context.program, exit.log)) {
+  const std::vector<Finding> defects =
+      simulator_findings(context.host(), context.program, exit.log);
+  for (Finding finding : defects) {
     finding.replay = replay_stage(context, Stage::safety);
     if (finding.code == FindingCode::unsupported) {
       seen.withhold(Stage::safety, std::move(finding));
@@ -96,7 +98,7 @@ StageResult check_safety(const StageContext& context, const CallSiteTrace& trace
   if (exit.step.ending && exit.step.ending->succeeded() &&
       exit.event(protocol::EventKind::finished) != nullptr) {
     check_leaks(context, trace, exit.log.trace, seen);
-  } else if (exit.log.defect_reports().empty()) {
+  } else if (defects.empty()) {
     seen.findings.push_back(describe_bad_exit(context, exit));
   }
   return seen;

@@ -54,6 +54,64 @@ TEST_CASE("cudaDeviceReset releases everything, and without it CUDA memory leaks
             .empty());
 }
 
+TEST_CASE("Pinned memory that is never released is a leak", "[safety][gpu][slow]") {
+  if (skips_without("nvcc")) return;
+  const Result result =
+      grade_edited("cuda", "cudaFree(values);",
+                   "cudaFree(values);\nCHECK(cudaMallocHost(&values, 4 * n) == 0);", Stage::safety);
+  REQUIRE(codes_of(result) == Codes{"leak"});
+  CHECK_THAT(line_of(result), says("cudaMallocHost"));
+}
+
+TEST_CASE("An OpenMP race is found though the answer is right, and its cure is left alone",
+          "[safety]") {
+  const auto [loop, cure, advice] = GENERATE(table<std::string, std::string, const char*>(
+      {{"shared += input[i];", "reduction(+ : shared)", "reduction(+:shared)"},
+       {"{ shared = input[i]; output[i] = shared; }", "private(shared)", "private(shared)"}}));
+  const auto graded = [&, &loop = loop](const std::string& clause) {
+    return grade_source(
+        solution("static float shared;\n#pragma omp parallel for schedule(dynamic) " + clause +
+                 "\nfor (std::size_t i = 0; i < n; ++i) " + loop + "\n" + do_the_work),
+        Stage::safety);
+  };
+  const Result racy = graded("");
+  REQUIRE(codes_of(racy) == Codes{"race"});
+  CHECK_THAT(line_of(racy), says(loop));
+  CHECK_THAT(report::words(racy.observed.findings[0].advice), says(advice));
+  CHECK(score_of(racy, Stage::safety) == 4);
+  CHECK(codes_of(graded(cure)).empty());
+}
+
+TEST_CASE("OpenCL's rectangle, image and SVM calls report a kernel's failure as other copies do",
+          "[error-handling][gpu][slow]") {
+  const std::string read_back = GENERATE(
+      R"({ const std::size_t origin[3] = {}, region[3] = {4 * n, 1, 1};
+CHECK(clEnqueueReadBufferRect(queue, values, CL_TRUE, origin, origin, region, 0, 0, 0, 0, output, 0, 0, 0) == 0); })",
+      R"({ const cl_image_format format{CL_R, CL_FLOAT};
+const cl_image_desc row{CL_MEM_OBJECT_IMAGE1D_BUFFER, n, 0, 0, 0, 0, 0, 0, 0, {values}};
+const std::size_t origin[3] = {}, region[3] = {n, 1, 1};
+cl_mem image = clCreateImage(context, CL_MEM_READ_WRITE, &format, &row, nullptr, nullptr);
+CHECK(image);
+CHECK(clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 0, 0, output, 0, 0, 0) == 0);
+clReleaseMemObject(image); })",
+      R"({ void* shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 0);
+CHECK(shared);
+CHECK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 4, 0, 0, 0) == 0);
+CHECK(clEnqueueSVMUnmap(queue, shared, 0, 0, 0) == 0);
+CHECK(clEnqueueReadBuffer(queue, values, CL_TRUE, 0, 4 * n, output, 0, 0, 0) == 0);
+clSVMFree(context, shared); })");
+  FileSet files = reference("opencl");
+  std::string& source = files.at("solution.cpp");
+  source =
+      replace_all(source, "VERSION 120", "VERSION 200\n#define CL_USE_DEPRECATED_OPENCL_1_2_APIS");
+  source = replace_all(
+      source, "CHECK(clEnqueueReadBuffer(queue, values, CL_TRUE, 0, 4 * n, output, 0, 0, 0) == 0);",
+      read_back);
+  const Result result = testing::grade(files, {.only = Stage::error_handling});
+  CHECK(codes_of(result).empty());
+  CHECK(score_of(result, Stage::error_handling) == 20);
+}
+
 TEST_CASE("A write just past the output is out of bounds", "[safety]") {
   CHECK(codes_of(grade_source(solution(std::string(do_the_work) + "output[n] = 0;"),
                               Stage::safety)) == Codes{"out-of-bounds"});

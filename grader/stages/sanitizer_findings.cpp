@@ -19,13 +19,6 @@ struct SanitizerReport {
   std::vector<protocol::Stack> stacks{1};
 };
 
-void add_frame(const std::string& line, protocol::Stack& stack) {
-  const std::size_t number = line.rfind(" 0x");
-  if (number == std::string::npos || !line.substr(0, number).ends_with(execution::program_file))
-    return;
-  std::from_chars(line.data() + number + 3, line.data() + line.size(), stack.emplace_back(), 16);
-}
-
 std::string between(const std::string& line, std::string_view start, std::string_view end) {
   const std::size_t from = line.find(start) + start.size();
   return line.substr(from, line.find(end, from) - from);
@@ -44,7 +37,7 @@ std::vector<SanitizerReport> read_reports(std::string_view output) {
     } else if (reports.empty()) {
       continue;
     } else if (line.starts_with(execution::sanitizer_frame_mark)) {
-      add_frame(line, reports.back().stacks.back());
+      add_sanitizer_frame(line, reports.back().stacks.back());
     } else if (line.starts_with("READ of") || line.starts_with("WRITE of")) {
       reports.back().access = line.substr(0, line.find(" at "));
     } else if (contains(line, " is located ") && contains(line, "-byte region")) {
@@ -91,6 +84,13 @@ std::optional<Finding> finding_for(const SanitizerReport& report, const std::vec
 }
 
 }  // namespace
+
+void add_sanitizer_frame(const std::string& line, protocol::Stack& stack) {
+  const std::size_t number = line.rfind(" 0x");
+  if (number == std::string::npos || !line.substr(0, number).ends_with(execution::program_file))
+    return;
+  std::from_chars(line.data() + number + 3, line.data() + line.size(), stack.emplace_back(), 16);
+}
 
 std::vector<Finding> sanitizer_findings(const execution::HostContext& host,
                                         const execution::Program& program,

@@ -65,15 +65,86 @@ TEST_CASE("What the simulator lacks withholds only the sections that need it", "
   if (skips_without("nvcc")) return;
   const auto [condition, correctness] =
       GENERATE(table<std::string, double>({{"n > 0", -1}, {"n > 100000", 50}}));
-  const Result result = simulate_edited(
-      "float* values = nullptr;", "float* values = nullptr; cudaGraph_t graph; if (" + condition +
-                                      ") cudaGraphCreate(&graph, 0);");
+  const Result result = simulate_edited("float* values = nullptr;",
+                                        "float* values = nullptr; int shared; if (" + condition +
+                                            ") cudaIpcCloseMemHandle(&shared);");
   REQUIRE(codes_of(result) == Codes{"unsupported"});
-  CHECK_THAT(line_of(result), says("cudaGraphCreate"));
+  CHECK_THAT(line_of(result), says("cudaIpcCloseMemHandle"));
   CHECK((result.marks.status == Status::needs_review && !result.marks.score));
   CHECK(score_of(result, Stage::correctness) == correctness);
   CHECK(score_of(result, Stage::safety) == (correctness < 0 ? -1 : 10));
   CHECK(score_of(result, Stage::performance) == -1);
+}
+
+TEST_CASE("A refused launch explains a failed case, and costs nothing if the answer is right",
+          "[simulated]") {
+  if (skips_without("nvcc")) return;
+  const Result wrong = simulate_edited("256>>>(values, n), cudaGetLastError() == 0",
+                                       "2048>>>(values, n), true", {.only = Stage::safety});
+  REQUIRE(codes_of(wrong) == Codes{"wrong-answer"});
+  CHECK_THAT(report::words(wrong.observed.findings[0].message), says("2048") && says("1024"));
+
+  const Result right =
+      simulate_edited("cudaFree(values);",
+                      "multiply<2><<<0, 256>>>(values, n); cudaGetLastError(); cudaFree(values);",
+                      {.only = Stage::safety});
+  CHECK(codes_of(right).empty());
+  CHECK(score_of(right, Stage::safety) == 10);
+}
+
+TEST_CASE("A solution that launches a graph is graded like any other", "[simulated][gpu][slow]") {
+  if (skips_without("nvcc")) return;
+  FileSet files = reference("cuda");
+  files["solution.cu"] = replace_all(
+      files["solution.cu"],
+      "CHECK((multiply<2><<<(n + 255) / 256, 256>>>(values, n), cudaGetLastError() == 0));",
+      R"(cudaGraph_t graph;
+cudaGraphExec_t ready;
+CHECK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal) == 0);
+CHECK((multiply<2><<<(n + 255) / 256, 256, 0, cudaStreamPerThread>>>(values, n), cudaGetLastError() == 0));
+CHECK(cudaStreamEndCapture(cudaStreamPerThread, &graph) == 0);
+CHECK(cudaGraphInstantiate(&ready, graph) == 0);
+CHECK(cudaGraphLaunch(ready, cudaStreamPerThread) == 0);
+CHECK(cudaStreamSynchronize(cudaStreamPerThread) == 0);
+cudaGraphExecDestroy(ready);
+cudaGraphDestroy(graph);)");
+  REQUIRE(contains(files["solution.cu"], "cudaGraphLaunch"));
+  const Result result = testing::grade(files);
+  CHECK(codes_of(result).empty());
+  CHECK(result.marks.status == Status::graded);
+  CHECK(score_of(result, Stage::error_handling) == 20);
+  CHECK(score_of(result, Stage::safety) == 10);
+}
+
+TEST_CASE("A lab can link cuBLAS and choose its architecture, and cuBLAS's calls are made to fail",
+          "[simulated][gpu][slow]") {
+  if (skips_without("nvcc")) return;
+  course::Assignment lab = small_course().assignment("double");
+  for (course::ReferenceSet& set : lab.reference_sets) {
+    if (set.backend != "cuda") continue;
+    set.link_flags = "-lcublas";
+    set.architecture = "80";
+  }
+  const auto [scaling, codes] = GENERATE(table<std::string, Codes>(
+      {{"CHECK(cublasSscal(blas, n, &two, values, 1) == 0);", {}},
+       {"cublasSscal(blas, n, &two, values, 1);", {"unchecked-launch"}}}));
+  FileSet files = reference("cuda");
+  std::string& source = files["solution.cu"];
+  source = replace_all(
+      source, "CHECK((multiply<2><<<(n + 255) / 256, 256>>>(values, n), cudaGetLastError() == 0));",
+      scaling);
+  source = replace_all(source, "int setup() { return 0; }", R"(#include <cublas_v2.h>
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+#error the lab asks for sm_80
+#endif
+cublasHandle_t blas;
+const float two = 2;
+int setup() { return cublasCreate(&blas) != 0 && std::fputs("no cuBLAS\n", stderr) >= 0; })");
+  source = replace_all(source, "void teardown() {}", "void teardown() { cublasDestroy(blas); }");
+  const Result result = grade_under(lab, files);
+  CHECK(codes_of(result) == codes);
+  CHECK(score_of(result, Stage::correctness) == 50);
+  CHECK(score_of(result, Stage::safety) == 10);
 }
 
 TEST_CASE("An endless kernel is a time-out at its line", "[simulated]") {
@@ -132,6 +203,27 @@ TEST_CASE("The sanitizers find what host code gets away with", "[safety]") {
   CHECK(line_of(result) == line);
 }
 
+TEST_CASE("A buffer that the host writes in parts is not taken for unwritten", "[safety][slow]") {
+  if (skips_without("oclgrind")) return;
+  const std::string upload = GENERATE(
+      R"({ const std::size_t origin[3] = {}, region[3] = {4, n, 1};
+CHECK(clEnqueueWriteBufferRect(queue, values, CL_TRUE, origin, origin, region, 0, 0, 0, 0, input, 0, 0, 0) == 0); })",
+      R"(CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 4, 4 * n - 4, input + 1, 0, 0, 0) == 0);
+CHECK(clEnqueueFillBuffer(queue, values, input, 4, 0, 4, 0, 0, 0) == 0);)",
+      R"({ void* mapped = clEnqueueMapBuffer(queue, values, CL_TRUE, CL_MAP_WRITE, 4, 4 * n - 4, 0, 0, 0, 0);
+__builtin_memcpy(mapped, input + 1, 4 * n - 4);
+clEnqueueUnmapMemObject(queue, values, mapped, 0, 0, 0);
+CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 4, input, 0, 0, 0) == 0); })");
+  FileSet files = reference("opencl");
+  files["solution.cpp"] = replace_all(
+      files["solution.cpp"],
+      "CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 4 * n, input, 0, 0, 0) == 0);",
+      upload);
+  const Result result = testing::grade(files, {.only = Stage::safety});
+  CHECK(codes_of(result).empty());
+  CHECK(score_of(result, Stage::safety) == 10);
+}
+
 TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
   if (skips_without("oclgrind")) return;
   const auto [line, code] = GENERATE(table<std::string, const char*>({
@@ -139,6 +231,10 @@ TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
        "values[0] = 0;",
        "out-of-bounds"},
       {"if (values[0] == 1e30f) values[1] = 0;", "race"},
+      {"__local float some[2]; some[0] = 1; if (some[get_global_id(0) % 2] == 1e30f) "
+       "values[get_global_id(0)] "
+       "= 0;",
+       "uninitialized"},
   }));
   FileSet files = reference("opencl");
   files["kernels.cl"] =

@@ -31,6 +31,14 @@ std::string act_of(const protocol::Actor& actor) {
   return name_at({"read", "write", "update"}, actor.act);
 }
 
+// "the kernel fill writes", or "host code reads".
+Message access_by(const protocol::Work& work, const protocol::Actor& actor) {
+  return say(
+      "access",
+      {{"thread", say("work", {{"name", work.name.substr(0, 120)}, {"is_kernel", work.is_kernel}})},
+       {"act", act_of(actor)}});
+}
+
 class DefectDescriber {
  public:
   DefectDescriber(const execution::Program& program, const execution::DefectReport& report,
@@ -43,6 +51,15 @@ class DefectDescriber {
         lines_(execution::lines_in_kernel(program, defect_->actor.lines)) {
     // In a library's kernel, the student's only line is the one that launched the kernel.
     if (lines_.empty()) lines_ = stacks.at(report.stack);
+    if (defect_->kind == DefectKind::stream_race) other_ = stacks.at(defect_->other_work.stack);
+    // Two calls of one helper differ only in their callers.
+    const bool are_two_calls =
+        defect_->kind == DefectKind::stream_race || defect_->kind == DefectKind::barriers_differ;
+    const auto [own, others] = std::ranges::mismatch(lines_, other_);
+    if (are_two_calls && own != lines_.end() && others != other_.end()) {
+      lines_.erase(lines_.begin(), own);
+      other_.erase(other_.begin(), others);
+    }
   }
 
   [[nodiscard]] Finding finding() const {
@@ -67,6 +84,8 @@ class DefectDescriber {
     const protocol::Buffer& buffer = defect_->buffer;
     if (buffer.space == Space::none) return say("buffer.unknown");
     if (buffer.space == Space::local) return say("buffer.local");
+    if (buffer.space == Space::host)
+      return say("buffer.host", {{"name", buffer.name}, {"place", first_place(allocated_)}});
     return say(
         "buffer",
         {{"name", buffer.name},
@@ -128,9 +147,19 @@ class DefectDescriber {
     const bool same_line = has_both_lines && other_.front() == lines_.front();
     const bool same_block =
         protocol::Dim::fields(other.block) == protocol::Dim::fields(defect_->actor.block);
+    const std::string cause = name_at({"unordered", "volatile", "block-scope", "read-before-atomic",
+                                       "no-acquire-fence", "no-release-fence", "copy-in-flight"},
+                                      defect_->cause);
     std::optional<SourceLine> loop_end;
     if (has_both_lines && same_block)
       loop_end = race_across_iterations(*files_, lines_.front(), other_.front());
+    const bool lacks_barrier = cause == "unordered" || cause == "volatile";
+    Message why = say("race." + cause);
+    if (lacks_barrier) {
+      why = say("race.unordered", {{"same_block", same_block},
+                                   {"in_loop", loop_end.has_value()},
+                                   {"is_volatile", cause == "volatile"}});
+    }
 
     Finding finding{
         .code = FindingCode::race,
@@ -139,9 +168,10 @@ class DefectDescriber {
             {{"other", say("access", {{"thread", thread_of(other)}, {"act", act_of(other)}})},
              {"same_line", same_line},
              {"other_place", same_line ? "" : first_place(other_)},
-             {"same_block", same_block},
-             {"in_loop", loop_end.has_value()}})};
-    if (loop_end) {
+             {"why", why}})};
+    if (!lacks_barrier) {
+      finding.advice = say("race." + cause + ".advice");
+    } else if (loop_end) {
       finding.advice = say("race.advice-in-loop", {{"line", loop_end->line}});
     } else if (same_block) {
       finding.advice = say("race.advice-in-block", {{"same_line", same_line}});
@@ -151,11 +181,46 @@ class DefectDescriber {
     return finding;
   }
 
+  [[nodiscard]] Finding stream_race() const {
+    using protocol::Queue;
+    const protocol::Work& later = defect_->work;
+    const protocol::Work& earlier = defect_->other_work;
+    const auto is_either = [&](Queue queue) {
+      return later.queue == queue || earlier.queue == queue;
+    };
+    const char* missing =
+        is_either(Queue::host)                                                      ? "host"
+        : later.queue == Queue::graph && earlier.queue == Queue::graph              ? "graph"
+        : is_either(Queue::non_blocking_stream) && is_either(Queue::default_stream) ? "non-blocking"
+                                                                                    : "streams";
+    Finding finding{
+        .code = FindingCode::race,
+        .message = message("stream-race", {{"work", access_by(later, defect_->actor)},
+                                           {"other", access_by(earlier, defect_->other)},
+                                           {"missing", missing},
+                                           {"other_place", first_place(other_)}})};
+    finding.advice = say("stream-race.advice", {{"missing", missing},
+                                                {"place", first_place(lines_)},
+                                                {"other_place", first_place(other_)}});
+    return finding;
+  }
+
+  [[nodiscard]] Finding refused_launch() const {
+    const std::vector<Fact> facts{{"kernel", defect_->work.name.substr(0, 120)},
+                                  {"limit", defect_->detail.substr(0, 20)},
+                                  {"asked", std::to_string(defect_->offset)},
+                                  {"most", std::to_string(defect_->size_bytes)}};
+    return {.code = FindingCode::refused_launch,
+            .message = say("refused-launch", facts),
+            .advice = say("refused-launch.advice", facts)};
+  }
+
   [[nodiscard]] Finding unwritten(const std::string& use) const {
     Finding finding{.code = FindingCode::uninitialized,
                     .message = message("unwritten", {{"use", use}})};
     if (defect_->buffer.space == Space::local)
       finding.advice = say("unwritten.advice-for-variable");
+    if (defect_->buffer.space == Space::host) finding.advice = say("unwritten.advice-for-host");
     if (defect_->buffer.space == Space::shared) {
       const auto early =
           lines_.empty() ? std::nullopt : return_before_barrier(*files_, lines_.front());
@@ -200,6 +265,16 @@ class DefectDescriber {
         return with_own_advice(FindingCode::host_pointer, "device-pointer");
       case DefectKind::race:
         return race();
+      case DefectKind::stream_race:
+        return stream_race();
+      case DefectKind::refused_launch:
+        return refused_launch();
+      case DefectKind::outside_surface:
+        return with_own_advice(FindingCode::out_of_bounds, "outside-surface",
+                               {{"index", defect_->offset}});
+      case DefectKind::undefined_shuffle:
+        return with_own_advice(FindingCode::uninitialized, "shuffle-from-exited",
+                               {{"other_place", first_place(other_)}});
       case DefectKind::undefined_arithmetic:
         return unwritten("arithmetic");
       case DefectKind::undefined_branch:
@@ -243,7 +318,8 @@ std::vector<Finding> findings_of(const execution::HostContext& host,
   if (reports.empty()) return {};
   std::vector<protocol::Stack> stacks;
   for (const auto& [defect, stack] : reports)
-    stacks.insert(stacks.end(), {stack, defect.buffer.allocated_at, defect.buffer.released_at});
+    stacks.insert(stacks.end(), {stack, defect.buffer.allocated_at, defect.buffer.released_at,
+                                 defect.other_work.stack});
   const auto lines = execution::lines_of_stacks(host, program, stacks);
   std::vector<Finding> findings;
   findings.reserve(reports.size());
@@ -256,20 +332,42 @@ bool is_among(DefectKind kind, DefectKind first, DefectKind last) {
   return kind >= first && kind <= last;
 }
 
+bool is_within_block(const Defect& race) {
+  return race.kind == DefectKind::race &&
+         protocol::Dim::fields(race.actor.block) == protocol::Dim::fields(race.other.block);
+}
+
+std::set<protocol::Line> lines_of_race(const Defect& race) {
+  std::set<protocol::Line> lines;
+  for (const protocol::Actor* actor : {&race.actor, &race.other}) {
+    if (!actor->lines.empty()) lines.insert(actor->lines.front());
+  }
+  return lines;
+}
+
 bool follows_from(const Defect& effect, const Defect& cause) {
   const bool is_undefined =
       is_among(effect.kind, DefectKind::undefined_arithmetic, DefectKind::undefined_address);
   const bool same_kernel = effect.kernel == cause.kernel;
   if (is_among(cause.kind, DefectKind::barriers_differ, DefectKind::barrier_deadlock)) {
     const bool is_stuck = effect.kind == DefectKind::budget_exhausted && effect.offset == 0;
-    return same_kernel && (is_undefined || is_stuck || effect.kind == DefectKind::race);
+    const bool needs_barrier =
+        is_within_block(effect) && effect.cause <= protocol::RaceCause::only_volatile;
+    return same_kernel &&
+           ((is_undefined && effect.buffer.space == Space::shared) || is_stuck || needs_barrier);
   }
   if (is_among(cause.kind, DefectKind::undefined_arithmetic, DefectKind::undefined_address)) {
     return same_kernel && effect.kind <= DefectKind::misaligned &&
            effect.actor.lines == cause.actor.lines;
   }
-  return cause.kind == DefectKind::race && is_undefined && same_kernel &&
-         effect.buffer == cause.buffer;
+  if (cause.kind == DefectKind::stream_race) return is_undefined && effect.buffer == cause.buffer;
+  if (cause.kind != DefectKind::race || !same_kernel || effect.buffer != cause.buffer) return false;
+  if (effect.kind != DefectKind::race) return is_undefined;
+  // The advice for these two must win: no barrier cures them.
+  constexpr auto in_flight = protocol::RaceCause::copy_in_flight;
+  if (cause.cause == in_flight) return effect.cause != in_flight;
+  return is_within_block(effect) && !is_within_block(cause) &&
+         lines_of_race(effect) == lines_of_race(cause);
 }
 
 }  // namespace
@@ -277,6 +375,14 @@ bool follows_from(const Defect& effect, const Defect& cause) {
 Finding describe_defect(const execution::HostContext& host, const execution::Program& program,
                         const execution::DefectReport& report) {
   return findings_of(host, program, {report}).front();
+}
+
+std::optional<Finding> refused_launch_in(const execution::HostContext& host,
+                                         const execution::Program& program,
+                                         const execution::RunLog& log) {
+  const std::optional<execution::DefectReport> report =
+      log.defect_report(DefectKind::refused_launch);
+  return report ? std::optional(describe_defect(host, program, *report)) : std::nullopt;
 }
 
 std::vector<Finding> simulator_findings(const execution::HostContext& host,
@@ -292,7 +398,7 @@ std::vector<Finding> simulator_findings(const execution::HostContext& host,
     };
     if (one.defect.kind != DefectKind::undefined_copied &&
         one.defect.kind != DefectKind::too_large_to_check &&
-        std::ranges::none_of(all, is_its_cause)) {
+        one.defect.kind != DefectKind::refused_launch && std::ranges::none_of(all, is_its_cause)) {
       causes.push_back(one);
     }
   }

@@ -61,6 +61,7 @@ struct StageResult : Observations {
   };
 
   std::vector<DefectOnCase> defects;
+  std::map<std::string, Finding> refusals;  // Of a launch, by the shape of a case that failed.
   std::optional<RepeatedFailure> repeated_failure;
 
   // Leaves a section for a person to mark. The finding says why.

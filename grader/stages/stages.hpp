@@ -21,8 +21,8 @@ CasePlan plan_grading(const StageContext& context);
 
 struct BuildResult {
   StageResult seen;
-  std::optional<execution::Program> program;  // If there is none, a finding says why.
-  std::optional<execution::Program> debug_program;
+  std::optional<execution::Program> program;         // If there is none, a finding says why.
+  std::vector<execution::Program> checked_programs;  // The builds for the checkers.
 };
 BuildResult build(const StageContext& context, const FileSet& sources);
 
@@ -38,8 +38,8 @@ StageResult check_technique(const StageContext& context);
 // Checks the manifest's <require> rules, from the simulator's counts.
 StageResult check_lab_rules(const StageContext& context);
 
-// The first half of the safety stage: runs the debug build under the checkers.
-StageResult run_checkers(const StageContext& context, const execution::Program& debug_program);
+// The first half of the safety stage: runs one of the builds for the checkers.
+StageResult run_checkers(const StageContext& context, const execution::Program& checked_program);
 
 // One process's run through the small cases that passed, and on to its exit. It lists the calls
 // that can fail, and the memory that is still held at the end. The next two stages both use it.

@@ -1,11 +1,8 @@
 #include "stages/standalone_check.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "execution/standalone_program.hpp"
-#include "stages/build.hpp"
 #include "stages/checkers.hpp"
 #include "stages/combine.hpp"
 #include "stages/failure.hpp"
@@ -13,6 +10,7 @@
 #include "stages/handling.hpp"
 #include "stages/leaks.hpp"
 #include "stages/speed_advice.hpp"
+#include "stages/standalone_hints.hpp"
 #include "support/display.hpp"
 #include "support/parallel.hpp"
 
@@ -67,27 +65,31 @@ class StandaloneChecker {
         working_folder_(&working_folder),
         options_(&options) {}
 
-  StandaloneCheck run(const FileSet& sources, const execution::Builds& builds) {
-    found_ = {toolchain_->device(), toolchain_->compiler().version(), sources};
+  StandaloneCheck run(const submission::StandaloneSources& standalone,
+                      const execution::Builds& builds) {
+    found_ = {toolchain_->device(), toolchain_->compiler().version(), standalone.files};
     const execution::Build& optimised = builds.optimised;
     if (!optimised.program) {
       found_.findings.push_back(
-          describe_compile_error(optimised, sources, toolchain_->backend(), 40));
+          describe_standalone_build(optimised, standalone, toolchain_->backend()));
       return std::move(found_);
     }
+    note_missing_checkers();
     const CaseRun watched = run_visibly(*optimised.program);
     const bool was_cut_off =
         watched.saw(DefectKind::unsupported) || watched.saw(DefectKind::budget_exhausted);
     std::vector<Finding> seen = simulator_findings(*host_, *optimised.program, watched.log);
-    if (builds.debug && !was_cut_off && run_debug_build(*builds.debug, watched)) {
-      // The optimiser may add loads that the source does not make, so for these three only the
-      // debug
-      // build is believed.
+    for (const auto& [type, build] : builds.checked) {
+      if (was_cut_off || !run_checked_build(build, watched)) continue;
+      // The optimiser may add loads that the source does not make, so within a kernel only the
+      // debug build is believed about these three.
       std::erase_if(seen, [](const Finding& finding) {
-        return finding.code == FindingCode::race || finding.code == FindingCode::uninitialized ||
-               finding.code == FindingCode::barrier_divergence;
+        return finding.thread &&
+               (finding.code == FindingCode::race || finding.code == FindingCode::uninitialized ||
+                finding.code == FindingCode::barrier_divergence);
       });
     }
+    add_refused_launches(*optimised.program, watched);
     for (Finding& finding : seen) add_once(found_.findings, std::move(finding));
     explain_ending(*optimised.program, watched);
     if (options_->with_faults) inject_faults(*optimised.program, watched);
@@ -95,6 +97,33 @@ class StandaloneChecker {
   }
 
  private:
+  void note_missing_checkers() {
+    const std::vector<course::Checker> installed =
+        execution::installed_checkers(toolchain_->backend());
+    for (const course::Checker checker : toolchain_->backend().checkers) {
+      if (std::ranges::count(installed, checker) > 0) continue;
+      found_.notes.push_back(say("note.checker-missing", {{"checker", name_of(checker)},
+                                                          {"package", package_of(checker)}}));
+    }
+  }
+
+  void add_refused_launches(const execution::Program& program, const CaseRun& attempt) {
+    for (const execution::DefectReport& report : attempt.log.defect_reports()) {
+      if (report.defect.kind == DefectKind::refused_launch)
+        add_once(found_.findings, describe_defect(*host_, program, report));
+    }
+  }
+
+  // Whether a finding is of a kind that makes a kernel or the program stop.
+  [[nodiscard]] bool has_fatal_finding() const {
+    using enum FindingCode;
+    constexpr std::array fatal{out_of_bounds,      misaligned, use_after_free, host_pointer,
+                               undefined_behavior, crash,      timeout,        unsupported};
+    return std::ranges::any_of(found_.findings, [&](const Finding& finding) {
+      return std::ranges::count(fatal, finding.code) > 0;
+    });
+  }
+
   [[nodiscard]] execution::StandaloneRun run_with(protocol::Plan plan,
                                                   protocol::Budget budget) const {
     plan.simulation.block_budget = options_->block_budget;
@@ -108,10 +137,17 @@ class StandaloneChecker {
   }
 
   CaseRun run_visibly(const execution::Program& program) {
-    const bool simulated = !toolchain_->device().traits().has_clock;
+    const bool simulated = toolchain_->is_simulated();
     execution::StandaloneRun run =
         run_with({.simulation = {.checks = simulated, .counts = simulated}}, no_limit);
     run.output_mode = execution::OutputMode::passed_through;
+    if (simulated && options_->show_progress) {
+      run.show_progress = [&](const protocol::Event& event) {
+        options_->show_progress(
+            say("progress.simulating",
+                {{"kernel", printable(event.text.substr(0, 120))}, {"percent", event.value}}));
+      };
+    }
     options_->before_running();
     FileSet written;
     CaseRun attempt = execution::run_standalone(*toolchain_, program, std::move(run), &written);
@@ -132,24 +168,48 @@ class StandaloneChecker {
     return attempt;
   }
 
-  // Returns true if the debug build made all the launches that the optimised build made.
-  bool run_debug_build(const execution::Build& debug, const CaseRun& watched) {
+  // Returns true if the build made all the launches that the optimised build made.
+  bool run_checked_build(const execution::Build& debug, const CaseRun& watched) {
     if (!debug.program) {
       found_.notes.push_back(say("note.no-debug-build"));
       return false;
     }
-    host_->progress("Checking a debug build");
+    const bool looks_for_races = debug.program->build_type == execution::BuildType::races;
+    host_->progress(looks_for_races ? "Looking for data races" : "Checking a debug build");
     const CaseRun attempt =
         execution::run_standalone(*toolchain_, *debug.program,
                                   run_with({.simulation = {.counts = true, .budget = debug_budget}},
-                                           budget_after(watched, 10, 300)));
-    for (Finding& finding :
-         checker_findings(toolchain_->backend(), *host_, *debug.program, attempt.log)) {
+                                           budget_after(watched, looks_for_races ? 50 : 10, 300)));
+    std::vector<Finding> findings = findings_in(*debug.program, attempt);
+    if (looks_for_races && findings.empty() && ended_well(watched) && !ended_well(attempt)) {
+      found_.notes.push_back(
+          say("note.race-check-stopped", {{"output", "\n" + excerpt(attempt.log.output, 4)}}));
+    }
+    for (Finding& finding : findings) {
       if (finding.code != FindingCode::timeout) add_once(found_.findings, std::move(finding));
     }
     const bool cut_off = attempt.saw(DefectKind::budget_exhausted);
     if (cut_off) found_.notes.push_back(say("note.debug-budget"));
     return !cut_off && launches_in(attempt) >= launches_in(watched);
+  }
+
+  std::vector<Finding> findings_in(const execution::Program& built, const CaseRun& attempt) {
+    const course::Backend& backend = toolchain_->backend();
+    if (!uses_oclgrind(backend)) return checker_findings(backend, *host_, built, attempt.log);
+    // A kernel's file is read as the program runs, so it was not among the sources.
+    execution::Program program = built;
+    for (const auto& file : working_folder_->files()) {
+      if (file.first.ends_with(".cl") && program.files.insert(file).second)
+        found_.sources.insert(file);
+    }
+    std::vector<Finding> findings = checker_findings(backend, *host_, program, attempt.log);
+    if (!findings.empty()) return findings;
+    const CaseRun traced = execution::run_standalone(
+        *toolchain_, built,
+        run_with({.simulation = {.traces_unwritten = true}}, budget_after(attempt, 5, 30)));
+    if (auto unwritten = oclgrind_unwritten(program, traced.log))
+      findings.push_back(*std::move(unwritten));
+    return findings;
   }
 
   static std::uint64_t launches_in(const CaseRun& attempt) {
@@ -165,7 +225,7 @@ class StandaloneChecker {
       // After a kernel fault no memory can be released, so leaks would mean nothing.
       if (const protocol::Event* error = watched.event(EventKind::device_error); error != nullptr) {
         note_error(program, *error);
-        if (!found_.findings.empty()) return;
+        if (has_fatal_finding()) return;
       }
       for (Leak& leak : find_leaks(*host_, program, watched.log.trace, say("leak.at-exit"),
                                    say("leak.advice-for-program"))) {
@@ -173,7 +233,7 @@ class StandaloneChecker {
       }
       return;
     }
-    if (!found_.findings.empty()) return;
+    if (has_fatal_finding()) return;
     if (watched.ended_by(protocol::Cause::exited)) {
       if (const protocol::Event* error = watched.event(EventKind::device_error)) {
         note_error(program, *error);
@@ -239,11 +299,12 @@ class StandaloneChecker {
 
 }  // namespace
 
-StandaloneCheck check_standalone(const execution::Toolchain& toolchain, const FileSet& sources,
+StandaloneCheck check_standalone(const execution::Toolchain& toolchain,
+                                 const submission::StandaloneSources& standalone,
                                  const execution::Builds& builds,
                                  const submission::WorkingFolder& working_folder,
                                  const StandaloneOptions& options) {
-  return StandaloneChecker(toolchain, working_folder, options).run(sources, builds);
+  return StandaloneChecker(toolchain, working_folder, options).run(standalone, builds);
 }
 
 }  // namespace gpulab::stages

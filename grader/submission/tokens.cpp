@@ -57,4 +57,10 @@ std::vector<Token> tokens_of(std::string_view source) {
   return tokens;
 }
 
+bool has_any_word(std::string_view source, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(tokens_of(source), [&](const Token& token) {
+    return std::ranges::count(words, token.spelling) > 0;
+  });
+}
+
 }  // namespace gpulab::submission

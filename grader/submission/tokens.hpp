@@ -17,4 +17,7 @@ struct Token {
 // Comments are left out. A raw string is read as code, since that is where kernels are kept.
 std::vector<Token> tokens_of(std::string_view source);
 
+// Whether one of the words stands in the code, and not just in a comment or a string.
+bool has_any_word(std::string_view source, std::initializer_list<std::string_view> words);
+
 }  // namespace gpulab::submission

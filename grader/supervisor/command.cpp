@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -45,6 +46,7 @@ void exec_command(const protocol::Job& job, const fs::path& work, bool alone, ui
   // passed, and can say so.
   if (alone || job.confinement.own_user) lower_limit(RLIMIT_NPROC, job.limits.threads + 8);
   pin_to_first_cores(job.limits.pinned_cores);
+  if (job.limits.has_fixed_addresses) ::personality(ADDR_NO_RANDOMIZE);
   if (!confine(job.confinement, work, user)) return;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // A change of user clears it.
 

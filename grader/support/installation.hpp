@@ -20,6 +20,7 @@ class Installation {
   [[nodiscard]] fs::path interposer() const { return prefix_ / "lib/gpulab/interposer.so"; }
 
   [[nodiscard]] fs::path simulator() const { return prefix_ / "lib/gpulab/simulator.so"; }
+  [[nodiscard]] fs::path omp_schedule() const { return prefix_ / "lib/gpulab/omp_schedule.so"; }
 
  private:
   explicit Installation(fs::path prefix) : prefix_(std::move(prefix)) {}

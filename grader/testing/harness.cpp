@@ -81,15 +81,6 @@ model::Seeds seeds_of(const course::Assignment& lab) {
   return model::secret_seeds(lab, "the tests' own secret");
 }
 
-submission::Submission built_in_solution(const std::string& lab, const std::string& name) {
-  const course::Assignment assignment = built_in_course().assignment(lab);
-  const fs::path folder = assignment.course_root() / "reference" / lab / name;
-  for (const course::KnownMistake& mistake : course::known_mistakes(assignment)) {
-    if (mistake.folder == folder) return submission::read_mistake(mistake, assignment.file_rules());
-  }
-  return submission::read_submission(folder, assignment.file_rules());
-}
-
 model::Result grade_source(const std::string& source, std::optional<model::Stage> only) {
   return grade({{"solution.cpp", source}}, {.only = only});
 }

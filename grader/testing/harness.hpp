@@ -27,10 +27,6 @@ constexpr const char* do_the_work =
 // The course's own solution for a back end.
 FileSet reference(const std::string& backend);
 
-// A reference solution or a known mistake of one of gpulab's own labs: "cuda/naive",
-// "mistakes/NAME".
-submission::Submission built_in_solution(const std::string& lab, const std::string& name);
-
 // With secret cases, unless the options narrow it to a replay.
 model::Result grade(FileSet files, model::GradeOptions options = {});
 // Grades under a manifest that the test may have changed in memory.

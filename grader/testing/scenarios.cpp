@@ -35,9 +35,10 @@ std::vector<std::string> Scenarios::names() const {
 }
 
 execution::Build Scenarios::build(execution::BuildType build_type) const {
-  const std::string key = protocol::encode(standalone_.files) +
-                          protocol::encode(toolchain_.compile_flags(build_type)) + flags_ +
-                          toolchain_.compiler().version();
+  const std::string key =
+      protocol::encode(standalone_.files) +
+      protocol::encode(toolchain_.compile_flags(build_type, standalone_.files)) + flags_ +
+      toolchain_.compiler().version();
   return {execution::Program{host_.cached(key,
                                           [&] {
                                             execution::Build built = execution::build_standalone(
@@ -49,8 +50,8 @@ execution::Build Scenarios::build(execution::BuildType build_type) const {
 }
 
 execution::Builds Scenarios::both_builds() const {
-  return execution::build_both(host_, true,
-                               [&](execution::BuildType build_type) { return build(build_type); });
+  return execution::build_all(host_, {execution::BuildType::debug},
+                              [&](execution::BuildType build_type) { return build(build_type); });
 }
 
 execution::CaseRun Scenarios::run(const execution::Build& built,
@@ -69,7 +70,7 @@ model::StandaloneCheck Scenarios::audit(const execution::Builds& builds,
                                         const std::vector<std::string>& arguments,
                                         const stages::StandaloneOptions& options) const {
   return stages::check_standalone(
-      toolchain_, standalone_.files, builds,
+      toolchain_, standalone_, builds,
       submission::WorkingFolder(arguments, {}, submission::Neighbours::left_out), options);
 }
 

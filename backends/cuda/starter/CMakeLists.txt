@@ -1,7 +1,7 @@
 # cmake -B build && cmake --build build, then run build/@PROGRAM@ from this folder.
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
-set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "")
+set(CMAKE_CUDA_ARCHITECTURES @ARCHITECTURE@ CACHE STRING "")
 project(@PROGRAM@ C CXX CUDA)
 set(CMAKE_CXX_STANDARD 20)
 

@@ -4,7 +4,7 @@
 # make check         runs the public part of the grading, with gpulab
 
 NVCC ?= nvcc
-NVCCFLAGS ?= -O3 -g -lineinfo -arch=sm_75
+NVCCFLAGS ?= -O3 -g -lineinfo -arch=sm_@ARCHITECTURE@
 ARGS ?=@ARGUMENTS@
 
 @FIND_SOURCES@
@@ -15,7 +15,7 @@ HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 ifeq ($(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU'),0)
 run:
-	gpulab run --quick $(SOURCES) --flags="@LINK@" -- $(ARGS)
+	gpulab run --quick --arch sm_@ARCHITECTURE@ $(SOURCES) --flags="@LINK@" -- $(ARGS)
 else
 run: @PROGRAM@
 	./@PROGRAM@ $(ARGS)

@@ -80,6 +80,10 @@ struct Waiter {
 
   [[nodiscard]] const Instruction& instruction() const { return group->here().last; }
   [[nodiscard]] U32 line() const { return context.place_of(instruction()).own_line; }
+  // Tells apart the kernel's calls of a helper that holds the barrier.
+  [[nodiscard]] U32 call_site() const {
+    return in_kernel(context.frame, &instruction())->place.position;
+  }
   [[nodiscard]] protocol::Actor actor() const {
     return context.machine.actor(context, instruction(), first_lane(group->lanes));
   }
@@ -97,9 +101,11 @@ std::optional<Waiter> find_waiter(const Context& context, const Test& test) {
 
 void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
   Machine& machine = first.context.machine;
-  const U32 a = first.line();
-  const U32 b = second.line();
-  if ((a == 0 && b == 0) || !machine.is_first_report(kind, std::min(a, b), std::max(a, b))) return;
+  const U32 a = first.call_site();
+  const U32 b = second.call_site();
+  if ((first.line() == 0 && second.line() == 0) ||
+      !machine.is_first_report(kind, std::min(a, b), std::max(a, b)))
+    return;
   // The earlier barrier is the one that the others have left out.
   const bool swap =
       kind == DefectKind::barriers_differ && second.actor().lines < first.actor().lines;
@@ -135,8 +141,11 @@ class BarrierChecker : public Observer {
       const auto other = find_waiter(context, [&](const Warp& warp, const LaneGroup& group) {
         return waits(warp, group) && !in_same_place(*first->group, group);
       });
-      if (other) report_pair(DefectKind::barriers_differ, *first, *other);
-      check_ended_threads(*first);
+      if (other) {
+        report_pair(DefectKind::barriers_differ, *first, *other);
+        mismatched_.insert({first->call_site(), other->call_site()});
+      }
+      if (!mismatched_.contains(first->call_site())) check_ended_threads(*first);
     }
     on_block_start(context.block);
   }
@@ -184,6 +193,9 @@ class BarrierChecker : public Observer {
   // By resident block and warp: each thread's last store since the last barrier.
   std::vector<std::vector<Row<const Instruction*>>> last_stores_;
   std::set<std::pair<const Instruction*, const Instruction*>> judged_;
+  // Barriers that were paired with another one. That some thread then skips them is the same
+  // mistake.
+  std::set<U32> mismatched_;
 };
 
 }  // namespace

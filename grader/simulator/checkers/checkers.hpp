@@ -2,6 +2,8 @@
 // docs/architecture.md.
 #pragma once
 
+#include <cstring>
+
 #include "simulator/machine/machine.hpp"
 
 namespace gpulab::checkers {
@@ -17,6 +19,22 @@ std::unique_ptr<Observer> host_pointer_checker();
 std::unique_ptr<Observer> race_checker(Machine& machine);
 std::unique_ptr<Observer> undefined_value_checker();
 std::unique_ptr<Observer> barrier_checker();
+std::unique_ptr<Observer> async_copy_checker();
+
+// What a lane of a store is about to write.
+inline std::array<U8, 32> bytes_written(const Access& access, unsigned lane) {
+  std::array<U8, 32> bytes{};
+  for (std::size_t i = 0; i < access.instruction.elements; ++i) {
+    const std::size_t size = access.size_bytes / access.instruction.elements;
+    const U64 value = access.context.value(access.instruction.sources[i + 1], lane);
+    std::memcpy(&bytes.at(i * size), &value, size);
+  }
+  return bytes;
+}
+
+inline U64 address_in(const Access& access, unsigned lane) {
+  return access.region.base + access.offsets[lane];
+}
 
 inline bool is_host_pointer(const InvalidAccess& invalid) {
   return invalid.nearest == nullptr &&

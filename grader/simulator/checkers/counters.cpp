@@ -58,7 +58,7 @@ void Counters::on_basic_block(const Context& context, const BasicBlock& basic_bl
     tally_->basic_blocks.resize(basic_block.id + 1);
   BasicBlockCount& count = tally_->basic_blocks[basic_block.id];
   count.basic_block = &basic_block;
-  count.caller_line = context.frame->place.own_line;
+  count.caller = context.frame->place;
   ++count.times;
   count.lanes += lane_count(context.active);
   count.divergent += static_cast<U64>(taken != 0 && taken != context.active);
@@ -67,8 +67,11 @@ void Counters::on_basic_block(const Context& context, const BasicBlock& basic_bl
 void Counters::on_access(const Access& access) {
   const Space space = access.region.about.space;
   if (space == Space::constant) return;
-  const U32 own_line = access.context.place_of(access.instruction).own_line;
-  protocol::Counts& counts = tally_->at(own_line);
+  const Place place = access.context.place_of(access.instruction);
+  const U32 own_line = place.own_line;
+  // The student cannot change how a library or the hardware lays out its accesses. So those count
+  // for the kernel, but for no line, and get no advice.
+  protocol::Counts& counts = tally_->at(place.library || place.is_opaque ? 0 : own_line);
 
   const U32 lanes = lane_count(access.lanes);
   if (space == Space::shared) {
@@ -94,7 +97,7 @@ void Counters::on_access(const Access& access) {
 void Counters::add_to_lines(const BasicBlockCount& count, KernelCounts& tally) {
   const auto add = [&](const Instruction& instruction) -> protocol::Counts& {
     const U32 line = instruction.place.own_line;
-    protocol::Counts& counts = tally.at(line != 0 ? line : count.caller_line);
+    protocol::Counts& counts = tally.at(line != 0 ? line : count.caller.own_line);
     counts.instructions += instruction.cost * count.times;
     counts.active_lanes += instruction.cost * count.lanes;
     return counts;
@@ -105,8 +108,10 @@ void Counters::add_to_lines(const BasicBlockCount& count, KernelCounts& tally) {
   if (basic_block.exit == Exit::barrier) counts.barriers += count.times;
   if (basic_block.exit == Exit::collective) counts.warp_exchanges += count.times;
   if (basic_block.exit != Exit::branch || basic_block.last.cost == 0) return;
-  counts.branches += count.times;
-  counts.divergent_branches += count.divergent;
+  protocol::Counts& branching =
+      basic_block.last.place.within(count.caller).library ? tally.at(0) : counts;
+  branching.branches += count.times;
+  branching.divergent_branches += count.divergent;
 }
 
 std::vector<protocol::KernelProfile> Counters::take() {

@@ -16,7 +16,7 @@ class Counters : public Observer {
  private:
   struct BasicBlockCount {
     const BasicBlock* basic_block = nullptr;
-    U32 caller_line = 0;  // For code that has no line of the student's.
+    Place caller;  // For code that has no line of the student's.
     U64 times = 0;
     U64 lanes = 0;
     U64 divergent = 0;

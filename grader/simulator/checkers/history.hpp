@@ -5,15 +5,17 @@
 
 namespace gpulab::checkers {
 
-enum class AccessKind : U8 { plain, volatile_data, atomic };
+// A volatile read that only decides a branch counts as atomic, since it looks at a flag.
+enum class AccessKind : U8 { plain, volatile_data, atomic, block_atomic };
 
 // One access to a cell of memory. It fits in one word, so that it can stay in a register.
 class AccessRecord {
  public:
   AccessRecord() = default;
-  AccessRecord(Time time, U32 thread, AccessKind access_kind, bool updates, U32 line)
+  // `trait` is what updates() returns for a write, and is_only_tested() for a read.
+  AccessRecord(Time time, U32 thread, AccessKind access_kind, bool trait, U32 line)
       : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(access_kind) << 42U) |
-              (static_cast<U64>(updates) << 44U) | (U64{line} << 45U)) {}
+              (static_cast<U64>(trait) << 44U) | (U64{line} << 45U)) {}
 
   [[nodiscard]] Time time() const { return static_cast<Time>(bits_); }  // 0 for no access.
   [[nodiscard]] U32 thread() const { return (bits_ >> 32U) & 1023U; }
@@ -21,7 +23,11 @@ class AccessRecord {
   [[nodiscard]] bool is(AccessKind access_kind) const {
     return ((bits_ >> 42U) & 3U) == static_cast<U64>(access_kind);
   }
+  [[nodiscard]] bool is_atomic() const { return ((bits_ >> 43U) & 1U) != 0; }  // Of either scope.
   [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
+  [[nodiscard]] bool is_only_tested() const {
+    return updates();
+  }  // The value only decides a branch.
   [[nodiscard]] U32 line() const { return static_cast<U32>(bits_ >> 45U); }
 
   // Given lane 0's record, returns the record of another lane.

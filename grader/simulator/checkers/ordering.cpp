@@ -5,6 +5,7 @@
 namespace gpulab::checkers {
 
 U64 Ordering::block_at(Time time) const {
+  if (time >= turn_start()) return running_block();
   return std::prev(std::ranges::upper_bound(turns_, time, {}, &Turn::start))->block;
 }
 
@@ -81,7 +82,9 @@ void Ordering::fence(U32 warp, Mask lanes, Scope scope) {
     clock.has_fence[reach] = true;
     block_->has_fence[reach] = true;
     for (const unsigned lane : Lanes{lanes}) {
-      clock_of((warp * warp_size) + lane).fenced[reach] = {now_, clock.any_sync, block_->barrier};
+      const U32 thread = (warp * warp_size) + lane;
+      clock_of(thread).fenced[reach] = {now_, clock.any_sync, block_->barrier,
+                                        reach != 0 ? horizon(thread) : 0};
     }
   }
 }
@@ -116,34 +119,39 @@ Time Ordering::horizon(U32 thread) const {
                    block_->threads[thread].horizon});
 }
 
-bool Ordering::was_signalled(Time time, U64 block, U32 other, U32 thread) const {
-  const Time seen = horizon(thread);
-  const auto found = time < seen ? signals_.find(block) : signals_.end();
-  if (found == signals_.end()) return false;
-  const std::vector<Signal>& signals = found->second;
+// `signals` are those of the block that made the access.
+bool Ordering::covers(const std::vector<Signal>& signals, Time seen, Scope scope, Time time,
+                      U32 other) {
+  Time relayed = 0;
   for (auto signal = std::ranges::upper_bound(signals, time, {}, &Signal::sent);
        signal != signals.end() && signal->sent < seen; ++signal) {
-    const FenceTimes& fenced = signal->fenced[block == turns_.back().block ? 0 : 1];
+    const FenceTimes& fenced = signal->fenced.at(static_cast<std::size_t>(scope));
     if (time < fenced.block || (time < fenced.own && signal->thread == other) ||
         (time < fenced.warp && signal->thread / warp_size == other / warp_size)) {
       return true;
     }
+    relayed = std::max(relayed, fenced.relayed);
   }
-  return false;
+  return time < relayed && covers(signals, relayed, Scope::block, time, other);
 }
 
-bool Ordering::is_ordered(Time time, U32 other, U32 thread) const {
-  const U64 block = time >= turn_start() ? turns_.back().block : block_at(time);
-  if (block == turns_.back().block) {
-    if (time < block_->barrier || other == thread) return true;
-    const WarpClock& warp = block_->warps[thread / warp_size];
-    if (other / warp_size == thread / warp_size &&
-        (time < warp.full_sync ||
-         (!warp.seen.empty() && time < warp.seen[thread % warp_size][other % warp_size]))) {
-      return true;
-    }
-  }
-  return was_signalled(time, block, other, thread);
+bool Ordering::is_signalled(Time time, U32 other, U32 thread) const {
+  const Time seen = horizon(thread);
+  if (time >= seen) return false;
+  const U64 block = block_at(time);
+  const auto found = signals_.find(block);
+  return found != signals_.end() &&
+         covers(found->second, seen, block == running_block() ? Scope::block : Scope::device, time,
+                other);
+}
+
+bool Ordering::is_synchronised(Time time, U32 other, U32 thread) const {
+  if (block_at(time) != running_block()) return false;
+  if (time < block_->barrier || other == thread) return true;
+  const WarpClock& warp = block_->warps[thread / warp_size];
+  return other / warp_size == thread / warp_size &&
+         (time < warp.full_sync ||
+          (!warp.seen.empty() && time < warp.seen[thread % warp_size][other % warp_size]));
 }
 
 }  // namespace gpulab::checkers

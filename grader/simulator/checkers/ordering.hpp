@@ -18,6 +18,10 @@ namespace gpulab::checkers {
 
 using Time = U32;
 
+// One value for Scope::block, and one for Scope::device.
+template <typename T>
+using ByScope = std::array<T, 2>;
+
 class Ordering {
  public:
   [[nodiscard]] Time now() const { return now_; }
@@ -25,6 +29,7 @@ class Ordering {
   [[nodiscard]] Time turn_start() const { return turns_.back().start; }
   [[nodiscard]] Time last_barrier() const { return block_->barrier; }
   [[nodiscard]] Time last_full_sync(U32 warp) const { return block_->warps[warp].full_sync; }
+  [[nodiscard]] U64 running_block() const { return turns_.back().block; }
   [[nodiscard]] bool has_overflowed() const { return now_ == ~Time{0}; }
   [[nodiscard]] U64 block_at(Time time) const;  // The number of the block that ran then.
 
@@ -43,8 +48,9 @@ class Ordering {
   [[nodiscard]] Time horizon(U32 thread) const;
 
   // Whether an access that thread `other` made at `time`, in this launch, happens before what
-  // `thread` does now.
-  [[nodiscard]] bool is_ordered(Time time, U32 other, U32 thread) const;
+  // `thread` does now. The first asks about barriers and syncs, and the second about signals.
+  [[nodiscard]] bool is_synchronised(Time time, U32 other, U32 thread) const;
+  [[nodiscard]] bool is_signalled(Time time, U32 other, U32 thread) const;
 
  private:
   // A fence covers the accesses that a thread, its warp and its block made before these times.
@@ -52,11 +58,10 @@ class Ordering {
     Time own = 0;
     Time warp = 0;
     Time block = 0;
+    Time relayed = 0;  // It also covers what the block had signalled to the thread by this time.
 
     bool operator==(const FenceTimes&) const = default;
   };
-  template <typename T>
-  using ByScope = std::array<T, 2>;
 
   struct Signal {
     Time sent;
@@ -98,7 +103,8 @@ class Ordering {
   };
 
   ThreadClock& clock_of(U32 thread);
-  [[nodiscard]] bool was_signalled(Time time, U64 block, U32 other, U32 thread) const;
+  [[nodiscard]] static bool covers(const std::vector<Signal>& signals, Time seen, Scope scope,
+                                   Time time, U32 other);
 
   Time now_ = 1;
   Time launch_start_ = 1;

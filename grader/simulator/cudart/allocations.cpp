@@ -1,6 +1,7 @@
 // The calls that allocate, release and describe memory.
 #include "callstack/callstack.hpp"
-#include "simulator/cudart/runtime.hpp"
+#include "simulator/cudart/host_faults.hpp"
+#include "simulator/cudart/operations.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -10,11 +11,11 @@ using machine::Region;
 
 constexpr std::size_t pitch_bytes = 512;
 
-Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_bytes) {
+Error reserve(Runtime& state, Space space, void** pointer, std::size_t size_bytes) {
   if (pointer == nullptr) return Error::invalid_value;
   if (size_bytes == 0) return Error::success;
   if (size_bytes > device_memory_bytes - state.allocated_bytes) {
-    state.drain();  // Queued work may free some memory.
+    state.start(state.queue().everything());  // Queued work may free some memory.
   }
   if (size_bytes > device_memory_bytes - state.allocated_bytes) return Error::memory_allocation;
   watch_host_faults();
@@ -48,10 +49,9 @@ Error serve_allocation(void** pointer, const Work& work) {
   return serve(work);
 }
 
-enum class Side : bool { device, host };
-
-Error release(Runtime& state, const char* call, const void* pointer, Side side) {
-  if (pointer == nullptr) return Error::success;
+// Null, after a report if one is due, unless `pointer` is the start of an allocation that `call`
+// frees.
+Region* allocation_at(Runtime& state, const char* call, const void* pointer, Space space) {
   Region* region = state.memory().find(address_of(pointer));
   if (region == nullptr) {
     // Freeing in a destructor that runs after cudaDeviceReset fails too, and that does no harm.
@@ -59,29 +59,27 @@ Error release(Runtime& state, const char* call, const void* pointer, Side side) 
     if (gone == nullptr || !gone->released || gone->about.released_at != state.last_reset) {
       report_bad_pointer(state, call, address_of(pointer), 0);
     }
-    return Error::invalid_value;
+    return nullptr;
   }
-  if (region->base != address_of(pointer) || !region->about.name.empty() ||
-      !state.memory().is_device_address(region->base) || region->about.space == Space::heap ||
-      (region->about.space == Space::pinned) != (side == Side::host)) {
-    return Error::invalid_value;
-  }
-  // The work that is queued before it may still need the memory.
-  state.enqueue([&state, call, region, here = callstack::program_stack()] {
-    if (region->released) report_bad_pointer(state, call, region->base, 0);
-    state.allocated_bytes -= region->size_bytes;
-    if (!region->released) state.memory().release(*region, here);
-  });
-  return Error::success;
+  const bool fits = region->base == address_of(pointer) && region->about.name.empty() &&
+                    state.memory().is_device_address(region->base) &&
+                    region->about.space != Space::heap &&
+                    (region->about.space == Space::pinned) == (space == Space::pinned);
+  return fits ? region : nullptr;
 }
 
-Error wait_and_release(const char* call, const void* pointer, Side side) {
-  return serve([&](Runtime& state) {
-    Error error = state.wait();
-    if (error == Error::success) error = release(state, call, pointer, side);
-    state.drain();
-    return error;
-  });
+void release(Runtime& state, const char* call, Region& region) {
+  if (region.released) {
+    report_bad_pointer(state, call, region.base, 0);
+    return;
+  }
+  state.queue().note(region.base, region.size_bytes, checkers::Touch::write);
+  if (!state.graph_allocations.contains(region.base)) {
+    state.allocated_bytes -= region.size_bytes;
+    state.memory().release(region, state.place());
+  } else if (region.bytes != nullptr) {
+    region.fill_with_poison(state.memory().poison());
+  }
 }
 
 // Advice on where managed memory should be changes nothing here.
@@ -102,15 +100,46 @@ struct PointerAttributes {
 
 }  // namespace
 
+Error allocate(Runtime& state, Space space, void** pointer, std::size_t size_bytes) {
+  const Error error = check_unsafe_call(state);
+  return error == Error::success ? reserve(state, space, pointer, size_bytes) : error;
+}
+
+Error allocate_for_graph(Runtime& state, void** pointer, std::size_t size_bytes) {
+  const Error error = reserve(state, Space::global, pointer, size_bytes);
+  if (error == Error::success && size_bytes != 0)
+    state.graph_allocations.insert(address_of(*pointer));
+  return error;
+}
+
+Error make_release(Runtime& state, const char* call, const void* pointer, Operation& made) {
+  Region* region = allocation_at(state, call, pointer, Space::global);
+  if (region == nullptr) return Error::invalid_value;
+  made = state.operation(call, {}, [&state, call, region] { release(state, call, *region); });
+  return Error::success;
+}
+
+Error wait_and_release(Runtime& state, const char* call, const void* pointer, Space space) {
+  Error error = pointer != nullptr ? check_unsafe_call(state) : Error::success;
+  if (error == Error::success) error = state.wait_for_device();
+  if (error != Error::success || pointer == nullptr) return error;
+  Region* region = allocation_at(state, call, pointer, space);
+  if (region != nullptr) release(state, call, *region);
+  return region != nullptr ? Error::success : Error::invalid_value;
+}
+
 EXPORT Error cudaMalloc(void** pointer, std::size_t size) {
   return serve_allocation(
       pointer, [&](Runtime& state) { return allocate(state, Space::global, pointer, size); });
 }
 
-EXPORT Error cudaMallocAsync(void** pointer, std::size_t size, Handle stream) {
+EXPORT Error cudaMallocAsync(void** pointer, std::size_t size, Handle handle) {
   return serve_allocation(pointer, [&](Runtime& state) {
-    return state.has_stream(stream) ? allocate(state, Space::global, pointer, size)
-                                    : Error::invalid_handle;
+    Stream* stream = state.stream(handle);
+    if (stream == nullptr) return Error::invalid_handle;
+    if (!stream->capture) return reserve(state, Space::global, pointer, size);
+    const Error error = submit(state, *stream, NodeType::allocation, {});
+    return error == Error::success ? allocate_for_graph(state, pointer, size) : error;
   });
 }
 EXPORT_PTSZ(cudaMallocAsync)
@@ -160,16 +189,24 @@ EXPORT Error cudaMalloc3D(PitchedPointer* made, Extent extent) {
   });
 }
 
-EXPORT Error cudaFree(void* pointer) { return wait_and_release("cudaFree", pointer, Side::device); }
-
-EXPORT Error cudaFreeHost(void* pointer) {
-  return wait_and_release("cudaFreeHost", pointer, Side::host);
+EXPORT Error cudaFree(void* pointer) {
+  return serve(
+      [&](Runtime& state) { return wait_and_release(state, "cudaFree", pointer, Space::global); });
 }
 
-EXPORT Error cudaFreeAsync(void* pointer, Handle stream) {
+EXPORT Error cudaFreeHost(void* pointer) {
   return serve([&](Runtime& state) {
-    return state.has_stream(stream) ? release(state, "cudaFreeAsync", pointer, Side::device)
-                                    : Error::invalid_handle;
+    return wait_and_release(state, "cudaFreeHost", pointer, Space::pinned);
+  });
+}
+
+EXPORT Error cudaFreeAsync(void* pointer, Handle handle) {
+  return with_stream(handle, [&](Runtime& state, Stream& stream) {
+    if (pointer == nullptr) return Error::success;
+    Operation operation;
+    const Error error = make_release(state, "cudaFreeAsync", pointer, operation);
+    return error == Error::success ? submit(state, stream, NodeType::release, std::move(operation))
+                                   : error;
   });
 }
 EXPORT_PTSZ(cudaFreeAsync)
@@ -199,7 +236,7 @@ EXPORT Error cudaHostUnregister(void* pointer) {
     Region* region = state.memory().find(address_of(pointer));
     if (region == nullptr || region->base != address_of(pointer)) return Error::not_registered;
     if (state.memory().is_device_address(region->base)) return Error::invalid_value;
-    state.drain();
+    state.finish(state.queue().everything());
     state.memory().release(*region, {});
     return Error::success;
   });

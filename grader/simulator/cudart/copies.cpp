@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simulator/cudart/runtime.hpp"
+#include "simulator/cudart/operations.hpp"
+#include "simulator/cudart/unwritten_host.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -10,30 +11,7 @@ namespace {
 using machine::address_of;
 using machine::Region;
 
-// NOLINTNEXTLINE(performance-enum-size): it is passed as a cudaMemcpyKind.
-enum class Direction : int { host_to_host, to_device, to_host, within_device, inferred };
-
-// The source or the destination of a copy of one, two or three dimensions.
-struct End {
-  U64 address = 0;
-  U64 pitch = 0;
-  U64 slice_pitch = 0;
-
-  [[nodiscard]] U64 row(U64 index, const Extent& extent) const {
-    return address + (index / extent.height * slice_pitch) + (index % extent.height * pitch);
-  }
-  [[nodiscard]] U64 span(const Extent& extent) const {
-    return row((extent.height * extent.depth) - 1, extent) - address + extent.width;
-  }
-};
-
-struct Copy {
-  const char* call;
-  End to;
-  End from;
-  Extent extent;
-  Direction direction;
-};
+using checkers::Touch;
 
 bool is_empty(const Extent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
@@ -55,10 +33,13 @@ bool check_end(Runtime& state, const char* call, const End& end, const Extent& e
   return is_valid;
 }
 
-// A buffer that is about to be overwritten need not be poisoned first.
+// A buffer that is about to be overwritten need not be poisoned first, unless its old bytes are
+// compared with the new.
 Region* target_at(Runtime& state, U64 address, const Extent& extent) {
   Region* region = state.memory().find(address);
-  if (region != nullptr) state.memory().prepare(*region, extent.width != region->size_bytes);
+  if (region != nullptr)
+    state.memory().prepare(*region,
+                           extent.width != region->size_bytes || state.queue().is_recording());
   return region;
 }
 
@@ -73,8 +54,30 @@ void note_undefined(Runtime& state, const char* call, const Region& from, U64 of
                       .size_bytes = size - static_cast<U64>(std::count(marks, marks + size, 0))});
 }
 
+// Either region is null if that end is pageable memory.
+void copy_row(Runtime& state, Region* to, U64 target, const Region* from, Span source) {
+  const U64 size = source.size_bytes;
+  U8* const to_bytes =
+      to != nullptr ? to->bytes + (target - to->base) : machine::pointer_to(target);
+  const U8* const from_bytes = from != nullptr ? from->bytes + (source.address - from->base)
+                                               : machine::pointer_to(source.address);
+  if (from != nullptr) state.queue().note(source.address, size, Touch::read);
+  if (to != nullptr && state.queue().is_recording()) {
+    state.queue().note(
+        target, size, std::memcmp(to_bytes, from_bytes, size) == 0 ? Touch::rewrite : Touch::write);
+  }
+  if (to != nullptr && from != nullptr && !from->host_can_write()) {
+    copy_between(*to, target - to->base, *from, source.address - from->base, size);
+    return;
+  }
+  std::memmove(to_bytes, from_bytes, size);
+  if (to == nullptr) return;
+  to->define(target - to->base, size);
+  mark_unwritten_upload(state, *to, target - to->base, source);
+}
+
 // The source or the destination may have been freed while the copy was in the queue.
-void perform(Runtime& state, const Copy& copy) {
+void perform_copy(Runtime& state, const Copy& copy) {
   if (!check_end(state, copy.call, copy.to, copy.extent, false) ||
       !check_end(state, copy.call, copy.from, copy.extent, false)) {
     return;
@@ -85,19 +88,10 @@ void perform(Runtime& state, const Copy& copy) {
   const U64 size = copy.extent.width;
   const U64 rows = copy.extent.height * copy.extent.depth;
   for (U64 row = 0; row < rows; ++row) {
-    const U64 target = copy.to.row(row, copy.extent);
     const U64 source = copy.from.row(row, copy.extent);
-    if (from != nullptr && !is_on_device(to)) {
+    if (from != nullptr && !is_on_device(to))
       note_undefined(state, copy.call, *from, source - from->base, size);
-    }
-    if (to != nullptr && from != nullptr) {
-      copy_between(*to, target - to->base, *from, source - from->base, size);
-      continue;
-    }
-    std::memmove(
-        to != nullptr ? to->bytes + (target - to->base) : machine::pointer_to(target),
-        from != nullptr ? from->bytes + (source - from->base) : machine::pointer_to(source), size);
-    if (to != nullptr) to->define(target - to->base, size);
+    copy_row(state, to, copy.to.row(row, copy.extent), from, {source, size});
   }
 
   protocol::Profile& profile = state.profile;
@@ -108,26 +102,15 @@ void perform(Runtime& state, const Copy& copy) {
   if (!is_on_device(to) && is_on_device(from)) profile.bytes_to_host += size * rows;
 }
 
-// A copy on a stream is queued only if both ends are the device's or pinned.
-Error start_copy(Runtime& state, const Copy& copy, std::optional<Handle> stream) {
-  using enum Direction;
-  if (copy.direction < host_to_host || copy.direction > inferred) return Error::invalid_direction;
-  if (!state.has_stream(stream.value_or(0))) return Error::invalid_handle;
-  if (is_empty(copy.extent)) return Error::success;
-  if (copy.extent.width > std::min(copy.to.pitch, copy.from.pitch)) return Error::invalid_pitch;
-  const bool to_is_pageable = state.memory().find(copy.to.address) == nullptr;
-  if (!stream || to_is_pageable) {
-    if (const Error error = state.wait(); error != Error::success) return error;
-  }
-  if (!check_end(state, copy.call, copy.to, copy.extent,
-                 copy.direction == to_device || copy.direction == within_device) ||
-      !check_end(state, copy.call, copy.from, copy.extent,
-                 copy.direction == to_host || copy.direction == within_device)) {
-    return Error::invalid_value;
-  }
-  state.enqueue([&state, copy] { perform(state, copy); });
-  if (!stream || to_is_pageable || state.memory().find(copy.from.address) == nullptr) state.drain();
-  return Error::success;
+// As NVIDIA's "API synchronization behavior" says, with one exception. A cudaMemcpy from pageable
+// memory may return just before its last bytes land, and here it counts as finished.
+Then host_behaviour(Runtime& state, const Copy& copy, bool is_asynchronous) {
+  const Region* to = state.memory().find(copy.to.address);
+  const Region* from = state.memory().find(copy.from.address);
+  if (to == nullptr || (!is_on_device(to) && !is_on_device(from))) return Then::waits;
+  if (is_asynchronous) return from == nullptr ? Then::starts_it : Then::returns;
+  return from == nullptr || from->host_can_write() || to->host_can_write() ? Then::waits
+                                                                           : Then::returns;
 }
 
 Error copy_rows(const char* call, End to, End from, Extent extent, Direction direction,
@@ -166,47 +149,87 @@ Error copy_variable(const char* call, Direction way, const void* shadow, U64 off
   });
 }
 
-struct Copy3d {
-  struct Side {
-    const void* array;
-    Extent position;
-    PitchedPointer pitched;
-
-    [[nodiscard]] End end() const {
-      const U64 slice = pitched.pitch * pitched.height;
-      return {address_of(pitched.pointer) + position.width + (position.height * pitched.pitch) +
-                  (position.depth * slice),
-              pitched.pitch, slice};
-    }
-  };
-  Side from;
-  Side to;
-  Extent extent;
-  Direction direction;
-};
-
-Error fill(const char* call, End to, int value, Extent extent, std::optional<Handle> stream = {}) {
+Error copy_box(const char* call, const Copy3d* given, std::optional<Handle> stream = {}) {
   return serve([&](Runtime& state) {
-    if (!state.has_stream(stream.value_or(0))) return Error::invalid_handle;
-    if (is_empty(extent)) return Error::success;
-    if (extent.width > to.pitch || !check_end(state, call, to, extent, true)) {
-      return Error::invalid_value;
+    Copy copy{};
+    const Error error = resolve_copy(state, call, given, copy);
+    return error == Error::success ? start_copy(state, copy, stream) : error;
+  });
+}
+
+void perform_fill(Runtime& state, const Fill& fill) {
+  const Extent& extent = fill.extent;
+  if (!check_end(state, fill.call, fill.to, extent, true)) return;
+  Region& region = *target_at(state, fill.to.address, extent);
+  for (U64 row = 0; row < extent.height * extent.depth; ++row) {
+    const U64 offset = fill.to.row(row, extent) - region.base;
+    bool changes = false;
+    for (U64 at = 0; at < extent.width; ++at) {
+      const auto byte = static_cast<U8>(fill.value >> (8 * (at & (fill.value_bytes - 1))));
+      changes |= std::exchange(region.bytes[offset + at], byte) != byte;
     }
-    state.enqueue([&state, call, to, value, extent] {
-      if (!check_end(state, call, to, extent, true)) return;
-      Region& region = *target_at(state, to.address, extent);
-      for (U64 row = 0; row < extent.height * extent.depth; ++row) {
-        std::memset(region.bytes + (to.row(row, extent) - region.base), value, extent.width);
-        region.define(to.row(row, extent) - region.base, extent.width);
-        state.profile.bytes_within_device += extent.width;
-      }
-    });
-    if (!stream && state.memory().find(to.address)->host_can_write()) state.drain();
-    return Error::success;
+    region.define(offset, extent.width);
+    state.queue().note(region.base + offset, extent.width, changes ? Touch::write : Touch::rewrite);
+    state.profile.bytes_within_device += extent.width;
+  }
+}
+
+// With no stream, the call waits only if the host can see the memory.
+Error fill(const char* call, End to, int value, Extent extent, std::optional<Handle> handle = {}) {
+  return with_stream(handle.value_or(0), [&](Runtime& state, Stream& stream) {
+    Operation operation;
+    const Error error = make_fill(state, {call, to, static_cast<U32>(value), extent}, operation);
+    if (error != Error::success || is_empty(extent)) return error;
+    const bool waits = !handle && state.memory().find(to.address)->host_can_write();
+    return submit(state, stream, NodeType::fill, std::move(operation),
+                  waits ? Then::waits : Then::returns);
   });
 }
 
 }  // namespace
+
+Error make_copy(Runtime& state, const Copy& copy, Operation& made) {
+  using enum Direction;
+  if (copy.direction < host_to_host || copy.direction > inferred) return Error::invalid_direction;
+  if (is_empty(copy.extent)) return Error::success;
+  const bool has_rows = copy.extent.height * copy.extent.depth > 1;
+  const U64 pitch = std::min(copy.to.pitch, copy.from.pitch);
+  if (copy.extent.width > pitch && (has_rows || pitch != 0)) return Error::invalid_pitch;
+  if (!check_end(state, copy.call, copy.to, copy.extent,
+                 copy.direction == to_device || copy.direction == within_device) ||
+      !check_end(state, copy.call, copy.from, copy.extent,
+                 copy.direction == to_host || copy.direction == within_device)) {
+    return Error::invalid_value;
+  }
+  made = state.operation(copy.call,
+                         {{copy.to.address, copy.to.span(copy.extent)},
+                          {copy.from.address, copy.from.span(copy.extent)}},
+                         [&state, copy] { perform_copy(state, copy); });
+  return Error::success;
+}
+
+Error start_copy(Runtime& state, const Copy& copy, std::optional<Handle> stream) {
+  Stream* queue = state.stream(stream.value_or(0));
+  if (queue == nullptr) return Error::invalid_handle;
+  const Then then = host_behaviour(state, copy, stream.has_value());
+  // A kernel's fault comes before any fault of the copy's own.
+  if (then == Then::waits && !is_empty(copy.extent) && !(stream && queue->capture)) {
+    if (const Error error = wait_for_stream(state, *queue); error != Error::success) return error;
+  }
+  Operation operation;
+  const Error error = make_copy(state, copy, operation);
+  if (error != Error::success || is_empty(copy.extent)) return error;
+  return submit(state, *queue, NodeType::copy, std::move(operation), then);
+}
+
+Error make_fill(Runtime& state, const Fill& fill, Operation& made) {
+  if (is_empty(fill.extent)) return Error::success;
+  if (fill.extent.width > fill.to.pitch || !check_end(state, fill.call, fill.to, fill.extent, true))
+    return Error::invalid_value;
+  made = state.operation(fill.call, {{fill.to.address, fill.to.span(fill.extent)}},
+                         [&state, fill] { perform_fill(state, fill); });
+  return Error::success;
+}
 
 EXPORT Error cudaMemcpy(void* to, const void* from, std::size_t size, Direction direction) {
   return copy_bytes("cudaMemcpy", to, from, size, direction);
@@ -234,14 +257,11 @@ EXPORT Error cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
 }
 EXPORT_PTSZ(cudaMemcpy2DAsync)
 
-EXPORT Error cudaMemcpy3D(const Copy3d* copy) {
-  return copy_rows("cudaMemcpy3D", copy->to.end(), copy->from.end(), copy->extent, copy->direction);
-}
+EXPORT Error cudaMemcpy3D(const Copy3d* copy) { return copy_box("cudaMemcpy3D", copy); }
 EXPORT_PTDS(cudaMemcpy3D)
 
 EXPORT Error cudaMemcpy3DAsync(const Copy3d* copy, Handle stream) {
-  return copy_rows("cudaMemcpy3DAsync", copy->to.end(), copy->from.end(), copy->extent,
-                   copy->direction, stream);
+  return copy_box("cudaMemcpy3DAsync", copy, stream);
 }
 EXPORT_PTSZ(cudaMemcpy3DAsync)
 

@@ -27,7 +27,7 @@ unsigned architecture(Runtime& state) {
   return newest;
 }
 
-// What is not listed is 0: textures, surfaces, and features that the simulator lacks.
+// What is not listed is 0, as for the features that the simulator lacks.
 U64 attribute_value(Runtime& state, int attribute) {
   static const std::map<int, U64> values{
       {1, 1024},  // Threads in a block, and a block's and a grid's largest sides.
@@ -49,6 +49,28 @@ U64 attribute_value(Runtime& state, int attribute) {
       {14, 512},  // Alignments.
       {30, 512},
       {51, 32},
+      {21,
+       131072},  // The largest sides of textures and surfaces, in one, two and three dimensions.
+      {22, 131072},
+      {23, 65536},
+      {24, 16384},
+      {25, 16384},
+      {26, 16384},
+      {55, 32768},
+      {56, 131072},
+      {57, 65536},
+      {58, 16384},
+      {59, 16384},
+      {60, 16384},
+      {27, 32768},  // The same for layered textures, and for those in pitched or linear memory.
+      {28, 32768},
+      {29, 2048},
+      {42, 32768},
+      {43, 2048},
+      {70, 131072},
+      {71, 65000},
+      {72, 2097120},
+      {69, 1U << 28U},
       {16, machine::multiprocessors},
       {38, 4U << 20U},  // The L2 cache.
       {39, threads_per_multiprocessor},
@@ -237,6 +259,7 @@ EXPORT Error cudaSetDeviceFlags() {
 }
 EXPORT_AS(cudaSetDeviceFlags, cudaDeviceSetCacheConfig)
 EXPORT_AS(cudaSetDeviceFlags, cudaDeviceSetSharedMemConfig)
+EXPORT_AS(cudaSetDeviceFlags, cudaCtxResetPersistingL2Cache)
 EXPORT_AS(cudaSetDeviceFlags, cudaProfilerStart)
 EXPORT_AS(cudaSetDeviceFlags, cudaProfilerStop)
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "callstack/callstack.hpp"
-#include "simulator/cudart/runtime.hpp"
+#include "simulator/cudart/host_faults.hpp"
+#include "simulator/cudart/operations.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -60,57 +60,85 @@ U64 resident_blocks(const Kernel& kernel, U64 threads, U64 dynamic_shared_bytes)
        most_shared_bytes / std::max<U64>(kernel.static_shared_bytes + dynamic_shared_bytes, 1)});
 }
 
+// Null if the stub is no kernel's.
+Kernel* kernel_of(Runtime& state, const void* stub) {
+  const auto found = state.kernels.find(stub);
+  if (found == state.kernels.end()) return nullptr;
+  Kernel& kernel = found->second;
+  machine::Program& program = state.machine().program();
+  if (kernel.function == nullptr) {
+    kernel.function = program.function_at(
+        program.address_of(kernel.binary->image(), nullptr, kernel.name), machine::Role::kernel);
+    kernel.static_shared_bytes = program.static_shared_bytes(*kernel.function);
+  }
+  return &kernel;
+}
+
 template <typename Work>
 Error with_kernel(const void* stub, const Work& work) {
   return serve([&](Runtime& state) {
-    const auto found = state.kernels.find(stub);
-    if (found == state.kernels.end()) return Error::invalid_device_function;
-    Kernel& kernel = found->second;
-    machine::Program& program = state.machine().program();
-    if (kernel.function == nullptr) {
-      kernel.function = program.function_at(
-          program.address_of(kernel.binary->image(), nullptr, kernel.name), machine::Role::kernel);
-      kernel.static_shared_bytes = program.static_shared_bytes(*kernel.function);
-    }
-    return work(state, kernel);
+    Kernel* kernel = kernel_of(state, stub);
+    return kernel != nullptr ? work(state, *kernel) : Error::invalid_device_function;
   });
 }
 
-bool is_possible(const Dim& grid, const Dim& block) {
-  return grid.count() != 0 && grid.x <= INT32_MAX && std::max(grid.y, grid.z) <= 65535 &&
-         block.count() != 0 && std::max(block.x, block.y) <= 1024 && block.z <= 64 &&
-         block.count() <= 1024;
+// A figure of a launch must lie between `least` and `most`.
+struct LaunchLimit {
+  const char* name;
+  U64 asked;
+  U64 least;
+  U64 most;
+  Error error;
+};
+
+std::optional<LaunchLimit> broken_limit(const Kernel& kernel, const LaunchShape& shape) {
+  const Error bad_size =
+      runtime_version() < 13000 ? Error::invalid_configuration : Error::invalid_value;
+  const auto& [grid, block, shared_bytes, is_cooperative] = shape;
+  const U64 resident = is_cooperative ? machine::multiprocessors *
+                                            resident_blocks(kernel, block.count(), shared_bytes)
+                                      : UINT64_MAX;
+  for (const LaunchLimit& limit : std::initializer_list<LaunchLimit>{
+           {"no-blocks", std::min({grid.x, grid.y, grid.z}), 1, UINT64_MAX, bad_size},
+           {"no-threads", std::min({block.x, block.y, block.z}), 1, UINT64_MAX, bad_size},
+           {"grid-x", grid.x, 1, INT32_MAX, bad_size},
+           {"grid-y-z", std::max(grid.y, grid.z), 1, 65535, bad_size},
+           {"threads", std::max<U64>({block.count(), block.x, block.y}), 1, 1024, bad_size},
+           {"block-z", block.z, 1, 64, bad_size},
+           {"launch-bounds", block.count(), 1, kernel.function->most_threads, Error::invalid_value},
+           {"shared-memory", shared_bytes, 0, most_dynamic_shared_bytes(kernel),
+            Error::invalid_value},
+           {"cooperative", grid.count(), 1, resident, Error::cooperative_launch_too_large}}) {
+    if (limit.asked < limit.least || limit.asked > limit.most) return limit;
+  }
+  return std::nullopt;
 }
 
-Error launch(const void* stub, const Configuration& shape, void** arguments, bool cooperative) {
-  return with_kernel(stub, [&](Runtime& state, const Kernel& kernel) {
-    if (!is_possible(shape.grid, shape.block)) {
-      return runtime_version() < 13000 ? Error::invalid_configuration : Error::invalid_value;
-    }
-    if (shape.block.count() > kernel.function->most_threads ||
-        shape.shared_bytes > most_dynamic_shared_bytes(kernel)) {
-      return Error::invalid_value;
-    }
-    if (!state.has_stream(shape.stream)) return Error::invalid_handle;
-    if (cooperative &&
-        shape.grid.count() > machine::multiprocessors *
-                                 resident_blocks(kernel, shape.block.count(), shape.shared_bytes)) {
-      return Error::cooperative_launch_too_large;
-    }
-    machine::Launch made{kernel.function,
-                         shape.grid,
-                         shape.block,
-                         static_cast<U32>(shape.shared_bytes),
-                         {},
-                         cooperative,
-                         callstack::program_stack()};
-    for (const machine::CallSlot& parameter : kernel.function->parameters) {
-      made.parameters.resize(parameter.offset + parameter.size_bytes);
-      std::memcpy(made.parameters.data() + parameter.offset, *arguments++, parameter.size_bytes);
-    }
-    watch_host_faults();
-    state.enqueue([&state, made = std::move(made)] { state.run(made); });
-    return Error::success;
+// A kernel may use the pinned memory that its arguments point into, and any managed memory.
+std::vector<Span> host_memory_of(Runtime& state, const std::vector<U8>& parameters) {
+  constexpr std::size_t most_spans = 64;
+  std::vector<U64> addresses(parameters.size() / sizeof(U64));
+  std::copy_n(parameters.begin(), addresses.size() * sizeof(U64),
+              reinterpret_cast<U8*>(addresses.data()));
+  const std::set<U64>& managed = state.memory().managed_addresses();
+  std::copy_n(managed.begin(), std::min(managed.size(), most_spans), std::back_inserter(addresses));
+  std::vector<Span> spans;
+  for (const U64 address : addresses) {
+    const machine::Region* region = state.memory().find(address);
+    if (region != nullptr && spans.size() < most_spans)
+      spans.push_back({region->base, region->size_bytes});
+  }
+  return spans;
+}
+
+Error launch(const void* stub, const LaunchShape& shape, void** arguments, Handle handle) {
+  return with_stream(handle, [&](Runtime& state, Stream& stream) {
+    Operation operation;
+    const Error error = make_launch(state, stub, shape, arguments, operation);
+    if (error == Error::success)
+      return submit(state, stream, NodeType::kernel, std::move(operation));
+    if (stream.capture) stream.capture->is_invalid = true;
+    return error;
   });
 }
 
@@ -126,6 +154,37 @@ void register_with(const Work& work) {
 }
 
 }  // namespace
+
+Error make_launch(Runtime& state, const void* stub, const LaunchShape& shape, void** arguments,
+                  Operation& made) {
+  const Kernel* kernel = kernel_of(state, stub);
+  if (kernel == nullptr) return Error::invalid_device_function;
+  const std::string& name = kernel->function->name;
+  if (const std::optional<LaunchLimit> limit = broken_limit(*kernel, shape)) {
+    state.report("", {.kind = DefectKind::refused_launch,
+                      .offset = static_cast<std::int64_t>(limit->asked),
+                      .size_bytes = limit->most,
+                      .detail = limit->name,
+                      .work = {name, true}});
+    return limit->error;
+  }
+  machine::Launch launch{
+      kernel->function,    shape.grid, shape.block, static_cast<U32>(shape.shared_bytes), {},
+      shape.is_cooperative};
+  for (const machine::CallSlot& parameter : kernel->function->parameters) {
+    launch.parameters.resize(parameter.offset + parameter.size_bytes);
+    std::memcpy(launch.parameters.data() + parameter.offset, *arguments++, parameter.size_bytes);
+  }
+  watch_host_faults();
+  made = state.operation(
+      name,
+      state.settings().checks ? host_memory_of(state, launch.parameters) : std::vector<Span>{},
+      nullptr);
+  made.about.is_kernel = true;
+  launch.made_at = made.about.stack;
+  made.perform = [&state, launch = std::move(launch)] { state.run(launch); };
+  return Error::success;
+}
 
 EXPORT Binary* __cudaRegisterFatBinary(const void* wrapper) {
   Binary* binary = nullptr;
@@ -181,15 +240,15 @@ EXPORT_AS(__cudaGetKernel, cudaGetFuncBySymbol)
 
 EXPORT Error cudaLaunchKernel(const void* stub, Dim grid, Dim block, void** arguments,
                               std::size_t shared_bytes, Handle stream) {
-  return launch(stub, {grid, block, shared_bytes, stream}, arguments, false);
+  return launch(stub, {grid, block, shared_bytes}, arguments, stream);
 }
 EXPORT_PTSZ(cudaLaunchKernel)
 EXPORT_AS(cudaLaunchKernel, __cudaLaunchKernel)
-EXPORT_AS(cudaLaunchKernel, __cudaLaunchKernel_ptsz)
+EXPORT_PTSZ(__cudaLaunchKernel)
 
 EXPORT Error cudaLaunchCooperativeKernel(const void* stub, Dim grid, Dim block, void** arguments,
                                          std::size_t shared_bytes, Handle stream) {
-  return launch(stub, {grid, block, shared_bytes, stream}, arguments, true);
+  return launch(stub, {grid, block, shared_bytes, true}, arguments, stream);
 }
 EXPORT_PTSZ(cudaLaunchCooperativeKernel)
 
@@ -201,7 +260,8 @@ EXPORT Error cudaLaunchKernelExC(const Configuration* shape, const void* stub, v
     if (attribute.id == cluster_attribute) exit_as_unsupported("clusters of blocks");
     cooperative |= attribute.id == cooperative_attribute && attribute.value[0] != 0;
   }
-  return launch(stub, *shape, arguments, cooperative);
+  return launch(stub, {shape->grid, shape->block, shape->shared_bytes, cooperative}, arguments,
+                shape->stream);
 }
 EXPORT_PTSZ(cudaLaunchKernelExC)
 

@@ -29,8 +29,21 @@ void unnamed_stand_in() { exit_as_unsupported("one of the CUDA libraries' functi
 
 bool belongs_to_cuda(std::string_view name) {
   // These need no device, so the real ones serve.
-  constexpr std::array harmless{"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc",
-                                "cudaRuntimeGetVersion"};
+  constexpr std::array harmless{"cudaGetErrorName",
+                                "cudaGetErrorString",
+                                "cudaCreateChannelDesc",
+                                "cudaRuntimeGetVersion",
+                                "cublasGetStatusName",
+                                "cublasGetStatusString",
+                                "cublasGetProperty",
+                                "cufftGetVersion",
+                                "cufftGetProperty",
+                                "curandGetVersion",
+                                "curandGetProperty",
+                                "curandGetDirectionVectors32",
+                                "curandGetDirectionVectors64",
+                                "curandGetScrambleConstants32",
+                                "curandGetScrambleConstants64"};
   constexpr std::array families{"cuda",     "__cuda", "cublas", "cufft", "curand", "cusparse",
                                 "cusolver", "cudnn",  "nvrtc",  "nccl",  "npp"};
   const bool is_driver_call =

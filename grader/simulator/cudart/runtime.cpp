@@ -1,13 +1,16 @@
 #include "simulator/cudart/runtime.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
 #include "callstack/callstack.hpp"
 #include "protocol/channel.hpp"
 #include "protocol/driver.hpp"
+#include "simulator/cudart/unwritten_host.hpp"
 #include "simulator/ptx/fatbinary.hpp"
 #include "simulator/translate/translate.hpp"
 
@@ -40,13 +43,50 @@ protocol::Simulation planned() {
       .simulation;
 }
 
-[[gnu::constructor]] void start() { divert_missing_calls(); }
+U32 hash_of(const protocol::Stack& stack) {
+  return static_cast<U32>(std::hash<std::string>{}(protocol::encode(stack)));
+}
+
+// Tells gpulab how far a long run has come.
+class ProgressReporter : public machine::Observer {
+  using Clock = std::chrono::steady_clock;
+
+  void on_launch(const machine::Launch& launch) override { launch_ = &launch; }
+
+  void on_block_start(const machine::Block& block) override {
+    if (Clock::now() < next_report_) return;
+    next_report_ = Clock::now() + std::chrono::seconds(15);
+    protocol::write_all(protocol::trace_descriptor,
+                        protocol::encode(protocol::Event{protocol::EventKind::progress,
+                                                         {},
+                                                         100 * block.number / launch_->grid.count(),
+                                                         launch_->kernel->name}));
+  }
+
+  const machine::Launch* launch_ = nullptr;
+  Clock::time_point next_report_ = Clock::now() + std::chrono::seconds(5);
+};
+
+// Returns the observer, which the machine now owns.
+template <typename T, typename... Arguments>
+T* add_observer(machine::Machine& machine, Arguments&&... arguments) {
+  auto observer = std::make_unique<T>(std::forward<Arguments>(arguments)...);
+  T* const added = observer.get();
+  machine.add(std::move(observer));
+  return added;
+}
+
+[[gnu::constructor]] void on_load() {
+  divert_missing_calls();
+  poison_host_allocations();
+  host_watch();
+}
 
 // A kernel that nobody waited for is still checked.
-[[gnu::destructor]] void finish() {
+[[gnu::destructor]] void on_unload() {
   if (started == nullptr || started->is_running_kernel()) return;
   serve(Need::device, [](Runtime& state) {
-    state.drain();
+    state.finish(state.queue().everything());
     state.publish_profile();
     return Error::success;
   });
@@ -66,7 +106,13 @@ const machine::Image& Binary::image() {
   return *parsed;
 }
 
-Runtime::Runtime() : settings_(planned()), machine_(settings_, translate::translate, write_defect) {
+Runtime::Runtime()
+    : settings_(planned()),
+      machine_(settings_, translate::translate, write_defect),
+      queue_(
+          settings_.checks ? add_observer<checkers::FootprintRecorder>(machine_) : nullptr,
+          [this](const Operation& operation) { perform(operation); },
+          [this](protocol::Defect race) { report_race(std::move(race)); }) {
   machine_.add(checkers::bounds_checker());
   machine_.add(checkers::alignment_checker());
   machine_.add(checkers::lifetime_checker());
@@ -75,17 +121,31 @@ Runtime::Runtime() : settings_(planned()), machine_(settings_, translate::transl
     machine_.add(checkers::race_checker(machine_));
     machine_.add(checkers::undefined_value_checker());
     machine_.add(checkers::barrier_checker());
+    machine_.add(checkers::async_copy_checker());
   }
-  if (settings_.counts) {
-    auto counters = std::make_unique<checkers::Counters>(machine_.program().sources());
-    counters_ = counters.get();
-    machine_.add(std::move(counters));
+  if (settings_.counts)
+    counters_ = add_observer<checkers::Counters>(machine_, machine_.program().sources());
+  if (settings_.counts && settings_.demand)
+    demand_meter_ = add_observer<checkers::ResourceDemandMeter>(machine_);
+  if (settings_.shows_progress) add_observer<ProgressReporter>(machine_);
+}
+
+// A default stream is made when it is first used.
+Stream* Runtime::stream(Handle handle) {
+  if (handle == 0) handle = has_per_thread_default ? per_thread_handle : legacy_handle;
+  const bool is_default = handle <= per_thread_handle;
+  if (handle == per_thread_handle) handle += static_cast<Handle>(::gettid()) * 16;
+  auto found = streams.find(handle);
+  if (found == streams.end() && is_default) {
+    found = streams
+                .emplace(handle, Stream{{},
+                                        protocol::Queue::default_stream,
+                                        handle == legacy_handle,
+                                        0,
+                                        queue_.new_timeline()})
+                .first;
   }
-  if (settings_.counts && settings_.demand) {
-    auto meter = std::make_unique<checkers::ResourceDemandMeter>();
-    demand_meter_ = meter.get();
-    machine_.add(std::move(meter));
-  }
+  return found != streams.end() ? &found->second : nullptr;
 }
 
 double Runtime::nanoseconds() const {
@@ -94,9 +154,60 @@ double Runtime::nanoseconds() const {
          (static_cast<double>(machine_.clock()) / (2 * machine::multiprocessors));
 }
 
-void Runtime::enqueue(std::function<void()> work) {
-  queue_.push_back(std::move(work));
-  if (queue_.size() > longest_queue) drain();
+// Registered memory may share its first and last pages with other data, so those are left out.
+Operation Runtime::operation(std::string call, const std::vector<Span>& used,
+                             std::function<void()> perform) {
+  Operation made{{.name = std::move(call), .stack = callstack::program_stack()},
+                 std::move(perform)};
+  const auto page_bytes = static_cast<U64>(::getpagesize());
+  for (const Span span : used) {
+    const machine::Region* region = memory().find(span.address);
+    if (region == nullptr || !region->host_can_write() ||
+        !region->holds(span.address, span.size_bytes))
+      continue;
+    U64 first = span.address / page_bytes;
+    U64 end = (span.address + span.size_bytes + page_bytes - 1) / page_bytes;
+    if (!memory().is_device_address(region->base)) {
+      first = std::max(first, (region->base + page_bytes - 1) / page_bytes);
+      end = std::min(end, (region->base + region->size_bytes) / page_bytes);
+    }
+    if (first < end) made.host_pages.push_back({first * page_bytes, (end - first) * page_bytes});
+  }
+  return made;
+}
+
+VectorClock Runtime::enqueue(Operation operation, Timeline timeline, VectorClock after) {
+  if (operation.is_host_function) {
+    finish(after);
+    if (fault_ == Error::success) operation.perform();
+    return after;
+  }
+  VectorClock clock = queue_.add(std::move(operation), timeline, std::move(after));
+  if (queue_.pending_count() > longest_queue) start(queue_.everything());
+  return clock;
+}
+
+void Runtime::start(const VectorClock& clock) {
+  const HostClock::Pause pause(host_clock_);
+  queue_.start(clock);
+}
+
+void Runtime::finish(const VectorClock& clock) {
+  const HostClock::Pause pause(host_clock_);
+  queue_.finish(clock);
+}
+
+Error Runtime::wait(const VectorClock& clock) {
+  finish(clock);
+  if (sticky_ == Error::success) sticky_ = fault_;
+  return sticky_;
+}
+
+void Runtime::perform(const Operation& operation) {
+  ++operations_;
+  performing_ = &operation;
+  if (fault_ == Error::success && operation.perform) operation.perform();
+  performing_ = nullptr;
 }
 
 void Runtime::run(const machine::Launch& launch) {
@@ -123,25 +234,8 @@ void Runtime::run(const machine::Launch& launch) {
   }
 }
 
-void Runtime::drain() {
-  if (queue_.empty()) return;
-  const HostClock::Pause pause(host_clock_);
-  while (!queue_.empty()) {
-    const std::function<void()> work = std::move(queue_.front());
-    queue_.pop_front();
-    ++operations_;
-    if (fault_ == Error::success) work();
-  }
-}
-
-Error Runtime::wait() {
-  drain();
-  if (sticky_ == Error::success) sticky_ = fault_;
-  return sticky_;
-}
-
 void Runtime::reset() {
-  if (wait() != Error::success) sticky_ = Error::devices_unavailable;
+  if (wait_for_device() != Error::success) sticky_ = Error::devices_unavailable;
   const protocol::Stack& here = last_reset.emplace(callstack::program_stack());
   for (machine::Region* region : memory().live_regions()) {
     if (region->about.name.empty()) memory().release(*region, here);
@@ -151,14 +245,30 @@ void Runtime::reset() {
   allocated_bytes = 0;
   streams.clear();
   events.clear();
+  graph_allocations.clear();
+  arrays.clear();
+}
+
+protocol::Stack Runtime::place() const {
+  return performing_ != nullptr ? performing_->about.stack : callstack::program_stack();
 }
 
 void Runtime::report(const char* call, protocol::Defect defect) {
-  const protocol::Stack here = callstack::program_stack();
-  const auto site = static_cast<U32>(std::hash<std::string>{}(protocol::encode(here)));
-  if (!machine_.is_first_report(defect.kind, 0, site)) return;
-  defect.detail = call;
+  const protocol::Stack here = place();
+  if (!machine_.is_first_report(defect.kind, 0, hash_of(here))) return;
+  if (defect.detail.empty()) defect.detail = call;
   write_defect(defect, here);
+}
+
+void Runtime::report_race(protocol::Defect race) {
+  if (!machine_.is_first_report(race.kind, hash_of(race.work.stack),
+                                hash_of(race.other_work.stack)))
+    return;
+  if (const machine::Region* region = memory().nearest(static_cast<U64>(race.offset))) {
+    race.buffer = region->about;
+    race.offset -= static_cast<std::int64_t>(region->base);
+  }
+  write_defect(race, race.work.stack);
 }
 
 void Runtime::enter_solution() {
@@ -179,13 +289,17 @@ void Runtime::leave_solution(protocol::Phase phase) {
 }
 
 protocol::Profile Runtime::take_profile() {
-  profile.work_left = !queue_.empty();
+  profile.work_left = queue_.has_pending_work(queue_.everything());
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
   if (demand_meter_ != nullptr) {
     auto kernel = profile.kernels.begin();
     for (const protocol::ResourceDemand& demand : demand_meter_->take())
       (kernel++)->demand = demand;
+  }
+  for (auto& [routine, counted] : std::exchange(library_profiles, {})) {
+    profile.instructions += counted.counts.instructions;
+    if (counters_ != nullptr) profile.kernels.push_back(std::move(counted));
   }
   return std::exchange(profile, {});
 }
@@ -219,7 +333,8 @@ int runtime_version() {
 }
 
 void exit_as_unsupported(const std::string& lacking) {
-  write_defect({.kind = DefectKind::unsupported, .detail = lacking}, callstack::program_stack());
+  write_defect({.kind = DefectKind::unsupported, .detail = lacking},
+               started != nullptr ? started->place() : callstack::program_stack());
   end_process();
 }
 

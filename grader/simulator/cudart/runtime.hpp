@@ -1,7 +1,8 @@
 // The state behind the CUDA runtime's calls.
 //
 // Work that a GPU would do asynchronously is queued, and is done only when the host waits for it.
-// So a missing cudaDeviceSynchronize has the same effect as on a GPU. All streams share one queue.
+// So a missing wait has the worst effect that it could have on a GPU. streams.hpp says what each
+// wait covers, and work_queue.hpp how races are found.
 //
 // Errors behave as in CUDA 13 on an H100. Each becomes the thread's last error. A kernel's fault is
 // returned by the next call that waits, and after that by every call that needs the context.
@@ -16,13 +17,11 @@
 #include "simulator/checkers/resource_demand.hpp"
 #include "simulator/cudart/abi.hpp"
 #include "simulator/cudart/host_clock.hpp"
+#include "simulator/cudart/streams.hpp"
 #include "simulator/ptx/lexer.hpp"
 
 namespace gpulab::cudart {
 
-using machine::U32;
-using machine::U64;
-using machine::U8;
 using protocol::DefectKind;
 using protocol::Space;
 
@@ -51,9 +50,27 @@ struct Kernel : Symbol {
       raised_shared_bytes;  // The limit on dynamic shared memory, if it has been set.
 };
 
-struct Event {
-  bool is_timed = true;
-  std::optional<double> nanoseconds;
+struct Array {
+  machine::Texture texels;
+  ChannelDescription channels;
+  Extent extent;
+  unsigned flags;
+};
+
+// Objects whose handles are their addresses.
+template <typename T>
+class Owned {
+ public:
+  T* adopt(std::unique_ptr<T> object) {
+    T* const handle = object.get();
+    objects_[handle] = std::move(object);
+    return handle;
+  }
+  [[nodiscard]] bool contains(const T* handle) const { return objects_.contains(handle); }
+  bool destroy(const T* handle) { return objects_.erase(handle) > 0; }
+
+ private:
+  std::map<const T*, std::unique_ptr<T>> objects_;
 };
 
 class Runtime {
@@ -64,32 +81,52 @@ class Runtime {
   std::deque<Binary> binaries;
   std::map<const void*, Kernel> kernels;  // By the address of the host's stub or shadow.
   std::map<const void*, Symbol> variables;
-  std::map<Handle, std::pair<unsigned, int>> streams;  // Flags and priority.
-  std::map<Handle, std::shared_ptr<Event>> events;
+  std::map<Handle, Stream> streams;
+  std::map<Handle, Event> events;
+  VectorClock blocking_work;  // Of the legacy stream and all blocking streams, destroyed ones too.
+  Owned<Graph> graphs;
+  Owned<ExecutableGraph> executable_graphs;
+  std::set<U64> graph_allocations;
+  std::map<U64, Array> arrays;
   std::map<int, std::size_t> limits{{0, 1024}, {1, 1U << 20U}};  // The stack, and printf's buffer.
-  Handle last_handle = 0x1000;
+
   U64 allocated_bytes = 0;
   std::optional<protocol::Stack> last_reset;
   protocol::Profile profile;
+  std::map<std::string, protocol::KernelProfile> library_profiles;  // By routine.
 
   [[nodiscard]] machine::Machine& machine() { return machine_; }
   [[nodiscard]] machine::Memory& memory() { return machine_.memory(); }
   [[nodiscard]] const protocol::Simulation& settings() const { return settings_; }
   [[nodiscard]] bool is_running_kernel() const { return is_running_kernel_; }
   [[nodiscard]] Error sticky_error() const { return sticky_; }
-  [[nodiscard]] bool has_stream(Handle stream) const {
-    return stream <= 2 || streams.contains(stream);
-  }
+  [[nodiscard]] WorkQueue& queue() { return queue_; }
+  Handle new_handle() { return last_handle_ += 16; }
+  Stream* stream(Handle handle);  // Null if there is none.
+  Stream& legacy_stream() { return *stream(legacy_handle); }
   // A made-up time that moves with the work done, and is the same in every run.
   [[nodiscard]] double nanoseconds() const;
 
-  void enqueue(std::function<void()> work);
+  // An operation that `call` queues from here. `used` is the memory that it may touch.
+  Operation operation(std::string call, const std::vector<Span>& used,
+                      std::function<void()> perform);
+  // These three are WorkQueue's, and keep the time that they take off the host's clock.
+  VectorClock enqueue(Operation operation, Timeline timeline, VectorClock after);
+  void start(const VectorClock& clock);
+  void finish(const VectorClock& clock);
+  // Like finish(), for a call that also returns a kernel's fault.
+  Error wait(const VectorClock& clock);
+  Error wait_for_device() { return wait(queue_.everything()); }
+  [[nodiscard]] HostClock& host_clock() { return host_clock_; }
+
+  // These two are for an operation that is being performed.
   void run(const machine::Launch& launch);
-  void drain();
-  Error wait();
+  void fault(Error error) { fault_ = error; }
   void reset();
 
-  // Reports a defect that host code has caused in `call`.
+  // Where the program queued the operation that is being performed, or else where it is now.
+  [[nodiscard]] protocol::Stack place() const;
+  // Reports a defect at that place. `call` is the call that has caused it.
   void report(const char* call, protocol::Defect defect);
   void enter_solution();
   void leave_solution(protocol::Phase phase);
@@ -97,12 +134,16 @@ class Runtime {
 
  private:
   protocol::Profile take_profile();
+  void perform(const Operation& operation);
+  void report_race(protocol::Defect race);
 
   protocol::Simulation settings_;
   machine::Machine machine_;
   checkers::Counters* counters_ = nullptr;
   checkers::ResourceDemandMeter* demand_meter_ = nullptr;
-  std::deque<std::function<void()>> queue_;
+  WorkQueue queue_;
+  const Operation* performing_ = nullptr;
+  Handle last_handle_ = 0x1000;
   HostClock host_clock_;
   U64 operations_ = 0;
   bool is_running_kernel_ = false;
@@ -132,7 +173,7 @@ Error serve(Need need, const Work& work) {
                   : need == Need::context ? state.sticky_error()
                                           : Error::success;
     if (error == Error::success) error = work(state);
-    if (error != Error::success) last_error() = error;
+    if (error != Error::success && error != Error::not_ready) last_error() = error;
     return error;
   } catch (const std::exception& lack) {
     exit_as_unsupported(lack.what());
@@ -144,11 +185,16 @@ Error serve(const Work& work) {
   return serve(Need::context, work);
 }
 
+template <typename Work>
+Error with_stream(Handle handle, const Work& work) {
+  return serve([&](Runtime& state) {
+    Stream* stream = state.stream(handle);
+    return stream != nullptr ? work(state, *stream) : Error::invalid_handle;
+  });
+}
+
 // Reports what is wrong with a pointer that `call` expects to point to device memory.
 void report_bad_pointer(Runtime& state, const char* call, U64 address, U64 size_bytes);
-
-// Installs a handler that reports a device pointer that the host dereferences, before the crash.
-void watch_host_faults();
 
 // Redirects the program's calls of CUDA functions that are not simulated to exit_as_unsupported().
 void divert_missing_calls();

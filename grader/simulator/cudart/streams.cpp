@@ -1,37 +1,77 @@
-// Streams, events, and the calls that wait.
-#include "simulator/cudart/runtime.hpp"
+#include "simulator/cudart/streams.hpp"
+
+#include "simulator/cudart/operations.hpp"
 
 namespace gpulab::cudart {
-namespace {
 
-template <typename Work>
-Error with_stream(Handle stream, const Work& work) {
-  return serve([&](Runtime& state) {
-    return state.has_stream(stream) ? work(state) : Error::invalid_handle;
-  });
+using protocol::Queue;
+
+VectorClock clock_of_next(Runtime& state, const Stream& stream) {
+  VectorClock clock = stream.clock;
+  if (stream.is_legacy) clock.join(state.blocking_work);
+  if (stream.kind != Queue::non_blocking_stream) clock.join(state.legacy_stream().clock);
+  return clock;
 }
 
-template <typename Work>
-Error with_event(Handle event, const Work& work) {
-  return serve([&](Runtime& state) {
-    const auto found = state.events.find(event);
-    return found != state.events.end() ? work(state, found->second) : Error::invalid_handle;
-  });
+void advance(Runtime& state, Stream& stream, VectorClock clock) {
+  if (stream.kind != Queue::non_blocking_stream) state.blocking_work.join(clock);
+  stream.clock = std::move(clock);
 }
 
-Handle new_handle(Runtime& state) { return state.last_handle += 16; }
+Error submit(Runtime& state, Stream& stream, NodeType type, Operation operation, Then then) {
+  if (const Error error = check_capture(state, stream); error != Error::success) return error;
+  if (stream.capture) {
+    stream.captured_nodes = {
+        stream.capture->graph->add(type, std::move(operation), stream.captured_nodes).index};
+    return Error::success;
+  }
+  operation.about.queue = stream.kind;
+  advance(state, stream,
+          state.enqueue(std::move(operation), stream.timeline, clock_of_next(state, stream)));
+  if (then == Then::starts_it) state.start(stream.clock);
+  return then == Then::waits ? state.wait(stream.clock) : Error::success;
+}
 
-}  // namespace
+Error wait_for_stream(Runtime& state, Stream& stream) {
+  if (const Error error = check_capture(state, stream); error != Error::success) return error;
+  if (!stream.capture) return state.wait(clock_of_next(state, stream));
+  stream.capture->is_invalid = true;
+  return Error::capture_unsupported;
+}
+
+Error query(Runtime& state, StreamPosition& position, const VectorClock& clock) {
+  position.was_queried = !position.was_queried && state.queue().has_pending_work(clock);
+  return position.was_queried ? Error::not_ready : state.wait(clock);
+}
+
+// The function runs at once, because the host may wait for it in a way that the runtime cannot see.
+// For the same reason, the host then counts as having waited for the stream.
+Operation host_function(std::function<void()> function) {
+  return {.perform = std::move(function), .is_host_function = true};
+}
 
 EXPORT Error cudaDeviceSynchronize() {
-  return serve([](Runtime& state) { return state.wait(); });
+  return serve([](Runtime& state) {
+    Error error = Error::success;
+    for (const auto& [handle, stream] : state.streams) {
+      if (!stream.capture) continue;
+      stream.capture->is_invalid = true;
+      error = Error::capture_unsupported;
+    }
+    return error == Error::success ? state.wait_for_device() : error;
+  });
 }
 EXPORT_AS(cudaDeviceSynchronize, cudaThreadSynchronize)
 
 EXPORT Error cudaStreamCreateWithPriority(Handle* stream, unsigned flags, int priority) {
   return serve([&](Runtime& state) {
-    if (flags > 1 || give(stream, new_handle(state)) != Error::success) return Error::invalid_value;
-    state.streams[*stream] = {flags, priority};
+    if (flags > 1 || give(stream, state.new_handle()) != Error::success)
+      return Error::invalid_value;
+    state.streams[*stream] = {{},
+                              flags == 1 ? Queue::non_blocking_stream : Queue::stream,
+                              false,
+                              priority,
+                              state.queue().new_timeline()};
     return Error::success;
   });
 }
@@ -42,112 +82,60 @@ EXPORT Error cudaStreamCreateWithFlags(Handle* stream, unsigned flags) {
 
 EXPORT Error cudaStreamCreate(Handle* stream) { return cudaStreamCreateWithPriority(stream, 0, 0); }
 
+// It does not wait for the stream's work.
 EXPORT Error cudaStreamDestroy(Handle stream) {
   return serve([&](Runtime& state) {
-    return state.streams.erase(stream) > 0 ? Error::success : Error::invalid_handle;
+    return stream > per_thread_handle && state.streams.erase(stream) > 0 ? Error::success
+                                                                         : Error::invalid_handle;
   });
 }
 
-EXPORT Error cudaStreamGetFlags(Handle stream, unsigned* flags) {
-  return with_stream(stream, [&](Runtime& state) {
-    return give(flags, state.streams.contains(stream) ? state.streams[stream].first : 0);
+EXPORT Error cudaStreamGetFlags(Handle handle, unsigned* flags) {
+  return with_stream(handle, [&](Runtime&, const Stream& stream) {
+    return give(flags, stream.kind == Queue::non_blocking_stream ? 1 : 0);
   });
 }
 EXPORT_PTSZ(cudaStreamGetFlags)
 
-EXPORT Error cudaStreamGetPriority(Handle stream, int* priority) {
-  return with_stream(stream, [&](Runtime& state) {
-    return give(priority, state.streams.contains(stream) ? state.streams[stream].second : 0);
-  });
+EXPORT Error cudaStreamGetPriority(Handle handle, int* priority) {
+  return with_stream(
+      handle, [&](Runtime&, const Stream& stream) { return give(priority, stream.priority); });
 }
 EXPORT_PTSZ(cudaStreamGetPriority)
 
-EXPORT Error cudaStreamIsCapturing(Handle stream, int* status) {
-  return with_stream(stream, [&](Runtime&) { return give(status, 0); });
+// A stream's attributes only tune a real GPU.
+EXPORT Error cudaStreamSetAttribute(Handle handle) {
+  return with_stream(handle, [](Runtime&, const Stream&) { return Error::success; });
 }
-EXPORT_PTSZ(cudaStreamIsCapturing)
+EXPORT_PTSZ(cudaStreamSetAttribute)
 
-// Asking whether the work is done also does the work, so a loop that polls ends soon.
-EXPORT Error cudaStreamSynchronize(Handle stream) {
-  return with_stream(stream, [](Runtime& state) { return state.wait(); });
-}
+EXPORT Error cudaStreamSynchronize(Handle handle) { return with_stream(handle, wait_for_stream); }
 EXPORT_PTSZ(cudaStreamSynchronize)
-EXPORT_AS(cudaStreamSynchronize, cudaStreamQuery)
-EXPORT_AS(cudaStreamSynchronize, cudaStreamQuery_ptsz)
 
-// There is one queue, which keeps the order of all work, so every such wait is already satisfied.
-EXPORT Error cudaStreamWaitEvent(Handle stream, Handle event) {
-  return with_stream(stream, [&](Runtime& state) {
-    return state.events.contains(event) ? Error::success : Error::invalid_handle;
+EXPORT Error cudaStreamQuery(Handle handle) {
+  return with_stream(handle, [](Runtime& state, Stream& stream) {
+    return stream.capture ? wait_for_stream(state, stream)
+                          : query(state, stream, clock_of_next(state, stream));
   });
 }
-EXPORT_PTSZ(cudaStreamWaitEvent)
+EXPORT_PTSZ(cudaStreamQuery)
 
-// The function is run at once, because the host may wait for it in a way that the runtime cannot
-// see.
-EXPORT Error cudaLaunchHostFunc(Handle stream, void (*function)(void*), void* data) {
-  return with_stream(stream, [&](Runtime& state) {
-    state.enqueue([=] { function(data); });
-    state.drain();
-    return Error::success;
+EXPORT Error cudaLaunchHostFunc(Handle handle, void (*function)(void*), void* data) {
+  return with_stream(handle, [&](Runtime& state, Stream& stream) {
+    return submit(state, stream, NodeType::host, host_function([=] { function(data); }));
   });
 }
 EXPORT_PTSZ(cudaLaunchHostFunc)
 
-EXPORT Error cudaStreamAddCallback(Handle stream, void (*function)(Handle, Error, void*),
+EXPORT Error cudaStreamAddCallback(Handle handle, void (*function)(Handle, Error, void*),
                                    void* data) {
-  return with_stream(stream, [&](Runtime& state) {
-    function(stream, state.wait(), data);
+  return with_stream(handle, [&](Runtime& state, Stream& stream) {
+    const Error status = wait_for_stream(state, stream);
+    if (stream.capture) return status;
+    function(handle, status, data);
     return Error::success;
   });
 }
 EXPORT_PTSZ(cudaStreamAddCallback)
-
-EXPORT Error cudaEventCreateWithFlags(Handle* event, unsigned flags) {
-  return serve([&](Runtime& state) {
-    constexpr unsigned disable_timing = 2;
-    if (flags > 7 || give(event, new_handle(state)) != Error::success) return Error::invalid_value;
-    state.events[*event] = std::make_shared<Event>(Event{(flags & disable_timing) == 0});
-    return Error::success;
-  });
-}
-
-EXPORT Error cudaEventCreate(Handle* event) { return cudaEventCreateWithFlags(event, 0); }
-
-EXPORT Error cudaEventDestroy(Handle event) {
-  return serve([&](Runtime& state) {
-    return state.events.erase(event) > 0 ? Error::success : Error::invalid_handle;
-  });
-}
-
-EXPORT Error cudaEventRecord(Handle event, Handle stream) {
-  return with_event(event, [&](Runtime& state, const std::shared_ptr<Event>& recorded) {
-    if (!state.has_stream(stream)) return Error::invalid_handle;
-    state.enqueue([&state, recorded] { recorded->nanoseconds = state.nanoseconds(); });
-    return Error::success;
-  });
-}
-EXPORT_PTSZ(cudaEventRecord)
-EXPORT_AS(cudaEventRecord, cudaEventRecordWithFlags)
-EXPORT_AS(cudaEventRecord, cudaEventRecordWithFlags_ptsz)
-
-EXPORT Error cudaEventSynchronize(Handle event) {
-  return with_event(event, [](Runtime& state, const auto&) { return state.wait(); });
-}
-EXPORT_AS(cudaEventSynchronize, cudaEventQuery)
-
-EXPORT Error cudaEventElapsedTime(float* milliseconds, Handle start, Handle end) {
-  return with_event(start, [&](Runtime& state, const std::shared_ptr<Event>& first) {
-    state.drain();
-    if (!state.events.contains(end)) return Error::invalid_handle;
-    const Event& second = *state.events[end];
-    if (!first->is_timed || !second.is_timed || !first->nanoseconds || !second.nanoseconds) {
-      return Error::invalid_handle;
-    }
-    return give(milliseconds,
-                static_cast<float>((*second.nanoseconds - *first->nanoseconds) / 1e6));
-  });
-}
-EXPORT_AS(cudaEventElapsedTime, cudaEventElapsedTime_v2)
 
 }  // namespace gpulab::cudart

@@ -54,29 +54,6 @@ Target target_of(const Context& context, U64 address) {
   return region != nullptr ? Target{region, region->base, region->size_bytes} : Target{};
 }
 
-void find_addresses(const Instruction& instruction, const Context& context, Row<U64>& addresses) {
-  const Operand& operand = instruction.sources[0];
-  const Register& base = used(context, instruction, operand, DefectKind::undefined_address);
-  const U64 offset = instruction.immediate;
-  if (instruction.window == Window::generic && operand.wide) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = base.wide[lane] + offset;
-    return;
-  }
-  const Memory& memory = context.machine.memory();
-  const U64 window = instruction.window == Window::shared  ? memory.shared_window()
-                     : instruction.window == Window::local ? memory.local_window()
-                                                           : 0;
-  if (operand.wide) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      addresses[lane] = window + static_cast<U32>(base.wide[lane] + offset);
-    }
-    return;
-  }
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    addresses[lane] = window + (base.narrow[lane] + static_cast<U32>(offset));
-  }
-}
-
 // Reports an invalid access. It returns if a GPU would carry on, and throws if a GPU would fault.
 void handle_invalid_access(const Instruction& instruction, const Context& context, unsigned lane,
                            Act act, U32 size, U64 address) {
@@ -100,12 +77,10 @@ void handle_invalid_access(const Instruction& instruction, const Context& contex
 // Calls work(access) for each region that the active lanes touch. In `offsets`, lanes that are not
 // part of the access repeat one that is. Returns the lanes that touch none.
 template <typename Work>
-Mask for_each_region(const Instruction& instruction, const Context& context, Act act, U32 size,
-                     const Work& work) {
-  Row<U64> addresses;
-  find_addresses(instruction, context, addresses);
+Mask for_each_region_at(const Instruction& instruction, const Context& context, Act act, U32 size,
+                        const Row<U64>& addresses, Mask active, const Work& work) {
   Mask invalid_lanes = 0;
-  for (Mask left = context.active; left != 0;) {
+  for (Mask left = active; left != 0;) {
     const unsigned first = first_lane(left);
     const Target target = target_of(context, addresses[first]);
     // A buffer has fewer than 2^32 bytes, so the high and low halves of an offset are checked
@@ -147,6 +122,14 @@ Mask for_each_region(const Instruction& instruction, const Context& context, Act
   return invalid_lanes;
 }
 
+template <typename Work>
+Mask for_each_region(const Instruction& instruction, const Context& context, Act act, U32 size,
+                     const Work& work) {
+  Row<U64> addresses;
+  find_addresses(instruction, context, addresses);
+  return for_each_region_at(instruction, context, act, size, addresses, context.active, work);
+}
+
 Origin origin_of_marks(const Access& access, U64 marks) {
   const auto origin = static_cast<Origin>((marks >> (std::countr_zero(marks) / 8 * 8)) & 0x7FU);
   return origin != origin_here ? origin
@@ -178,6 +161,9 @@ void load_marks(const Access& access, U32 skip, const Operand& result) {
     return read_at<T>(access.region.marks + skip + access.offsets[lane]);
   };
   const Origin origin = origin_of_marks(access, marks_of(first_lane(lanes)));
+  // An unwritten host variable is recognised by one repeated byte, which an image can hold too.
+  if (sizeof(T) < 4 && access.context.machine.memory().origin(origin).name == host_variable_name)
+    return;
   for (const unsigned lane : Lanes{lanes}) {
     const U64 bits = ((marks_of(lane) >> 7U) & in_every_byte<U64>(1)) * 0xFF;
     mark_undefined(*access.context.frame, result, lane, bits, origin);
@@ -247,6 +233,11 @@ void store_marks(const Access& access, U32 skip, const Operand& operand) {
     return static_cast<U64>(
         std::popcount(static_cast<T>(marks & in_every_byte<T>(undefined_mark))));
   };
+  if (const Mask lanes = source.undefined & access.lanes;
+      lanes != 0 && source.origin == origin_exited_lane && region.about.space < Space::shared) {
+    report_undefined(access.context, access.instruction, DefectKind::undefined_shuffle, lanes,
+                     source.origin);
+  }
   U8* const marks = region.marks + skip;
   U64 undefined = region.undefined_bytes;
   for (const unsigned lane : Lanes{access.lanes}) {
@@ -325,6 +316,45 @@ std::size_t size_class(unsigned element_bytes) {
 }
 
 }  // namespace
+
+void find_addresses(const Instruction& instruction, const Context& context, Row<U64>& addresses) {
+  const Operand& operand = instruction.sources[0];
+  const Register& base = used(context, instruction, operand, DefectKind::undefined_address);
+  const U64 offset = instruction.immediate;
+  if (instruction.window == Window::generic && operand.wide) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = base.wide[lane] + offset;
+    return;
+  }
+  const Memory& memory = context.machine.memory();
+  const U64 window = instruction.window == Window::shared  ? memory.shared_window()
+                     : instruction.window == Window::local ? memory.local_window()
+                                                           : 0;
+  if (operand.wide) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      addresses[lane] = window + static_cast<U32>(base.wide[lane] + offset);
+    }
+    return;
+  }
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    addresses[lane] = window + (base.narrow[lane] + static_cast<U32>(offset));
+  }
+}
+
+void for_each_access(const Instruction& instruction, const Context& context, Act act,
+                     U32 size_bytes, const Row<U64>& addresses, Mask lanes,
+                     const std::function<void(const Access&)>& work) {
+  for_each_region_at(instruction, context, act, size_bytes, addresses, lanes, work);
+}
+
+std::optional<Origin> origin_if_undefined(const Access& access, unsigned lane) {
+  Region& region = access.region;
+  if (region.undefined_bytes == 0) return std::nullopt;
+  if (region.host_can_write()) region.notice_host_writes(access.offsets[lane], access.size_bytes);
+  for (const U8 mark : std::span(region.marks + access.offsets[lane], access.size_bytes)) {
+    if (mark != 0) return origin_of_marks(access, mark);
+  }
+  return std::nullopt;
+}
 
 Handler load_handler(unsigned element_bytes) {
   return std::array{load<U8>, load<U16>, load<U32>, load<U64>}.at(size_class(element_bytes));

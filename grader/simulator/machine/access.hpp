@@ -6,6 +6,8 @@
 // would fault on a GPU ends the kernel.
 #pragma once
 
+#include <optional>
+
 #include "simulator/machine/observer.hpp"
 
 namespace gpulab::machine {
@@ -20,6 +22,16 @@ Handler parameter_handler(unsigned element_bytes);
 // The instruction's `update` computes the new value. It always has two values and a result, even if
 // it uses fewer.
 Handler atomic_handler(unsigned element_bytes);
+
+// These three are for handlers that do not simply load or store registers.
+void find_addresses(const Instruction& instruction, const Context& context, Row<U64>& addresses);
+// Tells the observers, and calls `work`, for each region that `lanes` touch. An invalid access is
+// reported and left out.
+void for_each_access(const Instruction& instruction, const Context& context, Act act,
+                     U32 size_bytes, const Row<U64>& addresses, Mask lanes,
+                     const std::function<void(const Access&)>& work);
+// Nothing if all the bytes that the lane reads have been written.
+std::optional<Origin> origin_if_undefined(const Access& access, unsigned lane);
 
 // The bytes from an address to the end of its region, for printf. Empty if there is none.
 std::span<const U8> bytes_from(const Context& context, unsigned lane, U64 address);

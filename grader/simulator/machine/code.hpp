@@ -41,10 +41,13 @@ struct Place {
   U32 position = 0;      // In Sources; 0 for none.
   U32 own_line = 0;      // The innermost line of the student's own, in Sources; 0 for none.
   bool library = false;  // The code is in Thrust, CUB or the like, or was called from there.
+  bool is_opaque =
+      false;  // The hardware chooses the addresses, as for a texture or a matrix fragment.
 
   // This place, in a function that was called or inlined at `caller`.
   [[nodiscard]] Place within(const Place& caller) const {
-    return {position, own_line != 0 ? own_line : caller.own_line, library || caller.library};
+    return {position, own_line != 0 ? own_line : caller.own_line, library || caller.library,
+            is_opaque};
   }
   [[nodiscard]] bool is_own() const { return own_line != 0 && !library; }
 };
@@ -54,6 +57,32 @@ enum class Window : U8 { generic, shared, local };
 // The qualifier of a memory instruction.
 enum class Order : U8 { plain, volatile_access, relaxed };
 
+// The threads that an atomic or a fence has an effect on.
+enum class Scope : U8 { block, device, system };
+
+enum class AtomicKind : U8 {
+  counts,      // Add, increment, decrement and xor: doing it twice differs from doing it once.
+  idempotent,  // Min, max, and, or.
+  swaps,       // Exchange and compare-and-swap, of which locks are made.
+};
+
+// What the code goes on to do with a value, or with values that are computed from it.
+struct ValueUses {
+  bool in_branch : 1 = false;
+  bool in_loop_exit : 1 = false;
+  bool as_data : 1 = false;  // It is stored, or is part of an address.
+  bool returned : 1 = false;
+
+  bool operator==(const ValueUses&) const = default;
+  [[nodiscard]] ValueUses operator|(ValueUses more) const {
+    return {in_branch || more.in_branch, in_loop_exit || more.in_loop_exit, as_data || more.as_data,
+            returned || more.returned};
+  }
+};
+
+// What an instruction does with memory.
+enum class MemoryRole : U8 { none, load, store, atomic, on_chip_address };
+
 struct Instruction {
   Handler handler = nullptr;
   std::array<Operand, 5> sources{};
@@ -62,11 +91,17 @@ struct Instruction {
   bool carries = false;  // It only moves bits, so undefined bits pass through unreported.
   U8 cost = 0;           // A PTX instruction may become several, of which one is counted.
 
+  ValueUses uses;  // Of its results.
+  MemoryRole role = MemoryRole::none;
+
   // Of a memory instruction, whose first source is the address.
   Window window = Window::generic;
   Order order = Order::plain;
+  Scope scope = Scope::device;
+  AtomicKind atomic_kind = AtomicKind::counts;
   bool on_reals = false;  // Of an atomic.
-  U8 elements = 1;
+  bool acquires = false;
+  U8 elements = 1;    // 0 for an asynchronous copy, whose values are in no register.
   U64 immediate = 0;  // Added to the address. Other handlers give it meanings of their own.
 
   Update update = nullptr;

@@ -5,6 +5,7 @@
 //   translate/  turns PTX into instructions for the machine
 //   machine/    executes them, and tells observers what happens
 //   checkers/   the observers, which find defects and count costs
+//   libraries/  the calls of cuBLAS, cuFFT and cuRAND
 //
 // It runs one launch at a time, on the calling thread, and in the same way every time. Blocks start
 // in ascending order. Each runs to its end unless it waits for another block, and then more blocks
@@ -19,6 +20,7 @@
 
 #include "simulator/machine/observer.hpp"
 #include "simulator/machine/program.hpp"
+#include "simulator/machine/texture.hpp"
 
 namespace gpulab::machine {
 
@@ -57,6 +59,8 @@ class Machine {
   [[nodiscard]] Memory& memory() { return memory_; }
   [[nodiscard]] Program& program() { return program_; }
   [[nodiscard]] Heap& heap() { return heap_; }
+  // A texture or surface object is an index into this, plus 1.
+  [[nodiscard]] std::vector<Texture>& textures() { return textures_; }
   void add(std::unique_ptr<Observer> observer);
 
   // Throws Unsupported for a missing feature that belongs to no source line.
@@ -103,6 +107,10 @@ class Machine {
   // Reading the clock moves it on, so that a loop that waits for it soon ends.
   U64 read_clock() { return clock_ + (clock_reads_ += 1000); }
 
+  // For an instruction that has more operands than an Instruction holds. The values last until the
+  // end of the basic block.
+  [[nodiscard]] std::array<Row<U64>, 32>& staged_operands() { return staged_operands_; }
+
   Frame& open_frame(const Function& function);
   void close_frame(Frame& frame) { spare_frames_[frame.function].push_back(&frame); }
   Region* shared_region(Block& block, U64 index);
@@ -121,6 +129,8 @@ class Machine {
   Program program_;
   Region* workspace_;
   Heap heap_;
+  std::vector<Texture> textures_;
+  std::array<Row<U64>, 32> staged_operands_{};
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> access_observers_;
   std::vector<Observer*> basic_block_observers_;

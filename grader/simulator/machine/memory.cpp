@@ -19,10 +19,6 @@ constexpr U64 span_bytes = U64{1} << 44U;
 constexpr U64 least_gap_bytes = U64{2} << 20U;
 constexpr U64 most_prepared_bytes = U64{4} << 30U;
 
-// The poison is not one repeated byte, because an image or a table that the host writes could
-// contain that by chance.
-constexpr U32 host_poison = 0xA5C396E7;
-
 U64 round_up(U64 value, U64 step) { return (value + step - 1) / step * step; }
 
 U64 gap_around(U64 size_bytes) { return round_up(size_bytes + 1, least_gap_bytes); }
@@ -70,6 +66,11 @@ void Region::define(U64 offset, U64 size) {
   std::memset(marks + offset, 0, size);
 }
 
+void Region::undefine(U64 offset, U64 size, Origin origin) {
+  undefined_bytes += size - count_undefined(marks + offset, size);
+  std::memset(marks + offset, undefined_mark | origin, size);
+}
+
 void Region::notice_host_writes(U64 offset, U64 size) {
   for (U64 at = offset / 4 * 4; at < offset + size; at += 4) {
     if (at + 4 > size_bytes || std::memcmp(bytes + at, &host_poison, 4) != 0) {
@@ -107,6 +108,7 @@ Region& Memory::allocate(Buffer about) {
   region.about = std::move(about);
   next_ += 3 * gap;
   if (region.host_can_write()) prepare(region);
+  if (region.about.space == Space::managed) managed_.insert(region.base);
   return region;
 }
 
@@ -139,6 +141,7 @@ void Memory::prepare(Region& region, bool poisoned) {
 
 void Memory::release(Region& region, protocol::Stack where) {
   recent_ = {};
+  managed_.erase(region.base);
   if (!is_device_address(region.base)) {
     regions_.erase(region.base);
     return;

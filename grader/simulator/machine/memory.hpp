@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -41,8 +42,15 @@ class Pages {
 // Each byte of memory has a mark. It is 0 if the byte is defined. Otherwise it is this bit, plus
 // the Origin of the value.
 constexpr U8 undefined_mark = 0x80;
-constexpr Origin origin_here = 0;      // It has not been written.
-constexpr Origin origin_variable = 1;  // A variable that the compiler kept in a register.
+constexpr Origin origin_here = 0;         // It has not been written.
+constexpr Origin origin_variable = 1;     // A variable that the compiler kept in a register.
+constexpr Origin origin_exited_lane = 2;  // A shuffle from a lane that had exited.
+
+// What unwritten host memory holds. It is not one repeated byte, because an image or a table that
+// the host writes could contain that by chance.
+constexpr U32 host_poison = 0xA5C396E7;
+// The name of an origin in Space::host that was a local variable, and not allocated memory.
+constexpr const char* host_variable_name = "a local variable";
 
 // What an observer keeps about a region, for as long as that exists.
 struct Attachment {
@@ -73,6 +81,7 @@ struct Region {
   void provide(U64 size);            // Zeros, all defined.
   void fill_with_poison(U8 poison);  // Makes all of it undefined.
   void define(U64 offset, U64 size);
+  void undefine(U64 offset, U64 size, Origin origin);
   // The simulator does not see the host's writes. This marks as defined the bytes that no longer
   // hold the poison value.
   void notice_host_writes(U64 offset, U64 size);
@@ -114,6 +123,9 @@ class Memory {
   // The region, perhaps released, that an access at this address was most likely meant for.
   [[nodiscard]] const Region* nearest(U64 address) const;
   [[nodiscard]] std::vector<Region*> live_regions();
+  [[nodiscard]] const std::set<U64>& managed_addresses() const {
+    return managed_;
+  }  // Of live regions.
 
   Origin origin_of(const Buffer& buffer);
   [[nodiscard]] const Buffer& origin(Origin origin) const { return origins_.at(origin); }
@@ -128,9 +140,10 @@ class Memory {
   U64 next_;
   U64 prepared_bytes_ = 0;
   std::map<U64, Region> regions_;
+  std::set<U64> managed_;
   std::array<Region*, 4> recent_{};
   std::size_t oldest_recent_ = 0;
-  std::vector<Buffer> origins_{{}, {Space::local}};
+  std::vector<Buffer> origins_{{}, {Space::local}, {}};
 };
 
 // Whether the host has memory at this address.

@@ -33,8 +33,6 @@ struct InvalidAccess {
   bool misaligned;
 };
 
-enum class Scope : bool { block, device };
-
 // Which events an observer needs. Each level includes the ones before it.
 enum class EventLevel : U8 { rare_events, every_access, every_basic_block };
 
@@ -61,6 +59,13 @@ class Observer {
   virtual void on_invalid_access(const InvalidAccess& /*invalid*/) {}
   virtual void on_undefined_use(const Context& /*context*/, const Instruction& /*instruction*/,
                                 DefectKind /*use*/, unsigned /*lane*/, Origin /*origin*/) {}
+
+  // Called when `lane` shuffles a value from a lane that has exited.
+  virtual void on_shuffle_from_exited(const Context& /*context*/,
+                                      const Instruction& /*instruction*/, unsigned /*lane*/) {}
+  // An asynchronous copy is also announced as a read and a write, just before it starts.
+  virtual void on_copy_start(const Context& /*context*/, const AsyncCopy& /*copy*/) {}
+  virtual void on_copy_end(const Context& /*context*/, const AsyncCopy& /*copy*/) {}
 
   virtual void on_fence(const Context& /*context*/, Scope /*scope*/) {}
   virtual void on_warp_sync(const Context& /*context*/, Mask /*members*/) {}

@@ -33,9 +33,26 @@ std::pair<const ptx::Module*, const Item*> look_up(
   return best;
 }
 
+// Leaves out what stands in these brackets, unless it is itself a template argument.
+std::string without_brackets(std::string_view text, char opening, char closing) {
+  std::string kept;
+  int depth = 0;
+  int template_depth = 0;
+  for (const char c : text) {
+    const bool counts = opening == '<' || template_depth == 0 || depth > 0;
+    if (counts && c == opening) ++depth;
+    if (depth == 0) {
+      kept += c;
+      template_depth += c == '<' ? 1 : c == '>' ? -1 : 0;
+    }
+    if (counts && c == closing) --depth;
+  }
+  return kept;
+}
+
 // "tile" of "kernel(float*)::tile".
 std::string variable_name(std::string_view symbol) {
-  const std::string name = readable_name(symbol);
+  const std::string name = without_brackets(readable_name(symbol), '<', '>');
   const std::size_t colons = name.rfind("::");
   return colons == std::string::npos ? name : name.substr(colons + 2);
 }
@@ -58,13 +75,11 @@ std::string readable_name(std::string_view symbol) {
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!plain) return name;
 
-  name.clear();
-  int depth = 0;
-  for (const char c : std::string_view(plain.get())) {
-    if (c == '(' || c == '<') ++depth;
-    if (depth == 0) name += c;
-    if (c == ')' || c == '>') --depth;
-  }
+  // A library's template arguments can run to thousands of characters.
+  constexpr std::size_t longest_name = 100;
+  name = without_brackets(plain.get(), '(', ')');
+  if (name.size() > longest_name) name = without_brackets(name, '<', '>');
+
   name.erase(0, name.starts_with("void ") ? 5 : 0);
   return name.erase(0, name.starts_with("::") ? 2 : 0);
 }

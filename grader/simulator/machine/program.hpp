@@ -33,6 +33,9 @@ class Program {
  public:
   // The index of the dynamic shared memory. Every extern __shared__ array names this one.
   static constexpr U32 dynamic_shared = 1;
+  // The index of the 1 KiB that CUDA sets aside in each block from sm_80 on. Cooperative groups use
+  // it.
+  static constexpr U32 reserved_shared = 2;
 
   Program(Memory& memory, Translate translate);
 
@@ -85,12 +88,12 @@ class Program {
   std::map<const ptx::Function*, U64> routine_addresses_;
   std::map<const ptx::Variable*, Placed> variables_;
   std::map<std::pair<const ptx::Function*, std::string_view>, ptx::Variable> inner_variables_;
-  std::vector<Buffer> shared_variables_{{}, {Space::shared}};
+  std::vector<Buffer> shared_variables_{{}, {Space::shared}, {Space::shared, "", 1024}};
   std::map<std::pair<U64, bool>, Register> constants_;
   U32 basic_blocks_ = 0;
 };
 
-// A C++ name as its author wrote it, without the parameters.
+// A C++ name as its author wrote it, with its template arguments but without the parameters.
 std::string readable_name(std::string_view symbol);
 
 }  // namespace gpulab::machine

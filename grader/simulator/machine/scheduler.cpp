@@ -209,6 +209,7 @@ void start_threads(Machine& machine, const Launch& launch, Block& block) {
     warp.live = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
     warp.polled = 0;
     warp.polled_before = 0;
+    warp.copies.clear();
     enter_frame(warp.first_frame, *launch.kernel, warp.live, warp, machine.memory().poison());
     warp.lane_groups.assign(1, {&warp.first_frame, 0, warp.live});
   }

@@ -62,6 +62,21 @@ struct CollectiveInputs {
   Origin origin = 0;
 };
 
+// One thread's cp.async, from its start until something waits for it.
+struct AsyncCopy {
+  Region* to = nullptr;
+  const Region* from = nullptr;
+  U32 to_offset = 0;
+  U32 from_offset = 0;
+  U32 size_bytes = 0;
+  U32 copied_bytes = 0;  // The bytes after these are set to zero.
+  U32 thread = 0;
+  U32 own_line = 0;
+  U32 group = 0;    // How many groups the thread had committed before it.
+  U64 barrier = 0;  // The address of the mbarrier that waits for it, if one does.
+  U64 phase = 0;    // Of that mbarrier.
+};
+
 struct Warp {
   U32 index = 0;
   Mask live = 0;
@@ -69,6 +84,8 @@ struct Warp {
   Frame first_frame;
   std::array<Row<U32>, 3> thread_index{};
   CollectiveInputs collective_inputs;
+  std::vector<AsyncCopy> copies;
+  Row<U32> committed_groups{};
 
   // Each lane's stack, one after the other.
   Region local{{Space::local}};
@@ -134,6 +151,16 @@ struct Context {
 
   [[nodiscard]] Place place_of(const Instruction& instruction) const {
     return instruction.place.within(frame->place);
+  }
+  // Includes what the callers do with a value that is returned to them.
+  [[nodiscard]] ValueUses uses_of(const Instruction& instruction) const {
+    ValueUses uses = instruction.uses;
+    for (const Frame* inner = frame; uses.returned && inner->caller != nullptr;
+         inner = inner->caller) {
+      uses.returned = false;
+      uses = uses | inner->call->last.uses;
+    }
+    return uses;
   }
   [[nodiscard]] U32 thread(unsigned lane) const { return (warp.index * warp_size) + lane; }
   [[nodiscard]] Context for_lane_group(Warp& its_warp, const LaneGroup& group) const {

@@ -77,7 +77,7 @@ void run_with_undefined(const Instruction& instruction, Context& context) {
   if (instruction.carries) {
     clear = probe.run(Fill::clear);
     set = probe.run(Fill::set);
-  } else if (context.place_of(instruction).is_own()) {
+  } else if (probe.origin() != origin_exited_lane && context.place_of(instruction).is_own()) {
     report_undefined(context, instruction, DefectKind::undefined_arithmetic,
                      probe.undefined_lanes(), probe.origin());
   } else {

@@ -6,7 +6,8 @@
 //
 // Any other instruction uses its sources. In the student's own code, that use is reported to the
 // observers, and the result counts as defined, so that one cause is reported once. In a library,
-// the use is not reported and the result is undefined.
+// the use is not reported and the result is undefined. The same goes for a value that was shuffled
+// from a lane that had exited, because a correct reduction computes such values and drops them.
 #pragma once
 
 #include "simulator/machine/observer.hpp"

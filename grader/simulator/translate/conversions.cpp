@@ -160,7 +160,21 @@ void to_real(Builder& code, Opcode& opcode, Type to, Type from) {
   code.assign(to.pair ? packed(code, converted(2), first) : first);
 }
 
+// A tf32 is a float whose low 13 bits are 0. With .rna, a tie is rounded away from zero.
+void to_tensor_float(Builder& code, Opcode& opcode) {
+  opcode.require_one_of({"rna"});
+  code.assign(code.compute(lanewise([](U32 bits) {
+                             const bool is_finite = (bits & 0x7F800000U) != 0x7F800000U;
+                             return (bits + (is_finite ? 0x1000U : 0U)) & ~0x1FFFU;
+                           }),
+                           {code.source(1, f32)}));
+}
+
 void convert(Builder& code, Opcode& opcode) {
+  if (opcode.take("tf32")) {
+    to_tensor_float(code, opcode);
+    return;
+  }
   const Type to = opcode.type(0);
   const Type from = opcode.type(1);
   if (from.pair) opcode.reject();

@@ -71,7 +71,7 @@ IssueCost issue_cost_of(const Opcode& opcode, const ptx::Statement& statement) {
   if (opcode.type_count() == 0 || is_among(opcode, {"ld", "st", "atom", "red", "shfl"})) {
     return {whole};
   }
-  if (opcode.name() == "cvt") return cost_of_conversion(opcode);
+  if (opcode.name() == "cvt" && opcode.type_count() == 2) return cost_of_conversion(opcode);
   if (opcode.type().is_real() && opcode.name() != "selp") return cost_of_real(opcode);
   return cost_of_integer(opcode, statement);
 }

@@ -3,6 +3,7 @@
 // instruction, add a rule to its family's table.
 #pragma once
 
+#include "simulator/machine/halves.hpp"
 #include "simulator/translate/builder.hpp"
 
 namespace gpulab::translate {
@@ -15,6 +16,17 @@ Rules conversion_rules();
 Rules memory_rules();
 Rules control_rules();
 Rules warp_rules();
+Rules matrix_rules();
+Rules texture_rules();
+Rules async_copy_rules();
+
+// Takes .shared, .local and so on.
+Window take_window(const Builder& code, Opcode& opcode);
+// A new instruction in which only the address is filled in.
+Instruction located(Builder& code, const ptx::Operand& address, Window window);
+// Adds a load, a store or an atomic, whose elements have this size.
+void emit_access(Builder& code, MemoryRole role, unsigned element_bytes, Instruction access);
+void emit_fence(Builder& code, Scope scope);
 
 // %tid.x and the like. Nothing for another name.
 std::optional<Operand> special_register(Builder& code, std::string_view name);
@@ -33,8 +45,6 @@ Operand selected(Builder& code, Operand condition, Operand yes, Operand no);
 Operand packed(Builder& code, Operand low, Operand high);  // Two values of 16 bits.
 
 // Halves are computed as doubles, which hold every sum and product of them exactly enough.
-double from_half(U32 bits, bool is_bfloat);
-U32 to_half(double value, bool is_bfloat);  // In the present rounding mode.
 Operand widened(Builder& code, Operand value, Type type, unsigned half, bool flush);
 Operand narrowed(Builder& code, Operand value, Type type, int rounding, bool flush);
 

@@ -75,6 +75,9 @@ Specials all_specials() {
 std::optional<Operand> special_register(Builder& code, std::string_view name) {
   static const Specials specials = all_specials();
   if (name == "WARP_SZ") return code.constant(warp_size);
+  if (name == "%reserved_smem_offset_1") {
+    return code.constant(U64{Program::reserved_shared} << Memory::shared_stride_bits);
+  }
   const auto found = specials.find(name);
   return found != specials.end() ? std::optional(code.compute(found->second, {})) : std::nullopt;
 }

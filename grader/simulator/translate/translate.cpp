@@ -11,8 +11,9 @@ Rule rule_for(const Opcode& opcode) {
   static const Rules for_reals = real_rules();
   static const Rules others = [] {
     Rules all = integer_rules();
-    for (Rules family : {bit_rules(), comparison_rules(), conversion_rules(), memory_rules(),
-                         control_rules(), warp_rules()}) {
+    for (Rules family :
+         {bit_rules(), comparison_rules(), conversion_rules(), memory_rules(), control_rules(),
+          warp_rules(), matrix_rules(), texture_rules(), async_copy_rules()}) {
       all.merge(family);
     }
     return all;
@@ -57,6 +58,7 @@ Function translate(Program& program, const Definition& definition, Role role) {
   std::vector<bool> widths;
   Function function = code.finish(widths);
   sort_basic_blocks(function.basic_blocks);
+  find_value_uses(function, widths.size());
   allocate_registers(function, widths);
   for (BasicBlock& basic_block : function.basic_blocks) {
     basic_block.id = program.next_basic_block_id();

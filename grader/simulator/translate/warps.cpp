@@ -2,6 +2,7 @@
 // waits for all the lanes, and then these handlers read each lane's input.
 #include <algorithm>
 
+#include "simulator/machine/machine.hpp"
 #include "simulator/translate/rules.hpp"
 
 namespace gpulab::translate {
@@ -23,12 +24,29 @@ std::optional<unsigned> partner_of(Shuffle mode, unsigned lane, U32 distance, U3
   return inside ? std::optional(static_cast<unsigned>(partner)) : std::nullopt;
 }
 
+// The lanes that have ended, or have nothing left to do but end.
+Mask exited_lanes(const Context& context) {
+  const U64 threads = context.launch.block.count() - context.thread(0);
+  Mask exited = ~context.warp.live &
+                (threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1);
+  for (const LaneGroup& group : context.warp.lane_groups) {
+    const BasicBlock& here = group.here();
+    if (group.frame->caller == nullptr && here.steps.empty() && here.exit == Exit::leave)
+      exited |= group.lanes;
+  }
+  return exited;
+}
+
 // A lane that takes no part gives an unspecified value; here that is 0.
 void shuffle_lanes(const Instruction& instruction, Context& context) {
   const CollectiveInputs& collective_inputs = context.warp.collective_inputs;
   const Register& distances =
       used(context, instruction, instruction.sources[2], DefectKind::undefined_address);
   const Register& controls = context.source(instruction.sources[3]);
+  const Mask exited =
+      collective_inputs.present != all_lanes && context.place_of(instruction).is_own()
+          ? exited_lanes(context)
+          : 0;
   for (const unsigned lane : Lanes{context.active}) {
     const auto partner = partner_of(static_cast<Shuffle>(instruction.immediate), lane,
                                     distances.narrow[lane], controls.narrow[lane]);
@@ -39,6 +57,9 @@ void shuffle_lanes(const Instruction& instruction, Context& context) {
     if (has_lane(collective_inputs.undefined & collective_inputs.present, from)) {
       mark_undefined(*context.frame, instruction.results[0], lane,
                      collective_inputs.undefined_bits[from], collective_inputs.origin);
+    } else if (has_lane(exited, from)) {
+      mark_undefined(*context.frame, instruction.results[0], lane, ~U64{0}, origin_exited_lane);
+      context.machine.notify(&Observer::on_shuffle_from_exited, context, instruction, lane);
     }
   }
 }

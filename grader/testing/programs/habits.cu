@@ -101,9 +101,8 @@ SCENARIO(recursion) {
 
 SCENARIO(video) { use_video_instruction<<<1, 1>>>(OnDevice<unsigned>(1, 0), bug); }
 
-SCENARIO(graph) {
-  cudaGraph_t graph = nullptr;
-  if (bug) cudaGraphCreate(&graph, 0);  // graph
+SCENARIO(peers) {
+  if (bug) cudaDeviceEnablePeerAccess(1, 0);  // peers
 }
 
 SCENARIO(impatient) {

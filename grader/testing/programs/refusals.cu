@@ -10,17 +10,24 @@ __global__ void idle() {}
 
 __global__ void trap() { __trap(); }
 
+// It takes a GPU about a tenth of a second.
+__global__ void linger(int* out) {
+  for (const long long start = clock64(); clock64() - start < 200'000'000;) {
+  }
+  *out = 7;
+}
+
 // CUDA 12 has a code of its own for a launch's shape. It is printed as CUDA 13's.
 int number_of(cudaError_t error) {
   return CUDART_VERSION < 13000 && error == cudaErrorInvalidConfiguration ? cudaErrorInvalidValue
                                                                           : error;
 }
 
-void show(const char* call, cudaError_t returned) {
+void show_errors(const char* call, cudaError_t returned) {
   const cudaError_t last = cudaGetLastError();
   std::printf("%s: %d %d\n", call, number_of(returned), number_of(last));
 }
-#define SHOW(...) show(#__VA_ARGS__, (__VA_ARGS__))
+#define SHOW(...) show_errors(#__VA_ARGS__, (__VA_ARGS__))
 
 cudaError_t launch(dim3 grid, dim3 block, std::size_t shared_bytes = 0) {
   idle<<<grid, block, shared_bytes>>>();
@@ -114,6 +121,129 @@ SCENARIO(devices_and_events) {
   SHOW(cudaEventElapsedTime(&milliseconds, timed, untimed));
   OK(cudaEventDestroy(timed));
   OK(cudaEventDestroy(untimed));
+}
+
+SCENARIO(graphs) {
+  const OnDevice<int> buffer(8, 0);
+  const Stream stream;
+  const Stream other;
+  const Event event;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  void* made = nullptr;
+  int value = 0;
+  const auto captured = [&](const auto& work) {
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    work();
+    SHOW(cudaStreamEndCapture(stream, &graph));
+    if (graph != nullptr) OK(cudaGraphDestroy(graph));
+  };
+  SHOW(cudaStreamBeginCapture(cudaStreamLegacy, cudaStreamCaptureModeGlobal));
+  SHOW(cudaStreamEndCapture(stream, &graph));
+  captured([&] { SHOW(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal)); });
+  captured([&] { SHOW(cudaStreamSynchronize(stream)); });
+  captured([&] { SHOW(cudaStreamQuery(stream)); });
+  captured([&] { SHOW(cudaDeviceSynchronize()); });
+  captured([&] { SHOW(cudaMalloc(&made, 4)); });
+  captured([&] { SHOW(cudaFree(buffer)); });
+  captured([&] { SHOW(cudaMemcpy(&value, buffer, 4, cudaMemcpyDeviceToHost)); });
+  captured([&] { SHOW(cudaMemcpyAsync(&value, buffer, 4, cudaMemcpyDeviceToHost, stream)); });
+  captured([&] {
+    SHOW(launch(1, 1));
+    SHOW(cudaMemsetAsync(buffer, 0, 4, stream));
+  });
+  captured([&] {
+    idle<<<1, 2048, 0, stream>>>();
+    SHOW(cudaPeekAtLastError());
+  });
+  captured([&] {
+    OK(cudaEventRecord(event, stream));
+    SHOW(cudaEventSynchronize(event));
+  });
+  captured([&] {
+    OK(cudaEventRecord(event, stream));
+    OK(cudaStreamWaitEvent(other, event));
+    idle<<<1, 1, 0, other>>>();
+  });
+  OK(cudaEventRecord(event, other));
+  captured([&] { SHOW(cudaStreamWaitEvent(stream, event)); });
+
+  cudaGraphNode_t nodes[2] = {};
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphInstantiate(&executable, graph));
+  captured([&] { SHOW(cudaGraphLaunch(executable, stream)); });
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphAddEmptyNode(nodes, graph, nullptr, 0));
+  cudaGraphExecUpdateResultInfo update{};
+  SHOW(cudaGraphExecUpdate(executable, graph, &update));
+  const cudaKernelNodeParams too_wide{reinterpret_cast<void*>(idle), 1, 2048, 0, nullptr, nullptr};
+  SHOW(cudaGraphAddKernelNode(nodes + 1, graph, nodes, 1, &too_wide));
+  OK(cudaGraphExecDestroy(executable));
+  OK(cudaGraphDestroy(graph));
+}
+
+SCENARIO(in_flight) {
+  const OnDevice<int> buffer(8, 0);
+  const Pinned<int> pinned(2);
+  const Stream stream;
+  const Stream other;
+  const Event start;
+  const Event end;
+  float milliseconds = 0;
+  const auto while_busy = [&](cudaStream_t busy, const auto& work) {
+    OK(cudaEventRecord(start, busy));
+    linger<<<1, 1, 0, busy>>>(buffer);
+    OK(cudaEventRecord(end, busy));
+    work();
+    SHOW(cudaEventElapsedTime(&milliseconds, start, end));
+    OK(cudaDeviceSynchronize());
+  };
+  pinned[0] = 5;
+  pinned[1] = 0;
+  while_busy(stream, [&] { SHOW(cudaStreamQuery(stream)); });
+  while_busy(stream, [&] { SHOW(cudaStreamSynchronize(other)); });
+  while_busy(stream, [&] { SHOW(cudaStreamSynchronize(cudaStreamLegacy)); });
+  while_busy(stream,
+             [&] { SHOW(cudaMemcpyAsync(pinned + 1, pinned, 4, cudaMemcpyDefault, other)); });
+  std::printf("copied: %d\n", pinned[1]);
+  while_busy(stream,
+             [&] { SHOW(cudaMemcpyAsync(pinned + 1, pinned, 4, cudaMemcpyDefault, stream)); });
+  while_busy(stream,
+             [&] { SHOW(cudaMemcpyAsync(&milliseconds, buffer, 4, cudaMemcpyDefault, stream)); });
+  while_busy(nullptr, [&] { SHOW(cudaMemcpy(buffer + 1, buffer, 4, cudaMemcpyDeviceToDevice)); });
+  while_busy(nullptr, [&] { SHOW(cudaMemset(buffer, 0, 4)); });
+  while_busy(nullptr, [&] { SHOW(cudaMemcpy(buffer, pinned, 4, cudaMemcpyHostToDevice)); });
+}
+
+SCENARIO(sampling) {
+  const OnDevice<float> buffer(1024, 0);
+  const cudaChannelFormatDesc floats = cudaCreateChannelDesc<float>();
+  const cudaChannelFormatDesc triples =
+      cudaCreateChannelDesc(32, 32, 32, 0, cudaChannelFormatKindFloat);
+  cudaArray_t array = nullptr;
+  cudaTextureObject_t texture = 0;
+  SHOW(cudaMallocArray(&array, &triples, 4, 4));
+  SHOW(cudaMallocArray(&array, &floats, 0, 4));
+  OK(cudaMallocArray(&array, &floats, 4, 4));
+  SHOW(cudaMemcpy2DToArray(array, 4, 0, buffer, 16, 16, 1, cudaMemcpyDeviceToDevice));
+  SHOW(cudaMemcpy2DToArray(array, 0, 0, buffer, 16, 16, 1, cudaMemcpyDeviceToHost));
+  OK(cudaFreeArray(array));
+
+  const auto create = [&](float* start, cudaChannelFormatDesc format, std::size_t pitch,
+                          cudaTextureFilterMode filter, cudaTextureReadMode read) {
+    cudaResourceDesc resource{};
+    resource.resType = cudaResourceTypePitch2D;
+    resource.res.pitch2D = {start, format, 4, 4, pitch};
+    cudaTextureDesc sampling{};
+    sampling.filterMode = filter;
+    sampling.readMode = read;
+    return cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  };
+  SHOW(create(buffer + 1, floats, 32, cudaFilterModePoint, cudaReadModeElementType));
+  SHOW(create(buffer, floats, 20, cudaFilterModePoint, cudaReadModeElementType));
+  SHOW(create(buffer, floats, 32, cudaFilterModePoint, cudaReadModeNormalizedFloat));
+  SHOW(create(buffer, cudaCreateChannelDesc<int>(), 32, cudaFilterModeLinear,
+              cudaReadModeElementType));
 }
 
 SCENARIO(launches) {

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -44,6 +45,58 @@ class OnDevice {
   T* data_ = nullptr;
   std::size_t count_;
 };
+
+template <typename T>
+class Pinned {
+ public:
+  explicit Pinned(std::size_t count) { OK(cudaMallocHost(&data_, count * sizeof(T))); }
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  ~Pinned() { cudaFreeHost(data_); }
+
+  operator T*() const { return data_; }
+
+ private:
+  T* data_ = nullptr;
+};
+
+class Stream {
+ public:
+  explicit Stream(unsigned flags = cudaStreamDefault) {
+    OK(cudaStreamCreateWithFlags(&stream_, flags));
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { cudaStreamDestroy(stream_); }
+
+  operator cudaStream_t() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+class Event {
+ public:
+  Event() { OK(cudaEventCreate(&event_)); }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() { cudaEventDestroy(event_); }
+
+  operator cudaEvent_t() const { return event_; }
+
+ private:
+  cudaEvent_t event_ = nullptr;
+};
+
+// Prints numbers that a GPU must print too. They are rounded to this many decimal places.
+template <typename T>
+void show(const char* what, const std::vector<T>& values, int places = 0) {
+  const double scale = std::pow(10, places);
+  std::printf("%s:", what);
+  for (const T value : values)
+    std::printf(" %.*f", places, (std::round(static_cast<double>(value) * scale) / scale) + 0.0);
+  std::printf("\n");
+}
 
 inline std::map<std::string, void (*)(bool)>& scenarios() {
   static std::map<std::string, void (*)(bool)> all;

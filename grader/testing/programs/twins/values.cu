@@ -92,6 +92,38 @@ __global__ void leave_early(int* out, unsigned n) {
   out[threadIdx.x] = 1;  // early_return: other
 }
 
+__global__ void total_of(const int* values, int count, int* total) {
+  for (int i = 0; i < count; ++i) *total += values[i];  // unwritten_heap: uninitialized
+}
+
+__global__ void add_to(int* total) {
+  atomicAdd(total, 1);  // unwritten_variable: uninitialized
+}
+
+__global__ void twice(int* values) {
+  values[threadIdx.x] *= 2;  // unwritten_pinned: uninitialized
+}
+
+__global__ void is_bright(const unsigned char* pixels, int* out) { *out = pixels[0] > 200 ? 1 : 0; }
+
+// With 16 values, the lanes that read from beyond them compute sums that nothing uses.
+__global__ void sum_warp(int* out, unsigned count) {
+  if (threadIdx.x >= count) return;
+  int sum = 1;
+  for (int offset = 8; offset > 0; offset /= 2) {
+    sum += __shfl_down_sync(0xFFFFFFFFU, sum, offset);  // exited_lane: uninitialized
+  }
+  if (threadIdx.x == 0) *out = sum;  // exited_lane: other
+}
+
+__device__ void meet() { __syncthreads(); }
+
+__global__ void meet_twice(int* out, unsigned count) {
+  if (threadIdx.x < count) meet();  // helper_barrier: barrier-divergence
+  out[threadIdx.x] = 1;
+  meet();  // helper_barrier: other
+}
+
 }  // namespace
 
 SCENARIO(fresh_global) {
@@ -134,4 +166,51 @@ SCENARIO(uneven_loop) { uneven_loop<<<1, 64>>>(OnDevice<int>(64), 96, bug); }
 
 SCENARIO(early_return) {
   (bug ? leave_early<true> : leave_early<false>)<<<1, 64>>>(OnDevice<int>(64), 40);
+}
+
+SCENARIO(unwritten_heap) {
+  int* values = static_cast<int*>(std::malloc(5000 * sizeof(int)));
+  int* zeros = static_cast<int*>(std::calloc(100'000, sizeof(int)));
+  for (int i = 0; i < 4999; ++i) values[i] = zeros[i];
+  const OnDevice<int> copy(5000);
+  OK(cudaMemcpy(copy, values, 5000 * sizeof(int), cudaMemcpyHostToDevice));
+  total_of<<<1, 1>>>(copy + 4990, bug ? 10 : 9, OnDevice<int>(1, 0));
+  std::free(zeros);
+  std::free(values);
+}
+
+SCENARIO(unwritten_variable) {
+  int total;
+  if (!bug) total = 0;
+  const OnDevice<int> copy(1);
+  OK(cudaMemcpy(copy, &total, sizeof total, cudaMemcpyHostToDevice));
+  add_to<<<1, 1>>>(copy);
+
+  // These bytes look like an unwritten variable's.
+  const unsigned char pixels[4] = {254, 254, 254, 254};
+  const OnDevice<unsigned char> image(4);
+  OK(cudaMemcpy(image, pixels, sizeof pixels, cudaMemcpyHostToDevice));
+  is_bright<<<1, 1>>>(image, copy);
+}
+
+SCENARIO(unwritten_pinned) {
+  const Pinned<int> values(2);
+  values[0] = 1;
+  const OnDevice<int> copy(2);
+  OK(cudaMemcpy(copy, values, 2 * sizeof(int), cudaMemcpyHostToDevice));
+  twice<<<1, bug ? 2 : 1>>>(copy);
+}
+
+SCENARIO(exited_lane) { sum_warp<<<1, 32>>>(OnDevice<int>(1), bug ? 12 : 16); }
+
+SCENARIO(helper_barrier) { meet_twice<<<1, 64>>>(OnDevice<int>(64), bug ? 32 : 64); }
+
+SCENARIO(refused) {
+  twice<<<1, bug ? 2048 : 2>>>(OnDevice<int>(2, 1));  // refused: refused-launch
+}
+
+SCENARIO(pinned_leak) {
+  void* memory = nullptr;
+  OK(cudaMallocHost(&memory, 64));  // pinned_leak: leak
+  if (!bug) OK(cudaFreeHost(memory));
 }

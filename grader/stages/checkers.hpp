@@ -26,9 +26,11 @@ std::vector<Finding> oclgrind_findings(const execution::HostContext& host,
                                        const execution::RunLog& log);
 
 bool uses_oclgrind(const course::Backend& backend);
+// Whether it is a use to store a value in global memory. A branch or an address always is.
+enum class Stores : bool { ignored, count };
 // The first use of an unwritten value, in a run whose plan has `traces_unwritten`.
 std::optional<Finding> oclgrind_unwritten(const execution::Program& program,
-                                          const execution::RunLog& log);
+                                          const execution::RunLog& log, Stores stores);
 
 std::vector<Finding> archer_findings(const execution::HostContext& host,
                                      const execution::Program& program,

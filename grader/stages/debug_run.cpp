@@ -113,12 +113,17 @@ class DebugRun {
   // The second leaves new buffers unwritten, and is believed only if that changes a wrong answer.
   [[nodiscard]] std::optional<Finding> unwritten_in_opencl(const course::Case& test_case,
                                                            const execution::CaseRun& run) const {
-    if (auto found =
-            oclgrind_unwritten(*program_, rerun(test_case, protocol::Simulation().poison).log))
-      return found;
+    // If every answer is right, what was stored may be no more than padding.
+    const bool has_wrong_answer = std::ranges::any_of(
+        context_->earlier.cases,
+        [](const CaseOutcome& outcome) { return outcome.failure == FindingCode::wrong_answer; });
+    const Stores stores = has_wrong_answer ? Stores::count : Stores::ignored;
+    const execution::CaseRun traced = rerun(test_case, protocol::Simulation().poison);
+    if (auto found = oclgrind_unwritten(*program_, traced.log, stores)) return found;
     if (!run.mismatch) return std::nullopt;
     const execution::CaseRun again = rerun(test_case, 0);
-    return again.mismatch != run.mismatch ? oclgrind_unwritten(*program_, again.log) : std::nullopt;
+    return again.mismatch != run.mismatch ? oclgrind_unwritten(*program_, again.log, stores)
+                                          : std::nullopt;
   }
 
   [[nodiscard]] std::vector<Finding> findings_in(const course::Case& test_case,

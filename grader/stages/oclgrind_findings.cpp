@@ -14,6 +14,7 @@ struct OclgrindReport {
   std::string kernel;
   std::vector<std::string> work_items;
   Lines lines;
+  bool stores_scalar = false;
 };
 
 // Oclgrind does not know the kernel's file, but it quotes the line. So this looks for that text,
@@ -49,6 +50,8 @@ std::vector<OclgrindReport> read_oclgrind_reports(const execution::Program& prog
       const std::string item = line.substr(start + 6, line.find(' ', start) - start - 6);
       reports.back().work_items.push_back(item.ends_with(",0,0)") ? item.substr(1, item.size() - 6)
                                                                   : item);
+    } else if (trim(line).starts_with("store ")) {
+      reports.back().stores_scalar = !trim(line).starts_with("store <");
     } else if (constexpr std::string_view mark = "\tAt line "; line.starts_with(mark)) {
       int number = 0;
       std::from_chars(line.data() + mark.size(), line.data() + line.size(), number);
@@ -131,9 +134,13 @@ bool uses_oclgrind(const course::Backend& backend) {
 }
 
 std::optional<Finding> oclgrind_unwritten(const execution::Program& program,
-                                          const execution::RunLog& log) {
+                                          const execution::RunLog& log, Stores stores) {
   for (const OclgrindReport& report : read_oclgrind_reports(program, log.output)) {
-    if (contains(report.headline, "ninitialized")) return finding_for(program, report);
+    if (!contains(report.headline, "ninitialized")) continue;
+    // Correct kernels store the padding of vectors and structs, and the unused part of a tile.
+    const bool is_result = stores == Stores::count && report.stores_scalar &&
+                           contains(report.headline, "global memory");
+    if (is_result || !contains(report.headline, "written to")) return finding_for(program, report);
   }
   return std::nullopt;
 }

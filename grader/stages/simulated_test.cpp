@@ -224,6 +224,22 @@ CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 4, input, 0, 0, 0) == 0); 
   CHECK(score_of(result, Stage::safety) == 10);
 }
 
+TEST_CASE("An OpenCL kernel may store padding and values that it never uses", "[safety][slow]") {
+  if (skips_without("oclgrind")) return;
+  FileSet files = reference("opencl");
+  files["kernels.cl"] = R"(__kernel void twice(__global float* values) {
+  const size_t i = get_global_id(0);
+  __local volatile float3 tile[2];
+  __local volatile float spare[2];
+  tile[i % 2] = (float3)(values[i], 1, 2);
+  spare[i % 2] = spare[1 - i % 2];
+  values[i] = 2 * tile[i % 2].x;
+})";
+  const Result result = testing::grade(files, {.only = Stage::safety});
+  CHECK(codes_of(result).empty());
+  CHECK(score_of(result, Stage::safety) == 10);
+}
+
 TEST_CASE("Oclgrind finds what an OpenCL kernel gets away with", "[safety]") {
   if (skips_without("oclgrind")) return;
   const auto [line, code] = GENERATE(table<std::string, const char*>({

@@ -207,7 +207,7 @@ class StandaloneChecker {
     const CaseRun traced = execution::run_standalone(
         *toolchain_, built,
         run_with({.simulation = {.traces_unwritten = true}}, budget_after(attempt, 5, 30)));
-    if (auto unwritten = oclgrind_unwritten(program, traced.log))
+    if (auto unwritten = oclgrind_unwritten(program, traced.log, Stores::count))
       findings.push_back(*std::move(unwritten));
     return findings;
   }

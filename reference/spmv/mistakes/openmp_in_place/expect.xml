@@ -1,4 +1,5 @@
 <expect backend="openmp" reference="naive" timed="false">
-  <finding code="wrong-answer" says="overwrites the vector"/>
-  <score min="68" max="68"/>
+  <finding code="wrong-answer"/>
+  <finding code="race" says="an element of `y`"/>
+  <score min="62" max="62"/>
 </expect>

@@ -10,7 +10,7 @@
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
     <flags when="debug">-fno-sanitize=null -fno-sanitize=nonnull-attribute -fno-sanitize=pointer-overflow -fno-sanitize=vptr</flags>
     <!-- LLVM's OpenMP runtime takes the place of GCC's, because its Archer tells ThreadSanitizer what OpenMP orders. -->
-    <flags when="races">-Og -fsanitize=thread -static-libtsan -no-pie -rdynamic</flags>
+    <flags when="races">-Og -fno-tree-dce -fno-tree-dse -fsanitize=thread -static-libtsan -no-pie -rdynamic</flags>
     <flags when="races">-Wl,--push-state,--no-as-needed -l:libomp.so.5 -Wl,--pop-state</flags>
     <!-- With DWARF 5, addr2line can give a line the name of the file that included it. -->
     <flags>-gdwarf-4</flags>

@@ -32,7 +32,7 @@ std::optional<fs::path> find_archer() {
   for (const char* folder :
        {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
     std::error_code missing;
-    const fs::path library =
+    fs::path library =
         fs::canonical(fs::path(folder) / "libomp.so.5", missing).parent_path() / "libarcher.so";
     if (!missing && fs::exists(library)) return library;
   }
@@ -54,14 +54,16 @@ void add_thread_sanitizer(sandbox::Command& command, const Installation& install
             submission::has_any_word(file.second, {"atomic_thread_fence"}));
   });
   preload(command, installation.omp_schedule());
+  // The runtime's and Archer's own mutexes would seem to order the program's accesses.
+  const std::string suppressions = gpulab_folder + std::string("thread-sanitizer.txt");
+  command.job.files[suppressions] = "called_from_lib:libarcher.so\ncalled_from_lib:libomp.so\n";
   std::map<std::string, std::string>& environment = command.job.environment;
   environment["TSAN_OPTIONS"] = fmt::format(
-      "{}:ignore_noninstrumented_modules=1:force_seq_cst_atomics={:d}:history_size=7:exitcode=0:"
-      "atexit_sleep_ms=0"
-      ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:allocator_may_return_null=1:detect_deadlocks="
-      "0"
+      "{}:suppressions={}:ignore_noninstrumented_modules=1:force_seq_cst_atomics={:d}"
+      ":history_size=7:exitcode=0:atexit_sleep_ms=0:allocator_may_return_null=1"
+      ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_deadlocks=0"
       ":report_thread_leaks=0:report_signal_unsafe=0:report_mutex_bugs=0",
-      sanitizer_options(), has_fence);
+      sanitizer_options(), suppressions, has_fence);
   environment["OMP_TOOL_LIBRARIES"] = find_archer().value_or("");
   environment["OMP_NUM_THREADS"] = "4";
   environment["OMP_SCHEDULE"] = "static,1";

@@ -14,17 +14,16 @@ namespace gpulab::interposer::cuda {
 namespace {
 
 struct CudaLibrary {
-  Error allocation_failed;
-  Error routine_failed;
-  Error transfer_failed;
-  const char* status_prefix;  // The numbers of its statuses are shown after this.
+  Error allocation_failed{};
+  Error routine_failed{};
+  Error transfer_failed{};
+  const char* status_prefix = "";  // The numbers of its statuses are shown after this.
   bool has_int_handles = false;
 
   // An int handle is moved clear of null. It cannot be mistaken for an address.
   [[nodiscard]] const void* key_of(Word handle) const {
-    return reinterpret_cast<const void*>(has_int_handles
-                                             ? (handle & 0xFFFFFFFFU) + 1
-                                             : handle);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only a key.
+    return reinterpret_cast<const void*>(has_int_handles ? (handle & 0xFFFFFFFFU) + 1 : handle);
   }
 };
 

@@ -78,9 +78,9 @@ void show_buffers_as_written(const Queueing& where) {
   const auto barrier = [&] {
     REAL(clEnqueueBarrierWithWaitList)(where.queue, where.wait_count, where.wait_list, nullptr);
   };
-  for (const auto& [context, buffer, spare, size_bytes] : traced_buffers) {
+  for (auto& [context, buffer, spare, size_bytes] : traced_buffers) {
     if (context != current) continue;
-    for (const auto& [from, to] : {std::pair(buffer, spare), std::pair(spare, buffer)}) {
+    for (auto [from, to] : {std::pair(buffer, spare), std::pair(spare, buffer)}) {
       barrier();
       REAL(clEnqueueCopyBuffer)(where.queue, from, to, 0, 0, size_bytes, 0, nullptr, nullptr);
     }

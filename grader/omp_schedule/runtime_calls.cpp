@@ -65,9 +65,9 @@ struct Region {
 
 // One thread's state in its innermost parallel region.
 struct Member {
-  Region* region;
-  int thread;
-  int size;
+  Region* region{};
+  int thread{};
+  int size{};
   std::optional<Loop> loop;
   Count next_chunk = static_cast<Count>(thread);
   int singles = 0;
@@ -288,8 +288,10 @@ EXPORT void GOMP_sections_end() { at_barrier(REAL(GOMP_sections_end)); }
     after_unlock();                 \
   }
 
+// NOLINTBEGIN(readability-identifier-naming): the library's names.
 WRAP_LOCK(GOMP_critical_start, GOMP_critical_end)
 WRAP_LOCK(GOMP_critical_name_start, GOMP_critical_name_end)
+// NOLINTEND(readability-identifier-naming)
 WRAP_LOCK(omp_set_lock, omp_unset_lock)
 WRAP_LOCK(omp_set_nest_lock, omp_unset_nest_lock)
 
@@ -300,8 +302,10 @@ WRAP_LOCK(omp_set_nest_lock, omp_unset_nest_lock)
     return REAL(name)();                                        \
   }
 
+// NOLINTBEGIN(readability-identifier-naming): the library's names.
 WRAP_WAIT(void, GOMP_ordered_start)
 WRAP_WAIT(void*, GOMP_single_copy_start)
+// NOLINTEND(readability-identifier-naming)
 
 EXPORT void GOMP_task(Body* body, void* data, void (*copy)(void*, void*), long size, long alignment,
                       bool may_defer, unsigned flags, void** dependences, int priority,

@@ -37,7 +37,7 @@ std::string refusals_on(course::DeviceKind device) {
 
 }  // namespace
 
-TEST_CASE("Single instructions give a GPU's results on edge values", "[simulator]") {
+TEST_CASE("Single instructions give a GPU's results on edge values", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
   CHECK(clean_output(testing::Scenarios("instructions"), BuildType::optimised) ==
         recorded("instructions"));
@@ -89,7 +89,7 @@ TEST_CASE("Code for a newer architecture runs too", "[simulator][slow]") {
   clean_output(testing::Scenarios("features", "-arch=sm_90"), BuildType::optimised);
 }
 
-TEST_CASE("Two runs count the very same work", "[simulator]") {
+TEST_CASE("Two runs count the very same work", "[simulator][slow]") {
   if (testing::skips_without("nvcc")) return;
   const testing::Scenarios program("features");
   const Build built = program.build(BuildType::optimised);

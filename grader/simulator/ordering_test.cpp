@@ -27,7 +27,7 @@ TEST_CASE("A stream's clock covers exactly the work that the stream has waited f
       stream.clock.add_all_up_to(timeline_of.size() - 1);
       for (U64 number = 1; number < timeline_of.size(); ++number) stream.waited_for.insert(number);
     } else if (choice < 6) {
-      const ModelStream other = streams[random() % streams.size()];
+      const ModelStream& other = streams[(index + 1 + (random() % 3)) % streams.size()];
       stream.clock.join(other.clock);
       stream.waited_for.insert(other.waited_for.begin(), other.waited_for.end());
     } else {

@@ -63,6 +63,13 @@ std::vector<OclgrindReport> read_oclgrind_reports(const execution::Program& prog
   return reports;
 }
 
+const char* space_in(const std::string& headline) {
+  for (const char* space : {"local", "private", "constant"}) {
+    if (contains(headline, std::string(space) + " memory")) return space;
+  }
+  return "global";
+}
+
 std::optional<Finding> finding_for(const execution::Program& program,
                                    const OclgrindReport& report) {
   const auto says = [&](std::string_view words) { return contains(report.headline, words); };
@@ -70,10 +77,7 @@ std::optional<Finding> finding_for(const execution::Program& program,
     return say("work-item",
                {{"id", index < report.work_items.size() ? report.work_items[index] : ""}});
   };
-  const char* space = says("local memory")      ? "local"
-                      : says("private memory")  ? "private"
-                      : says("constant memory") ? "constant"
-                                                : "global";
+  const char* space = space_in(report.headline);
   const auto finding = [&](FindingCode code, const std::string& key, Message advice,
                            std::vector<Fact> facts = {}) {
     facts.insert(facts.end(), {{"item", work_item(0)}, {"space", space}});

@@ -68,7 +68,7 @@ TEST_CASE("An OpenMP race is found though the answer is right, and its cure is l
   const auto [loop, cure, advice] = GENERATE(table<std::string, std::string, const char*>(
       {{"shared += input[i];", "reduction(+ : shared)", "reduction(+:shared)"},
        {"{ shared = input[i]; output[i] = shared; }", "private(shared)", "private(shared)"}}));
-  const auto graded = [&, &loop = loop](const std::string& clause) {
+  const auto graded = [&](const std::string& clause) {
     return grade_source(
         solution("static float shared;\n#pragma omp parallel for schedule(dynamic) " + clause +
                  "\nfor (std::size_t i = 0; i < n; ++i) " + loop + "\n" + do_the_work),
@@ -80,6 +80,21 @@ TEST_CASE("An OpenMP race is found though the answer is right, and its cure is l
   CHECK_THAT(report::words(racy.observed.findings[0].advice), says(advice));
   CHECK(score_of(racy, Stage::safety) == 4);
   CHECK(codes_of(graded(cure)).empty());
+}
+
+TEST_CASE("Critical sections with different names do not keep threads apart", "[safety]") {
+  const Result result = grade_source(solution(std::string(do_the_work) + R"(static int count;
+#pragma omp parallel sections
+{
+#pragma omp section
+#pragma omp critical(first)
+  ++count;
+#pragma omp section
+#pragma omp critical(second)
+  --count;
+})"),
+                                     Stage::safety);
+  CHECK(codes_of(result) == Codes{"race"});
 }
 
 TEST_CASE("OpenCL's rectangle, image and SVM calls report a kernel's failure as other copies do",

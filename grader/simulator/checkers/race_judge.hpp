@@ -61,7 +61,7 @@ class RaceJudge {
   };
   struct Undecided {
     protocol::Defect race;
-    U64 word;
+    U64 word{};
   };
 
   bool judge_by_locks(const Conflict& conflict);

@@ -8,7 +8,16 @@ namespace gpulab::cudart {
 class Runtime;
 
 // NOLINTNEXTLINE(performance-enum-size): it is passed as a cudaGraphNodeType.
-enum class NodeType : int { kernel, copy, fill, host, child, empty, allocation = 10, release = 11 };
+enum class NodeType : int {
+  kernel = 0,
+  copy = 1,
+  fill = 2,
+  host = 3,
+  child = 4,
+  empty = 5,
+  allocation = 10,
+  release = 11
+};
 
 using NodeIndices = std::vector<std::size_t>;
 

@@ -96,7 +96,7 @@ struct NewNode {
 
   // `add` is given the dependencies, and sets the handle.
   template <typename Add>
-  Error add_with(const Add& add) const {
+  [[nodiscard]] Error add_with(const Add& add) const {
     return with_graph(graph, [&](Runtime& state) {
       NodeIndices indices;
       for (const Node* dependency : dependencies) {
@@ -108,7 +108,7 @@ struct NewNode {
   }
 
   template <typename Make>
-  Error add(NodeType type, const Make& make) const {
+  [[nodiscard]] Error add(NodeType type, const Make& make) const {
     return add_with([&](Runtime& state, NodeIndices indices) {
       Operation operation;
       const Error error = make(state, operation);
@@ -279,7 +279,7 @@ EXPORT Error cudaGraphExecDestroy(ExecutableGraph* graph) {
 EXPORT Error cudaGraphExecUpdate(ExecutableGraph* executable, Graph* graph, UpdateResult* result) {
   return with_executable(executable, [&](Runtime& state) {
     if (!state.graphs.contains(graph)) return Error::invalid_value;
-    enum : U8 { updated, topology_changed = 2, type_changed = 3 };
+    enum : U8 { updated = 0, topology_changed = 2, type_changed = 3 };
     std::deque<Node>& nodes = executable->graph().nodes();
     const int outcome =
         !std::ranges::equal(nodes, graph->nodes(), {}, &Node::dependencies, &Node::dependencies)

@@ -51,7 +51,8 @@ void like_readv(const Words& words, Data data) {
     return real_##name()(a, b, c, d, e, f);                                             \
   }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the C library's names.
+// These are the C library's names.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,misc-use-anonymous-*)
 WRAP_IO(read, like_read, fills_buffer)
 WRAP_IO(__read_chk, like_read, fills_buffer)
 WRAP_IO(pread, like_read, fills_buffer)
@@ -69,6 +70,6 @@ WRAP_IO(send, like_read, leaves_buffer)
 WRAP_IO(writev, like_readv, leaves_buffer)
 WRAP_IO(fwrite, like_fread, leaves_buffer)
 WRAP_IO(fwrite_unlocked, like_fread, leaves_buffer)
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,misc-use-anonymous-*)
 
 }  // namespace gpulab::cudart

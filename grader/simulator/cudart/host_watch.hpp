@@ -31,8 +31,8 @@ struct Span {
 class HostWatch {
  public:
   struct Note {
-    U64 address;
-    bool writes;
+    U64 address{};
+    bool writes{};
     callstack::Frames frames;
   };
 

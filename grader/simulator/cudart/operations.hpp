@@ -34,11 +34,11 @@ struct End {
 };
 
 struct Copy {
-  const char* call;
+  const char* call{};
   End to;
   End from;
-  Extent extent;
-  Direction direction;
+  Extent extent{};
+  Direction direction{};
 };
 
 // A cudaMemcpy3DParms.
@@ -60,10 +60,10 @@ Error make_copy(Runtime& state, const Copy& copy, Operation& made);
 Error start_copy(Runtime& state, const Copy& copy, std::optional<Handle> stream);
 
 struct Fill {
-  const char* call;
+  const char* call{};
   End to;
-  U32 value;
-  Extent extent;  // Its width is in bytes.
+  U32 value{};
+  Extent extent{};  // Its width is in bytes.
   U32 value_bytes = 1;
 };
 

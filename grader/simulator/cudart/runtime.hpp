@@ -52,9 +52,9 @@ struct Kernel : Symbol {
 
 struct Array {
   machine::Texture texels;
-  ChannelDescription channels;
-  Extent extent;
-  unsigned flags;
+  ChannelDescription channels{};
+  Extent extent{};
+  unsigned flags{};
 };
 
 // Objects whose handles are their addresses.

@@ -54,8 +54,8 @@ class WorkQueue {
  private:
   struct Entry {
     Operation operation;
-    Timeline timeline;
-    U64 number;
+    Timeline timeline{};
+    U64 number{};
     VectorClock after;
     bool is_done = false;
     checkers::Footprint footprint;

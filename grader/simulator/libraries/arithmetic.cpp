@@ -4,6 +4,7 @@
 #include <unsupported/Eigen/FFT>
 
 #include <algorithm>
+#include <span>
 
 namespace gpulab::libraries {
 namespace {
@@ -47,11 +48,11 @@ Matrix product(const Matrix& left, const Matrix& right) {
       if (b.size() == 0) continue;
       const Eigen::MatrixXd sums = a * b;
       const double sign = left_part == Part::imaginary ? -1 : 1;
-      std::transform(made.values.begin(), made.values.end(), sums.data(), made.values.begin(),
-                     [&](Number value, double sum) {
-                       return value +
-                              (left_part == right_part ? Number(sign * sum) : Number(0, sum));
-                     });
+      std::ranges::transform(
+          made.values, std::span(sums.data(), made.values.size()), made.values.begin(),
+          [&](Number value, double sum) {
+            return value + (left_part == right_part ? Number(sign * sum) : Number(0, sum));
+          });
     }
   }
   return made;

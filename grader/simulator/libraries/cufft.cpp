@@ -309,6 +309,7 @@ EXPORT_AS(cufftSetWorkArea, cufftSetAutoAllocation)
     return execute(#name, FftType::type, handle, input, output, direction);           \
   }
 
+// NOLINTBEGIN(readability-identifier-naming): the library's names.
 EXPORT_FFT(cufftExecC2C, c2c)
 EXPORT_FFT(cufftExecR2C, r2c)
 EXPORT_FFT(cufftExecC2R, c2r)
@@ -316,5 +317,6 @@ EXPORT_FFT(cufftExecZ2Z, z2z)
 EXPORT_FFT(cufftExecD2Z, d2z)
 EXPORT_FFT(cufftExecZ2D, z2d)
 EXPORT_FFT(cufftXtExec, none)
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace gpulab::libraries

@@ -79,12 +79,14 @@ EXPORT RandStatus curandSetStream(void* generator, Handle stream) {
 #define EXPORT_REAL(name) \
   EXPORT RandStatus name(void* handle, U64 number) { return call_real(#name, handle, number); }
 
+// NOLINTBEGIN(readability-identifier-naming): the library's names.
 EXPORT_REAL(curandCreateGeneratorHost)
 EXPORT_REAL(curandSetPseudoRandomGeneratorSeed)
 EXPORT_REAL(curandSetGeneratorOffset)
 EXPORT_REAL(curandSetGeneratorOrdering)
 EXPORT_REAL(curandSetQuasiRandomGeneratorDimensions)
 EXPORT_REAL(curandGenerateSeeds)
+// NOLINTEND(readability-identifier-naming)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define EXPORT_UNIFORM(name, T)                                           \
@@ -97,6 +99,7 @@ EXPORT_REAL(curandGenerateSeeds)
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
+// NOLINTBEGIN(readability-identifier-naming): the library's names.
 EXPORT_UNIFORM(curandGenerate, U32)
 EXPORT_UNIFORM(curandGenerateLongLong, U64)
 EXPORT_UNIFORM(curandGenerateUniform, float)
@@ -105,6 +108,7 @@ EXPORT_NORMAL(curandGenerateNormal, float)
 EXPORT_NORMAL(curandGenerateNormalDouble, double)
 EXPORT_NORMAL(curandGenerateLogNormal, float)
 EXPORT_NORMAL(curandGenerateLogNormalDouble, double)
+// NOLINTEND(readability-identifier-naming)
 
 EXPORT RandStatus curandGeneratePoisson(void* generator, U32* output, std::size_t count,
                                         double lambda) {

@@ -50,11 +50,11 @@ struct Fragment {
 // It is the `immediate` of multiply_fragments().
 struct MatrixProduct {
   MatrixSizes sizes;
-  MatrixElement a;
-  MatrixElement b;
-  MatrixElement c;
-  MatrixElement d;
-  bool saturates;
+  MatrixElement a{};
+  MatrixElement b{};
+  MatrixElement c{};
+  MatrixElement d{};
+  bool saturates{};
 };
 
 // Takes the registers of A, B and C from the machine's staged operands, and leaves those of D

@@ -24,34 +24,18 @@ void check_verify(const std::string& options) {
 
 }  // namespace
 
-TEST_CASE("A reference of each lab earns its marks, and a mistake is caught", "[labs]") {
-  const course::Assignment lab = each_lab();
-  const auto graded = [&](const FileSet& files, const course::Assignment& on) {
-    return testing::grade_under(on, files,
-                                {.secret_seeds = testing::seeds_of(on), .timing = Timing::none});
-  };
-  // The slow tests run the large cases.
-  course::Assignment quicker = lab;
-  std::erase_if(quicker.cases, [](const course::Case& test_case) {
+TEST_CASE("A reference of each lab earns its marks", "[labs]") {
+  course::Assignment lab = each_lab();
+  // The slow tests run the large cases, and the known mistakes.
+  std::erase_if(lab.cases, [](const course::Case& test_case) {
     return test_case.size == course::SizeClass::large;
   });
   const Result good =
-      graded(read_folder(lab.reference_set("openmp")->find("handout")->folder), quicker);
+      testing::grade_under(lab, read_folder(lab.reference_set("openmp")->find("handout")->folder),
+                           {.secret_seeds = testing::seeds_of(lab), .timing = Timing::none});
   INFO(report::to_terminal(good, {}));
   CHECK(testing::codes_of(good).empty());
   CHECK(good.marks.score == 100 - lab.rubric.performance_marks);
-
-  // One whose expected score is the same however fast the machine is.
-  std::vector<course::KnownMistake> mistakes = course::known_mistakes(lab);
-  std::erase_if(mistakes, [](const course::KnownMistake& one) {
-    return one.backend != "openmp" || one.expected.timed;
-  });
-  REQUIRE_FALSE(mistakes.empty());
-  const std::vector<std::string> complaints =
-      differences(graded(submission::read_mistake(mistakes[0], lab.file_rules()).files, lab),
-                  mistakes[0].expected);
-  CAPTURE(complaints);
-  CHECK(complaints.empty());
 }
 
 TEST_CASE("Each template builds alone with make, and each back end's with CMake", "[labs][slow]") {

@@ -54,7 +54,7 @@ TEST_CASE("cudaDeviceReset releases everything, and without it CUDA memory leaks
             .empty());
 }
 
-TEST_CASE("Pinned memory that is never released is a leak", "[safety][gpu][slow]") {
+TEST_CASE("Pinned memory that is never released is a leak", "[safety][slow]") {
   if (skips_without("nvcc")) return;
   const Result result =
       grade_edited("cuda", "cudaFree(values);",
@@ -98,7 +98,7 @@ TEST_CASE("Critical sections with different names do not keep threads apart", "[
 }
 
 TEST_CASE("OpenCL's rectangle, image and SVM calls report a kernel's failure as other copies do",
-          "[error-handling][gpu][slow]") {
+          "[error-handling][slow]") {
   const std::string read_back = GENERATE(
       R"({ const std::size_t origin[3] = {}, region[3] = {4 * n, 1, 1};
 CHECK(clEnqueueReadBufferRect(queue, values, CL_TRUE, origin, origin, region, 0, 0, 0, 0, output, 0, 0, 0) == 0); })",

@@ -92,7 +92,7 @@ TEST_CASE("A refused launch explains a failed case, and costs nothing if the ans
   CHECK(score_of(right, Stage::safety) == 10);
 }
 
-TEST_CASE("A solution that launches a graph is graded like any other", "[simulated][gpu][slow]") {
+TEST_CASE("A solution that launches a graph is graded like any other", "[simulated][slow]") {
   if (skips_without("nvcc")) return;
   FileSet files = reference("cuda");
   files["solution.cu"] = replace_all(
@@ -117,7 +117,7 @@ cudaGraphDestroy(graph);)");
 }
 
 TEST_CASE("A lab can link cuBLAS and choose its architecture, and cuBLAS's calls are made to fail",
-          "[simulated][gpu][slow]") {
+          "[simulated][slow]") {
   if (skips_without("nvcc")) return;
   course::Assignment lab = small_course().assignment("double");
   for (course::ReferenceSet& set : lab.reference_sets) {

@@ -33,6 +33,10 @@
   <hint match="&gt;&quot; has no member &quot;get&quot;">
     CUDA 13 removed the member function get of thrust::tuple. Write thrust::get&lt;0&gt;(t) in place of t.get&lt;0&gt;().
   </hint>
+  <hint match="float std::lerp(float, float, float)">
+    C++20 has a function named lerp, and NVIDIA's helper_math.h defines another. Rename that one, or remove it. gpulab run
+    can also compile as C++17, with --flags=-std=c++17.
+  </hint>
   <hint match="Unsupported gpu architecture">
     This version of CUDA cannot compile for that architecture. CUDA 13 dropped every GPU older than sm_75, so choose sm_75
     or a later one.

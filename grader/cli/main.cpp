@@ -17,9 +17,10 @@ constexpr std::array all_commands{
     Command{"doctor", "", "course backend device isolation json jobs",
             "Show what this machine can run, and how to get what is missing", doctor},
     Command{"list", "", "course json", "List the labs and their back ends", list},
-    Command{"run", "SOURCE... [-- ARGS]",
-            "course backend device faults quick include flags arch target budget json jobs",
-            "Find the bugs and slow lines of a CUDA or OpenMP program or folder, with no GPU", run},
+    Command{
+        "run", "SOURCE... [-- ARGS]",
+        "course backend device faults quick include flags arch target budget time-limit json jobs",
+        "Find the bugs and slow lines of a CUDA or OpenMP program or folder, with no GPU", run},
     Command{"start", "ID [DIR]", "course backend solution", "Write a folder in which to do a lab",
             start},
     Command{"check", "[DIR]",

@@ -47,6 +47,7 @@ inline std::vector<Option> known_options() {
       {"arch", "NAME", "The GPU architecture to compile CUDA for (default: sm_75)"},
       {"target", "NAME",
        "The program to run, if a folder's Makefile or CMakeLists.txt builds several"},
+      {"time-limit", "N", "Stop each run after N seconds, and report what was found by then"},
       {"budget", "N", "Treat a block as endless after this many warp instructions (default: 1e9)"},
       {"from", "ID", "Copy this lab, from the course or from gpulab (default: a small example)"},
       {"seeds", "N", "Only run the hand-out solutions, on every test case with N random inputs"},

@@ -65,6 +65,9 @@ Exit run(const Invocation& invocation) {
           [](const model::Message& message) { std::cerr << report::words(message) + "\n"; }};
   options.block_budget = invocation.count("budget").value_or(options.block_budget);
 
+  if (const auto seconds = invocation.count("time-limit"))
+    options.time_limit_seconds = static_cast<double>(*seconds);
+
   submission::StandaloneSources standalone =
       submission::gather_sources(invocation.arguments(), invocation.values_of("include"));
   standalone.target = invocation.option("target").value_or("");

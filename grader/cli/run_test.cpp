@@ -199,6 +199,73 @@ TEST_CASE("A C program's OpenMP race is found on one core as on many", "[run]") 
   CHECK_THAT(finding["message"].get<std::string>(), says("`sum`"));
 }
 
+TEST_CASE("A race is found in a program that never ends", "[run]") {
+  const CommandFixture fixture;
+  fixture.write("spin.c", R"(volatile int count;
+int main(void) {
+#pragma omp parallel
+  ++count;
+  for (;;) {}
+})");
+  CHECK(fixture.run("gpulab run spin.c --time-limit 1 --json r.json").status == 1);
+  CHECK_THAT(fixture.read("r.json"), says("\"race\"") && says("\"timeout\""));
+}
+
+TEST_CASE("Races between OpenMP tasks are found, and tasks that are ordered are left alone",
+          "[run]") {
+  const CommandFixture fixture;
+  fixture.write("tasks.cpp", R"(#include <omp.h>
+long x, y, z, parts[64], out[40];
+long fib(int n) {
+  if (n < 2) return n;
+  long a, b;
+#pragma omp task shared(a) final(n < 6)
+  a = fib(n - 1);
+#pragma omp task shared(b) if (n > 9)
+  b = fib(n - 2);
+#pragma omp taskwait
+  return a + b;
+}
+int main() {
+  long sum = 0, scratch, last = 0;
+#pragma omp parallel
+#pragma omp master
+  {
+#pragma omp task depend(out : x)
+    x = 1;
+#pragma omp task RIGHT(depend(in : x)) depend(out : y)
+    y = x;
+#pragma omp task
+    z = 1;
+#pragma omp taskwait depend(in : y)
+#pragma omp RIGHT(taskwait) WRONG(taskyield)
+    sum = y + z;
+#pragma omp taskloop grainsize(3) lastprivate(last) RIGHT(private(scratch))
+    for (int i = 39; i >= 0; i -= 2) out[i] = scratch = last = i;
+#pragma omp taskgroup
+    for (int i = 0; i < 8; ++i) {
+#pragma omp task
+#pragma omp task
+      parts[omp_get_thread_num()] += i;
+    }
+    for (int i = 0; i < 40; ++i) sum += parts[i] + out[i];
+    sum += fib(15);
+#pragma omp taskgroup task_reduction(+ : sum)
+#pragma omp task in_reduction(+ : sum)
+    sum += last;
+  }
+  return RIGHT(sum != 2 + 28 + 400 + 610 + 1) WRONG(0);
+})");
+  const std::string run = "gpulab run tasks.cpp --json r.json --flags=";
+  CHECK_THAT(fixture.must(run + "'-DRIGHT(x)=x -DWRONG(x)='"), !says("stopped early"));
+  const std::string launcher = GENERATE("", "taskset -c 0 ");
+  CHECK(fixture.run(launcher + run + "'-DRIGHT(x)= -DWRONG(x)=x'").status == 1);
+  std::set<int> lines;
+  const nlohmann::json result = fixture.result();
+  for (const nlohmann::json& finding : result["findings"]) lines.insert(finding["line"].get<int>());
+  CHECK(lines == std::set{19, 23, 28});
+}
+
 TEST_CASE("Bad usage of run is refused, with its cause", "[run]") {
   const auto [arguments, words] = GENERATE(table<const char*, const char*>({
       {"", "Usage: gpulab run"},

@@ -93,7 +93,7 @@ bool is_pageable(Word address);
                       Word w6, Word w7, Word w8, Word w9, Word w10, Word w11, Word w12, Word w13, \
                       Word w14, Word w15, Word w16, Word w17, Word w18, Word w19, Word w20,       \
                       Word w21, Word w22, Word w23) {                                             \
-    static void* const function = gpulab::interposer::real<void>(#name);                          \
+    static void* const function = gpulab::real<void>(#name);                                      \
     return handler({                                                                              \
       #name, function, {w0,  w1,  w2,  w3,  w4,  w5,  w6,  w7,  w8,  w9,  w10, w11,               \
                         w12, w13, w14, w15, w16, w17, w18, w19, w20, w21, w22, w23},              \

@@ -104,8 +104,8 @@ WRAP(__cudaGetKernel, find_kernel)
 extern "C" void __cudaRegisterFunction(Word module, Word stub, Word symbol, const char* name,
                                        Word e, Word f, Word g, Word h, Word i, Word j) {
   cuda::name_kernel(stub, name);
-  gpulab::interposer::real<decltype(__cudaRegisterFunction)>("__cudaRegisterFunction")(
-      module, stub, symbol, name, e, f, g, h, i, j);
+  gpulab::real<decltype(__cudaRegisterFunction)>("__cudaRegisterFunction")(module, stub, symbol,
+                                                                           name, e, f, g, h, i, j);
 }
 
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

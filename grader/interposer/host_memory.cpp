@@ -113,8 +113,7 @@ void free(void* memory) noexcept {
 
 bool std::ios_base::sync_with_stdio(bool sync) {
   gpulab::interposer::in_stream_setup = true;
-  const bool before =
-      gpulab::interposer::real<bool(bool)>("_ZNSt8ios_base15sync_with_stdioEb")(sync);
+  const bool before = gpulab::real<bool(bool)>("_ZNSt8ios_base15sync_with_stdioEb")(sync);
   gpulab::interposer::in_stream_setup = false;
   return before;
 }

@@ -11,13 +11,6 @@
 
 #include "interposer/recorder.hpp"
 
-// The real function that a wrapper of this name stands in for.
-#define REAL(name)                                                                 \
-  ([] {                                                                            \
-    static auto* const function = gpulab::interposer::real<decltype(name)>(#name); \
-    return function;                                                               \
-  }())
-
 namespace gpulab::interposer::opencl {
 
 // Passes a real call's status on, and reports it if it is an error.

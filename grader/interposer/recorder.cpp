@@ -143,7 +143,7 @@ void Recorder::finish() {
 extern "C" void gpulab_enter_phase(gpulab::protocol::Phase phase) {
   // The simulator, if it is there, wants to know too.
   static auto* const next =
-      gpulab::interposer::real<void(gpulab::protocol::Phase)>(gpulab::protocol::phase_hook);
+      gpulab::real<void(gpulab::protocol::Phase)>(gpulab::protocol::phase_hook);
   if (next != nullptr) next(phase);
   gpulab::interposer::recorder().enter(phase);
 }

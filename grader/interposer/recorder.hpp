@@ -10,8 +10,6 @@
 // live.
 #pragma once
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <functional>
 #include <map>
@@ -20,6 +18,7 @@
 
 #include "protocol/driver.hpp"
 #include "protocol/trace.hpp"
+#include "support/real_function.hpp"
 
 namespace gpulab::interposer {
 
@@ -29,12 +28,6 @@ using protocol::Fault;
 // Fresh device memory is filled with the plan's poison, so that a program cannot depend on what was
 // there.
 constexpr std::size_t largest_poisoned_bytes = std::size_t{1} << 30U;
-
-// The real function that a wrapper stands in for.
-template <typename Function>
-Function* real(const char* name) {
-  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
-}
 
 class Recorder {
  public:

@@ -2,24 +2,11 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <new>
-#include <optional>
-#include <utility>
 
-#include "omp_schedule/team.hpp"
-
-#define EXPORT extern "C" [[gnu::visibility("default")]]
-
-// The real function that a wrapper of this name stands in for.
-#define REAL(name)                                                                              \
-  ([] {                                                                                         \
-    static auto* const function = reinterpret_cast<decltype(name)*>(::dlsym(RTLD_NEXT, #name)); \
-    return function;                                                                            \
-  }())
+#include "omp_schedule/member.hpp"
+#include "support/real_function.hpp"
 
 extern "C" {
 int omp_get_thread_num();
@@ -30,65 +17,10 @@ int omp_get_level();
 namespace gpulab::omp_schedule {
 namespace {
 
-using Body = void(void*);
-using Count = unsigned long long;
-
 constexpr int processors = 4;
-constexpr int most_lock_turns = 64;  // For each thread, in one region.
-
-// A loop's values are kept unsigned, and wrap around where they are negative.
-struct Loop {
-  Count first = 0;
-  Count step = 1;
-  Count end = 0;
-  Count iterations = 0;
-  Count chunk = 1;
-
-  template <typename T>
-  static Loop of(bool goes_up, T first, T end, T step, T chunk) {
-    const auto distance = static_cast<Count>(goes_up ? end - first : first - end);
-    const Count stride = goes_up ? static_cast<Count>(step) : 0 - static_cast<Count>(step);
-    const bool is_empty = goes_up ? first >= end : first <= end;
-    return {static_cast<Count>(first), static_cast<Count>(step), static_cast<Count>(end),
-            is_empty ? 0 : ((distance - 1) / stride) + 1,
-            static_cast<Count>(std::max<T>(chunk, 1))};
-  }
-};
-
-struct Region {
-  Body* body;
-  void* data;
-  std::optional<Loop> loop;  // Of a combined `parallel for` or `parallel sections`.
-  bool is_outermost;
-  Team team;
-};
-
-// One thread's state in its innermost parallel region.
-struct Member {
-  Region* region{};
-  int thread{};
-  int size{};
-  std::optional<Loop> loop;
-  Count next_chunk = static_cast<Count>(thread);
-  int singles = 0;
-  int lock_turns = 0;
-  int held_locks = 0;
-  bool has_turn = false;
-
-  void wait_for_turn() {
-    if (region->is_outermost) region->team.wait_for_turn(thread);
-    has_turn = region->is_outermost;
-  }
-  void pass_turn(bool is_at_barrier) {
-    if (std::exchange(has_turn, false)) region->team.pass_turn(thread, size, is_at_barrier);
-  }
-};
 
 thread_local Member* innermost = nullptr;
 thread_local int innermost_level = 0;
-
-// Null in a region that this library has not started.
-Member* member() { return innermost_level == omp_get_level() ? innermost : nullptr; }
 
 // Without Archer, ThreadSanitizer would see races in every correct program.
 void require_archer() {
@@ -108,17 +40,15 @@ void run_member(void* data) {
   const int outer_level = std::exchange(innermost_level, omp_get_level());
   own.wait_for_turn();
   region->body(region->data);
-  own.pass_turn(true);
+  own.wait_at_barrier();
   innermost = outer;
   innermost_level = outer_level;
 }
 
 void run_region(Body* body, void* data, unsigned threads, unsigned flags,
                 std::optional<Loop> loop = {}) {
-  static auto* const parallel = reinterpret_cast<void (*)(Body*, void*, unsigned, unsigned)>(
-      ::dlsym(RTLD_NEXT, "GOMP_parallel"));
-  static auto* const start_runtime =
-      reinterpret_cast<int (*)()>(::dlsym(RTLD_NEXT, "omp_get_max_threads"));
+  static auto* const parallel = real<void(Body*, void*, unsigned, unsigned)>("GOMP_parallel");
+  static auto* const start_runtime = real<int()>("omp_get_max_threads");
   start_runtime();
   require_archer();
   Region region{body, data, loop, omp_get_level() == 0};
@@ -134,10 +64,8 @@ bool next_chunk(Member& own, T* from, T* to) {
     own.loop.reset();
     return false;
   }
-  *from = static_cast<T>(loop.first + (start * loop.step));
-  *to = static_cast<T>(loop.iterations - start <= loop.chunk
-                           ? loop.end
-                           : loop.first + ((start + loop.chunk) * loop.step));
+  *from = static_cast<T>(loop.value_at(start));
+  *to = static_cast<T>(loop.value_at(start + std::min(loop.chunk, loop.iterations - start)));
   return true;
 }
 
@@ -152,10 +80,7 @@ Loop loop_over_sections(unsigned count) { return Loop::of<Count>(true, 1, Count{
 
 void at_barrier(void (*barrier)()) {
   Member* own = member();
-  if (own != nullptr) {
-    own->loop.reset();
-    own->pass_turn(true);
-  }
+  if (own != nullptr) own->wait_at_barrier();
   barrier();
   if (own != nullptr) own->wait_for_turn();
 }
@@ -165,42 +90,15 @@ void after_lock() {
 }
 
 void after_unlock() {
-  Member* own = member();
-  if (own == nullptr || --own->held_locks != 0 || !own->has_turn ||
-      ++own->lock_turns > most_lock_turns)
-    return;
-  own->pass_turn(false);
-  own->wait_for_turn();
+  if (Member* own = member()) {
+    --own->held_locks;
+    own->let_others_run();
+  }
 }
 
-// A held-back task's data starts with this, and the program's own data follows at `offset`.
-struct HeldTask {
-  Body* body;
-  void (*copy)(void*, void*);
-  void* data;
-  std::size_t size;
-  std::size_t offset;
-  Team* team;
-
-  static void copy_into(void* to, void* from) {
-    const HeldTask& task = *new (to) HeldTask(*static_cast<HeldTask*>(from));
-    void* own = static_cast<char*>(to) + task.offset;
-    if (task.copy != nullptr) {
-      task.copy(own, task.data);
-    } else if (task.size != 0) {
-      std::memcpy(own, task.data, task.size);
-    }
-  }
-
-  static void run(void* data) {
-    const HeldTask& task = *static_cast<HeldTask*>(data);
-    const std::uint32_t number = task.team->start_task();
-    task.body(static_cast<char*>(data) + task.offset);
-    task.team->after_task(number);
-  }
-};
-
 }  // namespace
+
+Member* member() { return innermost_level == omp_get_level() ? innermost : nullptr; }
 
 // A program that asks how many processors there are gets the same answer on every machine.
 EXPORT int omp_get_num_procs() { return processors; }
@@ -306,27 +204,5 @@ WRAP_LOCK(omp_set_nest_lock, omp_unset_nest_lock)
 WRAP_WAIT(void, GOMP_ordered_start)
 WRAP_WAIT(void*, GOMP_single_copy_start)
 // NOLINTEND(readability-identifier-naming)
-
-EXPORT void GOMP_task(Body* body, void* data, void (*copy)(void*, void*), long size, long alignment,
-                      bool may_defer, unsigned flags, void** dependences, int priority,
-                      void* detach) {
-  Member* own = member();
-  if (own == nullptr || !may_defer || detach != nullptr || own->size == 1 ||
-      !own->region->team.holds_back_next_task()) {
-    REAL(GOMP_task)(body, data, copy, size, alignment, may_defer, flags, dependences, priority,
-                    detach);
-    return;
-  }
-  Team& team = own->region->team;
-  constexpr long header_bytes = 64;
-  static_assert(sizeof(HeldTask) <= header_bytes);
-  const long offset = std::max(alignment, header_bytes);
-  HeldTask task{body, copy, data, static_cast<std::size_t>(size), static_cast<std::size_t>(offset),
-                &team};
-  const std::uint32_t started = team.started_tasks();
-  REAL(GOMP_task)(HeldTask::run, &task, HeldTask::copy_into, offset + size, offset, true, flags,
-                  dependences, priority, detach);
-  team.after_task_creation(started);
-}
 
 }  // namespace gpulab::omp_schedule

@@ -11,81 +11,92 @@
 namespace gpulab::omp_schedule {
 namespace {
 
-constexpr long longest_turn_ms = 2000;
-constexpr long longest_wait_for_task_ms = 50;
-constexpr long wait_for_creator_ms = 5;
-constexpr std::uint32_t most_held_tasks = 32;  // In one region.
+constexpr timespec longest_turn{2, 0};
 
 std::atomic<bool> has_given_up = false;
-std::atomic<int> held_tasks_left = 256;  // In the process.
-
-// Returns false if the word still had this value after that time.
-bool wait_for_change(std::atomic<std::uint32_t>& word, std::uint32_t value, long milliseconds) {
-  const timespec limit{milliseconds / 1000, milliseconds % 1000 * 1'000'000};
-  return ::syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, &limit) == 0 || errno != ETIMEDOUT;
-}
-
-void wake_all(std::atomic<std::uint32_t>& word) {
-  ::syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX);
-}
 
 }  // namespace
 
-void Team::wait_for_turn(int thread) {
-  for (;;) {
-    const std::uint32_t turn = turn_;
-    if (has_given_up || runs_freely_ || static_cast<int>(turn % most_threads) == thread) return;
-    if (wait_for_change(turn_, turn, longest_turn_ms)) continue;
+bool Team::takes_turns() const { return !has_given_up && !runs_freely_; }
+
+void Team::announce_change() {
+  ++changes_;
+  ::syscall(SYS_futex, &changes_, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void Team::wait_for_change(std::uint32_t seen) {
+  if (::syscall(SYS_futex, &changes_, FUTEX_WAIT_PRIVATE, seen, &longest_turn) != 0 &&
+      errno == ETIMEDOUT) {
     has_given_up = true;
-    run_freely();
+    announce_change();
   }
 }
 
-void Team::pass_turn(int thread, int size, bool is_at_barrier) {
+void Team::wait_for_turn(int thread) {
+  for (std::uint32_t seen = changes_; takes_turns() && turn_ != thread; seen = changes_)
+    wait_for_change(seen);
+}
+
+void Team::pass_turn(int thread, int size) {
   if (size > most_threads) run_freely();
-  if (has_given_up || runs_freely_) return;
-  const auto at_barrier = [&](int other) -> auto& {
-    return is_at_barrier_.at(static_cast<std::size_t>(other % size));
-  };
-  at_barrier(thread) = is_at_barrier;
+  if (!takes_turns()) return;
   int next = thread + 1;
-  while (next <= thread + size && at_barrier(next)) ++next;
+  while (next <= thread + size && at(next % size).state != State::running) ++next;
   if (next > thread + size) {
-    for (next = size; next > 0; --next) at_barrier(next) = false;
+    turn_ = 0;
+    ++barriers_passed_;
+  } else {
+    turn_ = next % size;
   }
-  turn_ = (((turn_ / most_threads) + 1) * most_threads) + static_cast<std::uint32_t>(next % size);
-  wake_all(turn_);
+  announce_change();
+}
+
+void Team::wait_at_barrier(int thread, int size) {
+  if (size > most_threads) run_freely();
+  if (!takes_turns()) return;
+  const std::uint32_t passed = barriers_passed_;
+  Thread& own = at(thread);
+  own.state = State::idle;
+  pass_turn(thread, size);
+  for (;;) {
+    const std::uint32_t seen = changes_;
+    if (own.state == State::has_work) {
+      (*own.work)();
+      own.state = State::idle;
+      announce_change();
+      continue;
+    }
+    State idle = State::idle;
+    if ((barriers_passed_ != passed || !takes_turns()) &&
+        own.state.compare_exchange_strong(idle, State::running))
+      return;
+    wait_for_change(seen);
+  }
 }
 
 void Team::run_freely() {
   runs_freely_ = true;
-  turn_ += most_threads;
-  wake_all(turn_);
+  announce_change();
 }
 
-bool Team::holds_back_next_task() {
-  if (!runs_freely_) run_freely();  // A thread takes tasks only once it is at a barrier.
-  if (created_tasks_ >= most_held_tasks || held_tasks_left <= 0) return false;
-  ++created_tasks_;
-  --held_tasks_left;
-  return true;
-}
-
-void Team::after_task_creation(std::uint32_t started_before) {
-  wait_for_change(started_tasks_, started_before, longest_wait_for_task_ms);
-}
-
-std::uint32_t Team::start_task() {
-  const std::uint32_t number = ++started_tasks_;
-  wake_all(started_tasks_);
-  return number;
-}
-
-// The thread stays busy until the next task has started on another.
-void Team::after_task(std::uint32_t number) {
-  if (!wait_for_change(started_tasks_, number, wait_for_creator_ms) && created_tasks_ > number) {
-    wait_for_change(started_tasks_, number, longest_wait_for_task_ms);
+std::optional<int> Team::next_idle_thread(int size) {
+  for (int step = 1; step <= size && takes_turns(); ++step) {
+    const int thread = (last_given_work_ + step) % size;
+    if (at(thread).state == State::idle) return last_given_work_ = thread;
   }
+  return std::nullopt;
+}
+
+bool Team::run_on(int thread, const std::function<void()>& work) {
+  Thread& other = at(thread);
+  if (State idle = State::idle; !other.state.compare_exchange_strong(idle, State::claimed))
+    return false;
+  other.work = &work;
+  other.state = State::has_work;
+  announce_change();
+  for (std::uint32_t seen = changes_; other.state == State::has_work; seen = changes_)
+    wait_for_change(seen);
+  return true;
 }
 
 }  // namespace gpulab::omp_schedule

@@ -6,7 +6,7 @@
 // - chunks of a dynamic or guided loop, and sections, go to the threads in rotation;
 // - each `single` goes to another thread than the one before;
 // - a team's threads run one at a time, and change over at each barrier and after each lock;
-// - the first tasks of a region are held back until another thread has had time to take one.
+// - a task runs as soon as it is created, on one of the threads that wait at a barrier.
 //
 // Each choice is one that OpenMP allows, so a correct program stays correct. The threads wait for
 // each other with bare futexes, which ThreadSanitizer does not take for synchronisation.
@@ -15,6 +15,8 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <functional>
+#include <optional>
 
 namespace gpulab::omp_schedule {
 
@@ -24,27 +26,36 @@ class Team {
   // Waits until it is this thread's turn. If the thread whose turn it is seems to be waiting for
   // another in some way that this library cannot see, all threads run freely from then on.
   void wait_for_turn(int thread);
-  // `is_at_barrier` keeps the thread from another turn until all have reached the barrier.
-  void pass_turn(int thread, int size, bool is_at_barrier);
+  void pass_turn(int thread, int size);
+  // Passes the turn on, and does the work that it is handed until all threads have arrived.
+  void wait_at_barrier(int thread, int size);
   void run_freely();
 
-  // Call these just after the thread has created a task, and around the task's own code.
-  void after_task_creation(std::uint32_t started_before);
-  [[nodiscard]] std::uint32_t started_tasks() const { return started_tasks_; }
-  std::uint32_t start_task();
-  void after_task(std::uint32_t number);
-  // Whether the next task is one of the first, which are held back.
-  bool holds_back_next_task();
+  // The next of the threads that wait at a barrier with nothing to do, in rotation.
+  std::optional<int> next_idle_thread(int size);
+  // Returns when that thread has done the work. False if it is no longer idle.
+  bool run_on(int thread, const std::function<void()>& work);
 
  private:
   static constexpr int most_threads = 64;
 
-  // The thread whose turn it is, plus most_threads times the number of turns so far.
-  std::atomic<std::uint32_t> turn_ = 0;
-  std::array<std::atomic<bool>, most_threads> is_at_barrier_{};
+  enum class State : std::uint8_t { running, idle, claimed, has_work };
+  struct Thread {
+    std::atomic<State> state = State::running;
+    const std::function<void()>* work = nullptr;
+  };
+
+  Thread& at(int thread) { return threads_.at(static_cast<std::size_t>(thread)); }
+  [[nodiscard]] bool takes_turns() const;
+  void announce_change();
+  void wait_for_change(std::uint32_t seen);
+
+  std::array<Thread, most_threads> threads_{};
+  std::atomic<int> turn_ = 0;
+  std::atomic<int> last_given_work_ = 0;
+  std::atomic<std::uint32_t> barriers_passed_ = 0;
+  std::atomic<std::uint32_t> changes_ = 0;  // Every waiting thread sleeps on this word.
   std::atomic<bool> runs_freely_ = false;
-  std::atomic<std::uint32_t> created_tasks_ = 0;
-  std::atomic<std::uint32_t> started_tasks_ = 0;
 };
 
 }  // namespace gpulab::omp_schedule

@@ -101,11 +101,19 @@ class DebugRun {
   }
 
   // A wrong answer depends on unwritten memory if it changes when that memory holds other bytes.
+  // Returns the run that shows it. A run that stopped has no answer, and shows nothing.
+  [[nodiscard]] std::optional<execution::CaseRun> run_with_other_answer(
+      const course::Case& test_case, const execution::CaseRun& run, std::uint8_t poison) const {
+    if (!run.mismatch) return std::nullopt;
+    execution::CaseRun again = rerun(test_case, poison);
+    if (!again.step.succeeded() || again.mismatch == run.mismatch) return std::nullopt;
+    return again;
+  }
+
   [[nodiscard]] std::optional<Finding> unwritten_in_cuda(const course::Case& test_case,
                                                          const execution::CaseRun& run) const {
     const auto copy = run.log.defect_report(protocol::DefectKind::undefined_copied);
-    if (!run.mismatch || !copy || rerun(test_case, 0x5A).mismatch == run.mismatch)
-      return std::nullopt;
+    if (!copy || !run_with_other_answer(test_case, run, 0x5A)) return std::nullopt;
     return describe_defect(context_->host(), *program_, *copy);
   }
 
@@ -120,10 +128,8 @@ class DebugRun {
     const Stores stores = has_wrong_answer ? Stores::count : Stores::ignored;
     const execution::CaseRun traced = rerun(test_case, protocol::Simulation().poison);
     if (auto found = oclgrind_unwritten(*program_, traced.log, stores)) return found;
-    if (!run.mismatch) return std::nullopt;
-    const execution::CaseRun again = rerun(test_case, 0);
-    return again.mismatch != run.mismatch ? oclgrind_unwritten(*program_, again.log, stores)
-                                          : std::nullopt;
+    const auto again = run_with_other_answer(test_case, run, 0);
+    return again ? oclgrind_unwritten(*program_, again->log, stores) : std::nullopt;
   }
 
   [[nodiscard]] std::vector<Finding> findings_in(const course::Case& test_case,
@@ -202,6 +208,7 @@ class DebugRun {
 
   const StageContext* context_;
   const execution::Program* program_;
+
   StageResult seen_;
 };
 

@@ -224,6 +224,27 @@ CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 4, input, 0, 0, 0) == 0); 
   CHECK(score_of(result, Stage::safety) == 10);
 }
 
+TEST_CASE("A run that stops is no evidence that a wrong answer comes from unwritten memory",
+          "[safety][slow]") {
+  if (skips_without("oclgrind")) return;
+  // Oclgrind takes the buffer for unwritten, since it is written in parts. The program stops when
+  // new buffers hold zeros.
+  FileSet files = reference("opencl");
+  files["kernels.cl"] =
+      "__kernel void twice(__global float* values) { values[get_global_id(0)] *= 3; }";
+  files["solution.cpp"] = replace_all(
+      files["solution.cpp"],
+      "CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 4 * n, input, 0, 0, 0) == 0);",
+      R"(static unsigned fresh;
+CHECK(clEnqueueReadBuffer(queue, values, CL_TRUE, 0, 4, &fresh, 0, 0, 0) == 0);
+CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 2, 4 * n - 2, (const char*)input + 2, 0, 0, 0) == 0);
+CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 2, input, 0, 0, 0) == 0);)");
+  files["solution.cpp"] = replace_all(files["solution.cpp"], "output, 0, 0, 0) == 0);",
+                                      "output, 0, 0, 0) == 0);\nif (fresh == 0) __builtin_trap();");
+  CHECK(codes_of(testing::grade(files, {.only = Stage::correctness})) == Codes{"wrong-answer"});
+  CHECK(!testing::grade(files, {.only = Stage::safety}).observed.has(FindingCode::uninitialized));
+}
+
 TEST_CASE("An OpenCL kernel may store padding and values that it never uses", "[safety][slow]") {
   if (skips_without("oclgrind")) return;
   FileSet files = reference("opencl");

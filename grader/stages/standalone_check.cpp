@@ -21,9 +21,6 @@ using execution::CaseRun;
 using protocol::DefectKind;
 using protocol::EventKind;
 
-// The run that the user watches has no time limit. They can stop it themselves.
-constexpr protocol::Budget no_limit{1e6, 1e6, std::uint64_t{1} << 60U};
-
 // A debug build needs tens of times as many instructions. It is stopped after this many.
 constexpr std::uint64_t debug_budget = 400'000'000;
 
@@ -127,6 +124,7 @@ class StandaloneChecker {
   [[nodiscard]] execution::StandaloneRun run_with(protocol::Plan plan,
                                                   protocol::Budget budget) const {
     plan.simulation.block_budget = options_->block_budget;
+    budget.wall_seconds = std::min(budget.wall_seconds, options_->time_limit_seconds);
     return {working_folder_->arguments(), working_folder_->files(), std::move(plan), budget};
   }
 
@@ -138,6 +136,7 @@ class StandaloneChecker {
 
   CaseRun run_visibly(const execution::Program& program) {
     const bool simulated = toolchain_->is_simulated();
+    constexpr protocol::Budget no_limit{1e6, 1e6, std::uint64_t{1} << 60U};
     execution::StandaloneRun run =
         run_with({.simulation = {.checks = simulated, .counts = simulated}}, no_limit);
     run.output_mode = execution::OutputMode::passed_through;
@@ -188,7 +187,8 @@ class StandaloneChecker {
     for (Finding& finding : findings) {
       if (finding.code != FindingCode::timeout) add_once(found_.findings, std::move(finding));
     }
-    const bool cut_off = attempt.saw(DefectKind::budget_exhausted);
+    const bool cut_off = attempt.saw(DefectKind::budget_exhausted) ||
+                         (!looks_for_races && attempt.ended_by(protocol::Cause::wall_limit));
     if (cut_off) found_.notes.push_back(say("note.debug-budget"));
     return !cut_off && launches_in(attempt) >= launches_in(watched);
   }
@@ -240,9 +240,13 @@ class StandaloneChecker {
       }
       return;
     }
-    found_.findings.push_back(describe_failure(*host_, program, watched,
-                                               {.memory_mib = 16384, .disk_mib = 1024},
-                                               say("where.standalone")));
+    Finding stop = describe_failure(
+        *host_, program, watched, {.memory_mib = 16384, .disk_mib = 1024}, say("where.standalone"));
+    if (watched.ended_by(protocol::Cause::wall_limit)) {
+      stop.message = say("run.time-limit", {{"seconds", options_->time_limit_seconds}});
+      stop.advice = say("run.time-limit.advice");
+    }
+    found_.findings.push_back(std::move(stop));
   }
 
   void note_error(const execution::Program& program, const protocol::Event& error) {

@@ -14,6 +14,7 @@ namespace gpulab::stages {
 struct StandaloneOptions {
   bool with_faults = false;
   std::uint64_t block_budget = 1'000'000'000;
+  double time_limit_seconds = 1e6;  // For each run. By default the user decides when to stop.
   std::function<void()> before_running = [] {};
   std::function<void(const Message&)>
       show_progress;  // Called now and then while a long run is simulated.

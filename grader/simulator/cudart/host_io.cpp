@@ -2,13 +2,13 @@
 // See host_watch.hpp.
 //
 // Each wrapper gets its name from the assembler, since the headers may define that name inline.
-#include <dlfcn.h>
 #include <sys/uio.h>
 
 #include <span>
 
 #include "simulator/cudart/host_watch.hpp"
 #include "simulator/machine/memory.hpp"
+#include "support/real_function.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -39,16 +39,16 @@ void like_readv(const Words& words, Data data) {
 }  // namespace
 
 // The real function is looked up when the library loads, since a signal handler may call this.
-#define WRAP_IO(name, open_buffers, data)                                               \
-  static IoCall* real_##name() {                                                        \
-    static auto* const function = reinterpret_cast<IoCall*>(::dlsym(RTLD_NEXT, #name)); \
-    return function;                                                                    \
-  }                                                                                     \
-  [[gnu::constructor]] static void find_##name() { real_##name(); }                     \
-  [[gnu::visibility("default")]] IoCall wrap_##name __asm__(#name);                     \
-  U64 wrap_##name(U64 a, U64 b, U64 c, U64 d, U64 e, U64 f) {                           \
-    open_buffers({a, b, c, d, e, f}, Data::data);                                       \
-    return real_##name()(a, b, c, d, e, f);                                             \
+#define WRAP_IO(name, open_buffers, data)                           \
+  static IoCall* real_##name() {                                    \
+    static auto* const function = gpulab::real<IoCall>(#name);      \
+    return function;                                                \
+  }                                                                 \
+  [[gnu::constructor]] static void find_##name() { real_##name(); } \
+  [[gnu::visibility("default")]] IoCall wrap_##name __asm__(#name); \
+  U64 wrap_##name(U64 a, U64 b, U64 c, U64 d, U64 e, U64 f) {       \
+    open_buffers({a, b, c, d, e, f}, Data::data);                   \
+    return real_##name()(a, b, c, d, e, f);                         \
   }
 
 // These are the C library's names.

@@ -1,6 +1,5 @@
 #include "simulator/cudart/runtime.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -13,6 +12,7 @@
 #include "simulator/cudart/unwritten_host.hpp"
 #include "simulator/ptx/fatbinary.hpp"
 #include "simulator/translate/translate.hpp"
+#include "support/real_function.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -328,7 +328,7 @@ bool has_device() {
 
 int runtime_version() {
   int version = 0;
-  reinterpret_cast<Error (*)(int*)>(::dlsym(RTLD_NEXT, "cudaRuntimeGetVersion"))(&version);
+  gpulab::real<Error(int*)>("cudaRuntimeGetVersion")(&version);
   return version;
 }
 

@@ -1,9 +1,8 @@
 // The handles of cuBLAS, and its calls that copy vectors and matrices.
 #include "simulator/libraries/cublas.hpp"
 
-#include <dlfcn.h>
-
 #include "simulator/cudart/operations.hpp"
+#include "support/real_function.hpp"
 
 namespace gpulab::libraries {
 namespace {
@@ -148,8 +147,7 @@ EXPORT BlasStatus cublasSetWorkspace_v2(const BlasHandle* handle) {
 EXPORT_AS(cublasSetWorkspace_v2, cublasSetAtomicsMode)
 
 EXPORT BlasStatus cublasGetVersion_v2(const BlasHandle* /*handle*/, int* version) {
-  return reinterpret_cast<decltype(&cublasGetVersion_v2)>(
-      ::dlsym(RTLD_NEXT, "cublasGetVersion_v2"))(nullptr, version);
+  return REAL(cublasGetVersion_v2)(nullptr, version);
 }
 
 #define EXPORT_BLAS_COPIES(Way, direction)                                                        \

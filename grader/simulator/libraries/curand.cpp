@@ -1,9 +1,9 @@
 // cuRAND's host API. The real library has generators that need no GPU and give the same numbers as
 // those that run on one. So one of those stands in for each device generator. It draws the numbers
 // at the call, and a queued routine later stores them.
-#include <dlfcn.h>
 
 #include "simulator/libraries/routine.hpp"
+#include "support/real_function.hpp"
 
 namespace gpulab::libraries {
 namespace {
@@ -20,7 +20,7 @@ std::map<const void*, Handle>& generator_streams() {
 
 template <typename... Arguments>
 RandStatus call_real(const char* name, Arguments... arguments) {
-  return reinterpret_cast<RandStatus (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
+  return real<RandStatus(Arguments...)>(name)(arguments...);
 }
 
 template <typename T, typename... Parameters>

@@ -8,21 +8,11 @@ namespace gpulab::libraries {
 namespace {
 
 using checkers::Touch;
+using machine::read_at;
+using machine::write_at;
 
 // Ends a routine whose operand has been reported as invalid.
 struct InvalidOperand {};
-
-template <typename T>
-T value_at(const void* bytes) {
-  T value{};
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-template <typename T>
-void put(void* bytes, T value) {
-  std::memcpy(bytes, &value, sizeof value);
-}
 
 // Calls visit(row, column, count, span) for each run of elements that lie side by side.
 template <typename Visit>
@@ -71,33 +61,34 @@ Element real_type_of(Element element) {
 Number load_number(const void* bytes, Element element) {
   switch (element) {
     case Element::f32:
-      return value_at<float>(bytes);
+      return read_at<float>(bytes);
     case Element::f64:
-      return value_at<double>(bytes);
+      return read_at<double>(bytes);
     case Element::c32:
-      return value_at<std::complex<float>>(bytes);
+      return read_at<std::complex<float>>(bytes);
     case Element::c64:
-      return value_at<Number>(bytes);
+      return read_at<Number>(bytes);
     case Element::s8:
-      return value_at<machine::S8>(bytes);
+      return read_at<machine::S8>(bytes);
     case Element::s32:
-      return value_at<machine::S32>(bytes);
+      return read_at<machine::S32>(bytes);
     default:
-      return machine::from_half(value_at<machine::U16>(bytes), element == Element::bf16);
+      return machine::from_half(read_at<machine::U16>(bytes), element == Element::bf16);
   }
 }
 
 void store_number(void* bytes, Element element, Number value) {
   if (element == Element::f32) {
-    put(bytes, static_cast<float>(value.real()));
+    write_at(bytes, static_cast<float>(value.real()));
   } else if (element == Element::f64) {
-    put(bytes, value.real());
+    write_at(bytes, value.real());
   } else if (element == Element::c32) {
-    put(bytes, std::complex<float>(value));
+    write_at(bytes, std::complex<float>(value));
   } else if (element == Element::c64) {
-    put(bytes, value);
+    write_at(bytes, value);
   } else if (element == Element::f16 || element == Element::bf16) {
-    put(bytes, static_cast<machine::U16>(machine::to_half(value.real(), element == Element::bf16)));
+    write_at(bytes,
+             static_cast<machine::U16>(machine::to_half(value.real(), element == Element::bf16)));
   } else {
     const long long whole = std::llround(value.real());
     std::memcpy(bytes, &whole, static_cast<std::size_t>(size_of(element)));

@@ -12,18 +12,6 @@ namespace {
 constexpr S64 shared_reach_bytes = 48 << 10;
 
 template <typename T>
-T read_at(const U8* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-template <typename T>
-void write_at(U8* bytes, T value) {
-  std::memcpy(bytes, &value, sizeof value);
-}
-
-template <typename T>
 constexpr T in_every_byte(U8 byte) {
   return static_cast<T>(0x0101010101010101U * byte);
 }

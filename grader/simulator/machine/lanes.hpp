@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -134,6 +135,19 @@ Word<T> to_word(T value) {
   } else {
     return static_cast<Word<T>>(value);  // NOLINT(bugprone-signed-char-misuse): the sign is meant.
   }
+}
+
+// These two need no alignment.
+template <typename T>
+T read_at(const void* bytes) {
+  T value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+template <typename T>
+void write_at(void* bytes, T value) {
+  std::memcpy(bytes, &value, sizeof value);
 }
 
 }  // namespace gpulab::machine

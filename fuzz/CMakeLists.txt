@@ -5,7 +5,7 @@ set_target_properties(ptx_to_fuzz PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(ptx_to_fuzz PUBLIC protocol)
 
 add_library(fuzz_targets STATIC targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC ptx_to_fuzz classroom)
+target_link_libraries(fuzz_targets PUBLIC ptx_to_fuzz server)
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/assignments)
 foreach(name ptx_to_fuzz fuzz_targets)
   target_compile_options(${name} PRIVATE -O1)

@@ -5,10 +5,13 @@
 #include "protocol/driver.hpp"
 #include "protocol/profile.hpp"
 #include "protocol/wire.hpp"
+#include "server/site.hpp"
 #include "simulator/ptx/fatbinary.hpp"
 #include "simulator/ptx/lexer.hpp"
 #include "simulator/ptx/syntax.hpp"
 #include "spmv/matrix_market.hpp"
+#include "submission/notebook.hpp"
+#include "support/archive.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::fuzz {
@@ -186,6 +189,53 @@ bool accepts_time(std::string_view text) try {
   return false;
 }
 
+// An HttpError is the server's way to refuse.
+bool accepts_request(const std::function<void()>& read) try {
+  read();
+  return true;
+} catch (const server::HttpError& error) {
+  require(error.status == 400 || error.status == 413, "a refusal blames the request");
+  return false;
+}
+
+void require_inside(const FileSet& files) {
+  for (const auto& [name, content] : files)
+    require(is_within(("work" / fs::path(name)).lexically_normal(), "work"),
+            "a file stays in its folder");
+}
+
+// The first line is the name of a form's file. With an empty one, the rest is the whole body.
+void read_upload(std::string_view bytes) {
+  const std::string name(bytes.substr(0, bytes.find('\n')));
+  const std::string content(bytes.substr(std::min(name.size() + 1, bytes.size())));
+  const auto form = name.empty()
+                        ? std::nullopt
+                        : std::optional(std::vector<server::FormPart>{{"file", name, content}});
+  require_inside(server::read_upload(content, form, {}).work.files);
+}
+
+void read_case(std::string_view bytes) {
+  const course::Shape shape =
+      server::read_case_to_run(bytes, {course::Shape("n=64"), course::Shape("n=8,keys=equal")});
+  require(std::strtod(shape.values().at("n").c_str(), nullptr) <= 64,
+          "a case is no larger than a public one");
+}
+
+bool accepts_path(std::string_view bytes) {
+  return std::ranges::any_of(server::routes(), [&](const server::Route& route) {
+    const auto names = server::match_path(route.path, bytes);
+    if (names && names->contains("lab"))
+      require(!contains(names->at("lab"), "/"), "a lab is one part of a path");
+    return names.has_value();
+  });
+}
+
+bool accepts_notebook(std::string_view bytes) {
+  const auto written = submission::read_notebook(bytes);
+  if (written) require_inside(written->files);
+  return written.has_value();
+}
+
 }  // namespace
 
 std::string fatbinary_of(const std::string& ptx) {
@@ -223,6 +273,24 @@ const std::vector<Target>& targets() {
         "Invented_78_assignsubmission_onlinetext",
         "Lab_1_ada_attempt_2027-03-01-10-00-00_solution.cu\nLab_1_bo_attempt_2027-03-01-11-00-00."
         "txt"}},
+      {"uploads",
+       [](std::string_view bytes) { return accepts_request([&] { read_upload(bytes); }); },
+       {"src/solution.cu\nint setup();\n",
+        "\n" + to_archive({{"work/solution.cu", "int setup();\n"}}, Packing::zip)}},
+      {"drafts",
+       [](std::string_view bytes) {
+         return accepts_request([&] { require_inside(server::read_draft_change(bytes).files); });
+       },
+       {R"({"intent": "edit", "base": 7, "files": {"src/a.cu": "\u00e9\n", "b.h": ""}})"}},
+      {"cases",
+       [](std::string_view bytes) { return accepts_request([&] { read_case(bytes); }); },
+       {"n=12", "keys=equal,n=64"}},
+      {"paths",
+       accepts_path,
+       {"/api/v1/labs/pi/checks", "/static/fonts/a.woff2", "/labs/pi/handout/a.svg"}},
+      {"notebooks",
+       accepts_notebook,
+       {R"({"cells": [{"cell_type": "code", "source": ["%%writefile -a /content/a/b.cu\n", "x"]}]})"}},
       {"times",
        accepts_time,
        {"2027-03-01 17:00", "2027-03-01T17:00:05+01:00", "25.03.2027 09:30",

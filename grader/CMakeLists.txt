@@ -29,6 +29,8 @@ add_module(stages execution scoring report)
 add_module(jobs stages)
 add_module(authoring jobs)
 add_module(classroom jobs date::date-tz ${CSV_LIBRARY})
+add_module(server classroom authoring SQLiteCpp PkgConfig::microhttpd PkgConfig::md4c)
+target_compile_definitions(server PRIVATE GPULAB_JAVASCRIPT_DIR="${GPULAB_JAVASCRIPT_DIR}")
 target_include_directories(report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
 
 # Joins the files into one string literal, which C++ can #include as NAME.inc.
@@ -54,8 +56,12 @@ sources_of(cli sources)
 add_executable(gpulab ${sources})
 target_link_libraries(gpulab PRIVATE classroom authoring cxxopts::cxxopts)
 
+add_executable(server_program server/program/main.cpp)
+target_link_libraries(server_program PRIVATE server)
+set_target_properties(server_program PROPERTIES OUTPUT_NAME server)
+
 # These are slow to optimise, and no time is spent in them.
-foreach(name course model scoring report stages jobs authoring classroom gpulab)
+foreach(name course model scoring report stages jobs authoring classroom server server_program gpulab)
   target_compile_options(${name} PRIVATE -O1)
 endforeach()
 
@@ -110,14 +116,14 @@ set_target_properties(${preloaded} callstack PROPERTIES
 set_target_properties(${preloaded} PROPERTIES PREFIX "")
 set_target_properties(interposer PROPERTIES UNITY_BUILD OFF)
 
-set_target_properties(supervisor ${preloaded} PROPERTIES
+set_target_properties(supervisor server_program ${preloaded} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulab)
-add_dependencies(gpulab supervisor ${preloaded})
+add_dependencies(gpulab supervisor server_program ${preloaded})
 install(TARGETS gpulab DESTINATION bin)
 add_custom_command(TARGET gpulab POST_BUILD COMMAND gpulab --man-page > gpulab.1
                    COMMAND gpulab --bash-completion > gpulab.bash)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpulab.1 DESTINATION share/man/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpulab.bash RENAME gpulab
         DESTINATION share/bash-completion/completions)
-install(TARGETS supervisor ${preloaded} DESTINATION lib/gpulab)
+install(TARGETS supervisor server_program ${preloaded} DESTINATION lib/gpulab)

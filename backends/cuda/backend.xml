@@ -48,6 +48,9 @@
     <device-nodes pattern="/dev/nvidia*"/>
     <device-nodes pattern="/dev/dxg"/>
     <mount path="/usr/local/nvidia"/>
+    <!-- The script `profile` needs these two to find Nsight Compute. -->
+    <mount path="/opt/nvidia/nsight-compute"/>
+    <variable name="CUDA_HOME" value="{toolkit}"/>
     <variable name="LD_LIBRARY_PATH" value="{toolkit}/lib64:{toolkit}/lib:{toolkit}/extras/CUPTI/lib64"/>
     <variable name="CUDA_VISIBLE_DEVICES"/>
     <variable name="CUDA_DEVICE_ORDER"/>

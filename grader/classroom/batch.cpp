@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "classroom/class_page.hpp"
+#include "classroom/collected.hpp"
 #include "classroom/feedback.hpp"
 #include "classroom/gradebook.hpp"
 #include "classroom/own_files.hpp"
 #include "classroom/returned_file.hpp"
 #include "classroom/similarity.hpp"
 #include "jobs/intake_checks.hpp"
-#include "scoring/scoring.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
@@ -31,13 +31,6 @@ std::string digest_of(const course::Rubric& rubric) {
   for (const auto& [code, marks] : rubric.deductions) deductions[name_of(code)] = marks;
   for (const auto& [code, marks] : deductions) text += fmt::format(" {} {}", code, marks);
   return digest(text).substr(0, 16);
-}
-
-// Marks whose sections have their maxima, but no scores.
-model::Marks nominal_marks(const course::Assignment& assignment) {
-  model::Observations nothing{model::all_stages(), assignment.fault_classes};
-  nothing.grader_error = "";
-  return scoring::mark(nothing, assignment.rubric);
 }
 
 // Says which reference a submission is a close copy of.
@@ -89,10 +82,11 @@ class Batch {
     staff_.enrol(intake_.entries, nominal_);
     write_blank_sheets(class_marks_.sheets_folder(batch_->out));
     BatchOutcome outcome{.source = intake_.description};
-    grade(outcome);
+    if (!grade(outcome)) return outcome;
     const Overview overview = write_feedback();
     add_notices();
     if (before_) outcome.changes = changes_between(*before_, class_marks_);
+    if (batch_->portion) drop_new_attempts(outcome.changes);
     if (!outcome.changes.empty() || fs::exists(regrading()))
       outcome.history = keep_history(outcome.changes);
 
@@ -152,20 +146,71 @@ class Batch {
   // Results that are being made again wait here, so that a run that is killed does not start over.
   [[nodiscard]] fs::path regrading() const { return batch_->out / "history/regrading"; }
 
-  void read_submissions() {
-    scheduler_->host().progress("Reading the submissions");
+  void read_into_store(Entry& entry) {
+    entry.submission = store_.keep(read_entry(entry, *assignment_),
+                                   [&](const fs::path& changed) { own_.set_aside(changed); });
+  }
+
+  Intake read_source() {
     const fs::path scratch = batch_->out / ".unpacked";
     fs::remove_all(scratch);
     make_private_folder(scratch);
-    intake_ = take_in({batch_->source, scratch, batch_->out / "collected", batch_->out},
-                      class_marks_.assignment, staff_.policy().calendar);
-    for (Entry& entry : intake_.entries) {
-      const submission::Submission read = read_entry(entry, *assignment_);
-      entry.submission =
-          store_.keep(read, [&](const fs::path& changed) { own_.set_aside(changed); });
-      backends_[entry.submission] = jobs::backend_for(*course_, *assignment_, read, options_);
+    const Calendar& calendar = staff_.policy().calendar;
+    Intake intake =
+        take_in({batch_->source, scratch, batch_->out}, class_marks_.assignment, calendar);
+    for (Entry& entry : intake.entries) {
+      read_into_store(entry);
+      if (entry.time && entry.origin != Entry::Origin::drop_box)
+        intake.time_rules = calendar.rules();
     }
     fs::remove_all(scratch);
+    return intake;
+  }
+
+  [[nodiscard]] Intake recall_source(const Collected& collected) const {
+    const std::optional<Intake> intake = collected.remembered_source();
+    if (!intake && before_ &&
+        std::ranges::any_of(before_->rows, [](const Row& row) { return row.attempts > 0; })) {
+      throw UsageError(
+          fmt::format("{} does not record where its submissions came from. Run `gpulab batch` with "
+                      "their folder or download once more.",
+                      batch_->out.string()));
+    }
+    if (intake && !intake->time_rules.empty() &&
+        intake->time_rules != staff_.policy().calendar.rules()) {
+      throw UsageError(
+          "The time zone or the order of dates has changed, so the download's times must be read "
+          "again. Run `gpulab batch` with the download once more.");
+    }
+    return intake.value_or(Intake{.description = "the server"});
+  }
+
+  // Attempts that came to the server belong to the class whatever its source. There may be very
+  // many, so only those that may count are read, in grade().
+  void read_submissions() {
+    scheduler_->host().progress("Reading the submissions");
+    const Collected collected(batch_->out);
+    intake_ = batch_->source.empty() ? recall_source(collected) : read_source();
+    collected.remember_source(intake_);
+    std::ranges::copy_if(collected.entries(), std::back_inserter(intake_.entries),
+                         &Entry::is_from_server);
+    if (intake_.entries.empty()) {
+      throw UsageError(
+          fmt::format("{} holds no submission yet. Name the folder or the download that has them.",
+                      batch_->out.string()));
+    }
+  }
+
+  // A mark that moves because its student has submitted again is no news.
+  void drop_new_attempts(std::vector<Change>& changes) const {
+    const auto source_in = [](const ClassMarks& marks, const std::string& student) {
+      const auto row = std::ranges::find(marks.rows, student, &Row::student);
+      return row != marks.rows.end() ? row->source : "";
+    };
+    std::erase_if(changes, [&](const Change& change) {
+      return before_ &&
+             source_in(*before_, change.student) != source_in(class_marks_, change.student);
+    });
   }
 
   [[nodiscard]] std::set<const Person*> to_regrade() const {
@@ -184,23 +229,70 @@ class Batch {
     return people;
   }
 
-  void grade(BatchOutcome& outcome) {
+  void make_keys() {
     using Place = jobs::KeyMaker::Place;
     jobs::KeyMaker keys(scheduler_->this_host().builders_for(course_->root(), assignment_->id),
                         options_, batch_->cluster ? Place::cluster : Place::here);
     const std::set<const Person*> again = to_regrade();
     for (const Person& person : staff_.roster().people()) {
-      for (const Entry* entry : attempts_that_may_count(staff_.about(person), staff_.policy())) {
-        const jobs::Key& key = keys_[entry->submission] =
-            keys.key_for(entry->submission, backends_.at(entry->submission));
+      for (const Entry* attempt : attempts_that_may_count(staff_.about(person), staff_.policy())) {
+        Entry& entry = intake_.entries[static_cast<std::size_t>(attempt - intake_.entries.data())];
+        if (entry.submission.empty()) read_into_store(entry);
+        const course::Backend* backend = backends_[entry.submission] = jobs::backend_for(
+            *course_, *assignment_, store_.submission(entry.submission), options_);
+        const jobs::Key& key = keys_[entry.submission] = keys.key_for(entry.submission, backend);
         if (again.contains(&person)) store_.retire(key, regrading());
       }
     }
+  }
+
+  // Narrows `due` to the portion. Returns false if some of the others have never been tried.
+  bool take_portion(const Portion& portion, std::vector<jobs::Key>& due,
+                    BatchOutcome& outcome) const {
+    std::erase_if(due, [&](const jobs::Key& key) {
+      return store_.time_of_error(key) > portion.retries_before;
+    });
+    const auto tried = std::ranges::stable_partition(
+        due, [&](const jobs::Key& key) { return !store_.time_of_error(key); });
+    const std::size_t untried = due.size() - tried.size();
+    const std::size_t count =
+        std::min(untried > 0 ? std::min(untried, portion.most_gradings) : 1, due.size());
+    outcome.left_to_grade = due.size() - count;
+    due.resize(count);
+    // If this process dies on a submission that is graded alone, the next one passes over it.
+    if (count == 1 && (untried == 0 || portion.most_gradings == 1))
+      store_.save_unfinished(due[0], *assignment_);
+    return count >= untried;
+  }
+
+  // Returns false if it is too early to write the gradebook.
+  bool grade(BatchOutcome& outcome) {
+    make_keys();
+    std::vector<jobs::Key> due;
+    for (const auto& [submission, key] : keys_) {
+      if (!store_.has_result(key)) due.push_back(key);
+    }
+    const std::vector<jobs::Key> missing = due;
+    const bool is_complete = !batch_->portion || take_portion(*batch_->portion, due, outcome);
+    run_gradings(due);
+    outcome.graded_now = due.size();
+    outcome.graded_before = keys_.size() - missing.size();
+    for (const jobs::Key& key : missing) {
+      if (store_.has_result(key)) {
+        store_.forget_error(key);
+      } else if (store_.time_of_error(key)) {
+        ++outcome.failed;
+      }
+    }
+    return is_complete;
+  }
+
+  void run_gradings(const std::vector<jobs::Key>& due) {
     std::vector<jobs::Job> here;
     std::vector<jobs::Job> on_cluster;
-    for (const auto& [submission, key] : keys_) {
-      if (store_.has_result(key)) continue;
-      store_.forget_error(key);
+    for (const jobs::Key& key : due) {
+      const std::string& submission = key.submission;
+      if (!batch_->portion) store_.forget_error(key);
       const course::Backend* backend = backends_.at(submission);
       // A submission that fits no back end has nothing to run, so it needs no node.
       (batch_->cluster && backend != nullptr ? on_cluster : here)
@@ -208,8 +300,6 @@ class Batch {
                        jobs::options_for(backend, options_)},
                       key});
     }
-    outcome.graded_now = here.size() + on_cluster.size();
-    outcome.graded_before = keys_.size() - outcome.graded_now;
     scheduler_->grade_into(store_, here, scheduler_->this_host());
     if (!batch_->cluster) return;
     jobs::SlurmExecutor cluster(scheduler_->host(), store_, assignment_->limits, options_.device,
@@ -312,7 +402,11 @@ class Batch {
 BatchOutcome run_batch(jobs::Scheduler& scheduler, const course::Course& course,
                        const course::Assignment& assignment, model::GradeOptions options,
                        const BatchOptions& batch) {
-  if (!fs::exists(batch.source)) throw UsageError(batch.source.string() + " does not exist.");
+  if (batch.source.empty() && !fs::is_directory(batch.out)) {
+    throw UsageError("Name the folder or the download that has the submissions.");
+  }
+  if (!batch.source.empty() && !fs::exists(batch.source))
+    throw UsageError(batch.source.string() + " does not exist.");
   if (std::error_code missing; fs::equivalent(batch.source, batch.out, missing)) {
     throw UsageError("--out cannot be the folder that has the submissions. Name another.");
   }

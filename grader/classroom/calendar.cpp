@@ -165,9 +165,19 @@ Time Calendar::read(std::string text, Meaning meaning) const {
                        meaning == Meaning::limit ? date::choose::latest : date::choose::earliest);
 }
 
+std::string Calendar::rules() const {
+  return (zone_ != nullptr ? zone_->name() : "") + " " + std::to_string(static_cast<int>(order_));
+}
+
 std::string Calendar::write(Time time) const {
   if (zone_ == nullptr) return date::format("%F %T +00:00", time);
   return date::format("%F %T %Ez", date::make_zoned(zone_, time));
+}
+
+std::string Calendar::write_for_people(Time time) const {
+  constexpr const char* form = "%a %d %b %Y, %T %Z";
+  return zone_ == nullptr ? date::format(form, time)
+                          : date::format(form, date::make_zoned(zone_, time));
 }
 
 Time Calendar::days_after(Time time, double days) const {

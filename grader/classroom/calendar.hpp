@@ -23,11 +23,13 @@ class Calendar {
 
   void set_zone(const std::string& name);
   void set_order(Order order) { order_ = order; }
+  [[nodiscard]] std::string rules() const;  // The zone and the order, as a text to compare.
   [[nodiscard]] bool has_zone() const { return zone_ != nullptr; }
 
   // With no zone set, a text with no offset of its own is read as UTC, unless it is a limit.
   [[nodiscard]] Time read(std::string text, Meaning meaning) const;
-  [[nodiscard]] std::string write(Time time) const;  // "2027-03-01 10:00:00 +01:00"
+  [[nodiscard]] std::string write(Time time) const;             // "2027-03-01 10:00:00 +01:00"
+  [[nodiscard]] std::string write_for_people(Time time) const;  // "Mon 01 Mar 2027, 10:00:00 CET"
   // By the zone's clocks, so a day in which they change has 23 or 25 hours.
   [[nodiscard]] Time days_after(Time time, double days) const;
 

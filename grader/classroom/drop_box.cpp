@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include <algorithm>
 #include <regex>
 
+#include "classroom/collected.hpp"
 #include "protocol/channel.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -62,10 +62,9 @@ std::optional<DeliveryName> read_delivery_name(const std::string& name) {
   return DeliveryName{match[1], match[2]};
 }
 
-// Copies one delivery, or returns why it cannot. The record is written last, so a copy that has no
-// record does not count.
+// Copies one delivery, or returns why it cannot.
 std::optional<std::string> keep(const fs::path& file, const std::string& claimed,
-                                const fs::path& kept) {
+                                const Collected& kept) {
   const Descriptor opened(::open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   FileStatus status{};
   if (::fstat(opened.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
@@ -76,44 +75,14 @@ std::optional<std::string> keep(const fs::path& file, const std::string& claimed
   ::fstat(opened.get(), &status);  // Again, so that the time covers all that was read.
 
   const std::string owner = login_of(status.st_uid);
-  const fs::path record =
-      kept / (digest(file.filename().string() + owner + digest(bytes)) + ".json");
-  if (fs::exists(record)) return std::nullopt;
-  replace_file(fs::path(record).replace_extension(".tar.gz"), bytes);
-  replace_file(record, nlohmann::json{{"format", 1},
-                                      {"file", printable(file.filename().string())},
-                                      {"owner", printable(owner)},
-                                      {"claimed", printable(claimed)},
-                                      {"time", changed_at(status).time_since_epoch().count()},
-                                      {"nanoseconds", status.st_ctim.tv_nsec},
-                                      {"sha256", digest(bytes)}}
-                           .dump(2));
-  return std::nullopt;
-}
-
-// In the order of their delivery.
-std::vector<Entry> entries_in(const fs::path& kept) {
-  std::multimap<std::pair<Time, long>, Entry> by_time;
-  for (const fs::path& file : fs::directory_iterator(kept)) {
-    if (file.extension() != ".json") continue;
-    const auto record = nlohmann::json::parse(read_file(file));
-    const Time time{std::chrono::seconds(record.at("time").get<std::int64_t>())};
-    Entry entry{.origin = Entry::Origin::drop_box,
-                .id = record.at("owner"),
-                .source = record.at("file"),
-                .parts = {{"delivery.tar.gz", fs::path(file).replace_extension(".tar.gz")}},
-                .time = time};
-    if (const std::string claimed = record.at("claimed"); claimed != entry.id) {
-      entry.doubts.push_back(
-          fmt::format("The file belongs to {}, but is named for {}. A copy of a drop box loses its "
-                      "owners and times.",
-                      entry.id, claimed));
-    }
-    by_time.emplace(std::pair(time, record.at("nanoseconds").get<long>()), std::move(entry));
+  const std::string name = digest(file.filename().string() + owner + digest(bytes));
+  if (!kept.has(name)) {
+    kept.keep(name,
+              {printable(file.filename().string()), printable(owner), printable(claimed),
+               changed_at(status), status.st_ctim.tv_nsec, digest(bytes)},
+              bytes);
   }
-  std::vector<Entry> entries;
-  for (auto& [time, entry] : by_time) entries.push_back(std::move(entry));
-  return entries;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -139,9 +108,9 @@ bool is_drop_box(const fs::path& folder) {
          });
 }
 
-Intake collect(const fs::path& box, const fs::path& kept, const std::string& assignment) {
+Intake collect(const fs::path& box, const fs::path& class_folder, const std::string& assignment) {
   Intake intake{.description = "a drop box"};
-  make_private_folder(kept);
+  const Collected kept(class_folder);
   for (const fs::path& file : fs::directory_iterator(box)) {
     const auto name = read_delivery_name(file.filename());
     if (file.filename().string().starts_with('.') || (name && name->assignment != assignment))
@@ -152,7 +121,8 @@ Intake collect(const fs::path& box, const fs::path& kept, const std::string& ass
     }
   }
   std::ranges::sort(intake.strays);
-  intake.entries = entries_in(kept);
+  intake.entries = kept.entries();
+  std::erase_if(intake.entries, [](const Entry& entry) { return entry.is_from_server; });
   if (intake.entries.empty()) {
     throw UsageError(fmt::format("Nothing has been delivered for {} to the drop box {}.",
                                  assignment, box.string()));

@@ -24,7 +24,8 @@ Receipt deliver(const fs::path& box, const std::string& assignment, std::string_
 
 bool is_drop_box(const fs::path& folder);
 
-// Copies new deliveries into `kept`, and returns all that have ever been collected there.
-Intake collect(const fs::path& box, const fs::path& kept, const std::string& assignment);
+// Copies new deliveries into the class's folder, and returns all that have ever been collected
+// there.
+Intake collect(const fs::path& box, const fs::path& class_folder, const std::string& assignment);
 
 }  // namespace gpulab::classroom

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "report/phrases.hpp"
+#include "scoring/scoring.hpp"
 #include "support/display.hpp"
 
 namespace gpulab::classroom {
@@ -208,8 +209,16 @@ std::size_t best_of(const std::vector<Row>& rows) {
 
 }  // namespace
 
+model::Marks nominal_marks(const course::Assignment& assignment) {
+  model::Observations nothing{model::all_stages(), assignment.fault_classes};
+  nothing.grader_error = "";
+  return scoring::mark(nothing, assignment.rubric);
+}
+
 std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, const Policy& policy) {
   std::vector<const Entry*> attempts = in_order(decided.attempts);
+  if (policy.most_attempts && attempts.size() > *policy.most_attempts)
+    attempts.resize(*policy.most_attempts);
   // An attempt that is too late to earn anything does not replace one that came in time.
   while (attempts.size() > 1 && policy.is_too_late(days_late(*attempts.back(), decided, policy))) {
     attempts.pop_back();

@@ -6,6 +6,9 @@
 
 namespace gpulab::classroom {
 
+// Marks whose sections have their maxima, but no scores.
+model::Marks nominal_marks(const course::Assignment& assignment);
+
 // The attempts that may count, and so must be graded: the last one, or all of them if the best
 // counts.
 std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, const Policy& policy);

@@ -7,6 +7,7 @@
 #include "classroom/drop_box.hpp"
 #include "classroom/platforms.hpp"
 #include "submission/names.hpp"
+#include "submission/notebook.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -34,10 +35,10 @@ std::optional<std::string> unpack_entry(ArchiveReader& reader, const ArchiveRead
   if (entry.kind == ArchiveReader::Entry::Kind::link) return "is a link";
   if (entry.kind != ArchiveReader::Entry::Kind::file) return std::nullopt;
   const fs::path file = folder / entry.path;
-  const bool is_read =
-      is_archive(file) || submission::is_source(file) || submission::is_makefile(file);
+  const bool is_packed = is_archive(file) || submission::is_notebook(file);
+  const bool is_read = is_packed || submission::is_source(file) || submission::is_makefile(file);
   const std::uint64_t most =
-      is_archive(file) ? submission::most_archive_bytes : submission::most_source_bytes;
+      is_packed ? submission::most_archive_bytes : submission::most_source_bytes;
   try {
     if (fs::exists(file)) return "is in the archive twice";
     const auto content = entry.size_bytes <= most ? reader.content(most) : std::nullopt;
@@ -131,7 +132,8 @@ Intake read_plain(const std::vector<fs::path>& children, const std::string& assi
   Intake intake{.description = "a folder of submissions"};
   for (const fs::path& child : children) {
     const bool is_folder = fs::is_directory(child);
-    if (!is_folder && !is_archive(child) && !submission::is_program(child)) {
+    if (!is_folder && !is_archive(child) && !submission::is_notebook(child) &&
+        !submission::is_program(child)) {
       intake.strays.push_back(child.filename().string() +
                               " is not a folder, an archive or a program.");
       continue;
@@ -168,15 +170,15 @@ Intake take_in(const IntakePlaces& places, const std::string& assignment,
   if (!fs::exists(places.source)) throw UsageError(shown + " does not exist.");
   const bool is_packed = !fs::is_directory(places.source);
   if (!is_packed && is_drop_box(places.source))
-    return collect(places.source, places.collected, assignment);
+    return collect(places.source, places.class_folder, assignment);
 
   const LeftOut left_out = is_packed ? unpack(places.source, places.scratch) : LeftOut{};
   std::vector<fs::path> children =
-      children_of(is_packed ? places.scratch : places.source, places.ignored);
+      children_of(is_packed ? places.scratch : places.source, places.class_folder);
   std::optional<Intake> download = read_download(children, calendar);
   // An archive of the class's folder has that folder at its top.
   while (is_packed && !download && children.size() == 1 && fs::is_directory(children[0])) {
-    children = children_of(children[0], places.ignored);
+    children = children_of(children[0], places.class_folder);
     download = read_download(children, calendar);
   }
   if (std::ranges::any_of(children, is_own_work)) {

@@ -26,13 +26,18 @@ struct Entry {
   std::string attachment;           // Canvas's name for the file that feedback is sent back as.
   std::vector<std::string> doubts;  // Why a person should decide.
 
-  std::string submission;  // Its key in the class's folder, once it has been read.
+  std::string submission;       // Its key in the class's folder, once it has been read.
+  bool is_from_server = false;  // Its origin is then drop_box.
 };
+constexpr auto names_of(Entry::Origin /*tag*/) {
+  return std::array{"folder", "clone", "platform", "numbered", "drop_box"};
+}
 
 struct Intake {
   std::string description;  // "a Canvas download"
   std::vector<Entry> entries;
   std::vector<std::string> strays;  // Files that belong to nobody, each with the reason.
+  std::string time_rules;  // Calendar::rules(), if the source had times that were read by them.
 };
 
 constexpr std::size_t most_download_entries = 500000;
@@ -40,9 +45,8 @@ constexpr std::uint64_t most_download_bytes = 16ULL << 30U;
 
 struct IntakePlaces {
   fs::path source;
-  fs::path scratch;    // An archive is unpacked there, so it must outlast the entries.
-  fs::path collected;  // Keeps all that a drop box has held.
-  fs::path ignored;    // The class's own folder, should it lie inside the source.
+  fs::path scratch;       // An archive is unpacked there, so it must outlast the entries.
+  fs::path class_folder;  // It keeps all that a drop box has held. It may lie inside the source.
 };
 
 // A file that cannot be read is that submission's problem, and no other's.

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
 #include <map>
 
+#include "classroom/term.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::classroom {
@@ -24,13 +26,23 @@ constexpr std::array settings{
     Setting{"late percent per day", "of the maximum and for each day that has begun"},
     Setting{"most days late", "later work earns nothing"},
     Setting{"attempt", "last or best"},
+    Setting{"most attempts", "later attempts do not count"},
+    Setting{"opens", "when the server shows the lab to students"},
+    Setting{"marks released", "yes or no or a time: when the server shows students their marks"},
     Setting{"date order", "day first or month first: for dates like 3/1/2027"},
 };
 
+struct Given {
+  const Sheet* sheet;
+  Sheet::Row row;
+  std::size_t value;  // The column.
+};
+
 // The settings that have a value, by name.
-std::map<std::string, Sheet::Row> settings_in(const Sheet& sheet, std::size_t value) {
+std::map<std::string, Given> settings_in(const Sheet& sheet) {
   const std::size_t name_column = sheet.required("setting");
-  std::map<std::string, Sheet::Row> given;
+  const std::size_t value = sheet.required("value");
+  std::map<std::string, Given> given;
   for (const Sheet::Row& row : sheet.rows()) {
     const std::string name =
         replace_all(as_label(Sheet::cell(row, name_column)), "timez", "time z");
@@ -40,7 +52,8 @@ std::map<std::string, Sheet::Row> settings_in(const Sheet& sheet, std::size_t va
       sheet.reject(row, fmt::format("there is no setting \"{}\". There are: {}", name,
                                     fmt::join(names, ", ")));
     }
-    if (!Sheet::cell(row, value).empty() && !given.emplace(name, row).second) {
+    if (!Sheet::cell(row, value).empty() &&
+        !given.emplace(name, Given{&sheet, row, value}).second) {
       sheet.reject(row, name + " is set twice");
     }
   }
@@ -66,6 +79,56 @@ double percentage_in(const Sheet& sheet, const Sheet::Row& row, std::size_t valu
         row, fmt::format("{0} could mean {0}% or {1:g}%: write the % sign", text, 100 * percent));
   }
   return percent;
+}
+
+void apply_setting(Policy& policy, const std::string& name, const Sheet& sheet,
+                   const Sheet::Row& row, std::size_t value) {
+  if (name == "grace minutes") {
+    policy.grace = std::chrono::minutes(static_cast<int>(sheet.number(row, value, 1e5)));
+  } else if (name == "late percent per day") {
+    policy.percent_per_day = percentage_in(sheet, row, value);
+  } else if (name == "most days late") {
+    policy.most_days = sheet.number(row, value, 1000);
+  } else if (name == "most attempts") {
+    const double most = sheet.number(row, value, 1e6);
+    if (most < 1 || most != std::floor(most))
+      sheet.reject(row, "most attempts must be a whole number from 1 up");
+    policy.most_attempts = static_cast<std::size_t>(most);
+  } else if (name == "attempt") {
+    policy.best_attempt = is_second_choice(sheet, row, value, "last", "best");
+  } else if (name == "date order") {
+    policy.calendar.set_order(is_second_choice(sheet, row, value, "day first", "month first")
+                                  ? Calendar::Order::month_first
+                                  : Calendar::Order::day_first);
+  } else if (name == "time zone") {
+    try {
+      policy.calendar.set_zone(Sheet::cell(row, value));
+    } catch (const std::invalid_argument& error) {
+      sheet.reject(row, fmt::format("\"{}\": {}", Sheet::cell(row, value), error.what()));
+    }
+  }
+}
+
+// The time zone is needed even if the time has an offset, because the platforms' times have none.
+Time limit_in(const Policy& policy, const Given& given, const std::string& what) {
+  if (!policy.calendar.has_zone()) given.sheet->reject(given.row, what + " needs a `time zone`");
+  return policy.time_in(*given.sheet, given.row, given.value, Calendar::Meaning::limit);
+}
+
+// The start of the minute, or the day, that the cell names.
+Time start_in(const Policy& policy, const Given& given) {
+  const Time end = limit_in(policy, given, "a time");
+  try {
+    return policy.calendar.read(Sheet::cell(given.row, given.value), Calendar::Meaning::moment);
+  } catch (const std::invalid_argument&) {
+    return policy.calendar.days_after(end + std::chrono::seconds(1), -1);
+  }
+}
+
+Time release_in(const Policy& policy, const Given& given) {
+  const std::string word = as_label(Sheet::cell(given.row, given.value));
+  if (word == "yes" || word == "true") return Time::min();
+  return word == "no" || word == "false" ? Time::max() : start_in(policy, given);
 }
 
 }  // namespace
@@ -99,38 +162,20 @@ Time Policy::time_in(const Sheet& sheet, const Sheet::Row& row, std::size_t colu
 }
 
 Policy read_policy(const fs::path& file) {
-  Policy policy;
-  if (!fs::exists(file)) return policy;
-  const Sheet sheet(file, "setting");
-  const std::size_t value = sheet.required("value");
-  const std::map<std::string, Sheet::Row> given = settings_in(sheet, value);
-  for (const auto& [name, row] : given) {
-    if (name == "grace minutes") {
-      policy.grace = std::chrono::minutes(static_cast<int>(sheet.number(row, value, 1e5)));
-    } else if (name == "late percent per day") {
-      policy.percent_per_day = percentage_in(sheet, row, value);
-    } else if (name == "most days late") {
-      policy.most_days = sheet.number(row, value, 1000);
-    } else if (name == "attempt") {
-      policy.best_attempt = is_second_choice(sheet, row, value, "last", "best");
-    } else if (name == "date order") {
-      policy.calendar.set_order(is_second_choice(sheet, row, value, "day first", "month first")
-                                    ? Calendar::Order::month_first
-                                    : Calendar::Order::day_first);
-    } else if (name == "time zone") {
-      try {
-        policy.calendar.set_zone(Sheet::cell(row, value));
-      } catch (const std::invalid_argument& error) {
-        sheet.reject(row, fmt::format("\"{}\": {}", Sheet::cell(row, value), error.what()));
-      }
-    }
+  std::deque<Sheet> sheets;
+  std::map<std::string, Given> given;
+  for (const fs::path& part : with_terms_sheet(file)) {
+    for (auto& [name, setting] : settings_in(sheets.emplace_back(part, "setting")))
+      given.insert_or_assign(name, std::move(setting));
   }
-  if (const auto deadline = given.find("deadline"); deadline != given.end()) {
-    // The time zone is needed even if the deadline has an offset, because the platforms' times have
-    // none.
-    if (!policy.calendar.has_zone())
-      sheet.reject(deadline->second, "a deadline needs a `time zone`");
-    policy.deadline = policy.time_in(sheet, deadline->second, value, Calendar::Meaning::limit);
+  Policy policy;
+  for (const auto& [name, setting] : given)
+    apply_setting(policy, name, *setting.sheet, setting.row, setting.value);
+  // Times are read last, since they depend on the time zone and the order of dates.
+  for (const auto& [name, setting] : given) {
+    if (name == "deadline") policy.deadline = limit_in(policy, setting, "a deadline");
+    if (name == "opens") policy.opens = start_in(policy, setting);
+    if (name == "marks released") policy.marks_released = release_in(policy, setting);
   }
   return policy;
 }

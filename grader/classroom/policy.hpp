@@ -14,6 +14,10 @@ struct Policy {
   std::optional<double> most_days;        // Anything later earns nothing.
   bool best_attempt = false;              // Else the last counts.
 
+  std::optional<std::size_t> most_attempts;  // Later attempts do not count.
+  Time opens = Time::min();  // Students see nothing of the lab on the server before this.
+  Time marks_released = Time::max();
+
   [[nodiscard]] int days_late(Time submitted, Time due) const;
   [[nodiscard]] bool is_too_late(int days) const { return most_days && days > *most_days; }
   // Work that arrives after this time earns nothing. There is no such time unless `most days late`
@@ -26,7 +30,7 @@ struct Policy {
                              Calendar::Meaning meaning) const;
 };
 
-// With no such file, nothing is late.
+// With no such file, nothing is late. In a term's folder, the file amends the term's policy.
 Policy read_policy(const fs::path& file);
 
 std::string blank_policy();

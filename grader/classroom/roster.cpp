@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "classroom/term.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -66,6 +67,19 @@ RosterColumns columns_of(const Sheet& sheet, const std::optional<Worksheet>& wor
           sheet.column("submitted|last modified (submission)"), is_canvas};
 }
 
+// A lab's row amends the term's row that has one of its ids. Moodle numbers the participants of
+// each lab anew, so its column of those numbers is `ignored`.
+std::set<Person*> people_with_ids(const std::map<std::string, std::vector<Person*>>& index,
+                                  const Sheet::Row& row, const std::vector<Sheet::Column>& columns,
+                                  Sheet::Column ignored) {
+  std::set<Person*> people;
+  for (const Sheet::Column column : columns) {
+    if (column == ignored) continue;
+    for (Person* one : found_in(index, as_alias(Sheet::cell(row, column)))) people.insert(one);
+  }
+  return people;
+}
+
 // Nothing if the file is not a platform's sheet. If it is broken, reading it as a staff sheet will
 // say why.
 std::optional<Sheet> as_platform_sheet(const fs::path& file) try {
@@ -109,12 +123,20 @@ bool may_be_same_person(const std::string& name, const std::string& other) {
          std::ranges::find_first_of(own, others) != own.end();
 }
 
+void add_to_roster(const fs::path& file, const std::string& id) {
+  Sheet sheet(file, student_headings);
+  sheet.add_row(columns_of(sheet, std::nullopt).id, id);
+  replace_file(file, sheet.text());
+}
+
 Roster::Roster(const fs::path& file, const Policy& policy) {
-  if (!fs::exists(file)) return;
-  const std::optional<Sheet> of_platform = as_platform_sheet(file);
-  const std::optional<Worksheet> worksheet =
-      of_platform ? as_worksheet(*of_platform) : std::nullopt;
-  read(of_platform && worksheet ? *of_platform : Sheet(file, student_headings), worksheet, policy);
+  for (const fs::path& part : with_terms_sheet(file)) {
+    const std::optional<Sheet> of_platform = as_platform_sheet(part);
+    const std::optional<Worksheet> worksheet =
+        of_platform ? as_worksheet(*of_platform) : std::nullopt;
+    read(of_platform && worksheet ? *of_platform : Sheet(part, student_headings), worksheet,
+         policy);
+  }
   given_ = !people_.empty();
 }
 
@@ -132,19 +154,33 @@ void Roster::read(const Sheet& sheet, const std::optional<Worksheet>& worksheet,
     if (sheet.column(heading) != name_column) id_columns.push_back(sheet.column(heading));
   }
 
+  Index of_term = by_id_;
+  for (const Person& person : people_) {
+    if (!person.email.empty()) of_term.try_emplace(as_alias(person.email), with_id(person.email));
+  }
+  std::set<std::string> listed;
+  const auto amend = [](std::string& field, std::string text) {
+    if (!text.empty()) field = std::move(text);
+  };
   for (const Sheet::Row& row : sheet.rows()) {
     const std::string id =
         worksheet ? worksheet->participant_in(row) : id_in(sheet, row, id_column);
     if (id.empty() && has_other_rows) continue;
     if (id.empty()) sheet.reject(row, "it names no student");
-    if (by_id_.contains(as_alias(id))) sheet.reject(row, id + " is listed twice");
+    if (!listed.insert(as_alias(id)).second) sheet.reject(row, id + " is listed twice");
 
-    Person& person = add(id, name_column ? Sheet::cell(row, name_column)
-                                         : std::string(trim(Sheet::cell(row, first_name) + " " +
-                                                            Sheet::cell(row, last_name))));
+    const std::set<Person*> known = people_with_ids(
+        of_term, row, id_columns, worksheet ? std::optional(id_column) : std::nullopt);
+    if (known.size() > 1) sheet.reject(row, "its ids belong to two people on the term's roster");
+    Person& person =
+        !known.empty() ? **known.begin()
+                       : add(id, name_column ? Sheet::cell(row, name_column)
+                                             : std::string(trim(Sheet::cell(row, first_name) + " " +
+                                                                Sheet::cell(row, last_name))));
     person.listed = true;
-    person.email = Sheet::cell(row, email);
-    person.team = Sheet::cell(row, team);
+    add_alias(person, id);
+    amend(person.email, Sheet::cell(row, email));
+    amend(person.team, Sheet::cell(row, team));
     person.possible_groups =
         worksheet ? worksheet->possible_groups_in(row) : std::vector{Sheet::cell(row, group)};
     add_alias(person, person.email);

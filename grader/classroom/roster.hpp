@@ -37,10 +37,14 @@ struct Person {
   std::vector<std::string> possible_groups;  // The cells that may name their group on a platform.
 };
 
+// Adds a row with only this id to a roster's file, which keeps its layout.
+void add_to_roster(const fs::path& file, const std::string& id);
+
 // Pointers to its people stay valid when more people are added.
 class Roster {
  public:
-  // The file may be missing or have no rows, and may be a platform's own sheet.
+  // The file may be missing or have no rows, and may be a platform's own sheet. In a term's folder,
+  // it amends the term's roster.
   Roster(const fs::path& file, const Policy& policy);
 
   [[nodiscard]] bool is_given() const { return given_; }

@@ -219,6 +219,12 @@ void Sheet::set(const Row& row, std::size_t column, double value) {
   set(row, column, replace_all(fmt::format("{:g}", value), ".", comma ? "," : "."));
 }
 
+void Sheet::add_row(std::size_t column, std::string text) {
+  Row& row =
+      rows_.emplace_back(Row{rows_.size() + 1, std::vector<std::string>(header().cells.size())});
+  row.cells.at(column) = std::move(text);
+}
+
 void Sheet::keep_only(const std::set<std::size_t>& row_numbers,
                       const std::set<std::size_t>& columns) {
   std::vector<Row> kept;

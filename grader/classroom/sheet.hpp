@@ -51,6 +51,7 @@ class Sheet {
 
   void set(const Row& row, std::size_t column, std::string text);
   void set(const Row& row, std::size_t column, double value);
+  void add_row(std::size_t column, std::string text);  // Its other cells are empty.
   // The header stays too. Rows and columns are numbered anew.
   void keep_only(const std::set<std::size_t>& row_numbers, const std::set<std::size_t>& columns);
   [[nodiscard]] std::string text() const;  // With the separator, line ends and BOM that it had.

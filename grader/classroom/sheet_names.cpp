@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "classroom/policy.hpp"
+#include "classroom/term.hpp"
 #include "protocol/wire.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
@@ -36,10 +37,11 @@ std::optional<std::string> sheet_meant_by(const std::string& file) {
 
 }  // namespace
 
-void write_blank_sheets(const fs::path& folder) {
+void write_blank_sheets(const fs::path& folder, const std::set<std::string>& only) {
   make_private_folder(folder);
   for (const auto& [name, content] : blank_sheets()) {
-    if (!fs::exists(folder / name)) replace_file(folder / name, content);
+    if ((only.empty() || only.contains(name)) && !fs::exists(folder / name))
+      replace_file(folder / name, content);
   }
 }
 
@@ -47,6 +49,11 @@ std::string digest_of_sheets(const fs::path& folder) {
   FileSet sheets = blank_sheets();
   for (auto& [name, content] : sheets) {
     if (fs::exists(folder / name)) content = read_file(folder / name);
+  }
+  for (const std::string name : {"roster.csv", "policy.csv"}) {
+    for (const fs::path& part : with_terms_sheet(folder / name)) {
+      if (part != folder / name) sheets["term/" + name] = read_file(part);
+    }
   }
   return digest(protocol::encode(sheets));
 }

@@ -1,12 +1,14 @@
 // Which files of the staff's folder are sheets, and noticing one that was saved under another name.
 #pragma once
 
+#include <set>
+
 #include "support/files.hpp"
 
 namespace gpulab::classroom {
 
 // Writes the sheets that are not there yet, with only their headers.
-void write_blank_sheets(const fs::path& folder);
+void write_blank_sheets(const fs::path& folder, const std::set<std::string>& only = {});
 
 // It changes when any sheet does.
 std::string digest_of_sheets(const fs::path& folder);

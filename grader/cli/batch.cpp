@@ -1,4 +1,4 @@
-// gpulab batch ID SOURCE --out DIR, and the task that it has Slurm run.
+// gpulab batch ID [SOURCE] --out DIR, and the task that it has Slurm run.
 #include "classroom/batch.hpp"
 
 #include <fmt/format.h>
@@ -66,26 +66,30 @@ std::string summary_for_terminal(const Invocation& invocation,
 
 }  // namespace
 
+std::optional<jobs::ClusterOptions> cluster_of(const Invocation& invocation) {
+  if (invocation.option("slurm"))
+    return jobs::ClusterOptions{invocation.values_of("sbatch"), invocation.wants_container()};
+  if (invocation.option("sbatch")) throw UsageError("--sbatch needs --slurm.");
+  return std::nullopt;
+}
+
 Exit batch(const Invocation& invocation) {
   const course::Course course = invocation.course();
   const course::Assignment assignment = course.assignment(invocation.arguments()[0]);
-  classroom::BatchOptions batch{.source = invocation.arguments()[1],
-                                .out = invocation.required("out", "DIR"),
-                                .sheets = invocation.option("staff"),
-                                .regrade = invocation.values_of("regrade")};
-  if (invocation.option("slurm")) {
-    batch.cluster = {invocation.values_of("sbatch"), invocation.wants_container()};
-  } else if (invocation.option("sbatch")) {
-    throw UsageError("--sbatch needs --slurm.");
-  }
+  const classroom::BatchOptions batch{
+      .source = invocation.arguments().size() > 1 ? invocation.arguments()[1] : "",
+      .out = invocation.required("out", "DIR"),
+      .sheets = invocation.option("staff"),
+      .regrade = invocation.values_of("regrade"),
+      .cluster = cluster_of(invocation)};
   model::GradeOptions options = invocation.grading_options();
 
   (void)course.backends_for(assignment, options.backend, options.device);
 
   // On a cluster, no student's code runs here.
-  jobs::Scheduler scheduler =
-      invocation.scheduler(batch.cluster ? Code::none : Code::others,
-                           {fs::absolute(batch.source), fs::absolute(batch.out)});
+  jobs::Scheduler scheduler = invocation.scheduler(
+      batch.cluster ? Code::none : Code::others,
+      {fs::absolute(batch.source.empty() ? batch.out : batch.source), fs::absolute(batch.out)});
   const classroom::BatchOutcome outcome =
       classroom::run_batch(scheduler, course, assignment, options, batch);
   invocation.print(summary_for_terminal(invocation, outcome, batch.out));

@@ -5,17 +5,15 @@
 
 #include "cli/public_check.hpp"
 #include "cli/remembered_course.hpp"
+#include "cli/remote.hpp"
 #include "submission/names.hpp"
+#include "support/archive.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::cli {
 namespace {
-
-fs::path own_folder_of(const Invocation& invocation) {
-  return invocation.arguments().empty() ? "." : invocation.arguments()[0];
-}
 
 // Whether a source file is named after the program, or a Makefile mentions the program.
 bool builds(const FileSet& files, const std::string& program) {
@@ -65,7 +63,27 @@ void write_case(const Invocation& invocation, const model::SavedCase& saved, con
       "\n");
 }
 
+Exit exit_for(const model::Result& result) {
+  if (result.marks.status == model::Status::grader_error) return Exit::failed;
+  return result.observed.findings.empty() ? Exit::done : Exit::found_something;
+}
+
+Exit check_on_server(const Invocation& invocation, const std::string& url) {
+  for (const char* name : {"case", "after", "seed", "save", "fault", "only", "backend", "device"}) {
+    if (invocation.option(name))
+      throw UsageError(fmt::format("--{} cannot be used with --server.", name));
+  }
+  const fs::path folder = own_folder_of(invocation);
+  const RemoteServer server(invocation, url, folder);
+  const FileSet files = sources_for_server(folder);
+  return exit_for(server.wait_for(server.send("checks", to_archive(files)).at("job"), files));
+}
+
 }  // namespace
+
+fs::path own_folder_of(const Invocation& invocation) {
+  return invocation.arguments().empty() ? "." : invocation.arguments()[0];
+}
 
 std::optional<std::string> assignment_of(const course::Course& course, const fs::path& folder) {
   return assignment_of(course, submission::read_submission(folder, {.with_makefiles = true}).files);
@@ -110,6 +128,7 @@ OwnWork own_work(const Invocation& invocation, const course::Course& course) {
 }
 
 Exit check(const Invocation& invocation) {
+  if (const auto url = invocation.option("server")) return check_on_server(invocation, *url);
   const course::Course course = course_of_own_work(invocation);
   OwnWork work = own_work(invocation, course);
   if (invocation.option("html")) work.options.extra = model::Extra::sizes;
@@ -127,8 +146,7 @@ Exit check(const Invocation& invocation) {
                      submission::read_submission(work.folder, work.assignment.file_rules()));
   if (const auto& saved = result.observed.saved_case; saved && case_folder)
     write_case(invocation, *saved, *case_folder, work.folder);
-  if (result.marks.status == model::Status::grader_error) return Exit::failed;
-  return result.observed.findings.empty() ? Exit::done : Exit::found_something;
+  return exit_for(result);
 }
 
 }  // namespace gpulab::cli

@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "classroom/own_files.hpp"
+#include "classroom/term.hpp"
 #include "cli/options.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
@@ -20,10 +21,6 @@
 
 namespace gpulab::cli {
 namespace {
-
-bool takes(const Command& command, const Option& option) {
-  return std::ranges::count(split(command.options), option.name) > 0;
-}
 
 void check_count(const Command& command, std::size_t count) {
   const std::vector<std::string> names =
@@ -195,9 +192,13 @@ bool Invocation::wants_container() const {
   return option("isolation") && choice("isolation", "bubblewrap container") == 1;
 }
 
-jobs::Scheduler Invocation::scheduler(Code code, std::vector<fs::path> hidden,
-                                      const fs::path& course_root) const {
+execution::HostContext Invocation::host(Code code, std::vector<fs::path> hidden,
+                                        const fs::path& course_root) const {
   const fs::path root = course(course_root).root();
+  // A term's other folders have other students' work, and the accounts.
+  for (const fs::path& folder : std::vector(hidden)) {
+    if (const auto term = classroom::term_around(folder)) hidden.push_back(*term);
+  }
   const bool in_container = wants_container() && code != Code::none;
   execution::HostContext host = execution::open_host(
       installation_, root,
@@ -217,7 +218,7 @@ jobs::Scheduler Invocation::scheduler(Code code, std::vector<fs::path> hidden,
     progress->show_unless_hidden(doing);
   };
   host.waiting = [progress = progress_](std::string_view reason) { progress->show(reason); };
-  return jobs::Scheduler(std::move(host));
+  return host;
 }
 
 model::GradeOptions Invocation::grading_options() const {

@@ -9,7 +9,7 @@
 #include <span>
 
 #include "classroom/class_marks.hpp"
-#include "jobs/scheduler.hpp"
+#include "jobs/slurm_executor.hpp"
 #include "report/terminal.hpp"
 
 namespace gpulab::cli {
@@ -60,8 +60,12 @@ class Invocation {
   [[nodiscard]] std::vector<course::Assignment> assignments(const course::Course& course) const;
   [[nodiscard]] bool wants_container() const;
   // Its sandbox hides `hidden` and the course, which by default is that of course().
+  [[nodiscard]] execution::HostContext host(Code code, std::vector<fs::path> hidden = {},
+                                            const fs::path& course_root = {}) const;
   [[nodiscard]] jobs::Scheduler scheduler(Code code, std::vector<fs::path> hidden = {},
-                                          const fs::path& course_root = {}) const;
+                                          const fs::path& course_root = {}) const {
+    return jobs::Scheduler(host(code, std::move(hidden), course_root));
+  }
   [[nodiscard]] model::GradeOptions grading_options() const;
   // The `gpulab check` command that grades this folder in the same way as this command does.
   [[nodiscard]] std::string check_command(const fs::path& folder,
@@ -97,6 +101,9 @@ Exit grade(const Invocation& invocation);
 Exit submit(const Invocation& invocation);
 Exit batch(const Invocation& invocation);
 Exit task(const Invocation& invocation);
+Exit serve(const Invocation& invocation);
+Exit invite(const Invocation& invocation);
+Exit job(const Invocation& invocation);
 Exit replay(const Invocation& invocation);
 Exit export_marks(const Invocation& invocation);
 Exit similar(const Invocation& invocation);
@@ -106,6 +113,9 @@ Exit bench(const Invocation& invocation);
 Exit calibrate(const Invocation& invocation);
 Exit package(const Invocation& invocation);
 Exit autograde(const Invocation& invocation);
+
+// What --slurm and --sbatch ask for.
+std::optional<jobs::ClusterOptions> cluster_of(const Invocation& invocation);
 
 // The lab whose header the files include, or whose program they build, if there is exactly one.
 std::optional<std::string> assignment_of(const course::Course& course, const FileSet& files);
@@ -121,6 +131,7 @@ struct OwnWork {
   course::Assignment assignment;
   model::GradeOptions options;
 };
+fs::path own_folder_of(const Invocation& invocation);
 // The course of --course, or the one that the folder remembers, or gpulab's own.
 course::Course course_of_own_work(const Invocation& invocation);
 OwnWork own_work(const Invocation& invocation, const course::Course& course);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "classroom/grade_sheet.hpp"
+#include "cli/invocation.hpp"
 #include "report/host_answer.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::cli {
 
@@ -11,6 +13,8 @@ struct Option {
   const char* value;  // Null for an option that takes no value.
   const char* help;
   std::string choices;  // The values that a shell may offer, with spaces between them.
+  std::string_view
+      only_for;  // A command in which the option has this meaning, and not its usual one.
 };
 
 inline std::vector<Option> known_options() {
@@ -52,14 +56,28 @@ inline std::vector<Option> known_options() {
       {"from", "ID", "Copy this lab, from the course or from gpulab (default: a small example)"},
       {"seeds", "N", "Only run the hand-out solutions, on every test case with N random inputs"},
       {"times", "FILE", "Take the GPU's times from the --json file of an earlier calibration"},
-      {"to", "DROP_BOX", "Also deliver the archive to the course's folder on this machine"},
+      {"to", "PLACE",
+       "Also deliver the archive to the course's server (a URL), or to its folder on this machine"},
       {"with", "FILE", "Put this document in the archive too"},
       {"out", "PATH", "Where to write"},
       {"staff", "DIR",
        "The folder with the roster and the other sheets (default: staff, inside --out)"},
+      {"staff", nullptr, "Make accounts for staff, who see every lab and every student's work", "",
+       "invite"},
+      {"revoke", nullptr, "Sign these people out, and make their links and tokens void"},
+      {"listen", "HOST:PORT", "Where the server listens (default: 127.0.0.1:8080)"},
+      {"url", "URL",
+       "Where students reach the server, such as https://gpu.example.edu. The term remembers it"},
+      {"proxy-secret", "FILE",
+       "Believe a proxy about who has signed in, if it sends the secret in this file"},
+      {"workers", "N",
+       "How many jobs to run at once (default: one for every 4 cores, and at least 2)"},
+      {"job-seconds", "N", "Stop a job after this long (default: an hour, or a day on Slurm)"},
+      {"server", "URL", "Run the check on the course's server"},
+      {"notebook", nullptr, "Also write a notebook for Colab or Jupyter"},
       {"regrade", "STUDENT",
        "Grade this student's work again, even if nothing has changed. `all` means everybody"},
-      {"slurm", nullptr, "Grade as a Slurm job array"},
+      {"slurm", nullptr, "Grade on a Slurm cluster"},
       {"sbatch", "OPTION", "Pass this option on to sbatch, as in --sbatch=--partition=gpu"},
       {"reveal", nullptr,
        "Show the secret test cases that fail. This works only once no more work can earn marks"},
@@ -75,6 +93,15 @@ inline std::vector<Option> known_options() {
       {"junit", "FILE", "Also write the result as JUnit XML"},
       {"jobs", "N", "How many builds or runs to do at once (default: one for each core)"},
   };
+}
+
+inline bool takes(const Command& command, const Option& option) {
+  const auto is_special = [&](const Option& other) {
+    return other.only_for == command.name && std::string_view(other.name) == option.name;
+  };
+  return std::ranges::count(split(command.options), option.name) > 0 &&
+         (option.only_for.empty() ? std::ranges::none_of(known_options(), is_special)
+                                  : is_special(option));
 }
 
 }  // namespace gpulab::cli

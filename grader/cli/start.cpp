@@ -3,6 +3,7 @@
 
 #include "authoring/package_contents.hpp"
 #include "authoring/secret_files.hpp"
+#include "authoring/student_folder.hpp"
 #include "cli/invocation.hpp"
 #include "cli/remembered_course.hpp"
 #include "submission/names.hpp"
@@ -17,12 +18,12 @@ namespace {
 void remove_secret_data(const Invocation& invocation, const course::Course& course,
                         const course::Assignment& assignment, FileSet& files) {
   if (!fs::is_directory(assignment.datasets())) return;
-  const fs::path datasets = fs::path("datasets") / assignment.id;
-  for (const fs::path file : authoring::secret_files(
-           invocation.scheduler(Code::own).host(), assignment,
-           authoring::public_files(course, assignment, {}, invocation.installation()))) {
-    if (is_within(file, datasets)) files.erase("data" / file.lexically_relative(datasets));
-  }
+  authoring::remove_secret_data(
+      assignment,
+      authoring::secret_files(
+          invocation.scheduler(Code::own).host(), assignment,
+          authoring::public_files(course, assignment, {}, invocation.installation())),
+      files);
 }
 
 const course::Backend& backend_to_start(const Invocation& invocation, const course::Course& course,
@@ -73,6 +74,8 @@ Exit start(const Invocation& invocation) {
                : course.starter(assignment, backend_to_start(invocation, course, assignment));
   const bool is_own_course = !fs::equivalent(course.root(), invocation.installation().course());
   if (is_own_course) remove_secret_data(invocation, course, assignment, files);
+  if (invocation.option("notebook"))
+    files[assignment.id + ".ipynb"] = authoring::to_notebook(assignment, files);
   if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw UsageError(folder.string() + " is a file. Name a folder.");
   }

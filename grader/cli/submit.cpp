@@ -1,10 +1,11 @@
-// gpulab submit [DIR] [--to DROP_BOX]
+// gpulab submit [DIR] [--to PLACE]
 #include <fmt/format.h>
 
 #include <iostream>
 
 #include "classroom/drop_box.hpp"
 #include "cli/public_check.hpp"
+#include "cli/remote.hpp"
 #include "submission/names.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
@@ -16,7 +17,8 @@ namespace {
 
 // The write-up: documents at the top of the folder that are not the lab's own, and what is asked
 // for.
-std::vector<fs::path> documents_of(const Invocation& invocation, const OwnWork& work) {
+std::vector<fs::path> documents_of(const Invocation& invocation, const fs::path& folder,
+                                   const FileSet& provided) {
   std::vector<fs::path> documents;
   for (const fs::path file : invocation.values_of("with")) {
     if (!fs::is_regular_file(file) || submission::is_source(file)) {
@@ -26,12 +28,11 @@ std::vector<fs::path> documents_of(const Invocation& invocation, const OwnWork& 
     }
     documents.push_back(file);
   }
-  if (!fs::is_directory(work.folder)) return documents;
-  for (const fs::path& file : fs::directory_iterator(work.folder)) {
+  if (!fs::is_directory(folder)) return documents;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
     if (fs::is_regular_file(file) &&
         submission::has_extension(file, {".pdf", ".md", ".docx", ".odt"}) &&
-        !submission::is_junk(file.filename()) &&
-        !submission::is_provided(file, work.assignment.read_student_files())) {
+        !submission::is_junk(file.filename()) && !submission::is_provided(file, provided)) {
       documents.push_back(file);
     }
   }
@@ -65,15 +66,39 @@ void run_public_checks(const Invocation& invocation, const course::Course& cours
   invocation.print(fmt::format("The checks could not run: {}\n", printable(error.what())));
 }
 
+Exit submit_to_server(const Invocation& invocation, const std::string& url) {
+  const fs::path folder = own_folder_of(invocation);
+  const RemoteServer server(invocation, url, folder);
+  const FileSet files =
+      files_to_send({.files = sources_for_server(folder)}, documents_of(invocation, folder, {}));
+  const std::string archive = to_archive(files);
+  if (const auto copy = invocation.option("out")) replace_file(*copy, archive);
+  const model::Json receipt = server.send("submissions", archive);
+  const std::string outcome = printable(fmt::format(
+      "Submitted: {}, to {}\nJob:       {}\nSHA-256:   {}\n", receipt.value("received", ""), url,
+      receipt.value("job", ""), receipt.value("sha256", "")));
+  invocation.print(outcome + "\n");
+  try {
+    (void)server.wait_for(receipt.at("job"), files);
+  } catch (const std::exception& error) {
+    invocation.print(fmt::format("The checks could not be shown: {}\n", printable(error.what())));
+  }
+  invocation.print("\n" + outcome);
+  return Exit::done;
+}
+
 }  // namespace
 
 Exit submit(const Invocation& invocation) {
+  if (const auto place = invocation.option("to"); place && is_url(*place))
+    return submit_to_server(invocation, *place);
   const course::Course course = course_of_own_work(invocation);
   const OwnWork work = own_work(invocation, course);
   const std::string& id = work.assignment.id;
   const submission::Submission sources =
       submission::read_submission(work.folder, work.assignment.file_rules());
-  const FileSet files = files_to_send(sources, documents_of(invocation, work));
+  const FileSet files = files_to_send(
+      sources, documents_of(invocation, work.folder, work.assignment.read_student_files()));
   const std::string archive = to_archive(files);
 
   const fs::path beside = fs::is_directory(work.folder) ? work.folder : work.folder.parent_path();

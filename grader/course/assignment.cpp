@@ -261,6 +261,12 @@ FileSet Assignment::read_student_files() const {
   return files;
 }
 
+const Case& Assignment::example_case() const {
+  if (picture) return picture->drawn;
+  return *std::ranges::min_element(
+      cases, {}, [](const Case& one) { return std::pair(one.secret, one.trivial); });
+}
+
 FileRules Assignment::file_rules() const {
   FileRules rules{read_student_files(), program.has_value()};
   for (const ReferenceSet& one : reference_sets) {

@@ -234,6 +234,8 @@ struct Assignment {
   [[nodiscard]] fs::path course_root() const { return folder.parent_path().parent_path(); }
   [[nodiscard]] fs::path datasets() const { return course_root() / "datasets" / id; }
   [[nodiscard]] FileRules file_rules() const;
+  // The case that the picture draws, or else the first public one that takes any work.
+  [[nodiscard]] const Case& example_case() const;
   [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const ReferenceSet* reference_set(std::string_view backend) const;

@@ -150,6 +150,13 @@ sandbox::Command instrumented_command(const Toolchain& toolchain, const Program&
   plan.simulation.on = backend.has(course::Checker::simulator) &&
                        (plan.simulation.on || plan.simulation.checks || toolchain.is_simulated());
 
+  if (!program.profiler.empty()) {
+    const std::string script = gpulab_folder + std::string("profile");
+    command.job.files[script] = program.profiler;
+    command.job.arguments.insert(command.job.arguments.begin(),
+                                 {"/bin/sh", script, kernel_cache_folder});
+    return command;
+  }
   preload(command, installation.interposer());
   if (plan.simulation.on) {
     preload(command, installation.simulator());

@@ -10,6 +10,8 @@ namespace gpulab::execution {
 struct Program {
   FileSet files;
   BuildType build_type = BuildType::optimised;
+  // A back end's `profile` script. If there is one, it runs the program, with no instruments.
+  std::string profiler;
 };
 
 struct Build {

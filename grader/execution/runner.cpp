@@ -90,8 +90,10 @@ void Runner::end_session() {
   FileSet kernels = session_->take_kernel_cache();
   session_.reset();
   setup_.reset();
-  // Only a back end that needs it may carry files from one process to the next.
-  if (builder_->backend().keeps_cache) replace_kernel_cache(program_.files, std::move(kernels));
+  // Only a back end that needs it may carry files from one process to the next. A profiler leaves
+  // its report among them.
+  if (builder_->backend().keeps_cache || !program_.profiler.empty())
+    replace_kernel_cache(program_.files, std::move(kernels));
 }
 
 }  // namespace gpulab::execution

@@ -8,7 +8,7 @@
 namespace gpulab::execution {
 namespace {
 
-// How much longer a debug build may take.
+// How much longer a debug build, or a run under a profiler, may take.
 constexpr double sanitizer_slowdown = 5;
 constexpr double slow_checker_slowdown = 30;  // For Oclgrind and ThreadSanitizer.
 // Several times what the slowest instructions take with every checker on.
@@ -19,7 +19,10 @@ std::uint64_t mebibytes(double count) { return static_cast<std::uint64_t>(count 
 }  // namespace
 
 Session::Session(const LabBuilder& builder, const Program& program, protocol::Plan plan)
-    : builder_(&builder), plan_(std::move(plan)), build_type_(program.build_type) {
+    : builder_(&builder),
+      plan_(std::move(plan)),
+      build_type_(program.build_type),
+      is_profiled_(!program.profiler.empty()) {
   if (!is_timed()) plan_.host_allocation_bytes = builder.backend().host_allocation_bytes;
   plan_.own_main = builder.assignment().program.has_value();
   command_ = instrumented_command(builder.toolchain(), program, plan_,
@@ -31,7 +34,8 @@ Session::Session(const LabBuilder& builder, const Program& program, protocol::Pl
   job.collect = {kernel_cache_folder};
   job.limits.memory_bytes = mebibytes(limits.memory_mib);
   // The simulator keeps the device's memory on the host, and the checkers need several times more.
-  if (plan_.simulation.on || build_type_ != BuildType::optimised) job.limits.memory_bytes *= 4;
+  if (plan_.simulation.on || build_type_ != BuildType::optimised || is_profiled_)
+    job.limits.memory_bytes *= 4;
   job.limits.disk_bytes = mebibytes(limits.disk_mib);
   job.limits.threads = static_cast<std::uint32_t>(limits.threads);
 }
@@ -49,7 +53,9 @@ protocol::Budget Session::allow(double seconds, course::SizeClass size) {
   const bool debug = build_type_ != BuildType::optimised;
   const bool is_slow =
       build_type_ == BuildType::races || builder_->backend().has(course::Checker::oclgrind);
-  const double slowdown = !debug ? 1 : is_slow ? slow_checker_slowdown : sanitizer_slowdown;
+  const double slowdown = !debug && !is_profiled_ ? 1
+                          : is_slow               ? slow_checker_slowdown
+                                                  : sanitizer_slowdown;
   const double cpu_seconds = (seconds * slowdown) + builder_->backend().warm_up_seconds;
   const protocol::Budget stated{
       cpu_seconds, (2 * cpu_seconds) + 1,

@@ -53,6 +53,7 @@ class Session {
 
   [[nodiscard]] const LabBuilder& builder() const { return *builder_; }
   [[nodiscard]] bool is_timed() const { return plan_.watch != protocol::Watch::calls; }
+  [[nodiscard]] bool is_profiled() const { return is_profiled_; }
   // The subclass adds the budget, and every descriptor but the plan's.
   sandbox::Command& command() { return command_; }
 
@@ -71,6 +72,7 @@ class Session {
   const LabBuilder* builder_;
   protocol::Plan plan_;
   BuildType build_type_;
+  bool is_profiled_;
   Descriptor plan_file_ = memory_file();
   sandbox::Command command_;
   protocol::Budget backstop_;

@@ -83,7 +83,7 @@ StepOutcome WholeProgramSession::call(course::SizeClass size) {
 
   std::erase_if(outcome.files,
                 [](const auto& file) { return !file.first.starts_with(kernel_cache_folder); });
-  if (builder().backend().keeps_cache) {
+  if (builder().backend().keeps_cache || is_profiled()) {
     kernels_ = outcome.files;
     replace_kernel_cache(command().job.files, std::move(outcome.files));
   }

@@ -118,6 +118,8 @@ void GradingJob::run_last_stages() {
   if (options_.extra == Extra::sizes && observed.speed)
     add(stages::time_for_write_up(context(), *builders_));
   if (options_.extra == Extra::picture) add(stages::take_picture(context()));
+  if (options_.extra == Extra::output || options_.extra == Extra::profile)
+    add(stages::try_case(context()));
   if (options_.extra == Extra::saved_case && !observed.cases.empty())
     add(stages::save_case(context(), observed.cases.back().test_case));
 }

@@ -9,6 +9,8 @@
 namespace gpulab::jobs {
 namespace {
 
+constexpr const char* never_finished = "Its grading never finished.";
+
 struct ResultFile {
   model::Json json;
   StoredResult stored;
@@ -28,6 +30,14 @@ std::optional<ResultFile> read_result(const fs::path& file) {
 }
 
 }  // namespace
+
+model::Result failed_grading(const course::Assignment& assignment, const std::string& why) {
+  model::Result result{.observed = {model::all_stages(), assignment.fault_classes}};
+  result.observed.grader_error = why;
+  result.name_after(assignment);
+  result.marks = scoring::mark(result.observed, assignment.rubric);
+  return result;
+}
 
 // The files are kept unpacked, so that staff can read them.
 std::string Store::keep(const submission::Submission& submission,
@@ -90,6 +100,17 @@ void Store::save(const Key& key, const model::Result& result, const model::Seeds
 
 bool Store::has_result(const Key& key) const { return read_result(result_file(key)).has_value(); }
 
+std::optional<fs::file_time_type> Store::time_of_error(const Key& key) const {
+  std::error_code missing;
+  const fs::file_time_type time = fs::last_write_time(error_file(key), missing);
+  return missing ? std::nullopt : std::optional(time);
+}
+
+void Store::save_unfinished(const Key& key, const course::Assignment& assignment) const {
+  forget_error(key);
+  save(key, failed_grading(assignment, never_finished), {});
+}
+
 void Store::forget_error(const Key& key) const { fs::remove(error_file(key)); }
 
 void Store::retire(const Key& key, const fs::path& to) const {
@@ -105,8 +126,7 @@ StoredResult Store::load(const Key& key, const course::Assignment& assignment) c
   if (std::optional<ResultFile> file = read_result(folder_ / file_of(key))) {
     stored = std::move(file->stored);
   } else {
-    result.observed = {model::all_stages(), assignment.fault_classes};
-    result.observed.grader_error = "Its grading never finished.";
+    result = failed_grading(assignment, never_finished);
   }
   result.name_after(assignment);
   result.submission = submission(key.submission);

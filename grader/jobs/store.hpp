@@ -14,6 +14,9 @@ struct StoredResult {
   model::Seeds seeds;  // Of the secret cases that it was graded on.
 };
 
+// A result with no marks, which says why the grader failed.
+model::Result failed_grading(const course::Assignment& assignment, const std::string& why);
+
 class Store {
  public:
   explicit Store(fs::path folder) : folder_(std::move(folder)) {}
@@ -30,6 +33,10 @@ class Store {
   // the next run. So is a grading that found the machine too busy to time the submission.
   void save(const Key& key, const model::Result& result, const model::Seeds& seeds) const;
   [[nodiscard]] bool has_result(const Key& key) const;
+  // When the grading last failed, if it has.
+  [[nodiscard]] std::optional<fs::file_time_type> time_of_error(const Key& key) const;
+  // Saves the error of a grading that never finished.
+  void save_unfinished(const Key& key, const course::Assignment& assignment) const;
   void forget_error(const Key& key) const;
   // Moves a result into the folder `to`, so that the submission is graded again.
   void retire(const Key& key, const fs::path& to) const;

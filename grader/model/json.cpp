@@ -278,6 +278,22 @@ void describe(Fields& fields, SavedCase& saved) {
   fields("arguments", saved.arguments);
 }
 
+void describe(Fields& fields, ProfiledKernel& kernel) {
+  fields("name", kernel.name);
+  fields("launches", kernel.launches);
+  fields("seconds", kernel.seconds);
+  fields("occupancy", kernel.occupancy);
+  fields("bytes_per_second", kernel.bytes_per_second);
+}
+
+void describe(Fields& fields, TriedCase& tried) {
+  fields("case", tried.shape);
+  fields("passed", tried.passed);
+  fields("output", tried.output);
+  fields("kernels", tried.kernels);
+  describe_files(fields.at("files"), tried.files);
+}
+
 // Results of format 1 have neither `gaps` nor `case_counts`. Both follow from what they do have.
 void complete_format_1(const Json& json, Observations& observed) {
   for (const CaseOutcome& one : observed.cases) ++observed.case_counts[one.test_case.group];
@@ -314,6 +330,7 @@ void describe(Fields& fields, Observations& observed) {
   fields.optional("machine_was_busy", observed.machine_was_busy);
   fields.optional("picture", observed.picture, observed.picture.has_value());
   fields.optional("saved_case", observed.saved_case, observed.saved_case.has_value());
+  fields.optional("run", observed.tried, observed.tried.has_value());
   fields.optional("timed_seed", observed.timed_seed, observed.timed_seed.has_value());
 }
 

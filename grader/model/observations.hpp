@@ -75,6 +75,24 @@ struct SavedCase {
   std::optional<std::string> arguments;
 };
 
+// All the launches of one kernel, as a profiler measured them on a device.
+struct ProfiledKernel {
+  std::string name;
+  std::size_t launches = 0;
+  double seconds = 0;
+  double occupancy = 0;  // From 0 to 1.
+  double bytes_per_second = 0;
+};
+
+// One run on the public seed, for the student to look at.
+struct TriedCase {
+  std::string shape;
+  bool passed = false;
+  std::string output;  // What the program printed. It is printable.
+  std::vector<ProfiledKernel> kernels;
+  FileSet files;  // The profiler's own report.
+};
+
 struct Observations {
   std::set<Stage> stages;                         // The stages that were asked for.
   std::vector<course::FaultClass> fault_classes;  // The classes that apply to this back end.
@@ -88,6 +106,7 @@ struct Observations {
   std::vector<SweptSize> scaling;  // Time against the number of cores.
   std::optional<Picture> picture;
   std::optional<SavedCase> saved_case;
+  std::optional<TriedCase> tried;
   std::optional<Counts> counts;
   std::set<Stage> withheld;  // Sections that a person must mark. A finding says why.
   std::vector<Finding> findings;

@@ -12,9 +12,9 @@ enum class Timing : std::uint8_t { none, brief, full };
 constexpr auto names_of(Timing /*tag*/) { return std::array{"none", "brief", "full"}; }
 
 // What is wanted besides marks.
-enum class Extra : std::uint8_t { nothing, sizes, picture, saved_case };
+enum class Extra : std::uint8_t { nothing, sizes, picture, saved_case, output, profile };
 constexpr auto names_of(Extra /*tag*/) {
-  return std::array{"nothing", "sizes", "picture", "saved_case"};
+  return std::array{"nothing", "sizes", "picture", "saved_case", "output", "profile"};
 }
 
 // The seed of each secret case, under the name that seed_name() gives the case.

@@ -17,6 +17,7 @@ Json json_of(const Result& result) { return in_words(encode(result)); }
 std::string to_json(const Result& result) {
   Json json = json_of(result);
   for (const char* name : {"timed_seed", "picture", "saved_case"}) json.erase(name);
+  if (json.contains("run")) json["run"].erase("files");
   return dump(json);
 }
 

@@ -219,6 +219,16 @@ std::string paragraph(const std::string& text, const Style& style) {
   return contains(text, "\n") ? text + "\n" : wrapped("", 0, text, style);
 }
 
+std::string tried_text(const Result& result, const TriedCase& tried, const Style& style) {
+  std::string text = tried.output.empty() ? paragraph(words(say("tried.silent")), style)
+                                          : style.strong(words(say("tried.printed"))) + "\n" +
+                                                indented(tried.output, 2);
+  if (tried.passed)
+    text += "\n" + paragraph(words(say("tried.right", {{"case", tried.shape}})), style);
+  const std::string profile = profile_text(result, style);
+  return profile.empty() ? text : text + "\n" + profile;
+}
+
 // A replay lists what it tried.
 std::string replay_text(const Observations& observed, const Style& style) {
   std::string text;
@@ -281,11 +291,30 @@ std::string to_terminal(const std::vector<Finding>& findings, const FileSet& sou
   return text;
 }
 
+std::string profile_text(const Result& result, const Style& style) {
+  const Observations& observed = result.observed;
+  std::string text;
+  if (observed.tried && !observed.tried->kernels.empty()) {
+    Table table{{"kernel", "launches", "time", "occupancy", "memory throughput"}};
+    for (const ProfiledKernel& kernel : observed.tried->kernels) {
+      table.push_back({kernel.name, std::to_string(kernel.launches),
+                       in_milliseconds(kernel.seconds),
+                       fmt::format("{:.0f}%", 100 * kernel.occupancy),
+                       fmt::format("{:.1f} GB/s", kernel.bytes_per_second / 1e9)});
+    }
+    text = aligned(table) + paragraph(words(say("tried.profiled")), style);
+  }
+  for (const Message& note : observed.notes) text += paragraph(words(note), style);
+  return observed.counts ? text + counts_text(*observed.counts, 0, result.submission.files, style)
+                         : text;
+}
+
 std::string to_terminal(const Result& result, const Style& style) {
   const std::string platform = platform_of(result);
   std::string text = style.strong(result.title) + (platform.empty() ? "" : ": " + platform) + "\n";
   if (const std::string path = path_of(result); !path.empty()) text += style.faint(path) + "\n";
   text += "\n" + to_terminal(result.observed.findings, result.submission.files, style);
+  if (const auto& tried = result.observed.tried) return text + tried_text(result, *tried, style);
   if (result.observed.speed) text += speed_text(result, *result.observed.speed, style);
   text += result.scope == Scope::replay ? replay_text(result.observed, style)
                                         : milestones_text(result.marks.milestones, style);

@@ -28,6 +28,9 @@ std::string indented(std::string_view text, std::size_t spaces);
 using Table = std::vector<std::vector<std::string>>;
 std::string aligned(const Table& table);
 
+// The profile of a result of the server's Profile. Empty for a plain Run.
+std::string profile_text(const Result& result, const Style& style);
+
 std::string to_terminal(const Result& result, const Style& style);
 std::string to_terminal(const StandaloneCheck& check, const Style& style);
 std::string to_terminal(const std::vector<Finding>& findings, const FileSet& sources,

@@ -119,6 +119,7 @@ void combine(Observations& all, StageResult result) {
   if (result.speed) all.speed = std::move(result.speed);
   if (result.counts) all.counts = std::move(result.counts);
   if (result.picture) all.picture = std::move(result.picture);
+  if (result.tried) all.tried = std::move(result.tried);
   if (result.saved_case) all.saved_case = std::move(result.saved_case);
   if (result.timed_seed) all.timed_seed = result.timed_seed;
   all.checked_in_full = all.checked_in_full && result.checked_in_full;

@@ -5,12 +5,13 @@
 #include "stages/failure.hpp"
 #include "stages/replay.hpp"
 #include "stages/stages.hpp"
+#include "support/display.hpp"
 
 namespace gpulab::stages {
 namespace {
 
-Finding describe_failed_drawing(const StageContext& context, const course::Case& drawn,
-                                const execution::CaseRun& failed, Message where) {
+Finding describe_failed_run(const StageContext& context, const course::Case& drawn,
+                            const execution::CaseRun& failed, Message where) {
   Finding finding = describe_failure(context, failed, Stage::correctness, std::move(where));
   if (failed.mismatch && finding.lines.empty() && !failed.outputs.changed_late)
     (void)add_diagnosis(context, drawn, finding);
@@ -40,6 +41,25 @@ std::optional<execution::CaseRun> gather_arrays(const StageContext& context,
 
 }  // namespace
 
+execution::CaseRun run_and_show(const StageContext& context, const course::Case& test_case,
+                                StageResult& seen) {
+  constexpr std::size_t most_printed_bytes = 64U << 10U;
+  execution::CaseRun run = context.run_case(test_case, execution::public_seed);
+  if (run.saw(protocol::DefectKind::unsupported)) {
+    seen.findings.push_back(describe_unsupported(context, test_case));
+  } else if (const protocol::Event* log = run.event(protocol::EventKind::build_log);
+             log != nullptr && !run.passed()) {
+    seen.findings.push_back(describe_kernel_compile_error(context, *log));
+  } else if (!run.passed()) {
+    seen.findings.push_back(describe_failed_run(context, test_case, run, on_case(test_case)));
+  }
+  const std::string& output = run.log.output;
+  seen.tried = {test_case.shape.text(), run.passed(),
+                printable(output.substr(0, most_printed_bytes)) +
+                    (output.size() > most_printed_bytes ? "…" : "")};
+  return run;
+}
+
 StageResult take_picture(const StageContext& context) {
   course::Case drawn = context.assignment().picture.value_or(course::Picture{}).drawn;
   if (const auto& shape = context.options.shape) {
@@ -48,19 +68,9 @@ StageResult take_picture(const StageContext& context) {
   }
 
   StageResult seen;
-  const execution::CaseRun first = context.run_case(drawn, execution::public_seed);
-  if (first.saw(protocol::DefectKind::unsupported)) {
-    seen.findings.push_back(describe_unsupported(context, drawn));
-  } else if (const protocol::Event* log = first.event(protocol::EventKind::build_log);
-             log != nullptr && !first.passed()) {
-    seen.findings.push_back(describe_kernel_compile_error(context, *log));
-  } else if (!first.passed()) {
-    seen.findings.push_back(describe_failed_drawing(context, drawn, first, on_case(drawn)));
-  }
-  if (!first.step.succeeded()) return seen;
+  if (!run_and_show(context, drawn, seen).step.succeeded()) return seen;
   if (const auto failure = gather_arrays(context, drawn, seen)) {
-    seen.findings.push_back(
-        describe_failed_drawing(context, drawn, *failure, say("where.picture")));
+    seen.findings.push_back(describe_failed_run(context, drawn, *failure, say("where.picture")));
   }
   return seen;
 }

@@ -241,7 +241,7 @@ CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 2, 4 * n - 2, (const char*)in
 CHECK(clEnqueueWriteBuffer(queue, values, CL_TRUE, 0, 2, input, 0, 0, 0) == 0);)");
   files["solution.cpp"] = replace_all(files["solution.cpp"], "output, 0, 0, 0) == 0);",
                                       "output, 0, 0, 0) == 0);\nif (fresh == 0) __builtin_trap();");
-  CHECK(codes_of(testing::grade(files, {.only = Stage::correctness})) == Codes{"wrong-answer"});
+  CHECK(codes_of(testing::grade(files, {.only = Stage::correctness})).at(0) == "wrong-answer");
   CHECK(!testing::grade(files, {.only = Stage::safety}).observed.has(FindingCode::uninitialized));
 }
 

@@ -83,9 +83,15 @@ StageResult compare_with_recorded_times(const StageContext& context);
 // The last technique check. It needs the kernel times that the performance stage measured.
 StageResult check_device_work(const StageContext& context);
 
-// These earn no marks. They serve `check --html`, `view` and `check --save`.
+// These earn no marks. They serve `check --html`, `view`, `check --save`, and the server's Run and
+// Profile.
 StageResult time_for_write_up(const StageContext& context, execution::LabBuilders& builders);
 StageResult take_picture(const StageContext& context);
 StageResult save_case(const StageContext& context, const course::Case& test_case);
+
+StageResult try_case(const StageContext& context);
+// Runs a case on the public seed. Adds what it printed to `seen`, and a finding if it failed.
+execution::CaseRun run_and_show(const StageContext& context, const course::Case& test_case,
+                                StageResult& seen);
 
 }  // namespace gpulab::stages

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "submission/names.hpp"
+#include "submission/notebook.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
 #include "support/unicode.hpp"
@@ -21,11 +22,10 @@ class Refused : public std::runtime_error {
 // Reads a file. Returns nothing if the file has more than `most_bytes`.
 using Reader = std::function<std::optional<std::string>(std::uint64_t most_bytes)>;
 
-// A notebook, a platform's text or link entry, or a name such as solution.cu.txt.
+// A platform's text or link entry, or a name such as solution.cu.txt.
 bool is_named_like_code(const fs::path& name) {
   const std::string file = lower_case(name.filename());
-  return has_extension(name, {".ipynb"}) || file == "text.html" || file == "link.html" ||
-         file == "onlinetext.html" ||
+  return file == "text.html" || file == "link.html" || file == "onlinetext.html" ||
          (has_extension(name, {".txt", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".html"}) &&
           is_program(name.stem()));
 }
@@ -142,7 +142,26 @@ class Gatherer {
     }
   }
 
+  // A notebook counts as an archive of the files that it writes.
+  void take_notebook(const fs::path& name, std::string_view bytes) {
+    const auto written = bytes.size() <= most_notebook_bytes ? read_notebook(bytes) : std::nullopt;
+    const std::size_t files_before = gathered_->files.size();
+    for (const auto& file : written ? written->files : FileSet{}) {
+      count_entry();
+      if (is_junk(file.first) || file.first.size() > longest_path) continue;
+      take_file(name / file.first, [&](std::uint64_t most) {
+        return file.second.size() <= most ? std::optional(file.second) : std::nullopt;
+      });
+    }
+    if (!written || written->has_other_code || gathered_->files.size() == files_before)
+      note_unread(name);
+  }
+
   void take_archive(const fs::path& name, std::string_view bytes) {
+    if (is_notebook(name)) {
+      take_notebook(name, bytes);
+      return;
+    }
     ArchiveReader reader = ArchiveReader::of_bytes(bytes);
     while (const auto entry = reader.next()) {
       count_entry();
@@ -172,7 +191,7 @@ class Gatherer {
   }
 
   void take_file(const fs::path& name, const Reader& read) {
-    if (is_archive(name)) {
+    if (is_archive(name) || is_notebook(name)) {
       const auto& [_, bytes] = archives_.emplace_back(name, read(archive_bytes_left_));
       archive_bytes_left_ -= bytes ? bytes->size() : archive_bytes_left_;
       return;

@@ -2,6 +2,7 @@
 //
 // An archive among other files is opened only if those files include no program. Beside a program,
 // an archive is most likely an older copy, so it counts as unread only if its code differs.
+// A notebook is treated in the same way.
 // Archives are read in memory, so no path in an archive can reach the disk.
 #pragma once
 

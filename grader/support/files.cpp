@@ -56,6 +56,13 @@ void replace_private_file(const fs::path& path, std::string_view content) {
   replace_file(path, content, fs::perms::owner_read | fs::perms::owner_write);
 }
 
+void sync_folder(const fs::path& path) {
+  const std::string doing = "writing " + path.string();
+  const Descriptor folder(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), doing.c_str()));
+  // Some file systems have no such operation.
+  if (::fsync(folder.get()) != 0 && errno != EINVAL) checked(-1, doing.c_str());
+}
+
 void make_private_folder(const fs::path& path) {
   if (path.empty() || fs::is_directory(path)) return;
   make_private_folder(path.parent_path());

@@ -30,6 +30,9 @@ void replace_file(const fs::path& path, std::string_view content,
 // Like replace_file(), but only the owner can read the file, and the folders that this creates.
 void replace_private_file(const fs::path& path, std::string_view content);
 
+// Returns when the folder's list of names is on the disk.
+void sync_folder(const fs::path& path);
+
 // Creates it and the folders above it. Those that it creates are closed to other users.
 void make_private_folder(const fs::path& path);
 void close_to_others(const fs::path& path);

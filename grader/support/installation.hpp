@@ -7,8 +7,11 @@ namespace gpulab {
 
 class Installation {
  public:
+  // This program is in bin/, or is the server's in lib/gpulab/.
   static Installation beside_this_program() {
-    return Installation(fs::canonical("/proc/self/exe").parent_path().parent_path());
+    const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+    return Installation(
+        (folder.filename() == "gpulab" ? folder.parent_path() : folder).parent_path());
   }
 
   // The course that comes with gpulab.
@@ -16,6 +19,8 @@ class Installation {
   // Source that is compiled with assignments and submissions.
   [[nodiscard]] fs::path sdk() const { return prefix_ / "share/gpulab/sdk"; }
   [[nodiscard]] fs::path program() const { return prefix_ / "bin/gpulab"; }
+  [[nodiscard]] fs::path server() const { return prefix_ / "lib/gpulab/server"; }
+  [[nodiscard]] fs::path web() const { return prefix_ / "share/gpulab/web"; }
   [[nodiscard]] fs::path supervisor() const { return prefix_ / "lib/gpulab/supervisor"; }
   [[nodiscard]] fs::path interposer() const { return prefix_ / "lib/gpulab/interposer.so"; }
 

@@ -4,7 +4,8 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(testing STATIC main.cpp command_fixture.cpp harness.cpp labs.cpp scenarios.cpp)
+add_library(testing STATIC main.cpp command_fixture.cpp harness.cpp labs.cpp scenarios.cpp
+            server_fixture.cpp)
 target_link_libraries(testing PUBLIC classroom authoring Catch2::Catch2)
 target_compile_options(testing PRIVATE -O0)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -29,7 +30,7 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS ../*/*_test.cpp)
 add_tests(gpulab_tests ${sources})
-target_link_libraries(gpulab_tests PRIVATE machine)
+target_link_libraries(gpulab_tests PRIVATE machine server)
 add_labelled_tests(gpulab_tests slow)
 add_labelled_tests(gpulab_tests gpu)
 catch_discover_tests(gpulab_tests TEST_SPEC "[alone]" TEST_LIST gpulab_tests_alone

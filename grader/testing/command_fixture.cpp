@@ -39,9 +39,10 @@ void ClassFixture::hand_in(const std::string& student, const std::string& body) 
   write("class/" + student + "/solution.cpp", solution(body, "// " + student));
 }
 
-std::string ClassFixture::cells(const std::string& student, const std::string& headings) const {
+std::string ClassFixture::cells(const std::string& student, const std::string& headings,
+                                const std::string& out) const {
   using classroom::Sheet;
-  const Sheet sheet(path() / "out/gradebook.csv", "student");
+  const Sheet sheet(path() / out / "gradebook.csv", "student");
   for (const Sheet::Row& row : sheet.rows()) {
     if (Sheet::cell(row, 0) != student) continue;
     std::vector<std::string> found = split(headings);

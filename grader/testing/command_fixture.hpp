@@ -39,7 +39,8 @@ class ClassFixture : public CommandFixture {
   // Each student's is a file of its own, even where the body is the same.
   void hand_in(const std::string& student, const std::string& body = do_the_work) const;
   // Of out/gradebook.csv: those cells of a student's row, with spaces between.
-  [[nodiscard]] std::string cells(const std::string& student, const std::string& headings) const;
+  [[nodiscard]] std::string cells(const std::string& student, const std::string& headings,
+                                  const std::string& out = "out") const;
 };
 
 // What is put before a command to have it run by a user with that id, who has no account.

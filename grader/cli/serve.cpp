@@ -31,8 +31,8 @@ std::string public_url(const Invocation& invocation) {
 }  // namespace
 
 Exit serve(const Invocation& invocation) {
-  const fs::path term =
-      fs::weakly_canonical(fs::absolute(invocation.arguments()[0]) / "").parent_path();
+  fs::path term = fs::weakly_canonical(fs::absolute(invocation.arguments()[0]));
+  if (!term.has_filename()) term = term.parent_path();
   const course::Course course = invocation.course();
   const bool on_cluster = cluster_of(invocation).has_value();
   const model::GradeOptions options = invocation.grading_options();

@@ -132,7 +132,8 @@ TEST_CASE("Each route answers only those who may use it, and gives no secret awa
       CHECK(reply.status == row.statuses.at(i));
       CHECK_THAT(reply.headers, says("Content-Security-Policy: default-src 'none'"));
       if (contains(reply.headers, "text/html")) CHECK_THAT(reply.body, !says("words <b>"));
-      if (row.statuses == lacks_it) CHECK(contains(reply.body, "no such job") == (i == 1));
+      if (row.statuses == lacks_it && contains(row.route, "{job}"))
+        CHECK(contains(reply.body, "no such job") == (i == 1));
       if (i < 3)
         CHECK_THAT(reply.body, !says("n=7001") && !says("n=16384") && !says("70 / 80") &&
                                    !says("reference's words") && !says("own secret"));
@@ -141,7 +142,7 @@ TEST_CASE("Each route answers only those who may use it, and gives no secret awa
   }
 
   server.write("term/labs/double/staff/policy.csv",
-               "setting,value\ntime zone,UTC\nopens,2999-01-01\n");
+               "setting,value\ntime zone,UTC\nopens,2099-01-01\n");
   for (const Expected& row : access_table) {
     const Reply reply = try_route(server, row, "ana", job);
     CAPTURE(row.route);

@@ -78,6 +78,9 @@ TEST_CASE("A bad upload is refused with its cause, and uses no attempt", "[serve
   server.write("term/staff/policy.csv", "setting,value\nmost attempts,1\n");
   server.start();
   server.write("work/solution.cpp", "#error\n");
+  server.write("cut-form",
+               "--xx\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.cpp\"\r\n\r\nint "
+               "setup() { return");
   server.must(
       "head -c 300000 /dev/urandom >work/z.pdf && tar czf whole.tgz work/solution.cpp work/z.pdf "
       "&& head -c 200000 whole.tgz >cut.tgz && "
@@ -98,7 +101,7 @@ TEST_CASE("A bad upload is refused with its cause, and uses no attempt", "[serve
            {"-F note=hello", 400, "is empty"},
            {"-F 'f=@work/solution.cpp;filename=../a.cpp'", 400, "cannot be a file's name"},
            {"-F f=@work/solution.cpp -F g=@work/solution.cpp", 400, "Two files"},
-           {"-H 'Content-Type: multipart/form-data; boundary=xx' --data-binary @cut.tgz", 400,
+           {"-H 'Content-Type: multipart/form-data; boundary=xx' --data-binary @cut-form", 400,
             "form is damaged"}}) {
     const Reply reply = server.call("ana", submissions, options);
     CAPTURE(options);
@@ -166,13 +169,14 @@ TEST_CASE("A draft is replaced only by an edit of itself", "[server]") {
 TEST_CASE("The server does not start twice, or without its sandbox", "[server]") {
   ServerFixture server;
   server.start();
-  CHECK_THAT(server.run("gpulab serve term --course course --listen 127.0.0.1:0").output,
+  CHECK_THAT(server.run("timeout 60 gpulab serve term --course course --listen 127.0.0.1:0").output,
              says("Another `gpulab serve`"));
-  CHECK_THAT(server.run("gpulab serve other --course course --listen nonsense").output,
+  CHECK_THAT(server.run("timeout 60 gpulab serve other --course course --listen nonsense").output,
              says("--listen cannot be"));
   server.write("bin/bwrap", "#!/bin/sh\nexit 1\n");
   const Shell refused = server.run(
-      "chmod -R 755 . && PATH=$PWD/bin:$PATH gpulab serve other --course course --listen "
+      "chmod -R 755 . && PATH=$PWD/bin:$PATH timeout 60 gpulab serve other --course course "
+      "--listen "
       "127.0.0.1:0");
   CHECK(refused.status == 3);
   CHECK_THAT(refused.output, says("without its sandbox"));

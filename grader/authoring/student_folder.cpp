@@ -46,7 +46,7 @@ std::string handout_with_pictures(const FileSet& folder) {
   for (const auto& [name, content] : folder) {
     const std::string kind = lower_case(fs::path(name).extension());
     if (kind != ".svg" && kind != ".png") continue;
-    handout = replace_all(handout, "](" + name + ")",
+    handout = replace_all(handout, fmt::format("]({})", name),
                           fmt::format("](data:image/{};base64,{})",
                                       kind == ".svg" ? "svg+xml" : "png", as_base64(content)));
   }

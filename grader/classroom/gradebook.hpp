@@ -14,7 +14,7 @@ model::Marks nominal_marks(const course::Assignment& assignment);
 std::vector<const Entry*> attempts_that_may_count(const Decisions& decided, const Policy& policy);
 
 struct Graded {
-  const Entry* entry;
+  const Entry* entry = nullptr;
   jobs::Key key;
   model::Result result;
 };

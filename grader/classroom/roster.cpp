@@ -67,17 +67,37 @@ RosterColumns columns_of(const Sheet& sheet, const std::optional<Worksheet>& wor
           sheet.column("submitted|last modified (submission)"), is_canvas};
 }
 
-// A lab's row amends the term's row that has one of its ids. Moodle numbers the participants of
-// each lab anew, so its column of those numbers is `ignored`.
-std::set<Person*> people_with_ids(const std::map<std::string, std::vector<Person*>>& index,
-                                  const Sheet::Row& row, const std::vector<Sheet::Column>& columns,
-                                  Sheet::Column ignored) {
-  std::set<Person*> people;
-  for (const Sheet::Column column : columns) {
-    if (column == ignored) continue;
-    for (Person* one : found_in(index, as_alias(Sheet::cell(row, column)))) people.insert(one);
+std::vector<Sheet::Column> columns_with_ids(const Sheet& sheet, Sheet::Column name_column) {
+  std::vector<Sheet::Column> columns;
+  for (const std::string& heading :
+       split(fmt::format("{}|{}", student_headings, other_id_headings), "|")) {
+    if (sheet.column(heading) != name_column) columns.push_back(sheet.column(heading));
   }
-  return people;
+  return columns;
+}
+
+// A lab's row amends the term's row that has one of its ids. Null if there is none.
+Person* amended_by(const Sheet& sheet, const Sheet::Row& row, const std::string& name,
+                   const std::vector<Sheet::Column>& id_columns,
+                   const std::map<std::string, std::vector<Person*>>& of_term) {
+  Person* found = nullptr;
+  for (const Sheet::Column column : id_columns) {
+    for (Person* one : found_in(of_term, as_alias(Sheet::cell(row, column)))) {
+      if (found != nullptr && found != one)
+        sheet.reject(row, "its ids belong to two people on the term's roster");
+      if (!may_be_same_person(one->name, name)) {
+        sheet.reject(row, fmt::format("the term's roster gives the id {} to {}. If they are the "
+                                      "same person, make the names agree",
+                                      one->id, one->name));
+      }
+      found = one;
+    }
+  }
+  return found;
+}
+
+void amend(std::string& field, std::string text) {
+  if (!text.empty()) field = std::move(text);
 }
 
 // Nothing if the file is not a platform's sheet. If it is broken, reading it as a staff sheet will
@@ -140,6 +160,13 @@ Roster::Roster(const fs::path& file, const Policy& policy) {
   given_ = !people_.empty();
 }
 
+Roster::Index Roster::by_id_or_email() const {
+  Index index = by_id_;
+  for (const Person& person : people_)
+    index.try_emplace(as_alias(person.email), with_id(person.email));
+  return index;
+}
+
 void Roster::read(const Sheet& sheet, const std::optional<Worksheet>& worksheet,
                   const Policy& policy) {
   const auto [id_column, name_column, email, submitted, has_other_rows] =
@@ -148,20 +175,13 @@ void Roster::read(const Sheet& sheet, const std::optional<Worksheet>& worksheet,
   const Sheet::Column last_name = sheet.column("last name|lastname|surname|family name");
   const Sheet::Column team = sheet.column("team");
   const Sheet::Column group = sheet.column("group");
-  std::vector<Sheet::Column> id_columns;
-  for (const std::string& heading :
-       split(fmt::format("{}|{}", student_headings, other_id_headings), "|")) {
-    if (sheet.column(heading) != name_column) id_columns.push_back(sheet.column(heading));
-  }
+  const std::vector<Sheet::Column> id_columns = columns_with_ids(sheet, name_column);
+  // Moodle numbers the participants of each lab anew.
+  std::vector<Sheet::Column> lasting_ids = id_columns;
+  if (worksheet) std::erase(lasting_ids, id_column);
 
-  Index of_term = by_id_;
-  for (const Person& person : people_) {
-    if (!person.email.empty()) of_term.try_emplace(as_alias(person.email), with_id(person.email));
-  }
+  const Index of_term = by_id_or_email();
   std::set<std::string> listed;
-  const auto amend = [](std::string& field, std::string text) {
-    if (!text.empty()) field = std::move(text);
-  };
   for (const Sheet::Row& row : sheet.rows()) {
     const std::string id =
         worksheet ? worksheet->participant_in(row) : id_in(sheet, row, id_column);
@@ -169,14 +189,12 @@ void Roster::read(const Sheet& sheet, const std::optional<Worksheet>& worksheet,
     if (id.empty()) sheet.reject(row, "it names no student");
     if (!listed.insert(as_alias(id)).second) sheet.reject(row, id + " is listed twice");
 
-    const std::set<Person*> known = people_with_ids(
-        of_term, row, id_columns, worksheet ? std::optional(id_column) : std::nullopt);
-    if (known.size() > 1) sheet.reject(row, "its ids belong to two people on the term's roster");
-    Person& person =
-        !known.empty() ? **known.begin()
-                       : add(id, name_column ? Sheet::cell(row, name_column)
-                                             : std::string(trim(Sheet::cell(row, first_name) + " " +
-                                                                Sheet::cell(row, last_name))));
+    const std::string name =
+        name_column
+            ? Sheet::cell(row, name_column)
+            : std::string(trim(Sheet::cell(row, first_name) + " " + Sheet::cell(row, last_name)));
+    Person* known = amended_by(sheet, row, name, lasting_ids, of_term);
+    Person& person = known != nullptr ? *known : add(id, name);
     person.listed = true;
     add_alias(person, id);
     amend(person.email, Sheet::cell(row, email));

@@ -64,6 +64,8 @@ class Roster {
   void read(const Sheet& sheet, const std::optional<Worksheet>& worksheet, const Policy& policy);
 
   using Index = std::map<std::string, std::vector<Person*>>;
+  [[nodiscard]] Index by_id_or_email() const;
+
   std::deque<Person> people_;
   Index by_id_;
   Index by_other_id_;

@@ -16,8 +16,8 @@ using testing::says;
 using testing::ServerFixture;
 
 struct Expected {
-  const char* route;
-  std::array<int, 4> statuses;  // For nobody, another student, the owner and the staff.
+  const char* route = "";
+  std::array<int, 4> statuses{};  // For nobody, another student, the owner and the staff.
   const char* options = "";
 };
 
@@ -151,6 +151,28 @@ TEST_CASE("Each route answers only those who may use it, and gives no secret awa
       CHECK(reply.status == (row.statuses == for_staff ? 403 : 404));
   }
   CHECK(server.call("sam", "/labs/double").status == 200);
+}
+
+TEST_CASE("A secret case's data file is in no download, and no run can name it", "[server][slow]") {
+  ServerFixture server;
+  const std::string plugin = "course/assignments/double/plugin.cpp";
+  server.edit(plugin, "#include <random>", "#include <fstream>\n#include <random>");
+  server.edit(plugin, "for (float& value",
+              "if (values.size() == 7001) "
+              "std::ifstream(\"datasets/double/hidden.txt\").get();\nfor (float& value");
+  server.write("course/datasets/double/hidden.txt", "hidden words");
+  server.write("course/datasets/double/example.txt", "example words");
+  server.start();
+  Reply folder;
+  REQUIRE(testing::eventually([&] {
+    folder = try_route(server, {"POST /labs/{lab}/folder", {}, "-F backend=openmp"}, "ana", "");
+    return folder.status != 503;
+  }));
+  CHECK_THAT(folder.body, says("example words") && !says("hidden"));
+  CHECK_THAT(server.call("ana", "/labs/double/notebook", "-F backend=openmp").body,
+             says("example.txt") && !says("hidden"));
+  CHECK_THROWS_WITH(server.send("ana", "runs?case=n=7001"), says("only its own public test cases"));
+  CHECK_THROWS_WITH(server.send("ana", "runs?case=n=7002"), says("only its own public test cases"));
 }
 
 TEST_CASE("A page needs a session and its form's token, and the API a token", "[server]") {

@@ -143,6 +143,23 @@ TEST_CASE("The documented proxy signs a student in through OpenID Connect", "[se
   CHECK_THAT(server.call("ana", "/labs/double/draft").body, says("typed behind the proxy"));
 }
 
+TEST_CASE("Profile gives each kernel's time on a GPU, and the simulator's counts without one",
+          "[server][slow]") {
+  if (skips_without("nvcc")) return;
+  ServerFixture server;
+  server.start();
+  const nlohmann::json job = server
+                                 .call("ana", std::string(ServerFixture::lab) + "runs?profile=1",
+                                       "-F f=@course/reference/double/cuda/solution.cu")
+                                 .json();
+  const nlohmann::json result = server.result_of("ana", job.at("job"));
+  CHECK(result["run"]["passed"] == true);
+  const bool is_counted = result["run"]["kernels"].empty();
+  CHECK((is_counted ? result["counters"] : result["run"])["kernels"].at(0)["launches"] == 1);
+  CHECK(server.call("ana", "/api/v1/jobs/" + job["job"].get<std::string>() + "/profile").status ==
+        (is_counted ? 404 : 200));
+}
+
 TEST_CASE("The server's jobs run on Slurm", "[server][slurm][slow]") {
   if (skips_without("slurmctld") || skips(::geteuid() != 0, "right to start Slurm")) return;
   const ClassFixture fixture;

@@ -71,7 +71,8 @@ class GradingService {
 
   // These run on the dispatcher's threads.
   std::optional<QueuedJob> work_on(QueuedJob job, const ShouldStop& should_stop);
-  WorkerEnd run(jobs::WorkKind kind, const std::string& id, const ShouldStop& should_stop) const;
+  [[nodiscard]] WorkerEnd run(jobs::WorkKind kind, const std::string& id,
+                              const ShouldStop& should_stop) const;
   [[nodiscard]] std::string why(WorkerEnd end, const std::string& id) const;
   std::optional<QueuedJob> grade(const Lab& lab, QueuedJob queued, const ShouldStop& should_stop);
   void record_result(JobRecord& job, const model::Result& result);

@@ -121,9 +121,10 @@ MHD_Result on_request(void* server, MHD_Connection* connection, const char* path
   const HttpHandler& handler = *static_cast<const HttpHandler*>(server);
   auto* exchange = static_cast<Exchange*>(*state);
   if (exchange == nullptr) {
-    *state = exchange = new Exchange{{method, path, values_of(connection, MHD_HEADER_KIND),
-                                      values_of(connection, MHD_GET_ARGUMENT_KIND),
-                                      values_of(connection, MHD_COOKIE_KIND)}};
+    *state = exchange = new Exchange();
+    exchange->request = {method, path, values_of(connection, MHD_HEADER_KIND),
+                         values_of(connection, MHD_GET_ARGUMENT_KIND),
+                         values_of(connection, MHD_COOKIE_KIND)};
     return begin_exchange(handler, *exchange) ? send_answer(handler, connection, *exchange)
                                               : MHD_YES;
   }

@@ -13,6 +13,14 @@ namespace {
 
 using report::words;
 
+// For a compile error, the compiler's own words say the most.
+std::string note_on_line(const model::Finding& finding) {
+  const std::size_t error = finding.output.find("error: ");
+  if (finding.code != model::FindingCode::build_failed || error == std::string::npos)
+    return words(finding.message);
+  return finding.output.substr(error, finding.output.find('\n', error) - error);
+}
+
 Json findings_in(const model::Result& result, const std::vector<course::Shape>& runnable) {
   const std::vector<model::Finding> merged =
       report::with_consequences_merged(result.observed.findings);
@@ -24,7 +32,7 @@ Json findings_in(const model::Result& result, const std::vector<course::Shape>& 
       if (one->lines.empty()) continue;
       places.push_back({{"file", one->lines[0].file},
                         {"line", one->lines[0].line},
-                        {"note", words(one->message)}});
+                        {"note", note_on_line(*one)}});
     }
     const bool can_run = !result.observed.tried &&
                          std::ranges::count(runnable, first.failed_case, &course::Shape::text) > 0;
@@ -43,7 +51,7 @@ Json findings_in(const model::Result& result, const std::vector<course::Shape>& 
 Json marks_in(const model::Result& result) {
   Json values{{"headline", report::headline_of(result)},
               {"caveats", report::caveats_of(result)},
-              {"is_public", result.scope == model::Scope::public_cases},
+
               {"has_report", result.scope != model::Scope::replay && !result.observed.grader_error},
               {"speed", words(result.marks.speed_summary)},
               {"speed_advice", words(result.marks.speed_advice)}};

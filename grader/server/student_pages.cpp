@@ -116,7 +116,7 @@ Json submissions_of(const Visit& visit, const std::string& student) {
                         {"headline", job.state == JobState::done ? job.headline : ""},
                         {"counts", row != nullptr && row->source == job.id}});
   }
-  std::reverse(attempts.begin(), attempts.end());
+  std::ranges::reverse(attempts.get_ref<Json::array_t&>());
   return {{"student", student},
           {"for_staff", visit.account.is_staff},
           {"attempts", attempts},

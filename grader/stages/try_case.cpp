@@ -32,14 +32,15 @@ std::vector<ProfiledKernel> kernels_in(std::string_view table) {
 }
 
 // False if the profiler cannot run here.
-bool run_profiler(const StageContext& context, const course::Case& test_case, TriedCase& tried) {
+bool run_profiler(const StageContext& context, const course::Case& test_case, TriedCase& tried,
+                  std::vector<Message>& notes) {
   const fs::path script = context.backend().folder / "profile";
   if (!context.lab.device().traits().is_separate || !fs::exists(script)) return false;
   execution::Program program = context.program;
   program.profiler = read_file(script);
   execution::Runner runner(context.lab, program, {}, sandbox::Use::alone);
-  (void)runner.attempt(test_case, execution::public_seed);
-  (void)runner.finish();
+  std::string printed = runner.attempt(test_case, execution::public_seed).log.output;
+  if (const auto end = runner.finish()) printed += end->log.output;
   for (const auto& [name, content] : runner.warmed_program().files) {
     if (!name.starts_with(std::string(execution::kernel_cache_folder) + "profile.")) continue;
     if (name.ends_with(".tsv")) {
@@ -48,7 +49,11 @@ bool run_profiler(const StageContext& context, const course::Case& test_case, Tr
       tried.files[fs::path(name).filename()] = content;
     }
   }
-  return !tried.kernels.empty();
+  if (!tried.kernels.empty()) return true;
+  // The program's own output comes first, and has been shown.
+  if (printed.starts_with(tried.output)) printed.erase(0, tried.output.size());
+  notes.push_back(say("tried.profiler-failed", {{"output", "\n" + excerpt(printed, 8)}}));
+  return false;
 }
 
 void count_on_simulator(const StageContext& context, course::Case test_case, StageResult& seen) {
@@ -88,7 +93,7 @@ StageResult try_case(const StageContext& context) {
   const execution::CaseRun run = run_and_show(context, test_case, seen);
   if (!profiles || !run.step.succeeded() || !seen.tried) return seen;
   context.host().progress("Profiling your solution");
-  if (run_profiler(context, test_case, *seen.tried)) return seen;
+  if (run_profiler(context, test_case, *seen.tried, seen.notes)) return seen;
   seen.tried->files.clear();
   if (context.backend().has(course::Checker::simulator)) {
     count_on_simulator(context, test_case, seen);

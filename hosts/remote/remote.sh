@@ -52,7 +52,10 @@ find . \( -name '.?*' -o -name CMakeFiles -o -path ./sample_data -o -path ./driv
   grep -iE "$wanted" >"$scratch/files" || fail "This folder has no source files."
 tar -czf "$scratch/work.tar.gz" -T "$scratch/files"
 
-call "labs/$lab/$address" --data-binary "@$scratch/work.tar.gz"
+# The server may ask for a run to be sent again in a moment. A submission is never sent twice.
+retries=10
+[ "$1" != submit ] || retries=0
+call "labs/$lab/$address" --retry "$retries" --data-binary "@$scratch/work.tar.gz"
 job=$(field job)
 if [ "$1" = submit ]; then
   sed 's/^../  /' "$scratch/files"

@@ -84,8 +84,16 @@ async function send(path, otherFiles = []) {
   }
 }
 
-function run(profile) {
-  return send(`runs?${new URLSearchParams({ case: element('case').value.trim(), profile })}`);
+// The server answers 503 while it prepares a lab for its first run.
+async function run(profile, triesLeft = 20) {
+  try {
+    await send(`runs?${new URLSearchParams({ case: element('case').value.trim(), profile })}`);
+  } catch (error) {
+    if (error.status !== 503 || triesLeft === 0) throw error;
+    warn('The server is preparing this lab. Your run will start in a few seconds.');
+    await pause(3);
+    await run(profile, triesLeft - 1);
+  }
 }
 
 // The draft is saved first, so that the server has all that is about to be replaced.

@@ -26,7 +26,7 @@ void check_grades_from(const testing::CommandFixture& fixture, const std::string
   CHECK(fixture.result()["isolation"] == "bubblewrap");
   CHECK(fixture.result()["sections"]["correctness"]["score"] == 50);
   CHECK_THAT(fixture.read("moved kit/share/man/man1/gpulab.1"),
-             testing::says("\\fBbatch\\fR ID SOURCE"));
+             testing::says("\\fBbatch\\fR ID [SOURCE]"));
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ _gpulab gpulab "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}" && echo -n "${{COMPRE
                                      words));
     return fixture.must("bash try");
   };
-  CHECK(offered("s") == "start submit similar");
+  CHECK(offered("s") == "start submit serve similar");
   CHECK(offered("check --a") == "--assignment --after --again");
   CHECK(offered("check --device s") == "simulator");
   CHECK(offered("check --course course --assignment ''") == "double");

@@ -67,6 +67,13 @@ TEST_CASE("The student who has used the least time lately goes first", "[server]
   CHECK(worker.run_next() == "a");
 }
 
+TEST_CASE("A newcomer's check goes before other newcomers' submissions", "[server]") {
+  OneWorker worker;
+  worker.add("submission", "ana");
+  worker.add("check", "bo", JobKind::check);
+  CHECK(worker.run_next() == "check");
+}
+
 TEST_CASE("Full gradings wait for students' jobs, but still advance", "[server]") {
   OneWorker worker;
   worker.add("marking", "marking", JobKind::marking);

@@ -170,7 +170,7 @@ export GPULAB_TOKEN=$(gpulab invite term ana | sed 's,.*/,,')
 until curl -s --noproxy '*' http://127.0.0.1:8080/healthz; do sleep 0.1; done
 gpulab submit work --assignment double --to http://127.0.0.1:8080
 until [ -e term/labs/double/class.json ]; do sleep 0.5; done
-echo "$(scontrol show jobs | grep -c JobState=) tasks"
+echo "$(ls term/*/*/slurm/*.log | wc -l) tasks"
 )sh");
   CHECK_THAT(fixture.must(fmt::format("unshare -n bash {} bash -e script",
                                       shell_quote(programs_folder() / "with_slurm"))),

@@ -46,7 +46,8 @@ double FairQueue::seconds_used_by(const std::string& owner) const {
 }
 
 // A student's check goes before their submissions, which keep their order. Each job is taken to
-// cost the same, so a student's second job comes after everybody's first. Between students who have used the same time, a check goes first, since somebody is waiting for it.
+// cost the same, so a student's second job comes after everybody's first. Between students who have
+// used the same time, a check goes first, since somebody is waiting for it.
 const std::vector<QueuedJob>& FairQueue::waiting() {
   if (in_order_) return *in_order_;
   std::vector<QueuedJob> jobs = arrivals_;
@@ -58,7 +59,8 @@ const std::vector<QueuedJob>& FairQueue::waiting() {
 
   std::map<std::tuple<bool, int, double, bool, std::size_t>, QueuedJob> ranked;
   for (const QueuedJob& job : jobs) {
-    ranked.emplace(std::tuple(is_marking(job), jobs_ahead[job.owner]++, seconds_used_by(job.owner), !job.can_be_replaced(), arrival[job.id]),
+    ranked.emplace(std::tuple(is_marking(job), jobs_ahead[job.owner]++, seconds_used_by(job.owner),
+                              !job.can_be_replaced(), arrival[job.id]),
                    job);
   }
   std::vector<QueuedJob>& ordered = in_order_.emplace();

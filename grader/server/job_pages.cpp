@@ -49,8 +49,11 @@ Json findings_in(const model::Result& result, const std::vector<course::Shape>& 
 }
 
 Json marks_in(const model::Result& result) {
+  // The page has a button to run a test case, in place of a command.
+  std::vector<std::string> caveats = report::caveats_of(result);
+  std::erase(caveats, words(model::say("caveat.save")));
   Json values{{"headline", report::headline_of(result)},
-              {"caveats", report::caveats_of(result)},
+              {"caveats", caveats},
 
               {"has_report", result.scope != model::Scope::replay && !result.observed.grader_error},
               {"speed", words(result.marks.speed_summary)},

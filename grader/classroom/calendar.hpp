@@ -13,6 +13,11 @@ namespace gpulab::classroom {
 
 using Time = std::chrono::sys_seconds;
 
+// In the clock's own nanoseconds, a comparison with a far deadline would overflow.
+inline Time time_now() {
+  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+}
+
 // Its functions throw std::invalid_argument, with the cause and the fix.
 class Calendar {
  public:

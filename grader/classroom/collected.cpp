@@ -50,13 +50,9 @@ Delivery Collected::read(const std::string& name) const {
           record.value("job", ""),  record.value("extension", ".tar.gz")};
 }
 
-fs::path Collected::archive_of(const std::string& name) const {
-  return folder_ / (name + read(name).extension);
-}
-
 void Collected::keep(const std::string& name, const Delivery& delivery,
                      std::string_view archive) const try {
-  replace_private_file(folder_ / (name + delivery.extension), archive);
+  replace_private_file(archive_of(name, delivery), archive);
   sync_folder(folder_);
   replace_private_file(record_of(name),
                        nlohmann::json{{"format", 1},
@@ -83,7 +79,8 @@ void Collected::withdraw(const std::string& name) const noexcept {
 }
 
 Entry Collected::entry_of(const std::string& name) const {
-  return entry_for(read(name), archive_of(name));
+  const Delivery delivery = read(name);
+  return entry_for(delivery, archive_of(name, delivery));
 }
 
 std::vector<Entry> Collected::entries() const {
@@ -91,7 +88,7 @@ std::vector<Entry> Collected::entries() const {
   for (const std::string& name : names()) {
     const Delivery delivery = read(name);
     by_time.emplace(std::pair(delivery.time, delivery.nanoseconds),
-                    entry_for(delivery, folder_ / (name + delivery.extension)));
+                    entry_for(delivery, archive_of(name, delivery)));
   }
   std::vector<Entry> entries;
   for (auto& [time, entry] : by_time) entries.push_back(std::move(entry));

@@ -27,7 +27,9 @@ class Collected {
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] bool has(const std::string& name) const { return fs::exists(record_of(name)); }
   [[nodiscard]] Delivery read(const std::string& name) const;
-  [[nodiscard]] fs::path archive_of(const std::string& name) const;
+  [[nodiscard]] fs::path archive_of(const std::string& name, const Delivery& delivery) const {
+    return folder_ / (name + delivery.extension);
+  }
   // When this returns, the delivery will outlast a power cut. If it throws, nothing is left.
   void keep(const std::string& name, const Delivery& delivery, std::string_view archive) const;
   // Only for a delivery that was never acknowledged.

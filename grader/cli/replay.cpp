@@ -39,8 +39,7 @@ void require_no_work_due(const classroom::ClassMarks& class_marks, const fs::pat
   const classroom::Policy policy = classroom::read_policy(sheets / "policy.csv");
   const classroom::Time due{std::chrono::seconds(*class_marks.last_deadline)};
   const classroom::Time last = policy.end_of_late_window(due).value_or(due);
-  // In the clock's own nanoseconds, a far deadline would overflow.
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  const classroom::Time now = classroom::time_now();
   if (now > last) return;
   throw UsageError(fmt::format("--reveal shows secret cases, and {} until {}.",
                                now > due ? "late work can still earn marks" : "work is still due",

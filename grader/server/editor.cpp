@@ -63,8 +63,8 @@ FileSet folder_for(const Visit& visit) {
 
 // What the Submit button says about an attempt that is made now.
 std::string lateness_now(const Lab& lab, const Standing& standing) {
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  const int days = standing.deadline ? lab.policy().days_late(now, *standing.deadline) : 0;
+  const int days =
+      standing.deadline ? lab.policy().days_late(classroom::time_now(), *standing.deadline) : 0;
   if (days == 0) return {};
   const std::string late = fmt::format("The deadline has passed, so this attempt is {} late.",
                                        counted(static_cast<std::size_t>(days), "day"));

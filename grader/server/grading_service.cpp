@@ -88,6 +88,16 @@ bool GradingService::reuse_result(JobRecord& job) {
   return false;
 }
 
+bool GradingService::finish_if_graded_before(const Lab& lab, JobRecord& job,
+                                             const model::GradeRequest& request) {
+  job.fingerprint = fingerprint_of(lab, request);
+  if (!reuse_result(job)) return false;
+  table_.write_request(job.id, request);
+  const std::optional<model::Result> result = table_.result_of(job.id);
+  if (result) record_result(job, *result);
+  return result.has_value();
+}
+
 JobRecord GradingService::try_out(const Lab& lab, JobRecord job, const submission::Submission& work,
                                   model::GradeOptions options) {
   const model::GradeRequest request = request_for(lab, work, std::move(options));
@@ -163,11 +173,7 @@ JobRecord GradingService::submit(const Lab& lab, JobRecord job, const Upload& up
   }
   // The work has been received, so nothing from here on may fail the request.
   try {
-    job.fingerprint = fingerprint_of(lab, request_for(lab, upload.work, {}));
-    if (reuse_result(job)) {
-      table_.write_request(job.id, request_for(lab, upload.work, {}));
-      if (const auto result = table_.result_of(job.id)) record_result(job, *result);
-    }
+    finish_if_graded_before(lab, job, request_for(lab, upload.work, {}));
   } catch (const std::exception& error) {
     log_line(error.what());
   }
@@ -184,7 +190,6 @@ void GradingService::cancel(const JobRecord& job) {
 }
 
 std::optional<JobRecord> GradingService::find(const std::string& id) {
-  const bool is_running = dispatcher_.is_running(id);
   std::optional<JobRecord> job = table_.find(id);
   if (!job) return job;
   // A backup may have the row but not the result.
@@ -194,7 +199,7 @@ std::optional<JobRecord> GradingService::find(const std::string& id) {
     job->state = JobState::queued;
     dispatcher_.add(job->for_queue());
   }
-  if (job->state == JobState::queued && (is_running || dispatcher_.position_of(id) == 0))
+  if (job->state == JobState::queued && dispatcher_.position_of(id) == 0)
     job->state = JobState::running;
   return job;
 }

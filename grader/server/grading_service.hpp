@@ -67,6 +67,8 @@ class GradingService {
   [[nodiscard]] std::string fingerprint_of(const Lab& lab,
                                            const model::GradeRequest& request) const;
   bool reuse_result(JobRecord& job);
+  // Sets a submission's fingerprint, and finishes it if the same work has a result already.
+  bool finish_if_graded_before(const Lab& lab, JobRecord& job, const model::GradeRequest& request);
   void queue_marking(const std::string& lab);
 
   // These run on the dispatcher's threads.

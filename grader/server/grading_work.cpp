@@ -68,12 +68,8 @@ std::optional<QueuedJob> GradingService::grade(const Lab& lab, QueuedJob queued,
         classroom::Collected(lab.folder()).entry_of(job->id), lab.assignment());
     work.path = ".";
     const model::GradeRequest request = request_for(lab, work, {});
-    job->fingerprint = fingerprint_of(lab, request);
+    if (finish_if_graded_before(lab, *job, request)) return std::nullopt;
     table_.write_request(job->id, request);
-    if (const auto same = reuse_result(*job) ? table_.result_of(job->id) : std::nullopt) {
-      record_result(*job, *same);
-      return std::nullopt;
-    }
   }
   const jobs::JobFolder folder = table_.folder_of(job->id);
   make_private_folder(folder.path);

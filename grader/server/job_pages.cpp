@@ -137,8 +137,9 @@ Response job_archive(const Visit& visit) {
   const JobRecord& job = visit.job();
   if (job.kind != JobKind::submission) throw HttpError(404, "Only a submission has an archive.");
   const classroom::Collected collected(visit.lab().folder());
-  return download(fmt::format("{}-{}{}", job.lab, job.account, collected.read(job.id).extension),
-                  read_file(collected.archive_of(job.id)));
+  const classroom::Delivery delivery = collected.read(job.id);
+  return download(fmt::format("{}-{}{}", job.lab, job.account, delivery.extension),
+                  read_file(collected.archive_of(job.id, delivery)));
 }
 
 }  // namespace gpulab::server

@@ -10,10 +10,6 @@
 namespace gpulab::server {
 namespace {
 
-classroom::Time now() {
-  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-}
-
 Lab::Rules read_rules(const fs::path& folder, const course::Assignment& assignment) {
   classroom::Staff staff(folder / "staff");
   std::vector<classroom::Entry> no_entries;
@@ -62,8 +58,8 @@ std::string stamp_of(const std::vector<fs::path>& paths) {
   return digest(stamp);
 }
 
-bool Lab::is_open() const { return now() >= policy().opens; }
-bool Lab::has_released_marks() const { return now() >= policy().marks_released; }
+bool Lab::is_open() const { return classroom::time_now() >= policy().opens; }
+bool Lab::has_released_marks() const { return classroom::time_now() >= policy().marks_released; }
 
 Standing Lab::standing_of(const std::string& student) const {
   const auto found = rules_->students.find(classroom::as_alias(student));

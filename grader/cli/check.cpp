@@ -75,7 +75,7 @@ Exit check_on_server(const Invocation& invocation, const std::string& url) {
   }
   const fs::path folder = own_folder_of(invocation);
   const RemoteServer server(invocation, url, folder);
-  const FileSet files = sources_for_server(folder);
+  const FileSet files = sources_for_server(folder).files;
   return exit_for(server.wait_for(server.send("checks", to_archive(files)).at("job"), files));
 }
 

@@ -15,10 +15,10 @@ bool is_url(std::string_view text) {
   return text.starts_with("http://") || text.starts_with("https://");
 }
 
-FileSet sources_for_server(const fs::path& work) {
+submission::Submission sources_for_server(const fs::path& work) {
   submission::Submission sources = submission::read_submission(work, {.with_makefiles = true});
   if (sources.problem) throw UsageError(*sources.problem + " Nothing was sent.");
-  return std::move(sources.files);
+  return sources;
 }
 
 RemoteServer::RemoteServer(const Invocation& invocation, std::string url, const fs::path& work)

@@ -9,7 +9,7 @@ namespace gpulab::cli {
 bool is_url(std::string_view text);
 
 // The lab's own files are among them. The server knows the lab, and leaves those out.
-FileSet sources_for_server(const fs::path& work);
+submission::Submission sources_for_server(const fs::path& work);
 
 class RemoteServer {
  public:

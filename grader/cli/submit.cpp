@@ -1,7 +1,7 @@
 // gpulab submit [DIR] [--to PLACE]
 #include <fmt/format.h>
 
-#include <iostream>
+#include <algorithm>
 
 #include "classroom/drop_box.hpp"
 #include "cli/public_check.hpp"
@@ -39,12 +39,34 @@ std::vector<fs::path> documents_of(const Invocation& invocation, const fs::path&
   return documents;
 }
 
-FileSet files_to_send(const submission::Submission& sources,
-                      const std::vector<fs::path>& documents) {
+// Files that are not graded but may hold the work, such as a notebook. They are handed in too, so
+// that a person can decide the mark. A .tar.gz is what an earlier `submit` wrote.
+std::vector<fs::path> unread_files_of(const submission::Submission& sources) {
+  std::vector<fs::path> files;
+  const auto consider = [&](const fs::path& file) {
+    const std::string name = printable(file.filename().string());
+    if (std::ranges::count(sources.unread, name) > 0 && !name.ends_with(".tar.gz") &&
+        fs::is_regular_file(file))
+      files.push_back(file);
+  };
+  consider(sources.path);
+  if (sources.unread.empty() || !fs::is_directory(sources.path)) return files;
+  for (fs::recursive_directory_iterator entry(sources.path), end; entry != end; ++entry) {
+    if (submission::is_junk(entry->path().filename()))
+      entry.disable_recursion_pending();
+    else
+      consider(entry->path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+FileSet files_to_send(const submission::Submission& sources, std::vector<fs::path> documents) {
   constexpr std::uint64_t most_bytes =
       submission::most_archive_bytes - (2 * submission::most_source_bytes);
   if (sources.problem) throw UsageError(*sources.problem + " Nothing was submitted.");
   FileSet files = sources.files;
+  std::ranges::copy(unread_files_of(sources), std::back_inserter(documents));
   std::uint64_t bytes = 0;
   for (const fs::path& file : documents) {
     bytes += fs::file_size(file);
@@ -70,7 +92,7 @@ Exit submit_to_server(const Invocation& invocation, const std::string& url) {
   const fs::path folder = own_folder_of(invocation);
   const RemoteServer server(invocation, url, folder);
   const FileSet files =
-      files_to_send({.files = sources_for_server(folder)}, documents_of(invocation, folder, {}));
+      files_to_send(sources_for_server(folder), documents_of(invocation, folder, {}));
   const std::string archive = to_archive(files);
   if (const auto copy = invocation.option("out")) replace_file(*copy, archive);
   const model::Json receipt = server.send("submissions", archive);

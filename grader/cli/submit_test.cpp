@@ -31,6 +31,21 @@ TEST_CASE("submit packs the same work into the same bytes, though it fails", "[c
   CHECK_THAT(lost.output, says("not a folder that you can write to") && !says("Delivered"));
 }
 
+TEST_CASE("Work in a notebook beside the template is handed in, and goes to review",
+          "[cli][submit]") {
+  const CommandFixture fixture;
+  fixture.must("rm -r work && gpulab start double work --course course --backend openmp");
+  const nlohmann::json cell{{"cell_type", "code"},
+                            {"source", "%%writefile solution.cpp\n" + solution(do_the_work)}};
+  fixture.write("work/mine.ipynb",
+                nlohmann::json{{"nbformat", 4}, {"cells", nlohmann::json::array({cell})}}.dump());
+
+  fixture.must("gpulab submit work --course course --out a.tar.gz");
+  CHECK_THAT(fixture.must("tar tf a.tar.gz"), says("mine.ipynb"));
+  CHECK_THAT(fixture.run("gpulab grade double a.tar.gz --course course").output,
+             says("unreadable-submission") && says("mine.ipynb"));
+}
+
 TEST_CASE("A drop box knows who and when, whatever a student says", "[cli][submit]") {
   if (skips(::geteuid() != 0, "right to act as other users")) return;
   const ClassFixture fixture;

@@ -1,6 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Bitonic sort">
+  <syllabus week="10" needs="transpose" teaches="Sorting networks, and several steps in one kernel."/>
+
+  <!-- In your own copy of this lab, change a value, and the published solutions no longer pass. -->
+  <parameter name="order" value="ascending"/>  <!-- or descending -->
+
   <code header="bitonic.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp network.cpp film.cpp"
         student-files="README.md network.svg main.cpp key_files.hpp"/>
 

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Kalman updates: when offloading loses">
+  <syllabus week="12" needs="vecadd" teaches="Batching small problems, and when a GPU pays."/>
   <code header="kalman.hpp" adapter="adapter.cpp" plugin="checker.cpp"
         student-files="README.md main.cpp ../lab_files.hpp"/>
 

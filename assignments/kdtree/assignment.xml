@@ -1,6 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="k-d tree">
+  <syllabus week="14" needs="scan bitonic" teaches="Building a tree level by level, with sorts and scans."/>
+
+  <!-- In your own copy of this lab, change a value, and the published solutions no longer pass. -->
+  <parameter name="first-axis" value="x"/>  <!-- or y -->
+
   <code header="kdtree.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp violations.cpp"
         student-files="README.md tree.svg main.cpp tree_text.hpp ../lab_files.hpp"/>
 

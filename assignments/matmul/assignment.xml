@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Matrix product">
+  <syllabus week="5" needs="transpose" teaches="Tiling in shared memory and in registers."/>
   <code header="matmul.hpp" adapter="adapter.cpp" plugin="checker.cpp"
         student-files="README.md main.cpp ../lab_files.hpp"/>
 

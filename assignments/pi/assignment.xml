@@ -1,6 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Monte-Carlo pi">
+  <syllabus week="9" needs="reduce" teaches="Parallel random numbers, and reductions over them."/>
+
+  <!-- In your own copy of this lab, change a value, and the published solutions no longer pass. -->
+  <parameter name="second-word" value="0"/>  <!-- of the generator's counter -->
+  <parameter name="fourth-word" value="0"/>
+
   <code header="pi.hpp" adapter="adapter.cpp"
         plugin="generator.cpp checker.cpp diagnosis.cpp reduction.cpp"
         student-files="README.md reduction.svg main.cpp estimate_text.hpp ../lab_files.hpp"/>

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Sparse matrix times vector">
+  <syllabus week="11" needs="reduce" teaches="Irregular data, and balancing the load."/>
   <code header="spmv.hpp" adapter="adapter.cpp" plugin="generator.cpp checker.cpp"
         student-files="README.md main.cpp matrix_market.hpp ../lab_files.hpp"/>
 

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Detector strips: profile first">
+  <syllabus week="15" needs="histogram" teaches="Making a whole serial program parallel, with its own Makefile."/>
   <code plugin="checker.cpp" student-files="README.md"/>
   <program name="strips"/>
 

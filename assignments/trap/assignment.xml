@@ -1,6 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <?xml-model href="../assignment.xsd"?>
 <assignment format="1" title="Particle trap">
+  <syllabus week="13" needs="matmul" teaches="All-pairs forces, and keeping the arithmetic units busy."/>
+
+  <!-- In your own copy of this lab, change a value, and the published solutions no longer pass. -->
+  <parameter name="softening-factor" value="1"/>  <!-- from 1 to 4 -->
+
   <code header="trap.hpp" adapter="adapter.cpp"
         plugin="generator.cpp checker.cpp physics.cpp diagnosis.cpp film.cpp"
         student-files="README.md trap.svg main.cpp ../lab_files.hpp"/>

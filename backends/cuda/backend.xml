@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <backend format="1" title="CUDA" offloads="true">
-  <detect extensions=".cu"/>
+  <detect extensions=".cu .hip" texts="hip/hip_runtime.h"/>
 
-  <build compiler="nvcc" search="/usr/local/cuda/bin /opt/cuda/bin" sources=".cu .cpp .cc .cxx .c"
+  <build compiler="nvcc" search="/usr/local/cuda/bin /opt/cuda/bin" sources=".cu .hip .cpp .cc .cxx .c"
          hooks="hooks.cu" architecture="sm_75"
          fix="Install NVIDIA's CUDA Toolkit, version 12 or 13, and put its bin folder on PATH.">
     <home arguments="--dryrun -E -x cu /dev/null" after="#$ _HERE_="/>
@@ -34,14 +34,16 @@
           drop="-arch=* -code=* --gpu-architecture=* --gpu-code=* --generate-code=* -cudart=* --cudart=*
                 -ccbin=* --compiler-bindir=* -lcudart* -G --device-debug --compress-mode=* -dlto
                 all-warnings cross-execution-space-call -std=gnu* -std=c[0-9]* */libcudart*
-                */cmake_device_link.o"
+                */cmake_device_link.o --offload-arch=* --amdgpu-target=* -fgpu-rdc -munsafe-fp-atomics
+                -xhip -lamdhip64 -lwb"
           drop-with-value="-arch -code -gencode --gpu-architecture --gpu-code --generate-code -cudart --cudart
                            -ccbin --compiler-bindir"/>
+    <dialect compiler="hipcc" extension=".hip" header="hip/hip_runtime.h" as=".cu"/>
     <hints file="hints.xml"/>
     <hints file="../hints.xml"/>
   </build>
 
-  <run probe="probe.cu">
+  <run probe="probe.cu" device-arrays="true">
     <device kind="gpu" select="CUDA_VISIBLE_DEVICES" flags="-gencode arch=compute_{arch},code=sm_{arch}"
             fix="CUDA needs an NVIDIA GPU (Turing or later) and a driver that nvidia-smi shows."/>
     <device kind="simulator" provisional="true"/>

@@ -36,7 +36,7 @@ std::optional<FileSet> serial_version(const course::Course& course,
   const course::Assignment& assignment = builder.assignment();
   for (const course::ReferenceSet& reference_set : assignment.reference_sets) {
     if (const course::Reference* serial = reference_set.find("serial")) {
-      return submission::read_submission(serial->folder, assignment.file_rules()).files;
+      return submission::read_reference(*serial, assignment).files;
     }
   }
   if (!assignment.program) return std::nullopt;
@@ -156,9 +156,8 @@ void add_comparison(const course::Course& course, const execution::LabBuilder& b
     names.push_back(row.name);
     if (!serial) continue;
     row.lines_changed = submission::lines_changed(
-        *serial, submission::read_submission(builder.reference_set().find(row.name)->folder,
-                                             assignment.file_rules())
-                     .files);
+        *serial,
+        submission::read_reference(*builder.reference_set().find(row.name), assignment).files);
   }
 
   const course::Case* common = assignment.timed_case("", course::DeviceKind::cpu);

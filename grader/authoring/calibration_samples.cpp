@@ -17,9 +17,7 @@ Solutions solutions_of(const execution::LabBuilders& builders, const course::Bac
   std::map<std::string, FileSet> by_name = builders.course().samples(assignment, backend);
   for (const course::Reference& reference : assignment.reference_set(backend.name)->references) {
     if (reference.role == course::Role::baseline) continue;
-    if (!by_name
-             .emplace(reference.name,
-                      submission::read_submission(reference.folder, assignment.file_rules()).files)
+    if (!by_name.emplace(reference.name, submission::read_reference(reference, assignment).files)
              .second) {
       throw UsageError(fmt::format("{} has both a reference and a sample called {}. Rename one.",
                                    assignment.id, reference.name));

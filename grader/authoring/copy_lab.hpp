@@ -11,4 +11,11 @@ std::vector<fs::path> copy_lab(const course::Course& from, const course::Assignm
                                const fs::path& to, const std::string& id,
                                const Installation& installation);
 
+void check_new_id(const std::string& id);
+
+// Writes a new lab's files, which are named from the course's folder, and returns its folders. No
+// file is replaced.
+std::vector<fs::path> write_lab(const fs::path& course, const std::string& id, FileSet files,
+                                const Installation& installation);
+
 }  // namespace gpulab::authoring

@@ -46,7 +46,7 @@ FileSet loaded_libraries() {
   };
   ::dl_iterate_phdr(note, &paths);
   const std::vector<std::string> wanted =
-      split("libcsv. libdate-tz. libfmt. libicu libsodium. libtinyxml2.");
+      split("libcsv. libdate-tz. libfmt. libicu libnetpbm. libsodium. libtinyxml2.");
   FileSet files;
   for (const fs::path& path : paths) {
     const std::string name = path.filename();

@@ -135,7 +135,11 @@ VerifyCheck check_shortcuts(const execution::LabBuilder& builder) {
   VerifyCheck check{.subject = "shortcuts"};
   std::size_t tried = 0;
   for (const course::Case& test_case : builder.assignment().cases) {
-    if (test_case.trivial) continue;
+    // A large case for another device may need more memory than this machine has.
+    const bool is_for_another =
+        test_case.size == course::SizeClass::large &&
+        test_case.only_on.value_or(builder.device().kind) != builder.device().kind;
+    if (test_case.trivial || is_for_another) continue;
     ++tried;
     const auto known = builder.problems().make(test_case, execution::public_seed);
     std::optional<Arrays> right;

@@ -7,6 +7,9 @@
 #include "authoring/bench.hpp"
 #include "report/words.hpp"
 #include "scoring/speed.hpp"
+#include "stages/coverage.hpp"
+#include "stages/failure.hpp"
+#include "support/display.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -22,7 +25,7 @@ bool fits(const Finding& finding, const Expectation::Finding& expected, const Fi
                 expected.says))
     return false;
   if (expected.at.empty()) return true;
-  if (finding.lines.empty()) return false;
+  if (finding.lines.empty() || !sources.contains(finding.lines[0].file)) return false;
   const std::vector<std::string> lines = lines_of(sources.at(finding.lines[0].file));
   const auto index = static_cast<std::size_t>(finding.lines[0].line - 1);
   return index < lines.size() && contains(lines[index], expected.at);
@@ -64,6 +67,12 @@ std::vector<std::string> faults_of_reference(const Result& result, Role role,
 }
 
 VerifyCheck check_speed_gap(const execution::LabBuilder& builder) {
+  const auto folder_of = [&](Role role) {
+    return builder.reference_set().find(name_of(role))->folder;
+  };
+  if (folder_of(Role::naive) == folder_of(Role::handout))
+    return {.subject = builder.backend().name + " speed gap",
+            .summary = "none: one solution is both references"};
   const Benchmark measured =
       run_benchmark(builder, {name_of(Role::handout), name_of(Role::naive)},
                     {.least_rounds = 15, .most_rounds = 15, .most_seconds = 6});
@@ -82,7 +91,7 @@ VerifyCheck check_speed_gap(const execution::LabBuilder& builder) {
         fmt::format("the naive and hand-out references must be at least {:g} times apart",
                     scoring::least_reference_gap));
   }
-  if (!handout.device_time) return check;
+  if (!handout.device_time || builder.times_kernels(*builder.timed_case())) return check;
   const double share = handout.device_time->kernel_seconds / handout.seconds.median;
   check.summary += fmt::format(", {:.0f}% of its call in kernels", 100 * share);
   if (const double least = builder.assignment().least_kernel_share; share < least) {
@@ -93,9 +102,42 @@ VerifyCheck check_speed_gap(const execution::LabBuilder& builder) {
   return check;
 }
 
+// A report says little about a secret case, so this is where staff see why one fails.
+VerifyCheck check_expected_files(const execution::LabBuilder& builder) {
+  stages::NaiveReference naive(builder);
+  const stages::ChosenCases chosen =
+      stages::choose_cases(builder, naive, builder.assignment().cases);
+  VerifyCheck check{.subject = builder.backend().name + " expected files"};
+  execution::Runner runner(builder, naive.program());
+  for (const course::Case& test_case : chosen.to_run) {
+    const execution::CaseRun run = runner.attempt(test_case, execution::public_seed);
+    if (run.passed()) continue;
+    check.complaints.push_back(
+        fmt::format("on {}, {}", test_case.shape.text(),
+                    report::words(stages::what_happened(run, builder.assignment().limits))));
+  }
+  check.summary = fmt::format("the solution reproduces those of {} of {}",
+                              chosen.to_run.size() - check.complaints.size(),
+                              counted(builder.assignment().cases.size(), "case"));
+  if (!chosen.skipped.empty())
+    check.summary += fmt::format("; {} cannot run here", chosen.skipped.size());
+  return check;
+}
+
+VerifyCheck list_harness_faults(const execution::LabBuilder& builder) {
+  stages::HarnessFaults faults(builder);
+  const std::set<std::string>& all = faults.all();
+  return {.subject = builder.backend().name + " harness",
+          .summary = all.empty() ? "no faults"
+                                 : fmt::format("{} that will cost students nothing: {}",
+                                               counted(all.size(), "fault"), fmt::join(all, "; "))};
+}
+
 // If a reference does not work, grading it afterwards says more about why.
 void check_design(const execution::LabBuilder& builder, bool with_shortcuts,
                   const std::function<void(const VerifyCheck&)>& report) try {
+  if (builder.assignment().has_file_cases()) report(check_expected_files(builder));
+  if (!builder.assignment().harnesses.empty()) report(list_harness_faults(builder));
   if (with_shortcuts) report(check_shortcuts(builder));
   if (!builder.assignment().tolerances.empty()) report(check_margin(builder));
   if (builder.assignment().rubric.performance_marks > 0) report(check_speed_gap(builder));
@@ -121,7 +163,7 @@ std::vector<Subject> subjects_of(const course::Course& course, const execution::
   for (const course::Reference& reference : builder.reference_set().references) {
     if (reference.role == Role::baseline) continue;
     subjects.push_back({backend + "/" + reference.name,
-                        submission::read_submission(reference.folder, rules),
+                        submission::read_reference(reference, assignment),
                         {},
                         [&](const Result& result) {
                           return faults_of_reference(result, reference.role, assignment.rubric);

@@ -167,7 +167,7 @@ std::vector<Work> references_of(const course::Course& course,
   };
   for (const course::ReferenceSet& reference_set : assignment.reference_sets) {
     for (const course::Reference& reference : reference_set.references)
-      add(submission::read_submission(reference.folder, rules));
+      add(submission::read_reference(reference, assignment));
   }
   // A mistake that is a patch is nearly the same as its reference, which is here already.
   for (const course::KnownMistake& mistake : course::known_mistakes(assignment)) {

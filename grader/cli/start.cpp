@@ -54,7 +54,7 @@ FileSet with_solution(const course::Course& course, const course::Assignment& as
   for (const course::ReferenceSet& set : assignment.reference_sets) {
     for (const course::Reference& reference : set.references) {
       if (name == set.backend + "/" + reference.name)
-        return in_starter(read_folder(reference.folder), set.backend);
+        return in_starter(assignment.variant.apply(read_folder(reference.folder)), set.backend);
     }
   }
   throw UsageError(

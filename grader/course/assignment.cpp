@@ -16,71 +16,11 @@ namespace {
 constexpr Range seconds_range{0.1, 3600};
 constexpr Range instructions_range{1e4, 1e11};
 
-std::vector<fs::path> listed_files(const Element& element, const fs::path& folder,
-                                   const std::string& names) {
-  std::vector<fs::path> files;
-  for (const std::string& name : split(names)) files.push_back(element.existing(folder, name));
-  return files;
-}
-
-// The plug-in and the adapter are compiled from a copy of the lab's folder, and of nothing else.
-std::vector<fs::path> listed_sources(const Element& element, const char* attribute,
-                                     const fs::path& folder) {
-  std::vector<fs::path> files = listed_files(element, folder, element.text(attribute));
-  const auto is_inside = [&](const fs::path& file) {
-    return is_within(file.lexically_normal(), folder.lexically_normal());
-  };
-  if (files.empty() || !std::ranges::all_of(files, is_inside)) {
-    element.reject(fmt::format("{} must name source in {}", attribute, folder.string()),
-                   "put the source there, and name it here", attribute);
-  }
-  return files;
-}
-
-void generate_code(const Element& element, Assignment& assignment) {
-  const Function function = read_function(element, assignment.tolerances);
-  const auto generate = [&](const char* name, std::string source) {
-    return assignment.generated.emplace(assignment.folder / name, std::move(source)).first->first;
-  };
-  const std::string header = assignment.header.lexically_relative(assignment.folder);
-  assignment.adapter = generate("generated_adapter.cpp", adapter_source(function, header));
-  assignment.plugin_sources = listed_sources(element, "serial", assignment.folder);
-  assignment.plugin_sources.push_back(
-      generate("generated_plugin.cpp", plugin_source(function, header)));
-  if (std::ranges::count(assignment.student_files, "main.cpp", &fs::path::filename) > 0) return;
-  const Case& example = *std::ranges::find_if(assignment.cases, [](const Case& test_case) {
-    return !test_case.secret && !test_case.trivial;
-  });
-  assignment.student_files.push_back(generate(
-      "main.cpp", main_source(function, assignment.header.filename(), example.shape.values())));
-}
-
-// Call this after the cases have been read.
-void read_code(const Element& root, Assignment& assignment) {
-  const Element code = root.one("code");
-  code.allow("header adapter plugin student-files");
-  assignment.student_files = listed_files(code, assignment.folder, code.text("student-files", ""));
-  const auto function = root.at_most_one("function");
-  if (const auto program = root.at_most_one("program")) {
-    if (function || code.has("header") || code.has("adapter")) {
-      program->reject("a whole program has no function for gpulab to call",
-                      "remove either it, or <function> and the header and adapter of <code>");
-    }
-    assignment.program = {program->allow("name arguments").identifier("name"),
-                          split(program->text("arguments", ""))};
-    assignment.plugin_sources = listed_sources(code, "plugin", assignment.folder);
-    return;
-  }
-  assignment.header = code.existing(assignment.folder, code.text("header"));
-  assignment.student_files.push_back(assignment.header);
-  if (!function) {
-    assignment.adapter = listed_sources(code, "adapter", assignment.folder).front();
-    assignment.plugin_sources = listed_sources(code, "plugin", assignment.folder);
-  } else if (code.has("adapter") || code.has("plugin")) {
-    code.reject("<function> takes the place of the adapter and the plug-in",
-                "remove either it or those two attributes");
-  } else {
-    generate_code(*function, assignment);
+Shape checked_shape(const Element& element, const std::string& text) {
+  try {
+    return Shape(text);
+  } catch (const std::invalid_argument& error) {
+    element.reject(error.what(), R"(write it like shape="n=1024,keys=uniform")", "shape");
   }
 }
 
@@ -112,8 +52,25 @@ Limits read_limits(const Element& element) {
   return limits;
 }
 
+// A <case> has a shape, or else lists folders of data, and stands for a case for each.
+std::vector<Shape> shapes_of(const Element& element, const Element& group) {
+  if (!element.has("data")) {
+    const Shape own = read_shape(element);
+    if (!group.has("function")) return {own};
+    return {checked_shape(
+        element, fmt::format("{}={},{}", function_parameter, group.text("function"), own.text()))};
+  }
+  std::vector<Shape> shapes;
+  for (const std::string& folder :
+       split(element.allow("data size secret trivial only-on").text("data")))
+    shapes.push_back(checked_shape(element, fmt::format("{}={}", data_parameter, folder)));
+  if (shapes.empty())
+    element.reject("data names no folder", R"(write it like data="0 1 2")", "data");
+  return shapes;
+}
+
 void read_group(const Element& group, Assignment& assignment) {
-  const std::string name = group.allow("name title marks", "case").identifier("name");
+  const std::string name = group.allow("name title marks function", "case").identifier("name");
   if (std::ranges::count(assignment.rubric.groups, name, &Rubric::Group::name) > 0) {
     group.reject("there is already a group called " + name, "rename one, or merge them");
   }
@@ -125,38 +82,17 @@ void read_group(const Element& group, Assignment& assignment) {
       group.all("case"), [](const Element& element) { return element.flag("trivial"); });
   bool has_public_case = false;
   for (const Element& element : group.all("case")) {
-    element.allow("shape size secret trivial only-on");
-    Case& added = assignment.cases.emplace_back(
-        Case{read_shape(element), name, element.one_of<SizeClass>("size", "small"),
-             element.flag("secret"), element.flag("trivial"), element.origin()});
-    if (element.has("only-on")) {
-      added.only_on = element.one_of<DeviceKind>("only-on");
+    for (Shape& shape : shapes_of(element.allow("shape data size secret trivial only-on"), group)) {
+      Case& added = assignment.cases.emplace_back(
+          Case{std::move(shape), name, element.one_of<SizeClass>("size", "small"),
+               element.flag("secret"), element.flag("trivial"), element.origin()});
+      if (element.has("only-on")) added.only_on = element.one_of<DeviceKind>("only-on");
+      has_public_case |= !added.secret && (is_all_trivial || !added.trivial) && !added.only_on;
     }
-    has_public_case |= !added.secret && (is_all_trivial || !added.trivial) && !added.only_on;
   }
   if (!has_public_case) {
     group.reject(fmt::format("group {} has no case that students can check", name),
                  "add a <case> that is neither secret nor trivial, and runs on any device");
-  }
-}
-
-void read_technique(const Element& technique, Assignment& assignment) {
-  assignment.device_work_floor =
-      technique.allow("device-work-floor", "forbid require").number("device-work-floor", {0, 1}, 0);
-  for (const Element& forbid : technique.all("forbid")) {
-    if (!forbid.allow("name kernel symbol").has("kernel") && !forbid.has("symbol")) {
-      forbid.reject("<forbid> has nothing to look for",
-                    R"(add kernel="PATTERN" or symbol="PATTERN")");
-    }
-    assignment.forbidden.push_back(
-        {forbid.text("name"), forbid.text("kernel", ""), forbid.text("symbol", "")});
-  }
-  for (const Element& require : technique.all("require")) {
-    const std::string code = require.allow("code marks shape").identifier("code");
-    if (!assignment.rubric.penalties.emplace(code, require.number("marks", marks_range)).second) {
-      require.reject(code + " is already required", "remove one of the two");
-    }
-    assignment.requirements.push_back({code, read_large_case(require)});
   }
 }
 
@@ -206,13 +142,7 @@ Rubric::Milestone read_milestone(const Element& element, const Rubric& rubric) {
 
 }  // namespace
 
-Shape read_shape(const Element& element) {
-  try {
-    return Shape(element.text("shape"));
-  } catch (const std::invalid_argument& error) {
-    element.reject(error.what(), R"(write it like shape="n=1024,keys=uniform")", "shape");
-  }
-}
+Shape read_shape(const Element& element) { return checked_shape(element, element.text("shape")); }
 
 Case read_large_case(const Element& element) {
   return {.shape = read_shape(element), .size = SizeClass::large, .origin = element.origin()};
@@ -253,10 +183,17 @@ std::vector<Role> ReferenceSet::timed_roles() const {
   return roles;
 }
 
-FileSet Assignment::read_student_files() const {
+FileSet Assignment::read_harness() const {
   FileSet files;
+  for (const Harness& harness : harnesses) files.merge(read_folder(harness.folder));
+  return variant.apply(std::move(files));
+}
+
+FileSet Assignment::read_student_files() const {
+  FileSet files = read_harness();
   for (const fs::path& file : student_files) {
-    files.emplace(file.filename(), generated.contains(file) ? generated.at(file) : read_file(file));
+    files.emplace(file.filename(), generated.contains(file) ? generated.at(file)
+                                                            : variant.apply(file, read_file(file)));
   }
   return files;
 }
@@ -269,10 +206,11 @@ const Case& Assignment::example_case() const {
 
 FileRules Assignment::file_rules() const {
   FileRules rules{read_student_files(), program.has_value()};
+  if (!main_for_device.empty()) rules.replacements["main.cpp"] = main_for_device;
   for (const ReferenceSet& one : reference_sets) {
     for (const auto& [name, content] : rules.provided) {
       const fs::path file = course_root() / "templates" / id / one.backend / name;
-      if (fs::exists(file)) rules.replacements[file] = read_file(file);
+      if (fs::exists(file)) rules.replacements[file] = variant.apply(file, read_file(file));
     }
   }
   return rules;
@@ -319,9 +257,16 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
   root.allow("format title xmlns:xsi xsi:noNamespaceSchemaLocation",
              "code function program limits tolerance correctness technique error-handling safety "
              "performance "
-             "milestone picture backend");
+             "milestone picture backend harness parameter syllabus");
   (void)root.choice("format", "1");
   assignment.title = root.text("title");
+  assignment.variant = Variant(root, assignment.folder);
+  if (const auto syllabus = root.at_most_one("syllabus")) {
+    assignment.syllabus = {
+        static_cast<int>(syllabus->allow("week teaches needs").number("week", {1, 99})),
+        fmt::format("{}", fmt::join(split(syllabus->text("teaches")), " ")),
+        split(syllabus->text("needs", ""))};
+  }
   std::string backend_names;
   for (const Backend& backend : backends) backend_names += backend.name + " ";
 
@@ -379,7 +324,7 @@ Assignment load_assignment(const fs::path& course, const std::string& id,
       root.canonical_text(
           "title marks silent-share default-deduction deduct naive-share handout-slack "
           "zero-at-naive advice sweep scaling one-core least-kernel-share template-marks picture "
-          "milestone baseline style xmlns:xsi "
+          "milestone baseline style syllabus xmlns:xsi "
           "xsi:noNamespaceSchemaLocation") +
       (assignment.rubric.performance_marks > 0 ? "timed" : "") +
       (assignment.rubric.deductions.contains(FindingCode::refused_launch) ? "refused-launch" : "");

@@ -10,6 +10,7 @@
 #include "course/backend.hpp"
 #include "course/finding_code.hpp"
 #include "course/stage.hpp"
+#include "course/variant.hpp"
 
 namespace gpulab::course {
 
@@ -31,6 +32,10 @@ class Shape {
 enum class SizeClass : std::uint8_t { small, medium, large };
 constexpr auto names_of(SizeClass /*tag*/) { return std::array{"small", "medium", "large"}; }
 
+// What a timed case's time is.
+enum class Clock : std::uint8_t { call, kernels };
+constexpr auto names_of(Clock /*tag*/) { return std::array{"call", "kernels"}; }
+
 struct Case {
   Shape shape;
   std::string group;
@@ -45,6 +50,9 @@ struct Case {
   std::optional<double> instruction_budget;  // Replaces the limit for the case's size class.
   // The share of the time limit that applies. It is below 1 while a reference is being tried.
   double time_share = 1;
+  Clock clock = Clock::call;
+  // Its input is a secret file, and not made from a seed. So no run of it may ever be shown.
+  bool has_secret_data = false;
 };
 
 struct Rubric {
@@ -103,11 +111,30 @@ struct Forbidden {
   std::string symbol;  // For other back ends: the name of a linked symbol.
 };
 
-// A technique that the lab requires. The plug-in judges it from the simulator's counts on one case.
+// A technique that the lab requires. It is judged from the simulator's counts on one case.
 struct Requirement {
+  enum class Feature : std::uint8_t { shared_memory, constant_memory, shuffle, tensor_cores };
+  enum class Quantity : std::uint8_t {
+    launches,
+    global_atomics,
+    sectors_per_request,
+    bank_conflicts
+  };
+
   std::string code;
   Case judged;
+  // With neither of these, the plug-in judges it.
+  std::optional<Feature> used;
+  std::optional<Quantity> limited;
+  double most = 0;
+  std::string advice;
 };
+constexpr auto names_of(Requirement::Feature /*tag*/) {
+  return std::array{"shared-memory", "constant-memory", "shuffle", "tensor-cores"};
+}
+constexpr auto names_of(Requirement::Quantity /*tag*/) {
+  return std::array{"launches", "global-atomics", "sectors-per-request", "bank-conflicts"};
+}
 
 // What a reference solution is for. The first three are the <rung> elements of those names.
 enum class Role : std::uint8_t {
@@ -180,10 +207,50 @@ struct Scaling {
   std::string unit;  // "threads"
 };
 
+// In a lab whose cases are folders of files, this parameter of a case names its folder.
+constexpr const char* data_parameter = "data";
+constexpr const char* arguments_file = "arguments.txt";
+
+// An output of a whole program, and the file in each case's folder that it must match.
+struct ExpectedFile {
+  enum class Form : std::uint8_t { text, numbers, binary, image };
+
+  std::string output;  // A file that the program writes, or "stdout".
+  std::string expected;
+  Form form = Form::text;
+  std::string type;                  // Of a binary file's numbers, as the manifest names it.
+  std::vector<std::string> ignored;  // Shell patterns for the lines that do not count.
+
+  // Its name among the assignment's tolerances.
+  [[nodiscard]] std::string tolerance(std::string_view of) const {
+    return output + "-" + std::string(of);
+  }
+};
+constexpr auto names_of(ExpectedFile::Form /*tag*/) {
+  return std::array{"text", "numbers", "binary", "image"};
+}
+
 // A solution has its own `main`, and is built by its own Makefile.
 struct WholeProgram {
   std::string name;
   std::vector<std::string> arguments;
+  // If there are any, the cases are folders of files, and there is no plug-in.
+  std::vector<ExpectedFile> answers;
+  std::string standard_input;  // The file of a case that is stdin, if any is.
+  bool keeps_inputs = false;   // Text inputs keep their line ends and trailing spaces.
+};
+
+// The course's own code, which is built with every solution.
+struct Harness {
+  fs::path folder;
+  bool is_library = false;  // It is compiled once, and not by a solution's Makefile.
+};
+
+// A lab's place in a course.
+struct Syllabus {
+  int week = 0;
+  std::string teaches;
+  std::vector<std::string> needs;  // The labs to do first.
 };
 
 // Which of a student's files are their own work.
@@ -209,8 +276,15 @@ struct Assignment {
   fs::path adapter;
   std::vector<fs::path> plugin_sources;
   std::vector<fs::path> student_files;  // Copied by `start`; a student's copies are not built.
+  std::vector<Harness> harnesses;
+  Variant variant;
+  std::optional<Syllabus> syllabus;
   // The contents of the files above that gpulab generates from a <function>.
   std::map<fs::path, std::string> generated;
+  // The arrays that a back end with device memory places there, and the main.cpp that does the
+  // same.
+  std::vector<std::string> device_arrays;
+  std::string main_for_device;
 
   Limits limits;
   std::map<std::string, double> tolerances;
@@ -237,6 +311,8 @@ struct Assignment {
   // The case that the picture draws, or else the first public one that takes any work.
   [[nodiscard]] const Case& example_case() const;
   [[nodiscard]] FileSet read_student_files() const;  // By their names in a student's folder.
+  [[nodiscard]] FileSet read_harness() const;        // The part of those that the harnesses have.
+  [[nodiscard]] bool has_file_cases() const { return program && !program->answers.empty(); }
   [[nodiscard]] std::vector<std::string> backend_names() const;
   [[nodiscard]] const ReferenceSet* reference_set(std::string_view backend) const;
   [[nodiscard]] const TimedCase* timed_on(std::string_view backend, DeviceKind device) const;

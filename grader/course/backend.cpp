@@ -35,7 +35,7 @@ void read_hints(const Element& build, Backend& backend) {
 
 void read_build(const Element& build, Backend& backend) {
   build.allow("compiler keep-name search sources hooks packages architecture fix",
-              "home flags debug-architecture link make hints");
+              "home flags debug-architecture link make dialect hints");
   backend.compiler = {build.text("compiler"), split(build.text("search", "")), build.text("fix")};
   if (const auto home = build.at_most_one("home")) {
     backend.compiler.home_arguments = split(home->allow("arguments after").text("arguments"));
@@ -49,6 +49,10 @@ void read_build(const Element& build, Backend& backend) {
                     make->text("drop-with-value", "")};
   }
   backend.source_extensions = split(build.text("sources"));
+  if (const auto dialect = build.at_most_one("dialect")) {
+    backend.dialect = {dialect->allow("compiler extension header as").text("compiler"),
+                       dialect->text("extension"), dialect->text("header"), dialect->text("as")};
+  }
   if (build.has("hooks")) backend.hooks = build.existing(backend.folder, build.text("hooks"));
   for (const Element& flags : build.all("flags")) {
     const std::array lists{&backend.flags, &backend.several_sources_flags, &backend.optimised_flags,
@@ -80,11 +84,13 @@ Backend::Variable read_variable(const Element& element) {
 }
 
 void read_run(const Element& run, Backend& backend) {
-  run.allow("probe warm-up-seconds oclgrind sockets", "device mount device-nodes variable");
+  run.allow("probe warm-up-seconds oclgrind sockets device-arrays",
+            "device mount device-nodes variable");
   backend.probe = run.existing(backend.folder, run.text("probe"));
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
 
   backend.uses_sockets = run.flag("sockets");
+  backend.has_device_arrays = run.flag("device-arrays");
   for (const Element& device : run.all("device")) {
     device.allow("kind provisional flags fix select");
     backend.devices.push_back({device.one_of<DeviceKind>("kind"), device.flag("provisional"),

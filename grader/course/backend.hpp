@@ -59,6 +59,14 @@ struct MakeRules {
   std::string dropped_with_value;  // Patterns for such flags whose value is the next word.
 };
 
+// Another language that the back end's compiler takes, with a header of gpulab's.
+struct Dialect {
+  std::string compiler;  // As a Makefile names it.
+  std::string extension;
+  std::string header;        // A source that includes this is in the dialect, whatever its name.
+  std::string as_extension;  // What the back end's compiler must take such a source for.
+};
+
 struct Backend {
   struct Device {
     DeviceKind kind = DeviceKind::cpu;
@@ -102,6 +110,7 @@ struct Backend {
       libraries;  // For `run`: link flags, by the header that needs them.
   std::optional<fs::path> hooks;
   MakeRules make;
+  std::optional<Dialect> dialect;
   std::string packages;  // Debian's, for a host's bundle to install.
   fs::path probe;
 
@@ -112,6 +121,7 @@ struct Backend {
   std::vector<Variable> variables;
   double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
   std::vector<Checker> checkers;
+  bool has_device_arrays = false;  // Its hooks can place a function's arrays on the device.
   bool uses_sockets = false;
   bool keeps_cache = false;  // It writes compiled kernels into {cache}.
 

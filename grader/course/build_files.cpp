@@ -38,6 +38,29 @@ foreach(function setup main)
   endif()
 endforeach())";
 
+std::string example_folder(const Assignment& assignment) {
+  return fmt::format("data/{}/", assignment.example_case().shape.values().at(data_parameter));
+}
+
+// A case's files are beside the program when it is graded, but in data/ in a student's folder.
+std::vector<std::string> example_arguments(const Assignment& assignment, const FileSet& files) {
+  std::vector<std::string> words = assignment.program.value_or(WholeProgram{}).arguments;
+  if (!assignment.has_file_cases()) return words;
+  const std::string folder = example_folder(assignment);
+  if (const auto more = files.find(folder + arguments_file); more != files.end())
+    std::ranges::copy(split(more->second), std::back_inserter(words));
+  for (std::string& word : words) {
+    std::vector<std::string> parts = split(word, ",");
+    for (std::string& part : parts) {
+      if (files.contains(folder + part) &&
+          std::ranges::count(assignment.program->answers, part, &ExpectedFile::output) == 0)
+        part.insert(0, folder);
+    }
+    word = fmt::format("{}", fmt::join(parts, ","));
+  }
+  return words;
+}
+
 }  // namespace
 
 bool is_all_c(const FileSet& files, const Backend& backend) {
@@ -57,8 +80,10 @@ std::map<std::string, std::string> build_file_values(const Assignment& assignmen
   for (const std::string& flag : split(assignment.reference_set(backend.name)->link_flags))
     link += " " + flag;
   std::string arguments;
-  for (const std::string& word : program.arguments)
+  for (const std::string& word : example_arguments(assignment, files))
     arguments += " " + replace_all(shell_quote(word), "$", "$$");
+  if (!program.standard_input.empty())
+    arguments += " < " + shell_quote(example_folder(assignment) + program.standard_input);
   const std::string patterns =
       in_c ? "*.c" : fmt::format("*{}", fmt::join(backend.source_extensions, " *"));
   std::vector<std::string> originals;

@@ -93,7 +93,7 @@ std::map<std::string, FileSet> Course::samples(const Assignment& assignment,
   if (!fs::is_directory(folder)) return {};
   std::map<std::string, FileSet> found;
   FileSet shared;
-  for (auto& [name, content] : read_folder(folder)) {
+  for (auto& [name, content] : assignment.variant.apply(read_folder(folder))) {
     const fs::path file = name;
     if (std::ranges::count(backend.source_extensions, file.extension().string()) > 0) {
       found[file.stem()][name] = std::move(content);
@@ -116,10 +116,12 @@ FileSet Course::starter(const Assignment& assignment, const Backend& backend) co
   }
 
   // The first to supply a file wins, so a template can bring its own Makefile.
-  FileSet files = read_folder(folder);
+  FileSet files = assignment.variant.apply(read_folder(folder));
+  if (backend.has_device_arrays && !assignment.main_for_device.empty())
+    files.emplace("main.cpp", assignment.main_for_device);
   files.merge(assignment.read_student_files());
   if (fs::is_directory(assignment.datasets()))
-    files.merge(read_folder(assignment.datasets(), "data/"));
+    files.merge(assignment.variant.apply(read_folder(assignment.datasets(), "data/")));
   if (const fs::path build_files = backend.folder / "starter"; fs::is_directory(build_files)) {
     const std::map<std::string, std::string> values = build_file_values(assignment, backend, files);
     for (const auto& [name, content] : read_folder(build_files))

@@ -48,6 +48,7 @@ enum class FindingCode : std::uint8_t {
   report_missing,
   unrepeatable,
   machine_busy,
+  doubtful_time,
 };
 
 // Reports show findings in this order.
@@ -111,6 +112,7 @@ inline constexpr auto finding_kinds = [] {
       {report_missing, "report-missing", not_examined, false, true},
       {unrepeatable, "unrepeatable", not_examined},
       {machine_busy, "machine-busy", not_examined},
+      {doubtful_time, "doubtful-time", not_examined},
   });
 }();
 static_assert(std::ranges::is_sorted(finding_kinds, {}, &FindingKind::code) &&

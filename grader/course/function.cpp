@@ -33,9 +33,8 @@ std::string read_name(const Element& element) {
 }
 
 std::string read_type(const Element& element) {
-  constexpr Names types = "float double size int8 uint8 int16 uint16 int32 uint32 int64 uint64";
-  const std::size_t place = element.choice("type", types);
-  return fmt::format(fmt::runtime(place < 2 ? "{}" : "std::{}_t"), split(types).at(place));
+  const std::size_t place = element.choice("type", number_types);
+  return fmt::format(fmt::runtime(place < 2 ? "{}" : "std::{}_t"), split(number_types).at(place));
 }
 
 Formula read_formula(const Element& element, const char* attribute, const IntegerScalars& wholes,
@@ -71,7 +70,9 @@ Formula read_formula(const Element& element, const char* attribute, const Intege
 }
 
 void read_scalar(const Element& element, Argument& scalar) {
-  if (!element.allow("name type default").has("default")) return;
+  scalar.is_passed =
+      !element.allow("name type default passed").has("passed") || element.flag("passed");
+  if (!element.has("default")) return;
   const double value = element.number("default", {-1e15, 1e15});
   if (!scalar.is_real() && value != std::floor(value)) {
     element.reject("default has a fraction", "write a whole number", "default");
@@ -117,9 +118,12 @@ void read_output(const Element& element, Argument& output,
 
 }  // namespace
 
-Function read_function(const Element& element, std::map<std::string, double>& tolerances) {
-  element.allow("name serial work unit flops", "scalar input output");
-  Function function{.name = read_name(element)};
+Function read_function(const Element& element, bool is_one_of_several,
+                       std::map<std::string, double>& tolerances) {
+  element.allow("name serial diagnosis memory work unit flops bytes", "scalar input output");
+  Function function{.name = read_name(element),
+                    .on_device = element.choice("memory", "host device", "host") == 1,
+                    .has_diagnosis = element.has("diagnosis")};
   IntegerScalars wholes;
   for (const Element& scalar : element.all("scalar")) {
     if (read_type(scalar).ends_with("_t")) wholes.insert(read_name(scalar));
@@ -130,6 +134,7 @@ Function read_function(const Element& element, std::map<std::string, double>& to
         .kind = static_cast<Kind>(child.choice_of(child.name(), "", "scalar input output")),
         .name = read_name(child),
         .type = read_type(child)};
+    argument.qualified_name = (is_one_of_several ? function.name + "-" : "") + argument.name;
     if (std::ranges::count(function.arguments, argument.name, &Argument::name) > 0) {
       child.reject("there is already an argument called " + argument.name, "rename one");
     }
@@ -141,10 +146,11 @@ Function read_function(const Element& element, std::map<std::string, double>& to
   }
   if (element.all("output").empty()) element.reject("<function> has no <output>", "add one");
 
-  if (element.has("work") || element.has("unit") || element.has("flops")) {
+  if (element.has("work") || element.has("unit") || element.has("flops") || element.has("bytes")) {
     function.work = read_formula(element, "work", wholes);
     function.unit = element.identifier("unit");
     function.flops = read_formula(element, "flops", wholes, "0");
+    function.bytes = read_formula(element, "bytes", wholes, "0");
   }
   return function;
 }

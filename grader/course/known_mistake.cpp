@@ -45,8 +45,14 @@ KnownMistake load_mistake(const fs::path& folder, const Assignment& assignment) 
   }
   const Element root = Element::load(folder / "expect.xml", "expect");
   root.allow("backend reference status timed only-on", "finding score");
-  KnownMistake mistake{
-      .folder = folder, .backend = root.identifier("backend"), .expected = read_expectation(root)};
+  KnownMistake mistake{.folder = folder,
+                       .backend = root.identifier("backend"),
+                       .expected = read_expectation(root),
+                       .variant = assignment.variant};
+  for (Expectation::Finding& finding : mistake.expected.findings) {
+    finding.at = assignment.variant.apply("solution.cpp", finding.at);
+    finding.says = assignment.variant.apply("expect.xml", finding.says);
+  }
   if (!root.has("reference") && !fs::exists(folder / patch_file)) return mistake;
 
   (void)root.existing(folder, patch_file);
@@ -62,7 +68,7 @@ KnownMistake load_mistake(const fs::path& folder, const Assignment& assignment) 
 }  // namespace
 
 FileSet KnownMistake::files() const {
-  if (!patched_reference) return read_folder(folder);
+  if (!patched_reference) return variant.apply(read_folder(folder));
   const TemporaryFolder copy;
   for (const auto& [name, content] : read_folder(*patched_reference)) {
     write_file(copy.path() / name, replace_all(content, "\r\n", "\n"));
@@ -83,7 +89,7 @@ FileSet KnownMistake::files() const {
         "save `diff -u FOLDER COPY` as the patch, from the folder above the two.",
         (folder / patch_file).string(), patched_reference->string(), excerpt(patched.output, 4)));
   }
-  return read_folder(copy.path());
+  return variant.apply(read_folder(copy.path()));
 }
 
 std::vector<KnownMistake> known_mistakes(const Assignment& assignment) {

@@ -29,6 +29,7 @@ struct KnownMistake {
   std::string backend;
   std::optional<fs::path> patched_reference;  // The folder that mistake.patch applies to.
   Expectation expected;
+  Variant variant;
 
   // The wrong solution's files. Throws UsageError if the patch does not fit the reference.
   [[nodiscard]] FileSet files() const;

@@ -60,7 +60,7 @@ Scaling read_scaling(const Element& element, Names backends) {
 
 // A manifest need not give a timed case for the simulator. Then the simulator uses the last public
 // case of the largest size class below `large`.
-void supply_simulated_case(Assignment& assignment) {
+void supply_simulated_case(Clock clock, Assignment& assignment) {
   if (assignment.timed_on("", DeviceKind::simulator) != nullptr) return;
   const auto rank = [](const Case& test_case) {
     return std::tuple(!test_case.secret, !test_case.only_on, !test_case.trivial,
@@ -70,6 +70,7 @@ void supply_simulated_case(Assignment& assignment) {
       *std::ranges::max_element(assignment.cases.rbegin(), assignment.cases.rend(), {}, rank);
   timed.size = SizeClass::large;
   timed.secret = true;
+  timed.clock = clock;
   assignment.timed_cases.push_back({timed, DeviceKind::simulator});
 }
 
@@ -77,7 +78,7 @@ void supply_simulated_case(Assignment& assignment) {
 
 void read_performance(const Element& performance, Names backends, Assignment& assignment) {
   performance.allow(
-      "marks naive-share handout-slack zero-at-naive advice one-core least-kernel-share",
+      "marks naive-share handout-slack zero-at-naive advice one-core least-kernel-share clock",
       "timed sweep scaling");
   Rubric& rubric = assignment.rubric;
   rubric.performance_marks = performance.number("marks", marks_range);
@@ -85,14 +86,16 @@ void read_performance(const Element& performance, Names backends, Assignment& as
   rubric.handout_slack = performance.number("handout-slack", {1, 1.4}, rubric.handout_slack);
   rubric.zero_at_naive = performance.number("zero-at-naive", {1.1, 1000}, rubric.zero_at_naive);
   rubric.speed_advice = performance.text("advice", "");
+  const auto clock = performance.one_of<Clock>("clock", "call");
   for (const Element& timed : performance.all("timed")) {
     const double scale =
-        timed.allow("shape device backend scale growth").number("scale", {1, 1e9}, 1);
+        timed.allow("shape device backend scale growth clock").number("scale", {1, 1e9}, 1);
     assignment.timed_cases.push_back({
         .timed = {.shape = read_shape(timed),
                   .size = SizeClass::large,
                   .secret = true,
-                  .origin = timed.origin()},
+                  .origin = timed.origin(),
+                  .clock = timed.one_of<Clock>("clock", name_of(clock))},
         .device = timed.one_of<DeviceKind>("device"),
         .backend =
             timed.has("backend") ? split(backends).at(timed.choice("backend", backends)) : "",
@@ -106,7 +109,7 @@ void read_performance(const Element& performance, Names backends, Assignment& as
   }
   assignment.least_kernel_share =
       performance.number("least-kernel-share", {0, 1}, assignment.least_kernel_share);
-  supply_simulated_case(assignment);
+  supply_simulated_case(clock, assignment);
 }
 
 }  // namespace gpulab::course

@@ -51,7 +51,11 @@ class Releaser {
     const std::string_view name = element.Name();
     // Ask the parsed manifest whether the case is secret, because XML has several ways to say so.
     // Its cases are in the same order.
-    if (name == "case" && assignment_->cases.at(cases_seen_++).secret) return false;
+    if (name == "case") {
+      const bool is_secret = assignment_->cases.at(cases_seen_).secret;
+      cases_seen_ += std::max<std::size_t>(split(value_of(element, "data")).size(), 1);
+      if (is_secret) return false;
+    }
     if (name == "backend") {
       const auto times = records_->find(value_of(element, "name"));
       if (times != records_->end()) put_records(element, times->second);

@@ -48,8 +48,12 @@ TEST_CASE("The schema has just the names that the reader allows", "[course]") {
       "gpulab new a --course mine; gpulab new b --from pi --course mine; "
       "gpulab new c --from bitonic --course mine; gpulab new d --from trap --course mine; gpulab "
       "new e --from strips --course mine");
+  fixture.write("data/0/output.txt", "1");
+  fixture.write("solved/main.c", "int main(void) { return 0; }");
+  fixture.write("unsolved/main.c", "int main(void) { return 1; }");
+  fixture.must("echo | tee solved/given.h > unsolved/given.h && gpulab new d2 --course mine --data data --solution solved --template unsolved");
   std::map<std::string, std::string> manifests;
-  for (const std::string lab : {"a", "b", "c", "d", "e"}) {
+  for (const std::string lab : {"a", "b", "c", "d", "d2", "e"}) {
     manifests[lab] = fixture.read("mine/assignments/" + lab + "/assignment.xml");
   }
   tinyxml2::XMLDocument schema;
@@ -82,7 +86,7 @@ TEST_CASE("Every manifest is valid by the schema, and a misspelt one is not", "[
   const std::string lint =
       fmt::format("xmllint --noout --schema {}/assignments/assignment.xsd ", installation);
   CHECK_NOTHROW(fixture.must(
-      lint + fmt::format("{0}/assignments/*/*.xml {0}/scaffold/assignments/*/*.xml {1}",
+      lint + fmt::format("{0}/assignments/*/assignment.xml {0}/scaffold/assignments/*/*.xml {1}",
                          installation, testing::manifest)));
   fixture.edit(testing::manifest, R"(secret="true")", R"(secret="yes")");
   CHECK(fixture.run(lint + testing::manifest).status != 0);

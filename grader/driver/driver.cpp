@@ -89,7 +89,69 @@ void enter(Phase phase) {
   if (hook != nullptr) hook(phase);
 }
 
-int serve(const protocol::Request& request, SharedMemory& memory) {
+void flush_output() {
+  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
+  std::clog.flush();
+}
+
+void reply(protocol::CallState state) {
+  protocol::send_message(protocol::request_descriptor, protocol::Reply{0, state});
+}
+
+std::vector<DeviceArray> device_arrays_of(const protocol::Request& request,
+                                          std::span<std::byte> memory) {
+  std::vector<DeviceArray> arrays;
+  for (const auto* slots : {&request.inputs, &request.outputs}) {
+    for (const auto& [name, slot] : *slots) {
+      if (std::ranges::count(request.on_device, name) == 0) continue;
+      arrays.push_back(
+          {name, memory.subspan(slot.offset, slot.size_bytes), slots == &request.outputs});
+    }
+  }
+  return arrays;
+}
+
+// The arrays are on the device only for this call, so that many programs can take turns on one GPU.
+protocol::Reply call_on_device(const protocol::Request& request, std::span<std::byte> memory) {
+  using protocol::CallState;
+  using protocol::ClockSignals;
+  std::vector<DeviceArray> arrays = device_arrays_of(request, memory);
+  const char* error = upload_arrays(arrays);
+  if (error == nullptr && request.uses_clock_signals) error = empty_device_cache();
+  if (error != nullptr) {
+    std::fprintf(stderr, "Placing the arrays on the device: %s\n", error);
+    return {1, CallState::arrays_not_placed};
+  }
+  if (void* name_array = ::dlsym(RTLD_DEFAULT, protocol::naming_hook)) {
+    for (const DeviceArray& array : arrays)
+      reinterpret_cast<protocol::NameArray*>(name_array)(array.on_device, array.name.c_str());
+  }
+
+  auto* const signals = reinterpret_cast<ClockSignals*>(memory.data());
+  if (request.uses_clock_signals) {
+    reply(CallState::ready);
+    while (signals->start != ClockSignals::set) {
+    }
+  }
+  enter(Phase::call);
+  const int returned = call_solution(Call(request, memory, arrays));
+  error = wait_for_device();
+  enter(Phase::driver);
+  // Another thread may have started work during the first wait. From now on, none can.
+  if (error == nullptr) error = wait_for_device();
+  if (request.uses_clock_signals) {
+    signals->stop = ClockSignals::set;
+    reply(CallState::stopped);
+  }
+
+  flush_output();
+  if (error == nullptr) error = download_arrays(arrays);
+  if (error == nullptr || returned != 0) return {returned};
+  std::fprintf(stderr, "After your function had returned, the device reported: %s\n", error);
+  return {1, CallState::device_failed};
+}
+
+protocol::Reply serve(const protocol::Request& request, SharedMemory& memory) {
   enter(Phase::driver);
   // What has been prepared for timing serves for smaller cases too.
   const std::size_t size_bytes =
@@ -98,13 +160,14 @@ int serve(const protocol::Request& request, SharedMemory& memory) {
       prepare_for_timing != nullptr) {
     prepare_for_timing(memory.bytes());
   }
+  if (!request.on_device.empty()) return call_on_device(request, memory.bytes());
   if (request.phase == Phase::call) fence_arrays(request, memory.bytes());
   if (before_step != nullptr) before_step(request, memory.bytes());
   enter(request.phase);
   const int returned = perform(request, memory.bytes());
   remove_fences(memory.bytes());
   if (request.phase != Phase::teardown) enter(Phase::driver);
-  return returned;
+  return {returned};
 }
 
 }  // namespace
@@ -114,8 +177,7 @@ int perform(const protocol::Request& request, std::span<std::byte> memory) {
   if (request.phase == Phase::setup) returned = setup();
   if (request.phase == Phase::call) returned = call_solution(Call(request, memory));
   if (request.phase == Phase::teardown) teardown();
-  std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
-  std::clog.flush();
+  flush_output();
   if (request.phase == Phase::teardown && stop_backend != nullptr) stop_backend();
   return returned;
 }
@@ -131,9 +193,9 @@ extern "C" int __wrap_main() {
   gpulab::driver::SharedMemory memory;
   while (const auto request =
              protocol::receive_message<protocol::Request>(protocol::request_descriptor)) {
-    const int returned = gpulab::driver::serve(*request, memory);
+    const protocol::Reply reply = gpulab::driver::serve(*request, memory);
     if (request->phase == protocol::Phase::teardown) return 0;
-    protocol::send_message(protocol::request_descriptor, protocol::Reply{returned});
+    protocol::send_message(protocol::request_descriptor, reply);
   }
   return 1;
 }

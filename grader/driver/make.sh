@@ -19,7 +19,7 @@ use_stand_ins() {
     -e "s#(^|[[:space:]=])(\\\$[({][[:alnum:]_]+[)}]|[[:alnum:]_./+-])*/($compilers)([[:space:]]|\$)#\1\3\4#g" {} +
 }
 
-usual='nvcc|mpicxx|mpic\+\+|g\+\+|gcc|clang\+\+|clang'
+usual='nvcc|hipcc|mpicxx|mpic\+\+|g\+\+|gcc|clang\+\+|clang'
 use_stand_ins "$usual" . -path ./.gpulab -prune -o -type f \( -iname '*makefile*' -o -iname '*.mk' \)
 cd "./$(dirname "./$2")" || exit
 

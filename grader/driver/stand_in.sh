@@ -4,7 +4,7 @@
 set -fu
 compiler=$1
 shift
-flags='' link='' dropped='' dropped_with_value=''
+flags='' link='' dropped='' dropped_with_value='' dialect_extension='' dialect_header='' dialect_as=''
 # shellcheck source=/dev/null
 . "$GPULAB_OWN/make.settings"
 
@@ -19,6 +19,16 @@ is_among() {
   return 1
 }
 
+# is_in_dialect FILE: the compiler knows a language by the extension, so such a file needs another.
+is_in_dialect() {
+  [ -n "$dialect_extension" ] && [ -f "$1" ] || return 1
+  case $1 in
+    *"$dialect_extension") return 0 ;;
+    *.cpp | *.cc | *.cxx) grep -rqF --include="${1##*/}" --include='*.h' --include='*.hpp' --exclude-dir=.gpulab "$dialect_header" . ;;
+    *) return 1 ;;
+  esac
+}
+
 product=a.out links=yes next=''
 for word; do
   shift
@@ -29,6 +39,12 @@ for word; do
     *)
       if is_among "$word" "$dropped_with_value"; then next=drop && continue; fi
       if is_among "$word" "$dropped"; then continue; fi
+      if is_in_dialect "$word"; then
+        renamed=${word##*/}
+        renamed=$(mktemp -d "$GPULAB_OWN/dialect.XXXXXX")/${renamed%.*}$dialect_as
+        printf '#include "%s"\n' "$(realpath -s "$word")" >"$renamed"
+        word=$renamed
+      fi
       case $word in
         -c | -S | -E | -M | -MM | -dc | -dlink | -ptx | -cubin | -lib | -shared | --compile | \
           --device-c | --device-link | --version | -dumpversion) links='' ;;
@@ -43,5 +59,5 @@ for word; do
 done
 
 # shellcheck disable=SC2086
-PATH=$GPULAB_PATH "$compiler" "$@" $flags ${links:+$link} || exit
+PATH=$GPULAB_PATH "$compiler" "$@" $flags -I"$GPULAB_OWN/kit" ${links:+$link} || exit
 if [ -n "$links" ] && [ -f "$product" ]; then cp -- "$product" "$GPULAB_OWN/linked/"; fi

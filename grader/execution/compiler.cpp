@@ -125,8 +125,13 @@ FileSet with_headers(const fs::path& source) {
   return files;
 }
 
+FileSet kit_headers(const Installation& installation, const std::string& folder) {
+  return read_folder(installation.sdk() / "kit", folder + "kit/");
+}
+
 FileSet sdk_files(const Installation& installation, const std::string& folder) {
   FileSet files;
+  files.merge(kit_headers(installation, folder));
   for (const std::string part : {"driver/", "plugin/", "protocol/"}) {
     files.merge(read_folder(installation.sdk() / part, folder + part));
   }

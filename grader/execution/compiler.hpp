@@ -61,4 +61,7 @@ FileSet with_headers(const fs::path& source);
 // The SDK's headers and sources, by default placed for -I.gpulab.
 FileSet sdk_files(const Installation& installation, const std::string& folder = gpulab_folder);
 
+// The part of those that any program may include: wb.h and HIP's.
+FileSet kit_headers(const Installation& installation, const std::string& folder = gpulab_folder);
+
 }  // namespace gpulab::execution

@@ -36,17 +36,25 @@ protocol::Profile count_course_code(const LabBuilder& builder, const Program& pr
   return protocol::decode<protocol::Profile>(kept.at("profile")).value_or(protocol::Profile{});
 }
 
+TimeEstimate estimate_timed_case(const LabBuilder& builder, const protocol::Profile& counted) {
+  const course::TimedCase& timed =
+      *builder.assignment().timed_on(builder.backend().name, course::DeviceKind::simulator);
+  TimeEstimate estimate =
+      estimate_time(builder.backend().simulated, counted, timed.scale, timed.growth);
+  if (!builder.times_kernels(timed.timed)) return estimate;
+  return {.seconds = std::max(estimate.device.kernel_seconds, 1e-9),
+          .device = estimate.device,
+          .seconds_by_kernel = estimate.seconds_by_kernel};
+}
+
 TimeEstimate estimate_reference(const LabBuilder& builder, const std::string& name) {
   const course::Role role = from_name<course::Role>(name).value_or(course::Role::other_rung);
   if (const auto* recorded =
           builder.reference_set().record_of(role, course::DeviceKind::simulator)) {
     return {recorded->seconds, {recorded->kernel_seconds, recorded->copy_seconds}};
   }
-  const course::TimedCase& timed =
-      *builder.assignment().timed_on(builder.backend().name, course::DeviceKind::simulator);
-  return estimate_time(builder.backend().simulated,
-                       count_course_code(builder, builder.reference(name), name), timed.scale,
-                       timed.growth);
+
+  return estimate_timed_case(builder, count_course_code(builder, builder.reference(name), name));
 }
 
 }  // namespace gpulab::execution

@@ -17,4 +17,7 @@ TimeEstimate estimate_reference(const LabBuilder& builder, const std::string& na
 CaseRun count_second_call(const LabBuilder& builder, const Program& program,
                           const course::Case& timed, plugin::Seed seed);
 
+// The time on the GPU, from what was counted on the simulator's timed case.
+TimeEstimate estimate_timed_case(const LabBuilder& builder, const protocol::Profile& counted);
+
 }  // namespace gpulab::execution

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 
+#include <thread>
+
 #include "protocol/channel.hpp"
 #include "support/parallel.hpp"
 
@@ -23,11 +25,16 @@ FunctionSession::FunctionSession(const LabBuilder& builder, const Program& progr
   protocol::send_message(requests_.get(), protocol::Request{protocol::Phase::setup});
 }
 
-StepOutcome FunctionSession::await_setup() { return await_reply({.budget = setup_budget_}); }
+StepOutcome FunctionSession::await_setup() {
+  return conclude({.budget = setup_budget_}, receive());
+}
 
 StepOutcome FunctionSession::call(course::SizeClass size) {
-  constexpr std::chrono::milliseconds longest_spin{100};
   request_.timed = is_timed();
+  if (builder().has_arrays_on_device()) {
+    request_.on_device = builder().assignment().device_arrays;
+    request_.uses_clock_signals = is_timed() && !is_simulated();
+  }
   protocol::send_message(requests_.get(), request_);
   StepOutcome step{.budget = allow(size)};
 
@@ -35,18 +42,41 @@ StepOutcome FunctionSession::call(course::SizeClass size) {
   // is woken first, and the grader spins if there is a spare core.
   const bool woke_itself = is_timed() && process_->pause();
   const bool stay_awake = is_timed() && available_cores() > builder().toolchain().cores();
-  const Clock::time_point start = Clock::now();
+  Interval timed{Clock::now()};
   process_->resume(backstop());
   for (pollfd reply{requests_.get(), POLLIN, 0};
-       stay_awake && Clock::now() - start < longest_spin && ::poll(&reply, 1, 0) == 0;) {
+       stay_awake && Clock::now() - timed.start < longest_spin && ::poll(&reply, 1, 0) == 0;) {
   }
   process_->wait_for(requests_.get());
+  timed.end = Clock::now();
+  arrays_.sample();
+
+  std::optional<protocol::Reply> reply = receive();
+  if (request_.uses_clock_signals && reply && reply->state == protocol::CallState::ready) {
+    timed = time_by_signals();
+    reply = receive();
+    if (reply && reply->state == protocol::CallState::stopped) reply = receive();
+    arrays_.sample();
+  }
   // A process that ran while it should have been stopped may have started on this input, or slowed
   // another program.
   step.seconds =
-      std::chrono::duration<double>(Clock::now() - (woke_itself ? replied_at_ : start)).count();
-  arrays_.sample();
-  return await_reply(step);
+      std::chrono::duration<double>(timed.end - (woke_itself ? replied_at_ : timed.start)).count();
+  return conclude(step, reply);
+}
+
+FunctionSession::Interval FunctionSession::time_by_signals() {
+  protocol::ClockSignals& signals = arrays_.clock_signals();
+  const Clock::time_point start = Clock::now();
+  signals.start = protocol::ClockSignals::set;
+  while (signals.stop != protocol::ClockSignals::set) {
+    if (Clock::now() - start > longest_spin) {
+      process_->wait_for(requests_.get());
+      break;
+    }
+    std::this_thread::yield();  // The program may need this core.
+  }
+  return {start, Clock::now()};
 }
 
 StepOutcome FunctionSession::teardown() {
@@ -59,12 +89,17 @@ StepOutcome FunctionSession::teardown() {
   return step;
 }
 
-StepOutcome FunctionSession::await_reply(StepOutcome step) {
-  const auto reply = process_->wait_for(requests_.get())
-                         ? protocol::receive_message<protocol::Reply>(requests_.get())
-                         : std::nullopt;
+std::optional<protocol::Reply> FunctionSession::receive() {
+  return process_->wait_for(requests_.get())
+             ? protocol::receive_message<protocol::Reply>(requests_.get())
+             : std::nullopt;
+}
+
+StepOutcome FunctionSession::conclude(StepOutcome step,
+                                      const std::optional<protocol::Reply>& reply) {
   if (reply) {
     step.returned = reply->returned;
+    step.state = reply->state;
     replied_at_ = Clock::now();
     process_->pause();
   } else {

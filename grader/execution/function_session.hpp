@@ -32,7 +32,17 @@ class FunctionSession : public Session {
  private:
   using Clock = std::chrono::steady_clock;
 
-  StepOutcome await_reply(StepOutcome step);
+  struct Interval {
+    Clock::time_point start;
+    Clock::time_point end;
+  };
+
+  static constexpr std::chrono::milliseconds longest_spin{100};
+
+  // Starts a call for which the driver is ready, and waits until the driver says that it has ended.
+  Interval time_by_signals();
+  std::optional<protocol::Reply> receive();  // Nothing if the process has ended.
+  StepOutcome conclude(StepOutcome step, const std::optional<protocol::Reply>& reply);
 
   protocol::Budget setup_budget_;
   SharedArrays arrays_;

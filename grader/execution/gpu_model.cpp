@@ -160,8 +160,10 @@ TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profil
   const double in_launches = std::max(made.device.kernel_seconds, launches * gpu.launch_seconds);
   made.launch_overhead_seconds =
       in_launches - made.device.kernel_seconds + (launches * gpu.kernel_seconds);
-  made.seconds = gpu.call_seconds + made.allocation_seconds + made.copy_overhead_seconds +
-                 migration + in_launches + made.device.copy_seconds;
+  // With its arrays on the device, a program is timed without being woken.
+  made.seconds = (profile.arrays_on_device ? gpu.launch_seconds : gpu.call_seconds) +
+                 made.allocation_seconds + made.copy_overhead_seconds + migration + in_launches +
+                 made.device.copy_seconds;
   return made;
 }
 

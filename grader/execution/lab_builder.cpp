@@ -20,6 +20,16 @@ course::Backend for_lab(course::Backend backend, const course::Assignment& assig
   return backend;
 }
 
+std::string harness_include_flags(const FileSet& harness) {
+  std::set<std::string> flags;
+  for (const auto& [name, content] : harness) {
+    const std::string folder = fs::path(name).parent_path();
+    if (!folder.empty() && shell_quote(folder) == folder && submission::is_source(name))
+      flags.insert("-I./" + folder);
+  }
+  return fmt::format("{}", fmt::join(flags, " "));
+}
+
 }  // namespace
 
 LabBuilder::LabBuilder(const HostContext& host, course::Assignment assignment,
@@ -59,28 +69,62 @@ FileSet LabBuilder::compile_driver(BuildType build_type) const {
                                build_type != BuildType::optimised ? " for the checkers" : ""));
 }
 
+// The objects of the harnesses that are libraries, and any that the course has built itself.
+FileSet LabBuilder::harness_objects(BuildType build_type) const {
+  FileSet objects;
+  const auto add = [&](const char* extension, std::string content) {
+    objects[fmt::format("{}harness/{:04}{}", gpulab_folder, objects.size(), extension)] =
+        std::move(content);
+  };
+  const FileSet harness = assignment_.read_harness();
+  for (const std::string& unit : library_units()) {
+    Compilation compilation = execution::compilation_of(toolchain_, build_type, harness, {unit});
+    append(compilation.arguments, "-c " + harness_include_flags(harness));
+    add(".o",
+        toolchain_.compiler().run_cached(compilation, "the course's " + unit).at(program_file));
+  }
+  for (const auto& [name, content] : harness) {
+    if (name.ends_with(".a")) add(".a", content);
+  }
+  return objects;
+}
+
+std::vector<std::string> LabBuilder::library_units() const {
+  FileSet files;
+  for (const course::Harness& harness : assignment_.harnesses) {
+    if (harness.is_library) files.merge(read_folder(harness.folder));
+  }
+  return submission::translation_units(files, backend().source_extensions);
+}
+
 Compilation LabBuilder::compilation_of(const FileSet& sources, BuildType build_type,
                                        const std::string& link_flags) const {
   const course::ReferenceSet* accepted = assignment_.reference_set(backend().name);
-  const std::string linked =
-      fmt::format("{} {} {}", backend().link_flags, accepted != nullptr ? accepted->link_flags : "",
-                  link_flags);
+  const FileSet harness = assignment_.read_harness();
+  FileSet objects = harness_objects(build_type);
+  std::string linked;
+  for (const auto& [name, object] : objects) linked += name + " ";
+  linked += fmt::format("{} {} {}", backend().link_flags,
+                        accepted != nullptr ? accepted->link_flags : "", link_flags);
   const double seconds =
       assignment_.limits.build_seconds * (build_type != BuildType::optimised ? 3 : 1);
-  if (assignment_.program) {
-    FileSet files = assignment_.read_student_files();
-    files.insert(sources.begin(), sources.end());
-    Compilation whole =
-        whole_compilation(toolchain_, build_type, files, assignment_.program->name, linked);
-    whole.limit_seconds = seconds;
-    return whole;
-  }
-  Compilation compilation = execution::compilation_of(
-      toolchain_, build_type, sources,
-      submission::translation_units(sources, backend().source_extensions));
+  FileSet files = assignment_.program ? assignment_.read_student_files() : harness;
+  for (const std::string& unit : library_units()) files.erase(unit);
+  files.insert(sources.begin(), sources.end());
+  Compilation compilation =
+      assignment_.program
+          ? whole_compilation(toolchain_, build_type, files, assignment_.program->name,
+                              harness_include_flags(harness), linked)
+          : execution::compilation_of(
+                toolchain_, build_type, files,
+                submission::translation_units(sources, backend().source_extensions));
+  compilation.files.merge(objects);
   compilation.limit_seconds = seconds;
+  if (assignment_.program) return compilation;
+
+  append(compilation.arguments, harness_include_flags(harness));
   for (auto& [name, content] : assignment_.read_student_files()) {
-    if (submission::is_source(name) && !submission::is_program(name)) {
+    if (submission::is_source(name) && !submission::is_program(name) && !harness.contains(name)) {
       compilation.files[gpulab_folder / fs::path("include") / name] = std::move(content);
     }
   }
@@ -93,25 +137,33 @@ Compilation LabBuilder::compilation_of(const FileSet& sources, BuildType build_t
   return compilation;
 }
 
+// A program keeps its sources, so that findings can name their lines.
+FileSet LabBuilder::with_harness(const FileSet& sources) const {
+  FileSet files = assignment_.read_harness();
+  files.insert(sources.begin(), sources.end());
+  return files;
+}
+
 Build LabBuilder::build(const FileSet& sources, BuildType build_type) const {
-  return build_program(toolchain_, build_type, sources, compilation_of(sources, build_type));
+  return build_program(toolchain_, build_type, with_harness(sources),
+                       compilation_of(sources, build_type));
 }
 
 Program LabBuilder::build_course_code(const FileSet& sources, const std::string& what,
                                       const std::string& link_flags) const {
   Program program{toolchain_.compiler().run_cached(
       compilation_of(sources, BuildType::optimised, link_flags), what)};
-  program.files.insert(sources.begin(), sources.end());
+  program.files.merge(with_harness(sources));
   return program;
 }
 
 FileSet LabBuilder::reference_sources(const std::string& name) const {
   course::require_references(assignment_);
-  const fs::path& folder = reference_set().find(name)->folder;
-  submission::Submission source = submission::read_submission(folder, assignment_.file_rules());
+  const course::Reference& reference = *reference_set().find(name);
+  submission::Submission source = submission::read_reference(reference, assignment_);
   if (source.problem) {
-    throw UsageError(
-        fmt::format("The reference {} cannot be built. {}", folder.string(), *source.problem));
+    throw UsageError(fmt::format("The reference {} cannot be built. {}", reference.folder.string(),
+                                 *source.problem));
   }
   return std::move(source.files);
 }

@@ -25,6 +25,13 @@ class LabBuilder {
   [[nodiscard]] const course::Case* timed_case() const {
     return assignment_.timed_case(backend().name, device().kind);
   }
+  [[nodiscard]] bool has_arrays_on_device() const {
+    return backend().has_device_arrays && !assignment_.device_arrays.empty();
+  }
+  // Whether a timed case counts only the time in kernels. A back end may have none.
+  [[nodiscard]] bool times_kernels(const course::Case& timed) const {
+    return backend().offloads && timed.clock == course::Clock::kernels;
+  }
   [[nodiscard]] const ProblemMaker& problems() const { return problems_; }
 
   // A copy that uses `count` cores of a CPU.
@@ -45,6 +52,9 @@ class LabBuilder {
 
  private:
   [[nodiscard]] FileSet compile_driver(BuildType build_type) const;
+  [[nodiscard]] std::vector<std::string> library_units() const;
+  [[nodiscard]] FileSet harness_objects(BuildType build_type) const;
+  [[nodiscard]] FileSet with_harness(const FileSet& sources) const;
   [[nodiscard]] Compilation compilation_of(const FileSet& sources, BuildType build_type,
                                            const std::string& link_flags = {}) const;
 

@@ -41,7 +41,10 @@ Compilation project_compilation(const Toolchain& toolchain, BuildType build_type
   compilation.files.insert(sources.begin(), sources.end());
   const std::string compiler = toolchain.compiler().program();
   const course::MakeRules& rules = backend.make;
-  add_stand_ins(compilation.files, "g++ c++ clang++ " + backend.compiler.name, compiler);
+  const course::Dialect dialect = backend.dialect.value_or(course::Dialect{});
+  add_stand_ins(compilation.files,
+                fmt::format("g++ c++ clang++ {} {}", backend.compiler.name, dialect.compiler),
+                compiler);
   add_stand_ins(compilation.files, "gcc cc clang",
                 rules.c_compiler.empty() ? compiler : rules.c_compiler);
 
@@ -49,16 +52,19 @@ Compilation project_compilation(const Toolchain& toolchain, BuildType build_type
   std::vector<std::string> flags = toolchain.compile_flags(build_type, sources);
   std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-std="); });
   append(flags, rules.flags + " " + more_flags);
-  compilation.files[fmt::format("{}make.settings", gpulab_folder)] =
-      fmt::format("flags={}\nlink={}\ndropped={}\ndropped_with_value={}\n",
-                  shell_quote(fmt::format("{}", fmt::join(flags, " "))), shell_quote(link_flags),
-                  shell_quote(rules.dropped), shell_quote(rules.dropped_with_value));
+  compilation.files[fmt::format("{}make.settings", gpulab_folder)] = fmt::format(
+      "flags={}\nlink={}\ndropped={}\ndropped_with_value={}\n"
+      "dialect_extension={}\ndialect_header={}\ndialect_as={}\n",
+      shell_quote(fmt::format("{}", fmt::join(flags, " "))), shell_quote(link_flags),
+      shell_quote(rules.dropped), shell_quote(rules.dropped_with_value),
+      shell_quote(dialect.extension), shell_quote(dialect.header),
+      shell_quote(dialect.as_extension));
   return compilation;
 }
 
 Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
                               const FileSet& sources, const std::string& name,
-                              const std::string& link_flags) {
+                              const std::string& more_flags, const std::string& link_flags) {
   const course::Backend& backend = toolchain.backend();
   const auto makefile = top_makefile(sources);
   if (!makefile) {
@@ -71,12 +77,14 @@ Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
       std::erase_if(plain.arguments,
                     [](const std::string& flag) { return flag.starts_with("-std="); });
       plain.arguments.insert(plain.arguments.begin(), {"-x", "c"});
+      append(plain.arguments, "-x none");
     }
-    append(plain.arguments, link_flags);
+    append(plain.arguments, more_flags + " " + link_flags);
     return plain;
   }
 
-  return project_compilation(toolchain, build_type, sources, *makefile, name, "", link_flags);
+  return project_compilation(toolchain, build_type, sources, *makefile, name, more_flags,
+                             link_flags);
 }
 
 }  // namespace gpulab::execution

@@ -18,6 +18,6 @@ Compilation project_compilation(const Toolchain& toolchain, BuildType build_type
 // With no Makefile at the top of `sources`, they are all compiled together.
 Compilation whole_compilation(const Toolchain& toolchain, BuildType build_type,
                               const FileSet& sources, const std::string& name,
-                              const std::string& link_flags);
+                              const std::string& more_flags, const std::string& link_flags);
 
 }  // namespace gpulab::execution

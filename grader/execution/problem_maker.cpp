@@ -8,6 +8,7 @@
 #include <future>
 
 #include "execution/compiler.hpp"
+#include "execution/file_problem.hpp"
 #include "protocol/wire.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -30,7 +31,8 @@ void run_in_folder(const fs::path& folder, const std::function<void()>& work) {
 }  // namespace
 
 FileSet assignment_files(const course::Assignment& assignment) {
-  FileSet files = read_folder(assignment.folder, place_of(assignment, assignment.folder / ""));
+  FileSet files = assignment.variant.apply(
+      read_folder(assignment.folder, place_of(assignment, assignment.folder / "")));
   // Leave out files that are not code, so that a change to the rubric or the hand-out recompiles
   // nothing.
   std::erase_if(files, [](const auto& file) {
@@ -56,6 +58,14 @@ std::string digest_of_problems(const course::Assignment& assignment) {
 
 ProblemMaker::ProblemMaker(const HostContext& host, const course::Assignment& assignment)
     : course_root_(fs::absolute(assignment.course_root())), tolerances_(assignment.tolerances) {
+  if (assignment.has_file_cases()) {
+    file_cases_ = {*assignment.program, fs::path("datasets") / assignment.id};
+    for (const course::Case& listed : assignment.cases) {
+      if (listed.has_secret_data)
+        file_cases_->secret.insert(listed.shape.values().at(course::data_parameter));
+    }
+    return;
+  }
   // Without unique symbols the library can be unloaded, and another loaded under the same name.
   Compilation compilation{
       split("-std=c++20 -O3 -shared -fPIC -fno-gnu-unique -I.gpulab -o plugin.so"),
@@ -93,10 +103,17 @@ std::unique_ptr<plugin::Problem> ProblemMaker::make_in(const fs::path& folder,
                                                        double tolerance_share) const {
   std::map<std::string, double> tolerances = tolerances_;
   for (auto& [name, value] : tolerances) value *= tolerance_share;
-  plugin::Parameters parameters(test_case.shape.values(), std::move(tolerances));
+  plugin::Parameters parameters(test_case.shape.values(), tolerances);
   std::unique_ptr<plugin::Problem> problem;
   try {
-    run_in_folder(folder, [&] { make_(parameters, seed, problem); });
+    if (file_cases_) {
+      problem = problem_from_files(
+          file_cases_->program,
+          file_cases_->folder_of(folder, parameters.text(course::data_parameter), test_case),
+          tolerances);
+    } else {
+      run_in_folder(folder, [&] { make_(parameters, seed, problem); });
+    }
     if (const auto name = parameters.name_never_asked_for()) {
       throw std::invalid_argument(
           fmt::format("this lab has no {}: remove it, or check its spelling", *name));
@@ -110,6 +127,22 @@ std::unique_ptr<plugin::Problem> ProblemMaker::make_in(const fs::path& folder,
                                            test_case.shape.text(), error.what())));
   }
   return problem;
+}
+
+// Every use of a case comes through here, so this is what keeps --case, a timed case and the
+// server from a secret folder.
+fs::path ProblemMaker::FileCases::folder_of(const fs::path& course, const std::string& name,
+                                            const course::Case& test_case) const {
+  for (const fs::path& folder : folders_with(course / datasets, ".")) {
+    const auto is_this = [&](const std::string& other) {
+      std::error_code missing;
+      return fs::equivalent(folder, course / datasets / other, missing);
+    };
+    if (folder.filename() == name &&
+        (test_case.has_secret_data || std::ranges::none_of(secret, is_this)))
+      return folder;
+  }
+  throw std::invalid_argument("this lab has no public data called " + name);
 }
 
 void ProblemMaker::Unload::operator()(void* library) const { ::dlclose(library); }

@@ -39,7 +39,17 @@ class ProblemMaker {
     void operator()(void* library) const;
   };
 
+  struct FileCases {
+    course::WholeProgram program;
+    fs::path datasets;  // Within the course.
+    std::set<std::string> secret;
+
+    [[nodiscard]] fs::path folder_of(const fs::path& course, const std::string& name,
+                                     const course::Case& test_case) const;
+  };
+
   fs::path course_root_;
+  std::optional<FileCases> file_cases_;  // These take the place of a plug-in.
   std::map<std::string, double> tolerances_;
   // This stays open. The loader knows a library by its path, and the descriptor's number is in the
   // path.

@@ -4,6 +4,7 @@
 
 #include "execution/instruments.hpp"
 #include "submission/names.hpp"
+#include "submission/submission.hpp"
 #include "submission/tokens.hpp"
 #include "support/display.hpp"
 #include "support/parallel.hpp"
@@ -13,8 +14,18 @@ namespace {
 
 // nvcc passes file names through a shell, and knows only lower-case extensions. So a file with an
 // unusual name is compiled through another file that includes it.
-void add_unit(Compilation& compilation, const std::string& unit) {
-  const std::string extension = lower_case(fs::path(unit).extension());
+void add_unit(Compilation& compilation, const std::string& unit,
+              const std::optional<course::Dialect>& dialect) {
+  std::string extension = lower_case(fs::path(unit).extension());
+  const auto includes_its_header = [&](const auto& file) {
+    const bool is_relevant = file.first == unit || !submission::is_program(file.first);
+    return is_relevant && !file.first.starts_with(gpulab_folder) &&
+           std::ranges::count(submission::included_paths(file.second), dialect->header) > 0;
+  };
+  if (dialect &&
+      (extension == dialect->extension ||
+       (extension != ".c" && std::ranges::any_of(compilation.files, includes_its_header))))
+    extension = dialect->as_extension;
   if (shell_quote(unit) == unit && !contains(unit, ",") && unit.ends_with(extension)) {
     compilation.arguments.push_back("./" + unit);  // So that no name is taken for an option.
     return;
@@ -71,9 +82,11 @@ Compilation compilation_of(const Toolchain& toolchain, BuildType build_type, con
                            const std::vector<std::string>& units) {
   Compilation compilation{toolchain.compile_flags(build_type, sources), sources, {program_file}};
   compilation.files[fmt::format("{}keep", gpulab_folder)];  // The program's folder must exist.
-  append(compilation.arguments, fmt::format("-I.gpulab/include -I. -o {}", program_file));
+  compilation.files.merge(kit_headers(toolchain.host().installation));
+  append(compilation.arguments,
+         fmt::format("-I.gpulab/include -I. -I.gpulab/kit -o {}", program_file));
   if (units.size() > 1) append(compilation.arguments, toolchain.backend().several_sources_flags);
-  for (const std::string& unit : units) add_unit(compilation, unit);
+  for (const std::string& unit : units) add_unit(compilation, unit, toolchain.backend().dialect);
   return compilation;
 }
 

@@ -66,7 +66,8 @@ plugin::Arrays Runner::judge(CaseRun& called, plugin::Problem& problem) {
   called.mismatch = problem.check(arrays);
   if (called.mismatch) {
     // The simulator does queued work only when it is waited for.
-    called.outputs.changed_late |= called.log.profile().work_left;
+    called.outputs.changed_late |=
+        called.log.profile().work_left || called.event(protocol::EventKind::late_work) != nullptr;
     end_session();
   }
   return arrays;

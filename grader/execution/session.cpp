@@ -25,6 +25,7 @@ Session::Session(const LabBuilder& builder, const Program& program, protocol::Pl
       is_profiled_(!program.profiler.empty()) {
   if (!is_timed()) plan_.host_allocation_bytes = builder.backend().host_allocation_bytes;
   plan_.own_main = builder.assignment().program.has_value();
+  plan_.arrays_on_device = builder.has_arrays_on_device();
   command_ = instrumented_command(builder.toolchain(), program, plan_,
                                   is_timed() ? Timed::yes : Timed::no);
   command_.descriptors = {{protocol::plan_descriptor, plan_file_.get()}};

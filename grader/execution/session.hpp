@@ -16,6 +16,7 @@ struct StepOutcome {
   protocol::Budget budget;
   bool is_whole_run = false;  // The step was a whole run of a program with its own `main`.
   bool gave_answer = true;    // False if such a program exited with 0, but wrote no answer.
+  protocol::CallState state = protocol::CallState::finished;
 
   [[nodiscard]] bool succeeded() const { return !ending && returned == 0; }
 };
@@ -53,6 +54,7 @@ class Session {
 
   [[nodiscard]] const LabBuilder& builder() const { return *builder_; }
   [[nodiscard]] bool is_timed() const { return plan_.watch != protocol::Watch::calls; }
+  [[nodiscard]] bool is_simulated() const { return plan_.simulation.on; }
   [[nodiscard]] bool is_profiled() const { return is_profiled_; }
   // The subclass adds the budget, and every descriptor but the plan's.
   sandbox::Command& command() { return command_; }

@@ -44,7 +44,7 @@ void SharedArrays::grow_to(std::size_t size_bytes) {
 
 protocol::Request SharedArrays::load(const plugin::Problem& problem) {
   protocol::Request request{.phase = protocol::Phase::call};
-  std::size_t end = margin_bytes;
+  std::size_t end = 2 * margin_bytes;  // The clock's signals come before the first margin.
   const auto place = [&](std::size_t size_bytes) {
     const protocol::Slot slot{end, size_bytes};
     end += round_up(size_bytes, margin_bytes) + margin_bytes;

@@ -30,6 +30,10 @@ class SharedArrays {
   // Writes the inputs, poisons the rest, and picks secret places in the outputs to sample.
   protocol::Request load(const plugin::Problem& problem);
 
+  [[nodiscard]] protocol::ClockSignals& clock_signals() const {
+    return *reinterpret_cast<protocol::ClockSignals*>(memory_.data());
+  }
+
   // Call this as soon as the call returns. It is quick, so unfinished work has no time to finish.
   void sample();
 

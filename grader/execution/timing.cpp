@@ -1,10 +1,13 @@
 #include "execution/timing.hpp"
 
+#include <fmt/format.h>
+
 #include <chrono>
 #include <numeric>
 #include <ranges>
 
 #include "execution/cores.hpp"
+#include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
 
@@ -139,12 +142,27 @@ void InterleavedTimer::check_answers(plugin::Problem& problem, CaseRuns& attempt
   }
 }
 
+// A submission that reports no kernel times is charged for its whole call.
+double InterleavedTimer::seconds_of(std::size_t program, const CaseRun& run,
+                                    const course::Case& timed) const {
+  if (!builder_->times_kernels(timed)) return run.step.seconds;
+  if (const protocol::Event* kernels = run.event(protocol::EventKind::kernel_time))
+    return static_cast<double>(std::max<std::uint64_t>(kernels->value, 1)) / 1e9;
+  if (program < candidates_) return run.step.seconds;
+  const protocol::Event* untraced = run.event(protocol::EventKind::untraced);
+  throw GraderError(
+      fmt::format("This lab times only the kernels, but {} gives no kernel times here. {}",
+                  builder_->backend().title, untraced != nullptr ? untraced->text : ""));
+}
+
 Series InterleavedTimer::time(const course::Case& timed, const StoppingRule& rule) {
   builder_->host().progress("Timing " + timed.shape.text());
   prepare(timed);
   round(timed);
   round(timed);
   Series series{.seconds = std::vector<std::vector<double>>(runners_.size())};
+  series.call_seconds = series.seconds;
+  series.array_bytes = next_.problem->total_bytes();
   CoreMonitor monitor(builder_->toolchain().cores());
   const std::vector<double>& pace = series.seconds[std::min(candidates_, runners_.size() - 1)];
   std::vector<double> own_calls(candidates_);
@@ -155,7 +173,8 @@ Series InterleavedTimer::time(const course::Case& timed, const StoppingRule& rul
     double in_calls = 0;
     double present = 0;
     for (const auto& [i, attempt] : round(timed)) {
-      series.seconds[i].push_back(attempt.step.seconds);
+      series.seconds[i].push_back(seconds_of(i, attempt, timed));
+      series.call_seconds[i].push_back(attempt.step.seconds);
       if (i >= candidates_) continue;
       own_calls[i] += attempt.step.seconds;
       in_calls += attempt.step.seconds;
@@ -204,11 +223,16 @@ DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_
   return {times, obstacle};
 }
 
+protocol::Watch watch_for_timing(const LabBuilder& builder, const course::Case& timed) {
+  return builder.times_kernels(timed) ? protocol::Watch::device_time : protocol::Watch::nothing;
+}
+
 Series time_programs(const LabBuilder& builder, const std::vector<Program>& programs,
                      const course::Case& timed, const StoppingRule& rule) {
   const Turn turn = builder.host().wait_for_turn(sandbox::Use::alone);
   const QuietCores quiet(builder.toolchain().cores(), rule.patience);
-  return InterleavedTimer(builder, turn, programs, protocol::Watch::nothing).time(timed, rule);
+  return InterleavedTimer(builder, turn, programs, watch_for_timing(builder, timed))
+      .time(timed, rule);
 }
 
 DeviceSeries measure_device_times(const LabBuilder& builder, const std::vector<Program>& programs,

@@ -35,10 +35,16 @@ struct Series {
   };
 
   std::vector<std::vector<double>> seconds;  // By program, then round.
-  std::optional<Failure> failure;            // A failure ends the series.
-  std::vector<protocol::Trace> kernels;      // By program: those that it launched.
-  bool machine_was_busy = false;  // Other programs used its cores, or kept the machine lock.
+  // The same for whole calls. It differs if the case counts only the time in kernels.
+  std::vector<std::vector<double>> call_seconds;
+  std::size_t array_bytes = 0;           // Of one call's inputs and outputs.
+  std::optional<Failure> failure;        // A failure ends the series.
+  std::vector<protocol::Trace> kernels;  // By program: those that it launched.
+  bool machine_was_busy = false;         // Other programs used its cores, or kept the machine lock.
 };
+
+// What the interposer must watch while that case is timed.
+protocol::Watch watch_for_timing(const LabBuilder& builder, const course::Case& timed);
 
 // The first program is the submission, and the others are references.
 Series time_programs(const LabBuilder& builder, const std::vector<Program>& programs,
@@ -90,6 +96,8 @@ class InterleavedTimer {
   [[nodiscard]] bool goes_on() const;
   // Runs each remaining program on a new input. The result leaves out the programs that failed.
   CaseRuns round(const course::Case& timed);
+  [[nodiscard]] double seconds_of(std::size_t program, const CaseRun& run,
+                                  const course::Case& timed) const;
   void check_answers(plugin::Problem& problem, CaseRuns& attempts);
 
   const LabBuilder* builder_;

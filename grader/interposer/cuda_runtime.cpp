@@ -121,6 +121,7 @@ void note_failed_pointer(const char* call, Error error) {
 }
 
 Error transfer(const Call& call) {
+  if (recorder().refuses_late_work()) return success;
   if (const Error error = injected_error(call, Fault::transfer, invalid_value)) return error;
   const Error error = pass_on(call);
   if (recorder().has_injected(Fault::allocation)) note_failed_pointer(call.name, error);
@@ -151,6 +152,7 @@ bool is_first_launch(Word kernel) {
 }
 
 Error launch_kernel(const Call& call, Word kernel) {
+  if (recorder().refuses_late_work()) return success;
   if (!recorder().watching()) {
     if (is_first_launch(kernel))
       recorder().report(EventKind::kernel, call.name, kernel_name(kernel));

@@ -63,6 +63,14 @@ std::optional<std::string> start(int runtime_version) {
     CUPTI(cuptiGetResultString)(result, &name);
     return name;
   }
+  // The driver's own copies and kernels do not count.
+  if (recorder().plan().arrays_on_device) {
+    recorder().before_each_call([] {
+      CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+      kernel_ns = 0;
+      copy_ns = 0;
+    });
+  }
   recorder().after_each_call([] {
     real<int()>("cudaDeviceSynchronize")();
     CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);

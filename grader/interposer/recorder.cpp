@@ -1,6 +1,7 @@
 #include "interposer/recorder.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -48,6 +49,12 @@ Recorder& recorder() {
 }
 
 Recorder* recorder_if_ready() { return ready_recorder; }
+
+bool Recorder::refuses_late_work() const {
+  if (!plan_.arrays_on_device || !in_driver() || ::gettid() == ::getpid()) return false;
+  write_event({EventKind::late_work});
+  return true;
+}
 
 bool Recorder::plans(Fault fault) const {
   return std::ranges::find(plan_.failing, fault, &Site::fault) != plan_.failing.end();
@@ -114,6 +121,11 @@ void Recorder::released_all() {
   live_.clear();
 }
 
+void Recorder::before_each_call(std::function<void()> action) {
+  const std::scoped_lock lock(mutex_);
+  before_call_.push_back(std::move(action));
+}
+
 void Recorder::after_each_call(std::function<void()> action) {
   const std::scoped_lock lock(mutex_);
   after_call_.push_back(std::move(action));
@@ -123,6 +135,9 @@ void Recorder::enter(protocol::Phase phase) {
   const bool call_ended = phase_.exchange(phase) == protocol::Phase::call;
   const std::scoped_lock lock(mutex_);
   reported_.clear();
+  if (phase == protocol::Phase::call) {
+    for (const auto& action : before_call_) action();
+  }
   if (!call_ended) return;
   for (const auto& action : after_call_) action();
   if (plan_.watch == protocol::Watch::calls) write_event({EventKind::call_ended});

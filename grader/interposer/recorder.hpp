@@ -38,6 +38,9 @@ class Recorder {
   [[nodiscard]] bool watching() const {
     return plan_.watch == protocol::Watch::calls && !in_driver();
   }
+  // Whether the caller is a thread of the program's that would work on the arrays off the clock. If
+  // so, that has been reported.
+  [[nodiscard]] bool refuses_late_work() const;
   [[nodiscard]] bool plans(Fault fault) const;
   [[nodiscard]] bool has_injected(Fault fault) const { return injected_ && plans(fault); }
 
@@ -56,6 +59,7 @@ class Recorder {
   void released(const void* memory);
   void released_all();
 
+  void before_each_call(std::function<void()> action);
   void after_each_call(std::function<void()> action);
   void enter(protocol::Phase phase);
   void finish();
@@ -75,6 +79,7 @@ class Recorder {
   std::recursive_mutex mutex_;  // Its own containers free memory, and free() comes back here.
   std::set<std::string> reported_;
   std::map<const void*, Allocation> live_;
+  std::vector<std::function<void()>> before_call_;
   std::vector<std::function<void()>> after_call_;
 };
 

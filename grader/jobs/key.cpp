@@ -17,7 +17,7 @@ std::string describe_backend(const course::Assignment& assignment, const course:
   if (backend.hooks) parts += protocol::encode(execution::with_headers(*backend.hooks));
   for (const course::Reference& reference : assignment.reference_set(backend.name)->references) {
     if (reference.role <= course::Role::tuned)
-      parts += submission::read_submission(reference.folder, assignment.file_rules()).hash();
+      parts += submission::read_reference(reference, assignment).hash();
   }
   return parts;
 }

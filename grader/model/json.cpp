@@ -165,6 +165,7 @@ void describe(Fields& fields, Speed& speed) {
   fields("naive_over_handout", speed.naive_over_handout);
   fields("work", speed.work);
   fields("programs", programs);
+  fields.optional("kernels_only", speed.kernels_only, speed.kernels_only);
   fields.optional("why_untraced", speed.why_untraced, !speed.why_untraced.empty());
   if (is_estimate) speed.scale = scale;
   speed.submission = programs.at(0).timed;
@@ -202,6 +203,9 @@ void describe(Fields& fields, protocol::Counts& counts) {
   fields("shared_atomics", counts.shared_atomics);
   fields("barriers", counts.barriers);
   fields("warp_exchanges", counts.warp_exchanges);
+  fields.optional("shuffles", counts.shuffles, counts.shuffles != 0);
+  fields.optional("constant_requests", counts.constant_requests, counts.constant_requests != 0);
+  fields.optional("matrix_products", counts.matrix_products, counts.matrix_products != 0);
 }
 
 void describe(Fields& fields, protocol::LineProfile& profile) {

@@ -54,7 +54,8 @@ struct Speed {
   // Set only for an estimate: how many times more work the estimated case is than the counted one.
   std::optional<double> scale;
   plugin::Work work;
-  std::string why_untraced;  // Why the references have no device times, if that is known.
+  std::string why_untraced;   // Why the references have no device times, if that is known.
+  bool kernels_only = false;  // The times are those of the kernels, and not of whole calls.
 };
 
 // The names under which times are listed, besides the names of references.

@@ -60,9 +60,11 @@ bool is_unwritten(T value) {
 template <typename T>
 class Comparison {
  public:
-  // `name` is what the student's function calls the output.
-  Comparison(std::string name, std::span<const T> actual, std::span<const T> expected)
-      : name_(std::move(name)), actual_(actual), expected_(expected) {
+  // `name` is what the student's function calls the output. If `wrong` is given, the comparisons
+  // that judge each element by itself add the indexes of the wrong ones to it.
+  Comparison(std::string name, std::span<const T> actual, std::span<const T> expected,
+             std::vector<std::size_t>* wrong = nullptr)
+      : name_(std::move(name)), actual_(actual), expected_(expected), wrong_(wrong) {
     if (actual.size() != expected.size()) {
       throw std::logic_error(name_ + " is compared with an array of another size");
     }
@@ -198,6 +200,7 @@ class Comparison {
     for (std::size_t i = 0; i < actual_.size(); ++i) {
       if (actual_[i] == expected_[i] || is_near(actual_[i], expected_[i])) continue;
       if (wrong++ == 0) first = i;
+      if (wrong_ != nullptr) wrong_->push_back(i);
     }
     if (wrong == 0) return std::nullopt;
     return difference_at(first) + allowance + tally(wrong, actual_.size());
@@ -206,6 +209,7 @@ class Comparison {
   std::string name_;
   Row actual_;
   Row expected_;
+  std::vector<std::size_t>* wrong_;
 };
 
 }  // namespace gpulab::plugin

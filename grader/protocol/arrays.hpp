@@ -29,6 +29,12 @@ class Array {
   Array() = default;
   explicit Array(std::span<const std::byte> bytes) : bytes_(bytes.begin(), bytes.end()) {}
 
+  static Array zeros(std::size_t size_bytes) {
+    Array array;
+    array.bytes_.resize(size_bytes);
+    return array;
+  }
+
   template <typename T>
   static Array of(const std::vector<T>& values) {
     return Array(std::as_bytes(std::span(values)));

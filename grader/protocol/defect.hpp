@@ -59,10 +59,13 @@ struct Buffer {
   std::uint64_t size_bytes = 0;
   Stack allocated_at;
   Stack released_at;
+  std::string
+      argument;  // Of the lab's function, if the grader has placed this array on the device.
 
   auto operator<=>(const Buffer&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.space, self.name, self.size_bytes, self.allocated_at, self.released_at);
+    return std::tie(self.space, self.name, self.size_bytes, self.allocated_at, self.released_at,
+                    self.argument);
   }
 };
 

@@ -5,10 +5,12 @@
 // ready.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <tuple>
+#include <vector>
 
 namespace gpulab::protocol {
 
@@ -29,22 +31,49 @@ struct Slot {
   static auto fields(auto& self) { return std::tie(self.offset, self.size_bytes); }
 };
 
+// The simulator defines this, so that its findings can name an array that the driver has placed on
+// the device.
+using NameArray = void(const void* on_device, const char* name);
+constexpr const char* naming_hook = "gpulab_name_array";
+
 struct Request {
   Phase phase = Phase::setup;
   bool timed = false;
   std::uint64_t memory_bytes = 0;
   std::map<std::string, Slot> inputs;
   std::map<std::string, Slot> outputs;
+  std::vector<std::string> on_device;  // The arrays that the function gets as device memory.
+  bool uses_clock_signals = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.phase, self.timed, self.memory_bytes, self.inputs, self.outputs);
+    return std::tie(self.phase, self.timed, self.memory_bytes, self.inputs, self.outputs,
+                    self.on_device, self.uses_clock_signals);
   }
+};
+
+// A call on arrays that are on the device may take less time than waking a process does. So the
+// grader starts and stops its clock by these two words, at the start of the shared memory. Both
+// sides wait by spinning.
+struct ClockSignals {
+  static constexpr std::uint32_t set = 1;
+
+  std::atomic<std::uint32_t> start;  // The grader sets it, once the driver has replied `ready`.
+  std::atomic<std::uint32_t> stop;   // The driver sets it, once the device is idle.
+};
+
+enum class CallState : std::uint8_t {
+  finished,
+  arrays_not_placed,  // The function was not called.
+  device_failed,      // The function returned 0, and then waiting for the device gave an error.
+  ready,              // With clock signals, this reply and the next come before one of the others.
+  stopped,
 };
 
 struct Reply {
   std::int32_t returned = 0;
+  CallState state = CallState::finished;
 
-  static auto fields(auto& self) { return std::tie(self.returned); }
+  static auto fields(auto& self) { return std::tie(self.returned, self.state); }
 };
 
 }  // namespace gpulab::protocol

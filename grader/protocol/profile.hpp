@@ -22,12 +22,16 @@ struct Counts {
   std::uint64_t global_writes = 0;      // Each thread's write counts.
   std::uint64_t barriers = 0;           // Each warp's arrival counts.
   std::uint64_t warp_exchanges = 0;     // Shuffles, votes and __syncwarp, by warp.
+  std::uint64_t shuffles = 0;
+  std::uint64_t constant_requests = 0;  // Of __constant__ variables.
+  std::uint64_t matrix_products = 0;    // On tensor cores.
 
   static auto fields(auto& self) {
     return std::tie(self.instructions, self.active_lanes, self.branches, self.divergent_branches,
                     self.global_requests, self.sectors, self.least_sectors, self.shared_requests,
                     self.bank_conflicts, self.atomics, self.shared_atomics, self.colliding_atomics,
-                    self.global_writes, self.barriers, self.warp_exchanges);
+                    self.global_writes, self.barriers, self.warp_exchanges, self.shuffles,
+                    self.constant_requests, self.matrix_products);
   }
 
   Counts& operator+=(const Counts& more) {
@@ -123,11 +127,12 @@ struct Profile {
   std::uint64_t bytes_to_host = 0;
   std::uint64_t bytes_within_device = 0;
   bool work_left = false;  // Some work was queued, and never waited for.
+  bool arrays_on_device = false;
 
   static auto fields(auto& self) {
     return std::tie(self.instructions, self.kernels, self.allocations, self.allocations_by_bits,
                     self.copies, self.bytes_to_device, self.bytes_to_host, self.bytes_within_device,
-                    self.work_left);
+                    self.work_left, self.arrays_on_device);
   }
 };
 

@@ -77,10 +77,12 @@ struct Plan {
   std::uint64_t host_allocation_bytes = 0;  // Host allocations this large are sites; 0 for none.
   Simulation simulation;
   bool own_main = false;  // There is no driver, so all of `main` is the call.
+  bool arrays_on_device = false;
 
   static auto fields(auto& self) {
     return std::tie(self.watch, self.failing, self.skip_kernels, self.use_gpu,
-                    self.host_allocation_bytes, self.simulation, self.own_main);
+                    self.host_allocation_bytes, self.simulation, self.own_main,
+                    self.arrays_on_device);
   }
 };
 
@@ -102,8 +104,9 @@ enum class EventKind : std::uint8_t {
   profile,        // From the simulator, as a call or the process ends. text: an encoded Profile.
   call_ended,     // With Watch::calls: every event of the call has been reported.
   untraced,       // In place of the last call's times. text: why there are none.
-  progress,  // From the simulator. text: the running kernel. value: the percentage of it that is
-             // done.
+  progress,   // From the simulator. text: the running kernel. value: the percentage of it that is
+              // done.
+  late_work,  // A thread gave the device work after the call had returned. The work was not done.
 };
 
 struct Event {

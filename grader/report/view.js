@@ -61,6 +61,67 @@ const view = {
     };
   },
 
+  // For a lab with a <function>: says in `parent` how many elements of that output are right, wrong and
+  // unwritten. Returns a verdict for each, or nothing if there is nothing to draw.
+  legend(parent, output) {
+    if (document.getElementById("array-too_many")) {
+      parent.textContent = "This test case is too large to draw. Choose a smaller one with --case.";
+      return null;
+    }
+    const verdicts = view.array("verdicts-" + output, Uint8Array);
+    if (verdicts.length === 0) {
+      parent.textContent = "The output has no elements.";
+      return null;
+    }
+    view.verdicts.forEach(({name, colour}, kind) => {
+      const count = verdicts.filter(verdict => verdict === kind).length;
+      view.add(parent, "span", {style: `color: var(${colour})`}, "■ ");
+      view.add(parent, "span", {style: "margin-right: 1.2rem"}, `${count.toLocaleString("en")} ${name} `);
+    });
+    return verdicts;
+  },
+
+  verdicts: [{name: "right", colour: "--host"}, {name: "wrong", colour: "--bad"}, {name: "never set", colour: "--copies"}],
+
+  // Appends a picture of `values`, with `width` in each row, in shades of grey. With `verdicts`, the
+  // elements that are not right have the legend's colours.
+  image(parent, title, values, width, verdicts = null) {
+    const figure = view.add(parent, "figure", {style: "margin: 0"});
+    const caption = view.add(figure, "figcaption", {}, title);
+    const height = Math.ceil(values.length / width);
+    const canvas = view.add(figure, "canvas", {width, height, role: "img", "aria-label": title,
+      style: `width: min(100%, ${70 * width / height}vh); image-rendering: pixelated`});
+    const right = values.filter((_, i) => !verdicts?.[i]);
+    const [least, most] = [right.reduce((a, b) => Math.min(a, b), Infinity), right.reduce((a, b) => Math.max(a, b), -Infinity)];
+    const colours = view.verdicts.map(({colour}) => getComputedStyle(canvas).getPropertyValue(colour));
+    const pen = canvas.getContext("2d");
+    values.forEach((value, i) => {
+      pen.fillStyle = verdicts?.[i] ? colours[verdicts[i]] : `hsl(0 0% ${25 + 60 * (value - least) / (most - least || 1)}%)`;
+      pen.fillRect(i % width, Math.floor(i / width), 1, 1);
+    });
+    canvas.onpointermove = canvas.onpointerdown = event => {
+      const [x, y] = [event.offsetX * width / canvas.clientWidth, event.offsetY * height / canvas.clientHeight].map(Math.floor);
+      const value = values[y * width + x];
+      if (x >= 0 && x < width && value !== undefined) caption.textContent = `${title}: ${value.toPrecision(6)} in row ${y}, column ${x}`;
+    };
+  },
+
+  // Draws the `right` values and the student's `own` against their index. With `verdicts`, a strip
+  // along the bottom marks the elements that are not right.
+  series(svg, xTitle, yTitle, right, own, verdicts = []) {
+    const [least, most] = [right.reduce((a, b) => Math.min(a, b), 0), right.reduce((a, b) => Math.max(a, b), 1)];
+    const format = value => value.toLocaleString("en", {notation: "compact", maximumSignificantDigits: 3});
+    const chart = view.chart(svg, {from: 0, to: Math.max(right.length - 1, 1), title: xTitle},
+      {from: least, to: most + (most - least) / 10, title: yTitle, format});
+    const points = values => Array.from(values, (value, i) => [i, value]);
+    chart.line(points(right), "var(--host)", {"stroke-width": 6});
+    chart.line(points(own), "var(--kernels)");
+    for (const kind of [1, 2]) {
+      const marks = Array.from(verdicts, (verdict, i) => verdict === kind ? `M${chart.x(i).toFixed(1)} ${chart.y(least)}v-8` : "");
+      view.add(chart.plot, "path", {d: marks.join(""), stroke: `var(${view.verdicts[kind].colour})`, "stroke-width": 2});
+    }
+  },
+
   // Fills `parent` with a play button and a slider over frames 0 to `last`. `show` draws a frame, and
   // returns its caption.
   player(parent, last, framesPerSecond, show) {

@@ -7,7 +7,7 @@ namespace {
 Message advice_outside_kernels(const Speed& speed) {
   const auto& own = speed.submission.device_time;
   const auto& handout = speed.handout.device_time;
-  if (!own || !handout) return {};
+  if (!own || !handout || speed.kernels_only) return {};
   const double extra = speed.submission.seconds.median - speed.handout.seconds.median;
   const double extra_in_copies = own->copy_seconds - handout->copy_seconds;
   const double extra_elsewhere =
@@ -60,13 +60,10 @@ std::vector<Fact> facts_of(const Speed& speed, const course::Rubric& rubric) {
   // The mark rests on the median of the ratios, so the times that are quoted follow from that too.
   const double handout = speed.submission.seconds.median / speed.handout.ratio.median;
   const double naive = handout * std::max(speed.naive_over_handout, least_reference_gap);
-  return {{"time", speed.submission.seconds.median},
-          {"estimated", speed.scale.has_value()},
-          {"full", speed_share(speed, rubric) >= 1},
-          {"needed", handout * rubric.handout_slack},
-          {"naive", naive},
-          {"naive_share", rubric.naive_share},
-          {"none", naive * rubric.zero_at_naive}};
+  return {{"time", speed.submission.seconds.median},  {"estimated", speed.scale.has_value()},
+          {"kernels_only", speed.kernels_only},       {"full", speed_share(speed, rubric) >= 1},
+          {"needed", handout * rubric.handout_slack}, {"naive", naive},
+          {"naive_share", rubric.naive_share},        {"none", naive * rubric.zero_at_naive}};
 }
 
 Message summary_of(const Speed& speed, const course::Rubric& rubric) {

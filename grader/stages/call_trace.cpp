@@ -9,11 +9,13 @@ namespace {
 std::vector<course::Case> cases_to_trace(const Observations& earlier) {
   course::SizeClass smallest = course::SizeClass::large;
   for (const auto& [test_case, failure] : earlier.cases) {
-    if (!failure && !test_case.trivial) smallest = std::min(smallest, test_case.size);
+    if (!failure && !test_case.trivial && !test_case.has_secret_data)
+      smallest = std::min(smallest, test_case.size);
   }
   std::vector<course::Case> cases;
   for (const auto& [test_case, failure] : earlier.cases) {
-    if (!failure && test_case.size <= smallest) cases.push_back(test_case);
+    if (!failure && test_case.size <= smallest && !test_case.has_secret_data)
+      cases.push_back(test_case);
   }
   return cases;
 }

@@ -142,6 +142,8 @@ class FailureGrouper {
   [[nodiscard]] std::pair<Finding, std::string> explain(const Case& test_case,
                                                         const RunInSequence& failed) const {
     const StageContext& context = *context_;
+    if (test_case.has_secret_data)
+      return {describe_secret_failure(failed.run, Stage::correctness, test_case), "secret data"};
     context.host().progress("Looking into " + test_case.shape.text());
     const std::optional<Reproduction> again = reproduce_publicly(test_case, failed);
     if (!again && test_case.secret && !context.options.reveal) {

@@ -94,6 +94,7 @@ Case case_to_replay(const StageContext& context, const course::Shape& shape) {
   Case test_case = listed != cases.end() ? *listed : Case{shape, cases[0].group, SizeClass::large,
                                                           false, false,          "--case"};
   test_case.secret = false;
+  test_case.has_secret_data = false;
   return with_budget(context, test_case);
 }
 

@@ -15,7 +15,8 @@ namespace {
 std::vector<course::Case> cases_to_check(const StageContext& context) {
   course::SizeClass smallest = course::SizeClass::large;
   for (const auto& [test_case, failure] : context.earlier.cases) {
-    if (!test_case.trivial) smallest = std::min(smallest, test_case.size);
+    if (!test_case.trivial && !test_case.has_secret_data)
+      smallest = std::min(smallest, test_case.size);
   }
   constexpr std::array limits{FindingCode::timeout, FindingCode::memory_limit,
                               FindingCode::output_limit, FindingCode::process_limit};
@@ -24,7 +25,7 @@ std::vector<course::Case> cases_to_check(const StageContext& context) {
   for (const CaseOutcome& outcome : context.earlier.cases) {
     const bool hit_limit = outcome.failure && std::ranges::count(limits, *outcome.failure) > 0;
     if ((outcome.test_case.size <= smallest || is_one_case) && !outcome.is_undecided() &&
-        !hit_limit)
+        !outcome.test_case.has_secret_data && !hit_limit)
       cases.push_back(outcome.test_case);
   }
   if (!is_one_case) cases = affordable_for_checkers(context.lab, cases);
@@ -139,6 +140,9 @@ class DebugRun {
     // The correctness stage has reported these.
     std::erase_if(findings, [](const Finding& finding) {
       return finding.code == FindingCode::crash || finding.code == FindingCode::timeout;
+    });
+    std::erase_if(findings, [&](const Finding& finding) {
+      return context_->naive.harness_faults.excuses(finding);
     });
     if (findings.empty() && !seen_.has(FindingCode::uninitialized)) {
       std::optional<Finding> unwritten = uses_oclgrind(context_->backend())

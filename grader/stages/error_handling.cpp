@@ -21,6 +21,13 @@ bool was_injected(const Reproduction& made) {
   return made.run.event(protocol::EventKind::fault) != nullptr;
 }
 
+std::string name_of_fault(const FaultSite& site) {
+  if (site.fault == protocol::Fault::no_device) return "no check for a device";
+  if (site.fault == protocol::Fault::kernel_fault) return "no check for a kernel's fault";
+  return site.fault == protocol::Fault::refused_launch ? "unchecked launch"
+                                                       : "unchecked " + site.call;
+}
+
 class FaultInjector {
  public:
   FaultInjector(const StageContext& context, const CallSiteTrace& trace)
@@ -139,6 +146,11 @@ class FaultInjector {
       return;
     }
     const Handling handling = judge_handling(made.run);
+    if (handling >= Handling::silent &&
+        context.naive.harness_faults.excuses(name_of_fault(site), site.lines)) {
+      excused_.insert(class_of(site.fault));
+      return;
+    }
     seen_.sites.push_back(outcome_of(site, handling));
     if (Finding* finding = add_fault_finding(seen_.findings, site, handling, context.backend())) {
       finding->message.set("consequence", consequence(context.host(), context.program, made.run,
@@ -152,7 +164,7 @@ class FaultInjector {
   // If no call of a class could be made to fail, the program has probably hidden the failures.
   void require_each_class(const std::vector<FaultSite>& sites) {
     for (const FaultSite& site : sites) {
-      if (is_withheld() ||
+      if (is_withheld() || excused_.contains(class_of(site.fault)) ||
           std::ranges::count(seen_.sites, class_of(site.fault), &SiteOutcome::fault_class) > 0)
         continue;
       withhold(report_missing(*context_, Stage::error_handling,
@@ -177,6 +189,7 @@ class FaultInjector {
   const StageContext* context_;
   const CallSiteTrace* trace_;
   StageResult seen_;
+  std::set<course::FaultClass> excused_;  // Those with a site that the harness leaves unchecked.
 };
 
 }  // namespace

@@ -71,6 +71,10 @@ Explanation explain(const execution::CaseRun& failed, const course::Limits& limi
   if (failed.saw(protocol::DefectKind::budget_exhausted))
     return explanation(FindingCode::timeout, "ended.endless-kernel");
   if (failed.step.ending) return explain_ending(failed.step, *failed.step.ending, limits);
+  if (failed.step.state == protocol::CallState::device_failed)
+    return explanation(FindingCode::crash, "ended.device-failed");
+  if (failed.step.state == protocol::CallState::arrays_not_placed)
+    return explanation(FindingCode::crash, "ended.arrays-not-placed");
   if (failed.step.returned != 0) {
     return explanation(FindingCode::reported_failure, "ended.returned-failure",
                        {{"status", failed.step.returned}});
@@ -79,6 +83,12 @@ Explanation explain(const execution::CaseRun& failed, const course::Limits& limi
     return explanation(FindingCode::wrong_answer, "ended.late-output");
   return explanation(FindingCode::wrong_answer, "ended.wrong-answer",
                      {{"mismatch", failed.mismatch.value_or("")}});
+}
+
+std::string replay_on_public_seed(const StageContext& context, const course::Case& test_case) {
+  return test_case.has_secret_data
+             ? ""
+             : replay_command(context, "--case " + shell_quote(test_case.shape.text()));
 }
 
 }  // namespace
@@ -155,18 +165,22 @@ Message on_case(const course::Case& test_case) {
 
 Finding describe_secret_failure(const execution::CaseRun& failed, Stage stage,
                                 const course::Case& test_case) {
-  return {.code = code_of(failed),
-          .stage = stage,
-          .message = say("failure.secret-only", {{"shape", test_case.shape.text()}}),
-          .advice = say("failure.secret-only.advice")};
+  const std::string key = test_case.has_secret_data ? "failure.secret-data" : "failure.secret-only";
+  return {
+      .code = code_of(failed),
+      .stage = stage,
+      .message = say(key, {{"shape", test_case.shape.text()}, {"code", name_of(code_of(failed))}}),
+      .advice = say(key + ".advice")};
 }
 
 Finding describe_unsupported(const StageContext& context, const course::Case& test_case) {
-  const execution::CaseRun run = context.run_case(test_case, execution::public_seed);
+  const execution::CaseRun run = test_case.has_secret_data
+                                     ? execution::CaseRun{}
+                                     : context.run_case(test_case, execution::public_seed);
   Finding finding = describe_defect(
       context.host(), context.program,
       run.log.defect_report(protocol::DefectKind::unsupported).value_or(execution::DefectReport{}));
-  finding.replay = replay_command(context, "--case " + shell_quote(test_case.shape.text()));
+  finding.replay = replay_on_public_seed(context, test_case);
   return finding;
 }
 
@@ -178,7 +192,7 @@ Finding describe_slow_run(const StageContext& context, const course::Case& test_
           .effect = Effect::needs_review,
           .message = message,
           .advice = say("too-slow.advice"),
-          .replay = replay_command(context, "--case " + shell_quote(test_case.shape.text()))};
+          .replay = replay_on_public_seed(context, test_case)};
 }
 
 std::string add_diagnosis(const StageContext& context, const course::Case& test_case,

@@ -30,6 +30,15 @@ Handling judge_handling(const execution::CaseRun& run) {
   if (run.event(protocol::EventKind::used_failed) != nullptr) return Handling::unchecked;
   if (run.passed()) return Handling::recovered;
 
+  // A function whose arrays are on the device need not wait for its kernels. So a kernel's fault is
+  // for its caller to notice, but no other failure is.
+  if (run.step.state != protocol::CallState::finished) {
+    const protocol::Event* fault = run.event(protocol::EventKind::fault);
+    return fault != nullptr && fault->site.fault == protocol::Fault::kernel_fault
+               ? Handling::reported
+               : Handling::unchecked;
+  }
+
   const std::string_view said = trim(output_after_fault(run));
   const Handling gave_up = said.empty() ? Handling::silent : Handling::reported;
   const auto& ending = run.step.ending;

@@ -9,6 +9,7 @@ bool may_be_the_machine(const StageContext& context, const execution::CaseRun& r
   // A thread spins while it waits for a GPU, so another job on that GPU shows as CPU time.
   return run.ended_by(Cause::wall_limit) || run.ended_by(Cause::killed) ||
          run.ended_by(Cause::disk_limit) ||
+         run.step.state == protocol::CallState::arrays_not_placed ||
          (context.lab.device().traits().is_separate && run.ended_by(Cause::cpu_limit)) ||
          run.event(protocol::EventKind::machine_error) != nullptr;
 }

@@ -88,7 +88,7 @@ void NaiveReference::require_pass_now(const course::Case& test_case, plugin::See
   const execution::CaseRun ran = run_case(test_case, seed, sandbox::Use::alone);
   if (ran.passed()) return;
   const std::string detail =
-      seed == execution::public_seed
+      seed == execution::public_seed && !test_case.has_secret_data
           ? report::words(what_happened(ran, builder_->assignment().limits)) + "\n" +
                 excerpt(ran.log.output, 8)
           : "with a secret input, it gets " + name_of(code_of(ran)) + ".";

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "execution/runner.hpp"
+#include "stages/harness_faults.hpp"
 
 namespace gpulab::stages {
 
@@ -18,7 +19,10 @@ class NaiveReference {
     std::optional<double> instructions;  // On the simulator, if it passes.
   };
 
-  explicit NaiveReference(const execution::LabBuilder& builder) : builder_(&builder) {}
+  explicit NaiveReference(const execution::LabBuilder& builder)
+      : harness_faults(builder), builder_(&builder) {}
+
+  HarnessFaults harness_faults;
 
   // Throws a UsageError if it does not build, which is a fault in the course's own files.
   const execution::Program& program();

@@ -20,6 +20,7 @@ bool is_hidden(const StageContext& context, const course::Case& test_case) {
   const auto makes_it_known = [&](const CaseOutcome& one) {
     return one.test_case.shape == test_case.shape && (!one.test_case.secret || one.failure);
   };
+  if (test_case.has_secret_data) return true;
   return test_case.secret && !context.options.reveal &&
          std::ranges::none_of(context.earlier.cases, makes_it_known);
 }
@@ -43,6 +44,7 @@ std::string replay_stage(const StageContext& context, Stage stage) {
 
 std::string replay_case(const StageContext& context, const course::Case& test_case,
                         const std::vector<course::Case>& earlier) {
+  if (test_case.has_secret_data) return {};
   std::string arguments = arguments_for(test_case, earlier);
   if (const plugin::Seed seed = context.shown_seed(test_case); seed != execution::public_seed) {
     arguments += fmt::format(" --seed {}", static_cast<std::uint64_t>(seed));

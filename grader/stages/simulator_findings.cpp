@@ -88,7 +88,7 @@ class DefectDescriber {
       return say("buffer.host", {{"name", buffer.name}, {"place", first_place(allocated_)}});
     return say(
         "buffer",
-        {{"name", buffer.name},
+        {{"name", buffer.name.empty() ? buffer.argument : buffer.name},
          {"size", buffer.size_bytes},
          {"place", first_place(allocated_)},
          {"space", name_at({"no", "global", "managed", "pinned", "heap", "constant", "shared"},

@@ -17,8 +17,7 @@ StageResult estimate_speed(const StageContext& context) {
   const course::Case counted = with_budget(context, timed.timed);
   const std::vector<course::Role> roles = compared_roles(context);
   const auto estimate_from = [&](const execution::CaseRun& run) {
-    return execution::estimate_time(lab.backend().simulated, run.log.profile(), timed.scale,
-                                    timed.growth);
+    return execution::estimate_timed_case(lab, run.log.profile());
   };
 
   context.host().progress("Estimating the time of " + timed.timed.shape.text());
@@ -60,8 +59,10 @@ StageResult estimate_speed(const StageContext& context) {
                         MedianInterval::exactly(estimates[0].seconds / estimate.seconds),
                         estimate.device});
   }
-  Speed& speed = seen.speed.emplace(
-      Speed{.shape = timed.timed.shape.text(), .scale = timed.scale, .work = timed_work(lab)});
+  Speed& speed = seen.speed.emplace(Speed{.shape = timed.timed.shape.text(),
+                                          .scale = timed.scale,
+                                          .work = timed_work(lab),
+                                          .kernels_only = lab.times_kernels(timed.timed)});
   set_programs(speed, programs);
   speed.naive_over_handout = speed.naive.seconds.median / speed.handout.seconds.median;
 

@@ -79,7 +79,8 @@ Speed speed_of(const StageContext& context, const execution::Series& series,
               .naive_over_handout = naive_over_handout(series).median,
               .noisy = scoring::speed_noise(own_over_handout(series), naive_over_handout(series),
                                             context.assignment().rubric) > noise_limit,
-              .work = work};
+              .work = work,
+              .kernels_only = context.lab.times_kernels(*context.lab.timed_case())};
   device_times.resize(series.seconds.size());
   std::vector<TimedProgram> programs;
   programs.reserve(series.seconds.size());
@@ -140,6 +141,37 @@ void report_disturbance(const StageContext& context, const Message& cause, const
                  .replay = replay_stage(context, Stage::performance)});
 }
 
+// Two kinds of time depend on the student's own process: the end of a call whose arrays are on the
+// device, and the time in kernels. A person looks at such a time if the grader's clock contradicts
+// it.
+void check_time_is_possible(const StageContext& context, const execution::Series& series,
+                            StageResult& seen) {
+  constexpr double longest_call_over_naive = 4;
+  const auto median_call = [&](std::size_t program) {
+    return execution::median_interval(series.call_seconds[program]).median;
+  };
+  const auto doubt = [&](const std::string& key, double limit) {
+    seen.withhold(
+        Stage::performance,
+        {.code = FindingCode::doubtful_time,
+         .effect = Effect::needs_review,
+         .message =
+             say(key, {{"time", median_call(0)}, {"limit", limit}, {"size", series.array_bytes}}),
+         .advice = say(key + ".advice"),
+         .replay = replay_stage(context, Stage::performance)});
+  };
+  if (const double peak = context.lab.device().peak_bytes;
+      context.lab.has_arrays_on_device() && peak > 0) {
+    // If the reference is below the limit too, then the lab's function need not touch every byte.
+    const double least = static_cast<double>(series.array_bytes) / peak;
+    if (median_call(0) < least && median_call(1) >= least) doubt("time-below-limit", least);
+  }
+  if (context.lab.times_kernels(*context.lab.timed_case()) &&
+      median_call(0) > longest_call_over_naive * median_call(2)) {
+    doubt("call-too-long", median_call(2));
+  }
+}
+
 }  // namespace
 
 std::vector<execution::Program> references_to_time(const StageContext& context) {
@@ -170,6 +202,7 @@ StageResult measure_speed(const StageContext& context) {
     return seen;
   }
 
+  check_time_is_possible(context, series, seen);
   // check_device_work() needs the kernel times of only the submission and the hand-out reference.
   if (context.options.timing == Timing::brief) programs.resize(2);
   const execution::DeviceSeries traced =
@@ -196,7 +229,8 @@ std::vector<std::optional<StageResult>> measure_speed_together(
   rule.enough_seconds = std::min(rule.enough_seconds, 4.0);
   const execution::QuietCores quiet(lab.toolchain().cores(), rule.patience);
   const execution::Series all =
-      execution::InterleavedTimer(lab, turn, programs, protocol::Watch::nothing, count)
+      execution::InterleavedTimer(lab, turn, programs, execution::watch_for_timing(lab, timed),
+                                  count)
           .time(timed, rule);
   std::vector<std::optional<StageResult>> results(count);
   if (all.failure || all.machine_was_busy) return results;
@@ -210,12 +244,15 @@ std::vector<std::optional<StageResult>> measure_speed_together(
   }
   const plugin::Work work = timed_work(lab);
   for (std::size_t i = 0; i < count; ++i) {
-    const execution::Series own{.seconds = one_with_references(all.seconds, i, count)};
+    const execution::Series own{.seconds = one_with_references(all.seconds, i, count),
+                                .call_seconds = one_with_references(all.call_seconds, i, count),
+                                .array_bytes = all.array_bytes};
     if (own.seconds[0].empty() || (lab.backend().offloads && !device_times[i]) ||
         noise_matters(own, lab.assignment().rubric))
       continue;
     StageResult& seen = results[i].emplace();
     check_launched_kernels(group[i], all.kernels[i], Stage::performance, seen);
+    check_time_is_possible(group[i], own, seen);
     seen.speed = speed_of(group[i], own, one_with_references(device_times, i, count), work);
   }
   return results;

@@ -47,7 +47,8 @@ StageResult compare_with_recorded_times(const StageContext& context) {
   Speed& speed =
       seen.speed.emplace(Speed{.shape = timed.shape.text(),
                                .rounds = series.seconds[0].size(),
-                               .work = lab.problems().make(timed, execution::public_seed)->work});
+                               .work = lab.problems().make(timed, execution::public_seed)->work,
+                               .kernels_only = lab.times_kernels(timed)});
   set_programs(speed, programs);
   speed.naive_over_handout = speed.naive.seconds.median / speed.handout.seconds.median;
   return seen;

@@ -37,7 +37,9 @@ bool has_extension(const fs::path& file, const std::vector<std::string>& extensi
   return std::ranges::count(extensions, lower_case(file.extension())) > 0;
 }
 
-bool is_program(const fs::path& file) { return has_extension(file, split(".cu .cpp .cc .cxx .c")); }
+bool is_program(const fs::path& file) {
+  return has_extension(file, split(".cu .hip .cpp .cc .cxx .c"));
+}
 
 bool is_source(const fs::path& file) {
   return is_program(file) ||
@@ -65,7 +67,7 @@ bool is_junk(const fs::path& path) {
 
 bool is_provided(const fs::path& file, const FileSet& provided) {
   return std::ranges::any_of(provided, [&](const auto& ours) {
-    return lower_case(ours.first) == lower_case(file.filename());
+    return lower_case(fs::path(ours.first).filename()) == lower_case(file.filename());
   });
 }
 

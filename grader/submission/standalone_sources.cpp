@@ -180,7 +180,8 @@ StandaloneSources gather_sources(const std::vector<std::string>& sources,
   for (const fs::path& unit : project.units)
     standalone.units.push_back(unit.lexically_relative(root));
   if (is_folder)
-    standalone.units = translation_units(standalone.files, {".cu", ".cpp", ".cc", ".cxx", ".c"});
+    standalone.units =
+        translation_units(standalone.files, {".cu", ".hip", ".cpp", ".cc", ".cxx", ".c"});
   for (const fs::path& path : folders) {
     if (is_within(path, root)) standalone.include_folders.push_back(path.lexically_relative(root));
   }

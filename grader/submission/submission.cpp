@@ -191,9 +191,18 @@ std::vector<std::string> rival_solutions(const FileSet& files,
   return units.size() > 1 ? units : std::vector<std::string>{};
 }
 
+Submission read_reference(const course::Reference& reference,
+                          const course::Assignment& assignment) {
+  Submission read = read_submission(reference.folder, assignment.file_rules());
+  read.files = assignment.variant.apply(std::move(read.files));
+  return read;
+}
+
 Submission read_mistake(const course::KnownMistake& mistake, const course::FileRules& rules) {
-  return mistake.patched_reference ? clean_submission(mistake.folder, mistake.files(), rules)
-                                   : read_submission(mistake.folder, rules);
+  if (mistake.patched_reference) return clean_submission(mistake.folder, mistake.files(), rules);
+  Submission read = read_submission(mistake.folder, rules);
+  read.files = mistake.variant.apply(std::move(read.files));
+  return read;
 }
 
 }  // namespace gpulab::submission

@@ -44,6 +44,8 @@ Submission read_parts(const fs::path& path, const Parts& parts, const course::Fi
 
 Submission clean_submission(const fs::path& path, FileSet files, const course::FileRules& rules);
 
+Submission read_reference(const course::Reference& reference, const course::Assignment& assignment);
+
 // Throws UsageError if the mistake is a patch that does not apply.
 Submission read_mistake(const course::KnownMistake& mistake, const course::FileRules& rules);
 

@@ -34,7 +34,7 @@ function Invoke-Server([string]$Path, [hashtable]$Options = @{}, [string]$Accept
   }
 }
 
-$wanted = '\.(cu|cuh|c|cc|cpp|cxx|cl|clh|h|hh|hpp|hxx|inc|inl|ipp|tpp|mk)$|/(gnu)?makefile$'
+$wanted = '\.(cu|cuh|hip|c|cc|cpp|cxx|cl|clh|h|hh|hpp|hxx|inc|inl|ipp|tpp|mk)$|/(gnu)?makefile$'
 if ($Action -eq 'submit') { $wanted += '|^\./[^/]*\.(pdf|md|docx|odt)$|\.(ipynb|cu\.txt|cpp\.txt)$' }
 $files = @(Get-ChildItem -Recurse -File -Name | ForEach-Object { './' + $_.Replace('\', '/') } |
   Where-Object { $_ -match $wanted -and $_ -notmatch '/(\.|CMakeFiles/)' })

@@ -46,7 +46,7 @@ call() {
 
 field() { sed -nE 's/.*"'"$1"'":"(([^"\\]|\\.)*)".*/\1/p' "$scratch/answer" | sed 's/\\"/"/g'; }
 
-wanted='\.(cu|cuh|c|cc|cpp|cxx|cl|clh|h|hh|hpp|hxx|inc|inl|ipp|tpp|mk)$|/(gnu)?makefile$'
+wanted='\.(cu|cuh|hip|c|cc|cpp|cxx|cl|clh|h|hh|hpp|hxx|inc|inl|ipp|tpp|mk)$|/(gnu)?makefile$'
 if [ "$1" = submit ]; then wanted="$wanted"'|^\./[^/]*\.(pdf|md|docx|odt)$|\.(ipynb|cu\.txt|cpp\.txt)$'; fi
 find . \( -name '.?*' -o -name CMakeFiles -o -path ./sample_data -o -path ./drive \) -prune -o -type f -print |
   grep -iE "$wanted" >"$scratch/files" || fail "This folder has no source files."

@@ -11,7 +11,7 @@ ARGS ?=@ARGUMENTS@
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 @PROGRAM@: $(SOURCES) $(HEADERS)
-	$(NVCC) -std=c++20 -rdc=true $(NVCCFLAGS) $(SOURCES) -o $@@LINK@
+	$(NVCC) -std=c++20 -rdc=true $(NVCCFLAGS) -I. $(SOURCES) -o $@@LINK@
 
 ifeq ($(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU'),0)
 run:

@@ -10,7 +10,7 @@ ARGS ?=@ARGUMENTS@
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 @PROGRAM@: $(SOURCES) $(HEADERS)
-	$(CXX) @LANGUAGE_FLAG@ $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS) -lOpenCL@LINK@
+	$(CXX) @LANGUAGE_FLAG@ $(CXXFLAGS) -I. $(SOURCES) -o $@ $(LDFLAGS) -lOpenCL@LINK@
 
 run: @PROGRAM@
 	./@PROGRAM@ $(ARGS)

@@ -10,7 +10,7 @@ ARGS ?=@ARGUMENTS@
 HEADERS := $(wildcard *.hpp *.h *.cuh)
 
 @PROGRAM@: $(SOURCES) $(HEADERS)
-	$(CXX) @LANGUAGE_FLAG@ -fopenmp $(CXXFLAGS) $(SOURCES) -o $@ $(LDFLAGS)@LINK@
+	$(CXX) @LANGUAGE_FLAG@ -fopenmp $(CXXFLAGS) -I. $(SOURCES) -o $@ $(LDFLAGS)@LINK@
 
 run: @PROGRAM@
 	./@PROGRAM@ $(ARGS)

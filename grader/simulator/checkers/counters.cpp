@@ -66,9 +66,12 @@ void Counters::on_basic_block(const Context& context, const BasicBlock& basic_bl
 
 void Counters::on_access(const Access& access) {
   const Space space = access.region.about.space;
-  if (space == Space::constant) return;
   const Place place = access.context.place_of(access.instruction);
   const U32 own_line = place.own_line;
+  if (space == Space::constant) {
+    if (access.region.about.name != parameters_name) ++tally_->at(own_line).constant_requests;
+    return;
+  }
   // The student cannot change how a library or the hardware lays out its accesses. So those count
   // for the kernel, but for no line, and get no advice.
   protocol::Counts& counts = tally_->at(place.library || place.is_opaque ? 0 : own_line);
@@ -107,6 +110,9 @@ void Counters::add_to_lines(const BasicBlockCount& count, KernelCounts& tally) {
   protocol::Counts& counts = add(basic_block.last);
   if (basic_block.exit == Exit::barrier) counts.barriers += count.times;
   if (basic_block.exit == Exit::collective) counts.warp_exchanges += count.times;
+  if (basic_block.last.collective == Collective::shuffle) counts.shuffles += count.times;
+  if (basic_block.last.collective == Collective::matrix_product)
+    counts.matrix_products += count.times;
   if (basic_block.exit != Exit::branch || basic_block.last.cost == 0) return;
   protocol::Counts& branching =
       basic_block.last.place.within(count.caller).library ? tally.at(0) : counts;

@@ -272,6 +272,7 @@ void Runtime::report_race(protocol::Defect race) {
 }
 
 void Runtime::enter_solution() {
+  take_profile();  // What the driver has allocated and copied is not the solution's.
   const protocol::Simulation plan = planned();
   machine_.set_budget(plan.budget);
   host_clock_.start(plan.host_cpu_seconds, plan.host_wall_seconds);
@@ -290,6 +291,7 @@ void Runtime::leave_solution(protocol::Phase phase) {
 
 protocol::Profile Runtime::take_profile() {
   profile.work_left = queue_.has_pending_work(queue_.everything());
+  profile.arrays_on_device = arrays_on_device;
   profile.instructions = machine_.take_instructions();
   if (counters_ != nullptr) profile.kernels = counters_->take();
   if (demand_meter_ != nullptr) {
@@ -351,4 +353,12 @@ EXPORT void gpulab_enter_phase(gpulab::protocol::Phase phase) {
   const Phase left = std::exchange(current, phase);
   if (left != Phase::driver) state.leave_solution(left);
   if (phase != Phase::driver) state.enter_solution();
+}
+
+EXPORT void gpulab_name_array(const void* on_device, const char* name) {
+  gpulab::cudart::Runtime& state = gpulab::cudart::runtime();
+  const std::scoped_lock lock(state.mutex);
+  state.arrays_on_device = true;
+  if (auto* region = state.memory().find(gpulab::machine::address_of(on_device)))
+    region->about.argument = name;
 }

@@ -90,6 +90,7 @@ class Runtime {
   std::map<U64, Array> arrays;
   std::map<int, std::size_t> limits{{0, 1024}, {1, 1U << 20U}};  // The stack, and printf's buffer.
 
+  bool arrays_on_device = false;
   U64 allocated_bytes = 0;
   std::optional<protocol::Stack> last_reset;
   protocol::Profile profile;

@@ -83,6 +83,9 @@ struct ValueUses {
 // What an instruction does with memory.
 enum class MemoryRole : U8 { none, load, store, atomic, on_chip_address };
 
+// What a warp's lanes wait for each other to do, where the counters tell it apart.
+enum class Collective : U8 { other, shuffle, matrix_product };
+
 struct Instruction {
   Handler handler = nullptr;
   std::array<Operand, 5> sources{};
@@ -107,6 +110,7 @@ struct Instruction {
   Update update = nullptr;
 
   Handler inner = nullptr;  // For a handler that wraps another.
+  Collective collective = Collective::other;
 };
 
 // A parameter or result: a register, or bytes of the frame's local memory.

@@ -51,6 +51,8 @@ constexpr Origin origin_exited_lane = 2;  // A shuffle from a lane that had exit
 constexpr U32 host_poison = 0xA5C396E7;
 // The name of an origin in Space::host that was a local variable, and not allocated memory.
 constexpr const char* host_variable_name = "a local variable";
+// The name of the constant memory that holds a kernel's arguments.
+constexpr const char* parameters_name = "the parameters";
 
 // What an observer keeps about a region, for as long as that exists.
 struct Attachment {

@@ -87,7 +87,7 @@ std::string readable_name(std::string_view symbol) {
 Program::Program(Memory& memory, Translate translate)
     : memory_(&memory),
       translate_(std::move(translate)),
-      parameters_(&memory.allocate({Space::constant, "the parameters", largest_parameters_bytes})) {
+      parameters_(&memory.allocate({Space::constant, parameters_name, largest_parameters_bytes})) {
   memory.prepare(*parameters_, false);
 }
 

@@ -46,10 +46,13 @@ const std::vector<ptx::Operand>& registers_at(const Builder& code, const Opcode&
   return registers;
 }
 
-void wait_for_warp(Builder& code, Opcode& opcode) {
+void wait_for_warp(Builder& code, Opcode& opcode, Collective collective = Collective::other) {
   opcode.ignore({"sync", "aligned"});
   opcode.require_all_modifiers_taken();
-  code.end_basic_block(Exit::collective).last.sources[0] = code.constant(all_lanes);
+  const Operand members = code.constant(all_lanes);
+  Instruction& wait = code.end_basic_block(Exit::collective).last;
+  wait.sources[0] = members;
+  wait.collective = collective;
 }
 
 Operand lane_number(Builder& code) { return special_register(code, "%laneid").value_or(Operand{}); }
@@ -196,7 +199,7 @@ void multiply_matrices(Builder& code, Opcode& opcode) {
                               element_of(opcode.type(0)),
                               opcode.take("satfinite")};
   opcode.ignore({"row", "col", "rn"});
-  wait_for_warp(code, opcode);
+  wait_for_warp(code, opcode, Collective::matrix_product);
 
   const auto [m, n, k] = product.sizes;
   constexpr U32 products_per_instruction = 512;

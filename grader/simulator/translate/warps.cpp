@@ -126,7 +126,8 @@ void shuffle(Builder& code, Opcode& opcode) {
            {.handler = shuffle_lanes,
             .sources = {Operand{}, code.source(1, u32), code.source(2, u32), code.source(3, u32)},
             .carries = true,
-            .immediate = opcode.require_one_of({"up", "down", "bfly", "idx"})});
+            .immediate = opcode.require_one_of({"up", "down", "bfly", "idx"}),
+            .collective = Collective::shuffle});
 }
 
 void vote(Builder& code, Opcode& opcode) {

@@ -1,0 +1,4 @@
+<expect backend="cuda" reference="naive" timed="false">
+  <finding code="wrong-answer" says="added to what the bins held"/>
+  <score min="0" max="0"/>
+</expect>

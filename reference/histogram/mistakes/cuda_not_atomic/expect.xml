@@ -1,0 +1,5 @@
+<expect backend="cuda" reference="naive" timed="false">
+  <finding code="race" at="++bins" says="`bins`"/>
+  <finding code="wrong-answer" says="update is lost"/>
+  <score min="0" max="45"/>
+</expect>

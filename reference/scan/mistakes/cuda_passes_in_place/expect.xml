@@ -1,0 +1,5 @@
+<expect backend="cuda" reference="naive" timed="false">
+  <finding code="race" says="`sums`"/>
+  <finding code="wrong-answer" optional="true"/>
+  <score min="0" max="74"/>
+</expect>

@@ -1,0 +1,7 @@
+<expect backend="cuda" reference="handout" timed="false">
+  <finding code="race"/>
+  <finding code="wrong-answer" optional="true"/>
+  <finding code="uninitialized" optional="true"/>
+  <finding code="unrepeatable" optional="true"/>
+  <score min="0" max="74"/>
+</expect>

@@ -20,7 +20,9 @@ std::vector<std::string> cells_of(const Benchmark& benchmark, const Benchmark::R
     if (!device) return cells;
     cells.insert(cells.end(),
                  {report::in_milliseconds(device->kernel_seconds),
-                  fmt::format("{:.2f}", naive->kernel_seconds / device->kernel_seconds),
+                  device->kernel_seconds > 0
+                      ? fmt::format("{:.2f}", naive->kernel_seconds / device->kernel_seconds)
+                      : "",
                   report::in_milliseconds(device->copy_seconds)});
   }
   if (benchmark.work.count > 0) {

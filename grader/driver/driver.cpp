@@ -135,9 +135,10 @@ protocol::Reply call_on_device(const protocol::Request& request, std::span<std::
   }
   enter(Phase::call);
   const int returned = call_solution(Call(request, memory, arrays));
-  error = wait_for_device();
+  // The simulator does queued work when it is waited for, and counts only what a call has done.
+  if (!request.uses_clock_signals) error = wait_for_device();
+  // From here on, no other thread can start work. So this wait covers all of it.
   enter(Phase::driver);
-  // Another thread may have started work during the first wait. From now on, none can.
   if (error == nullptr) error = wait_for_device();
   if (request.uses_clock_signals) {
     signals->stop = ClockSignals::set;

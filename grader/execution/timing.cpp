@@ -155,7 +155,11 @@ double InterleavedTimer::seconds_of(std::size_t program, const CaseRun& run,
                   builder_->backend().title, untraced != nullptr ? untraced->text : ""));
 }
 
-Series InterleavedTimer::time(const course::Case& timed, const StoppingRule& rule) {
+Series InterleavedTimer::time(const course::Case& timed, StoppingRule rule) {
+  // Such a call's time hardly varies, and its input takes a thousand times as long to make and
+  // check.
+  if (builder_->has_arrays_on_device())
+    rule.least_rounds = std::min<std::size_t>(rule.least_rounds, 7);
   builder_->host().progress("Timing " + timed.shape.text());
   prepare(timed);
   round(timed);

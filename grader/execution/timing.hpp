@@ -76,7 +76,7 @@ class InterleavedTimer {
                    const std::vector<Program>& programs, protocol::Watch watch,
                    std::size_t candidates = 1);
 
-  Series time(const course::Case& timed, const StoppingRule& rule);
+  Series time(const course::Case& timed, StoppingRule rule);
   // With Watch::device_time.
   DeviceSeries time_device(const course::Case& timed, std::size_t rounds);
   // Whether that program's failure ended the last series.

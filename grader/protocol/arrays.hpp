@@ -2,10 +2,13 @@
 // element.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -27,10 +30,14 @@ std::span<T> view_as(std::span<Byte> bytes) {
 class Array {
  public:
   Array() = default;
-  explicit Array(std::span<const std::byte> bytes) : bytes_(bytes.begin(), bytes.end()) {}
+  explicit Array(std::span<const std::byte> bytes) {
+    reserve(bytes.size());
+    bytes_.assign(bytes.begin(), bytes.end());
+  }
 
   static Array zeros(std::size_t size_bytes) {
     Array array;
+    array.reserve(size_bytes);
     array.bytes_.resize(size_bytes);
     return array;
   }
@@ -54,6 +61,15 @@ class Array {
   [[nodiscard]] std::span<std::byte> bytes() { return bytes_; }
 
  private:
+  // A timed case makes new arrays in every round. With small pages, that is mostly page faults.
+  void reserve(std::size_t size_bytes) {
+    constexpr std::size_t huge_page_bytes = 2U << 20U;
+    bytes_.reserve(size_bytes);
+    void* start = bytes_.data();
+    if (std::align(huge_page_bytes, 4 * huge_page_bytes, start, size_bytes) != nullptr)
+      ::madvise(start, size_bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+  }
+
   std::vector<std::byte> bytes_;
 };
 

@@ -22,7 +22,7 @@ int vector_add(const float* a, const float* b, float* sum, std::size_t n) {
   // back.
   // TODO 2: allow any n, 0 included.
   // TODO 3: check every allocation, copy and launch, and free what you allocate.
-  // TODO 4: cut the arrays into pieces, and give each piece a stream.
+  // TODO 4: cut the arrays into pieces, and give each piece a stream. Keep the buffers.
   std::fprintf(stderr, "vector_add is not written yet\n");
   return 1;
 }

@@ -16,16 +16,17 @@ namespace {
 
 constexpr int tile_width = 128;
 constexpr int tile_height = 32;
-constexpr int most_taps = (2 * lab::largest_radius) + 1;
-
-__constant__ float weights[most_taps * most_taps];
-
 template <int Radius>
 __global__ void __launch_bounds__(tile_width)
-    filter_tiles(const float* image, float* out, int width, int height) {
+    filter_tiles(const float* image, const float* filter, float* out, int width, int height) {
   constexpr int taps = (2 * Radius) + 1;
   constexpr int rows = tile_height + taps - 1;
   __shared__ float tile[rows][tile_width + taps - 1];
+  // The filter is stored column by column, so that one wide load fetches four weights.
+  __shared__ __align__(16) float weights[taps][16];
+  for (int k = threadIdx.x; k < taps * 16; k += tile_width) {
+    weights[k / 16][k % 16] = k % 16 < taps ? filter[(k % 16 * taps) + (k / 16)] : 0;
+  }
   const int left = blockIdx.x * tile_width;
   const int top = blockIdx.y * tile_height;
   for (int i = threadIdx.x; i < tile_width + taps - 1; i += tile_width) {
@@ -49,7 +50,7 @@ __global__ void __launch_bounds__(tile_width)
     for (int j = 0; j < rows; ++j) column[j] = tile[j][threadIdx.x + i];
 #pragma unroll
     for (int j = 0; j < taps; ++j) {
-      const float weight = weights[(j * taps) + i];
+      const float weight = weights[i][j];
 #pragma unroll
       for (int k = 0; k < tile_height; ++k) sums[k] += weight * column[k + j];
     }
@@ -69,14 +70,10 @@ void teardown() {}
 int convolve(const float* image, const float* filter, float* out, std::uint32_t width,
              std::uint32_t height, std::uint32_t radius) {
   if (width == 0 || height == 0) return 0;
-  const std::size_t taps = (2 * radius) + 1;
-  const cudaError_t status = cudaMemcpyToSymbolAsync(weights, filter, taps * taps * sizeof(float),
-                                                     0, cudaMemcpyDeviceToDevice);
-  if (failed(status, "copying the filter")) return 1;
   const std::array kernels{filter_tiles<0>, filter_tiles<1>, filter_tiles<2>, filter_tiles<3>,
                            filter_tiles<4>, filter_tiles<5>, filter_tiles<6>, filter_tiles<7>};
   const dim3 blocks((width + tile_width - 1) / tile_width,
                     (height + tile_height - 1) / tile_height);
-  kernels[radius]<<<blocks, tile_width>>>(image, out, width, height);
+  kernels[radius]<<<blocks, tile_width>>>(image, filter, out, width, height);
   return failed(cudaGetLastError(), "launching the kernel") ? 1 : 0;
 }

@@ -16,9 +16,9 @@
 namespace {
 
 constexpr unsigned all_lanes = 0xFFFFFFFF;
-constexpr unsigned block_threads = 256;
+constexpr unsigned block_threads = 128;
 constexpr unsigned warps = block_threads / 32;
-constexpr unsigned rows = 8;  // A warp scans so many rows of 128 values, with 4 in each lane.
+constexpr unsigned rows = 16;  // A warp scans so many rows of 128 values, with 4 in each lane.
 constexpr std::size_t tile_values = 4 * rows * block_threads;
 
 // A tile's state is one word, so a reader gets the kind and the sum together, and needs no fence.

@@ -16,41 +16,46 @@ namespace {
 
 constexpr int tile_width = 128;
 constexpr int tile_height = 32;
+constexpr int most_taps = (2 * lab::largest_radius) + 1;
+
+__constant__ float weights[most_taps * most_taps];
+
 template <int Radius>
 __global__ void __launch_bounds__(tile_width)
-    filter_tiles(const float* image, const float* filter, float* out, int width, int height) {
+    filter_tiles(const float* image, float* out, int width, int height) {
   constexpr int taps = (2 * Radius) + 1;
   constexpr int rows = tile_height + taps - 1;
   __shared__ float tile[rows][tile_width + taps - 1];
-  // The filter is stored column by column, so that one wide load fetches four weights.
-  __shared__ __align__(16) float weights[taps][16];
-  for (int k = threadIdx.x; k < taps * 16; k += tile_width) {
-    weights[k / 16][k % 16] = k % 16 < taps ? filter[(k % 16 * taps) + (k / 16)] : 0;
-  }
   const int left = blockIdx.x * tile_width;
   const int top = blockIdx.y * tile_height;
-  for (int i = threadIdx.x; i < tile_width + taps - 1; i += tile_width) {
+  const auto pixel = [&](int i, int j) {
     const int x = left + i - Radius;
-    const bool is_beside = x < 0 || x >= width;
+    const int y = top + j - Radius;
+    return x >= 0 && x < width && y >= 0 && y < height ? image[(y * width) + x] : 0;
+  };
 #pragma unroll
-    for (int j = 0; j < rows; ++j) {
-      const int y = top + j - Radius;
-      tile[j][i] = is_beside || y < 0 || y >= height ? 0 : image[(y * width) + x];
-    }
+  for (int j = 0; j < rows; ++j) tile[j][threadIdx.x] = pixel(threadIdx.x, j);
+  // All the threads share the tile's last few columns, so that no warp has more to load than
+  // another.
+#pragma unroll
+  for (int first_row = 0; first_row < rows; first_row += tile_width / 16) {
+    const int i = threadIdx.x % 16;
+    const int j = first_row + (threadIdx.x / 16);
+    if (i < taps - 1 && j < rows) tile[j][tile_width + i] = pixel(tile_width + i, j);
   }
   __syncthreads();
 
   const int x = left + threadIdx.x;
   if (x >= width) return;
   float sums[tile_height] = {};
-#pragma unroll 1
+#pragma unroll 3
   for (int i = 0; i < taps; ++i) {
     float column[rows];
 #pragma unroll
     for (int j = 0; j < rows; ++j) column[j] = tile[j][threadIdx.x + i];
 #pragma unroll
     for (int j = 0; j < taps; ++j) {
-      const float weight = weights[i][j];
+      const float weight = weights[(j * taps) + i];
 #pragma unroll
       for (int k = 0; k < tile_height; ++k) sums[k] += weight * column[k + j];
     }
@@ -70,10 +75,14 @@ void teardown() {}
 int convolve(const float* image, const float* filter, float* out, std::uint32_t width,
              std::uint32_t height, std::uint32_t radius) {
   if (width == 0 || height == 0) return 0;
+  const std::size_t taps = (2 * radius) + 1;
+  const cudaError_t status = cudaMemcpyToSymbolAsync(weights, filter, taps * taps * sizeof(float),
+                                                     0, cudaMemcpyDeviceToDevice);
+  if (failed(status, "copying the filter")) return 1;
   const std::array kernels{filter_tiles<0>, filter_tiles<1>, filter_tiles<2>, filter_tiles<3>,
                            filter_tiles<4>, filter_tiles<5>, filter_tiles<6>, filter_tiles<7>};
   const dim3 blocks((width + tile_width - 1) / tile_width,
                     (height + tile_height - 1) / tile_height);
-  kernels[radius]<<<blocks, tile_width>>>(image, filter, out, width, height);
+  kernels[radius]<<<blocks, tile_width>>>(image, out, width, height);
   return failed(cudaGetLastError(), "launching the kernel") ? 1 : 0;
 }

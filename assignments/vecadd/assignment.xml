@@ -43,9 +43,9 @@
   </safety>
 
   <performance marks="20" least-kernel-share="0" advice="Milestone 4 of the hand-out says how to get faster.">
-    <timed device="gpu" shape="n=16777216"/>
+    <timed device="gpu" shape="n=8388608"/>
     <timed device="cpu" shape="n=4194304"/>
-    <timed device="simulator" shape="n=1048576" scale="16"/>
+    <timed device="simulator" shape="n=1048576" scale="8"/>
     <sweep device="gpu" shape="n=65536|1048576|16777216"/>
     <sweep device="cpu simulator" shape="n=16384|131072|1048576"/>
   </performance>

@@ -55,7 +55,10 @@ const char* empty_device_cache() {
   read_all<<<static_cast<unsigned>(count / block_threads) + 1, block_threads>>>(words, count);
   const char* error = wait_for_device();
   cudaFree(words);
-  return error;
+  if (error != nullptr) return error;
+  // The first launch after a release is slow, so it must not be the timed one.
+  read_all<<<1, 1>>>(nullptr, 0);
+  return wait_for_device();
 }
 
 const char* wait_for_device() { return error_of(cudaDeviceSynchronize()); }

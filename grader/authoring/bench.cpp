@@ -96,7 +96,9 @@ Benchmark time_named_programs(const execution::LabBuilder& builder,
                       timed.shape.text(),      series.seconds[0].size()};
   const auto& naive = series.seconds.at(static_cast<std::size_t>(
       std::ranges::find(names, name_of(course::Role::naive)) - names.begin()));
-  const auto device_times = execution::measure_device_times(builder, programs, timed, 9).times;
+  const auto device_times = execution::measure_device_times(builder, programs, timed,
+                                                            builder.has_arrays_on_device() ? 3 : 9)
+                                .times;
   for (std::size_t i = 0; i < names.size(); ++i) {
     benchmark.rows.push_back({names[i], execution::median_interval(series.seconds[i]),
                               execution::ratio_interval(naive, series.seconds[i]).median,

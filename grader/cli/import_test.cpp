@@ -15,7 +15,10 @@ constexpr const char* imported_manifest = "mine/assignments/sum/assignment.xml";
 class DataCourse : public testing::CommandFixture {
  public:
   DataCourse() {
-    for (const auto& [name, input, output] : {std::tuple{"0", "1\n2\n", "3\n"}, {"1", "40\n7702\n", "7742\n"}, {"2", "5\r\n6  \r\n7", "18 \r\n"}, {"10", "9\n9000\n", "9009"}}) {
+    for (const auto& [name, input, output] : {std::tuple{"0", "1\n2\n", "3\n"},
+                                              {"1", "40\n7702\n", "7742\n"},
+                                              {"2", "5\r\n6  \r\n7", "18 \r\n"},
+                                              {"10", "9\n9000\n", "9009"}}) {
       write(fmt::format("data/{}/input.txt", name), input);
       write(fmt::format("data/{}/output.txt", name), output);
     }
@@ -32,7 +35,8 @@ int main(void) {
     sum += strtol(line, &end, 10);
     if (*end != '\n') return 3;
   }
-  )" + before_printing + R"(
+  )" + before_printing +
+           R"(
   printf("%d\n", sum);
 })";
   }
@@ -42,7 +46,8 @@ int main(void) {
   }
 
   [[nodiscard]] std::string grade(const std::string& folder, const std::string& more = {}) const {
-    return run(fmt::format("gpulab grade sum {} --course mine --json r.json {}", folder, more)).output;
+    return run(fmt::format("gpulab grade sum {} --course mine --json r.json {}", folder, more))
+        .output;
   }
 };
 
@@ -97,16 +102,22 @@ int main() {
 
 }  // namespace
 
-TEST_CASE("new makes a working lab from a folder of data, however its text was saved", "[cli][import]") {
+TEST_CASE("new makes a working lab from a folder of data, however its text was saved",
+          "[cli][import]") {
   const DataCourse course;
-  CHECK_THAT(course.import(), says("./sum < input.txt") && says("Public cases: 0, 2") && says("Secret cases: 1, 10"));
+  CHECK_THAT(course.import(), says("./sum < input.txt") && says("Public cases: 0, 2") &&
+                                  says("Secret cases: 1, 10"));
   CHECK(lines_of(course.read(imported_manifest)).size() <= 25);
   CHECK_THAT(course.must("gpulab verify --course mine"), says("reproduces those of 4 of 4 cases"));
-  CHECK_THAT(course.must("gpulab start sum lab --course mine --solution openmp/naive && make -s -C lab run"), says("\n3\n"));
+  CHECK_THAT(
+      course.must(
+          "gpulab start sum lab --course mine --solution openmp/naive && make -s -C lab run"),
+      says("\n3\n"));
   CHECK(course.must("ls lab/data") == "0\n2\n");
 
   course.write("mine/datasets/sum/10/output.txt", "9010\n");
-  CHECK_THAT(course.run("gpulab verify --course mine").output, says(R"(on data=10, line 1 of stdout is "9009", but should be "9010")"));
+  CHECK_THAT(course.run("gpulab verify --course mine").output,
+             says(R"(on data=10, line 1 of stdout is "9009", but should be "9010")"));
   course.must("rm mine/datasets/sum/1/output.txt");
   const testing::Shell missing = course.run("gpulab grade sum solution --course mine");
   CHECK(missing.status == 2);
@@ -116,14 +127,21 @@ TEST_CASE("new makes a working lab from a folder of data, however its text was s
 TEST_CASE("Nothing of a secret file case is shown, replayed or released", "[cli][import]") {
   const DataCourse course;
   course.import();
-  course.write("tell/sum.c", DataCourse::program(R"(if (sum > 99) { fprintf(stderr, "<%d>", sum); printf("<%d>", sum); return sum % 100; })"));
+  course.write(
+      "tell/sum.c",
+      DataCourse::program(
+          R"(if (sum > 99) { fprintf(stderr, "<%d>", sum); printf("<%d>", sum); return sum % 100; })"));
   const std::string shown = course.grade("tell", "--html r.html");
   CHECK(course.result()["score"] == 60);
   CHECK_THAT(shown, says("The secret test case data=1 failed") && !says("--case data=1"));
-  CHECK_THAT(shown + course.read("r.json") + course.read("r.html"), !says("<7742") && !says("7742>") && !says("7742&") && !says("status 42"));
+  CHECK_THAT(shown + course.read("r.json") + course.read("r.html"),
+             !says("<7742") && !says("7742>") && !says("7742&") && !says("status 42"));
 
-  for (const char* options : {"--case data=1", "--case data=1 --save saved", "--case data=0 --after data=10", "--case data=./1", "--case data=0/../1"}) {
-    const testing::Shell refused = course.run(fmt::format("gpulab check tell --course mine {}", options));
+  for (const char* options :
+       {"--case data=1", "--case data=1 --save saved", "--case data=0 --after data=10",
+        "--case data=./1", "--case data=0/../1"}) {
+    const testing::Shell refused =
+        course.run(fmt::format("gpulab check tell --course mine {}", options));
     CAPTURE(options, refused.output);
     CHECK(refused.status == 2);
     CHECK_THAT(refused.output, says("no public data called") && !says("7742"));
@@ -133,7 +151,9 @@ TEST_CASE("Nothing of a secret file case is shown, replayed or released", "[cli]
   CHECK_THAT(course.must("gpulab check solution --course release"), says("2 of 2"));
 
   // An expected file is not in the sandbox.
-  course.write("peek/sum.c", "#include <stdlib.h>\nint main(void) { return system(\"cat output.txt */output.txt 2>/dev/null; true\"); }");
+  course.write("peek/sum.c",
+               "#include <stdlib.h>\nint main(void) { return system(\"cat output.txt */output.txt "
+               "2>/dev/null; true\"); }");
   (void)course.grade("peek");
   CHECK(course.result()["score"] == 0);
 }
@@ -148,13 +168,15 @@ TEST_CASE("new names what is wrong with the data, and writes nothing", "[cli][im
   }));
   const DataCourse course;
   course.must(damage);
-  const testing::Shell refused = course.run("gpulab new sum --course mine --data data --solution solution");
+  const testing::Shell refused =
+      course.run("gpulab new sum --course mine --data data --solution solution");
   CHECK(refused.status == 2);
   CHECK_THAT(refused.output, says(message));
   CHECK_FALSE(fs::exists(course.path() / "mine"));
 }
 
-TEST_CASE("A harness's own faults cost nothing, and the student's still count", "[cli][import][slow]") {
+TEST_CASE("A harness's own faults cost nothing, and the student's still count",
+          "[cli][import][slow]") {
   if (testing::skips_without("nvcc")) return;
   const DataCourse course;
   course.must("rm solution/*");
@@ -163,10 +185,14 @@ TEST_CASE("A harness's own faults cost nothing, and the student's still count", 
   course.write("solution/sum.cu", careful_part);
   course.must("cp -r solution starter && cp -r solution leaky && cp -r solution unchecked");
   course.write("starter/sum.cu", "int add_up(const int*, int, int*) { return 1; }");
-  CHECK_THAT(course.import("--template starter"), says("replaces students' copies: main.cpp, util/sum.h"));
+  CHECK_THAT(course.import("--template starter"),
+             says("replaces students' copies: main.cpp, util/sum.h"));
   course.edit(imported_manifest, "<safety ", R"(<error-handling marks="20"/><safety )");
-  if (GENERATE(false, true)) course.edit(imported_manifest, R"(folder="harness")", R"(folder="harness" library="true")");
-  CHECK_THAT(course.must("gpulab verify --course mine"), says("leak at util/sum.h:5, called from main.cpp:6") && says("unchecked cudaMemcpy at main.cpp:7"));
+  if (GENERATE(false, true))
+    course.edit(imported_manifest, R"(folder="harness")", R"(folder="harness" library="true")");
+  CHECK_THAT(course.must("gpulab verify --course mine"),
+             says("leak at util/sum.h:5, called from main.cpp:6") &&
+                 says("unchecked cudaMemcpy at main.cpp:7"));
 
   // This leak is on the same line of the harness, but the student's own code makes the call.
   course.edit("leaky/sum.cu", "cudaFree(sum);", "cudaFree(sum), course_buffer();");
@@ -174,8 +200,23 @@ TEST_CASE("A harness's own faults cost nothing, and the student's still count", 
   CHECK_THAT(course.grade("leaky"), says("leak at util/sum.h:5") && says("sum.cu:9"));
   CHECK(course.result()["sections"]["safety"]["score"] == 0);
 
-  course.edit("unchecked/sum.cu", "cudaMemset(sum, 0, 4) == cudaSuccess", "(cudaMemset(sum, 0, 4), cudaGetLastError(), true)");
-  CHECK_THAT(course.grade("unchecked"), says("unchecked-transfer at sum.cu:6") && !says("main.cpp:7"));
+  // The template has this leak in the students' own file, and the reference has kept it.
+  const std::string given =
+      "static void prepare() { void* memory; if (cudaMalloc(&memory, 8)) abort(); }\n";
+  const std::string uses_given =
+      replace_all(careful_part, "  int* sum = nullptr;", "  int* sum = (prepare(), nullptr);");
+  course.write("mine/templates/sum/cuda/sum.cu",
+               given + "int add_up(const int*, int, int*) { return 1; }");
+  course.write("mine/reference/sum/cuda/sum.cu", given + uses_given);
+  course.write("solution/sum.cu", "// Mine.\n" + given + uses_given);
+  CHECK_THAT(course.grade("solution"), says("Score: 120 / 120"));
+  course.edit("solution/sum.cu", "cudaFree(sum);", "");
+  CHECK_THAT(course.grade("solution"), says("leak at sum.cu:8") && !says("sum.cu:2"));
+
+  course.edit("unchecked/sum.cu", "cudaMemset(sum, 0, 4) == cudaSuccess",
+              "(cudaMemset(sum, 0, 4), cudaGetLastError(), true)");
+  CHECK_THAT(course.grade("unchecked"),
+             says("unchecked-transfer at sum.cu:6") && !says("main.cpp:7"));
   CHECK(course.result()["score"] == 115);
 }
 
@@ -198,7 +239,9 @@ TEST_CASE("A HIP program is graded, and technique rules need no plug-in", "[cli]
   CHECK_THAT(course.grade("solution"), says("do not use shared memory") && says("See lecture 3."));
   CHECK(course.result()["score"] == 100 - 2 - 4 - 8);
 
-  course.write("other/Makefile", "sum: sum.o\n\t/opt/rocm/bin/hipcc --offload-arch=gfx90a -o sum sum.o\nsum.o: sum.cpp\n\thipcc -O2 -c sum.cpp\n");
+  course.write("other/Makefile",
+               "sum: sum.o\n\t/opt/rocm/bin/hipcc --offload-arch=gfx90a -o sum sum.o\nsum.o: "
+               "sum.cpp\n\thipcc -O2 -c sum.cpp\n");
   course.write("other/sum.cpp", hip_program);
   course.edit("other/sum.cpp", "__global__ void add(int* values) {", R"(#include <mma.h>
 __constant__ int factors[1] = {1};
@@ -219,17 +262,21 @@ __global__ void add(int* values) {
 }
 __global__ void unused(int* values) {)");
   course.edit("other/sum.cpp", "  hipFree", "  multiply<<<1, 32>>>(nullptr);\n  hipFree");
-  CHECK_THAT(course.grade("other"), says("launches 2 kernels") && says("32 atomic updates") && says("conflicts at sum.cpp"));
+  CHECK_THAT(course.grade("other"), says("launches 2 kernels") && says("32 atomic updates") &&
+                                        says("conflicts at sum.cpp"));
   CHECK(course.result()["score"] == 100 - 1 - 16 - 0.5 - 0.25);
 }
 
-TEST_CASE("A libwb assignment builds unchanged, and can be timed by its kernels", "[cli][import][slow]") {
+TEST_CASE("A libwb assignment builds unchanged, and can be timed by its kernels",
+          "[cli][import][slow]") {
   if (testing::skips_without("nvcc")) return;
   const DataCourse course;
   course.must("rm -r solution/* data/*");
   for (const char* name : {"0", "1"}) {
-    course.write(fmt::format("data/{}/input0.raw", name), fmt::format("2 2\r\n1.5 {}\r\n3 4.25 \r\n", name));
-    course.write(fmt::format("data/{}/output.raw", name), fmt::format("2 2\n2.50 {}.00\n4.00 5.25", std::stoi(name) + 1));
+    course.write(fmt::format("data/{}/input0.raw", name),
+                 fmt::format("2 2\r\n1.5 {}\r\n3 4.25 \r\n", name));
+    course.write(fmt::format("data/{}/output.raw", name),
+                 fmt::format("2 2\n2.50 {}.00\n4.00 5.25", std::stoi(name) + 1));
   }
   course.write("solution/template.cu", R"(#include <wb.h>
 __global__ void add_one(float* values) { values[threadIdx.x] += 1; }
@@ -250,14 +297,17 @@ int main(int argc, char** argv) {
   free(values);
 })");
   CHECK_THAT(course.import(), says("./sum -i input0.raw -o output.raw -t matrix"));
-  course.edit(imported_manifest, "<safety ", R"(<performance marks="10" clock="kernels"><timed device="gpu" shape="data=0"/></performance><safety )");
+  course.edit(
+      imported_manifest, "<safety ",
+      R"(<performance marks="10" clock="kernels"><timed device="gpu" shape="data=0"/></performance><safety )");
   CHECK_THAT(course.must("gpulab verify --course mine --device simulator"), says("0 failed"));
   CHECK_THAT(course.grade("solution", "--device simulator"), says("in its kernels"));
   const nlohmann::json own = course.result()["timing"]["programs"][0];
   CHECK(own["seconds"]["median"] == own["kernel_seconds"]);
-  CHECK_THAT(course.must("gpulab start sum lab --course mine --solution cuda/naive && make -C lab && "
-                         "make -C lab run ARGS='-i data/0/input0.raw -e data/0/output.raw -t matrix'"),
-             says("The solution is correct"));
+  CHECK_THAT(
+      course.must("gpulab start sum lab --course mine --solution cuda/naive && make -C lab && "
+                  "make -C lab run ARGS='-i data/0/input0.raw -e data/0/output.raw -t matrix'"),
+      says("The solution is correct"));
 }
 
 }  // namespace gpulab::cli

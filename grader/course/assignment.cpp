@@ -183,6 +183,11 @@ std::vector<Role> ReferenceSet::timed_roles() const {
   return roles;
 }
 
+FileSet Assignment::read_template(const std::string& backend) const {
+  const fs::path place = course_root() / "templates" / id / backend;
+  return fs::is_directory(place) ? variant.apply(read_folder(place)) : FileSet{};
+}
+
 FileSet Assignment::read_harness() const {
   FileSet files;
   for (const Harness& harness : harnesses) files.merge(read_folder(harness.folder));

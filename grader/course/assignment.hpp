@@ -307,6 +307,7 @@ struct Assignment {
 
   [[nodiscard]] fs::path course_root() const { return folder.parent_path().parent_path(); }
   [[nodiscard]] fs::path datasets() const { return course_root() / "datasets" / id; }
+  [[nodiscard]] FileSet read_template(const std::string& backend) const;  // Empty if there is none.
   [[nodiscard]] FileRules file_rules() const;
   // The case that the picture draws, or else the first public one that takes any work.
   [[nodiscard]] const Case& example_case() const;

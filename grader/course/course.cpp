@@ -116,7 +116,7 @@ FileSet Course::starter(const Assignment& assignment, const Backend& backend) co
   }
 
   // The first to supply a file wins, so a template can bring its own Makefile.
-  FileSet files = assignment.variant.apply(read_folder(folder));
+  FileSet files = assignment.read_template(backend.name);
   if (backend.has_device_arrays && !assignment.main_for_device.empty())
     files.emplace("main.cpp", assignment.main_for_device);
   files.merge(assignment.read_student_files());

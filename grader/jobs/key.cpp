@@ -14,6 +14,9 @@ std::string short_digest(std::string_view bytes) { return digest(bytes).substr(0
 
 std::string describe_backend(const course::Assignment& assignment, const course::Backend& backend) {
   std::string parts = backend.name + backend.canonical_text;
+  // A fault on one of the template's lines may be excused.
+  if (!assignment.harnesses.empty())
+    parts += protocol::encode(assignment.read_template(backend.name));
   if (backend.hooks) parts += protocol::encode(execution::with_headers(*backend.hooks));
   for (const course::Reference& reference : assignment.reference_set(backend.name)->references) {
     if (reference.role <= course::Role::tuned)

@@ -221,6 +221,8 @@ inline void stop_timer(const char* kind, const string& message) {
 #define wbLog(level, ...) (void)(std::cerr << #level ": " << wb_detail::joined(__VA_ARGS__) << '\n')
 #define wbTime_start(kind, ...) wb_detail::start_timer(#kind)
 #define wbTime_stop(kind, ...) wb_detail::stop_timer(#kind, wb_detail::joined(__VA_ARGS__))
+// CUDA 13 has removed this name, which many of those assignments use.
+#define cudaThreadSynchronize cudaDeviceSynchronize
 #define wbAssert(condition) assert(condition)
 #define wbExit() exit(1)
 #define wbNewArray(type, count) wb_detail::allocate<type>(count)

@@ -142,7 +142,7 @@ class DebugRun {
       return finding.code == FindingCode::crash || finding.code == FindingCode::timeout;
     });
     std::erase_if(findings, [&](const Finding& finding) {
-      return context_->naive.harness_faults.excuses(finding);
+      return context_->naive.harness_faults.excuses(*program_, finding);
     });
     if (findings.empty() && !seen_.has(FindingCode::uninitialized)) {
       std::optional<Finding> unwritten = uses_oclgrind(context_->backend())

@@ -147,7 +147,7 @@ class FaultInjector {
     }
     const Handling handling = judge_handling(made.run);
     if (handling >= Handling::silent &&
-        context.naive.harness_faults.excuses(name_of_fault(site), site.lines)) {
+        context.naive.harness_faults.excuses(context.program, name_of_fault(site), site.lines)) {
       excused_.insert(class_of(site.fault));
       return;
     }

@@ -8,17 +8,44 @@
 
 namespace gpulab::stages {
 
-bool HarnessFaults::is_in_harness(const SourceLine& line) const {
-  return std::ranges::any_of(builder_->assignment().harnesses, [&](const course::Harness& harness) {
-    return fs::exists(harness.folder / line.file);
-  });
+std::optional<SourceLine> HarnessFaults::place_in_course(const execution::Program& program,
+                                                         const SourceLine& line) const {
+  const std::vector<course::Harness>& harnesses = builder_->assignment().harnesses;
+  if (std::ranges::any_of(harnesses, [&](const course::Harness& one) {
+        return fs::exists(one.folder / line.file);
+      }))
+    return line;
+  // With no reference to ask, a fault on a template's line may well be the student's.
+  if (harnesses.empty() || builder_->reference_set().released || !program.files.contains(line.file))
+    return std::nullopt;
+
+  // If several lines have the same text, they are matched in order.
+  const std::vector<std::string> own = lines_of(program.files.at(line.file));
+  if (line.line < 1 || line.line > std::ssize(own)) return std::nullopt;
+  const auto is_same = [words = split(own[static_cast<std::size_t>(line.line - 1)])](
+                           const std::string& other) { return split(other) == words; };
+  const auto occurrence = std::count_if(own.begin(), own.begin() + line.line, is_same);
+  for (const auto& [name, content] :
+       builder_->assignment().read_template(builder_->backend().name)) {
+    SourceLine place{name, 0};
+    std::ptrdiff_t seen = 0;
+    for (const std::string& given : lines_of(content)) {
+      ++place.line;
+      if (is_same(given) && ++seen == occurrence) return place;
+    }
+  }
+  return std::nullopt;
 }
 
-bool HarnessFaults::excuses(const std::string& fault, const Lines& lines) {
+bool HarnessFaults::excuses(const execution::Program& program, const std::string& fault,
+                            const Lines& lines) {
   // A solution's own lines, further out, differ from the reference's.
   std::vector<std::string> places;
-  for (auto line = lines.begin(); line != lines.end() && is_in_harness(*line); ++line)
-    places.push_back(line->text());
+  for (const SourceLine& line : lines) {
+    const std::optional<SourceLine> place = place_in_course(program, line);
+    if (!place) break;
+    places.push_back(place->text());
+  }
   if (places.empty()) return false;
   // A release for students has no reference to ask.
   if (builder_->reference_set().released) return true;
@@ -27,18 +54,20 @@ bool HarnessFaults::excuses(const std::string& fault, const Lines& lines) {
   return all().contains(site);
 }
 
-bool HarnessFaults::excuses(const Finding& finding) {
+bool HarnessFaults::excuses(const execution::Program& program, const Finding& finding) {
   return finding.code != FindingCode::unsupported &&
-         (!finding.other || is_in_harness(*finding.other)) &&
-         excuses(finding.name(), finding.lines);
+         (!finding.other || place_in_course(program, *finding.other)) &&
+         excuses(program, finding.name(), finding.lines);
 }
 
 const std::set<std::string>& HarnessFaults::all() {
   if (known_) return *known_;
-  const std::string key = fmt::format(
-      "harness {} {} {} {}", protocol::encode(builder_->reference(course::Role::naive).files),
-      execution::digest_of_problems(builder_->assignment()), builder_->device().name,
-      protocol::encode(execution::installed_checkers(builder_->backend())));
+  const std::string key =
+      fmt::format("harness {} {} {} {} {}",
+                  protocol::encode(builder_->assignment().read_template(builder_->backend().name)),
+                  protocol::encode(builder_->reference(course::Role::naive).files),
+                  execution::digest_of_problems(builder_->assignment()), builder_->device().name,
+                  protocol::encode(execution::installed_checkers(builder_->backend())));
   const FileSet kept = builder_->host().cached(key, [&] {
     return FileSet{{"sites", fmt::format("{}", fmt::join(find_in_reference(), "\n"))}};
   });

@@ -42,7 +42,7 @@ void check_leaks(const StageContext& context, const CallSiteTrace& trace,
   const Message advice = is_whole_program ? say("leak.advice-for-program") : say("leak.advice");
   for (auto& [finding, allocation] :
        find_leaks(context.host(), context.program, at_exit, when, advice)) {
-    if (context.naive.harness_faults.excuses(finding)) continue;
+    if (context.naive.harness_faults.excuses(context.program, finding)) continue;
     const course::Case* secret = secret_case_behind(trace, allocation);
     finding.replay = secret != nullptr ? replay_publicly(context, *secret, "--only safety")
                                        : replay_stage(context, Stage::safety);
@@ -89,7 +89,7 @@ StageResult check_safety(const StageContext& context, const CallSiteTrace& trace
   const std::vector<Finding> defects =
       simulator_findings(context.host(), context.program, exit.log);
   for (Finding finding : defects) {
-    if (context.naive.harness_faults.excuses(finding)) continue;
+    if (context.naive.harness_faults.excuses(context.program, finding)) continue;
     finding.replay = replay_stage(context, Stage::safety);
     if (finding.code == FindingCode::unsupported) {
       seen.withhold(Stage::safety, std::move(finding));

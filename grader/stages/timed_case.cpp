@@ -23,7 +23,7 @@ bool passes_timed_case(const StageContext& context, const course::Case& timed, S
     for (auto& [finding, allocation] : find_leaks(
              context.host(), context.program, exit ? exit->log.trace : protocol::Trace{},
              say("leak.after-timed-case", {{"shape", timed.shape.text()}}), say("leak.advice"))) {
-      if (context.naive.harness_faults.excuses(finding)) continue;
+      if (context.naive.harness_faults.excuses(context.program, finding)) continue;
       finding.replay = replay_stage(context, Stage::performance);
       add_once(seen.findings, std::move(finding));
     }

@@ -146,9 +146,13 @@ TEST_CASE("Nothing of a secret file case is shown, replayed or released", "[cli]
     CHECK(refused.status == 2);
     CHECK_THAT(refused.output, says("no public data called") && !says("7742"));
   }
-  course.must("gpulab package sum --for students --course mine --out release");
-  CHECK(course.must("ls release/datasets/sum") == "0\n2\n");
-  CHECK_THAT(course.must("gpulab check solution --course release"), says("2 of 2"));
+  course.must(
+      "gpulab package sum --for students --course mine --out out && mkdir release && tar -xf "
+      "out/sum-students.tar.gz -C release --strip-components 1");
+  CHECK(course.must("cd release && ls $(find . -path '*datasets/sum')") == "0\n2\n");
+  CHECK_THAT(
+      course.must("gpulab check solution --course $(dirname $(find release -name datasets))"),
+      says("2 of 2"));
 
   // An expected file is not in the sandbox.
   course.write("peek/sum.c",
@@ -192,7 +196,7 @@ TEST_CASE("A harness's own faults cost nothing, and the student's still count",
     course.edit(imported_manifest, R"(folder="harness")", R"(folder="harness" library="true")");
   CHECK_THAT(course.must("gpulab verify --course mine"),
              says("leak at util/sum.h:5, called from main.cpp:6") &&
-                 says("unchecked cudaMemcpy at main.cpp:7"));
+                 says("unchecked cudaMalloc at util/sum.h:5"));
 
   // This leak is on the same line of the harness, but the student's own code makes the call.
   course.edit("leaky/sum.cu", "cudaFree(sum);", "cudaFree(sum), course_buffer();");

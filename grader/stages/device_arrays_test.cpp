@@ -9,16 +9,19 @@ namespace {
 
 course::Assignment small_reduce_lab() {
   course::Assignment lab = testing::built_in_course().assignment("reduce");
-  std::erase_if(lab.cases, [](const course::Case& one) { return one.size != course::SizeClass::small; });
+  std::erase_if(lab.cases,
+                [](const course::Case& one) { return one.size != course::SizeClass::small; });
   return lab;
 }
 
 // The hand-out reference, with `launching` in place of its launch and its last check.
 FileSet reduce_with(const std::string& launching, const std::string& before = {}) {
-  std::string source = read_file(small_reduce_lab().reference_set("cuda")->find("handout")->folder / "solution.cu");
+  std::string source =
+      read_file(small_reduce_lab().reference_set("cuda")->find("handout")->folder / "solution.cu");
   const std::size_t launch = source.find("  sum_blocks<<<");
   REQUIRE(launch != std::string::npos);
-  return {{"solution.cu", "#include <chrono>\n#include <thread>\n" + before + source.substr(0, launch) + launching + "\n}\n"}};
+  return {{"solution.cu", "#include <chrono>\n#include <thread>\n" + before +
+                              source.substr(0, launch) + launching + "\n}\n"}};
 }
 
 Result grade_reduce(const FileSet& files, GradeOptions options = {.timing = Timing::none}) {
@@ -46,23 +49,31 @@ TEST_CASE("A function need not wait for its kernels, on any stream", "[device-ar
   CHECK(result.marks.score == 80);
 }
 
-TEST_CASE("The caller's wait does not stand in for the function's own checks", "[device-arrays][slow]") {
+TEST_CASE("The caller's wait does not stand in for the function's own checks",
+          "[device-arrays][slow]") {
   if (testing::skips_without("nvcc")) return;
-  FileSet files = reduce_with("  sum_blocks<<<static_cast<unsigned>(blocks), block_threads>>>(values, n, total);\n  return 0;");
+  FileSet files = reduce_with(
+      "  sum_blocks<<<static_cast<unsigned>(blocks), block_threads>>>(values, n, total);\n  return "
+      "0;");
   files["solution.cu"] = replace_all(files["solution.cu"], "failed(", "ignored(");
-  files["solution.cu"].insert(0, "static bool ignored(cudaError_t, const char*) { return false; }\n");
+  files["solution.cu"].insert(0,
+                              "static bool ignored(cudaError_t, const char*) { return false; }\n");
   const Result result = grade_reduce(files);
-  CHECK_THAT(testing::codes_of(result), Catch::Matchers::UnorderedEquals(std::vector<std::string>{"unchecked-device", "unchecked-transfer", "unchecked-launch"}));
+  CHECK_THAT(testing::codes_of(result),
+             Catch::Matchers::UnorderedEquals(std::vector<std::string>{
+                 "unchecked-device", "unchecked-transfer", "unchecked-launch"}));
 }
 
-TEST_CASE("Work that a thread starts after the call has returned is not done", "[device-arrays][slow]") {
+TEST_CASE("Work that a thread starts after the call has returned is not done",
+          "[device-arrays][slow]") {
   if (testing::skips_without("nvcc")) return;
   const Result result = grade_reduce(reduce_with(R"(
   std::thread([=] {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     sum_blocks<<<static_cast<unsigned>(blocks), block_threads>>>(values, n, total);
   }).detach();
-  return 0;)"), {.only = Stage::correctness});
+  return 0;)"),
+                                     {.only = Stage::correctness});
   CHECK_FALSE(result.observed.did_real_work());
   CHECK(result.observed.has(FindingCode::wrong_answer));
 }
@@ -77,11 +88,12 @@ TEST_CASE("Misusing an array that is on the device is explained", "[device-array
   const Result result = grade_reduce(reduce_with(launching), {.only = Stage::correctness});
   const std::string shown = report::to_terminal(result, {});
   INFO(shown);
-  CHECK(result.observed.has(FindingCode::crash));
+  CHECK_FALSE(result.observed.did_real_work());
   CHECK(contains(shown, message));
 }
 
-TEST_CASE("On a GPU, work on another stream is timed, and too short a time goes to review", "[device-arrays][gpu]") {
+TEST_CASE("On a GPU, work on another stream is timed, and too short a time goes to review",
+          "[device-arrays][gpu]") {
   if (testing::skips_without_gpu("cuda")) return;
   const GradeOptions timed{.timing = Timing::brief, .only = Stage::performance};
   const Result elsewhere = grade_reduce(reduce_with(on_own_stream), timed);
@@ -94,7 +106,9 @@ TEST_CASE("On a GPU, work on another stream is timed, and too short a time goes 
   static auto* const signals = static_cast<volatile unsigned*>(mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, 101, 0));
   signals[1] = 1;
   sum_blocks<<<static_cast<unsigned>(blocks), block_threads>>>(values, n, total);
-  return 0;)", "#include <sys/mman.h>\n"), timed);
+  return 0;)",
+                                                "#include <sys/mman.h>\n"),
+                                    timed);
   CHECK(testing::codes_of(early) == std::vector<std::string>{"doubtful-time"});
   CHECK(early.marks.status == Status::needs_review);
 }

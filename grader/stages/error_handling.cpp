@@ -71,6 +71,15 @@ class FaultInjector {
            context_->earlier.withheld.contains(Stage::error_handling);
   }
 
+  // Whether the harness makes the call with none of the student's code between. Even if the
+  // reference notices that failure, it does so by chance.
+  [[nodiscard]] bool is_out_of_reach(const FaultSite& site) const {
+    const FileSet harness = context_->assignment().read_harness();
+    return site.fault != protocol::Fault::no_device &&
+           std::ranges::all_of(site.lines,
+                               [&](const SourceLine& line) { return harness.contains(line.file); });
+  }
+
   [[nodiscard]] std::vector<FaultSite> list_sites() const {
     std::vector<TracedRun> runs;
     runs.reserve(trace_->cases.size());
@@ -147,7 +156,8 @@ class FaultInjector {
     }
     const Handling handling = judge_handling(made.run);
     if (handling >= Handling::silent &&
-        context.naive.harness_faults.excuses(context.program, name_of_fault(site), site.lines)) {
+        (context.naive.harness_faults.excuses(context.program, name_of_fault(site), site.lines) ||
+         is_out_of_reach(site))) {
       excused_.insert(class_of(site.fault));
       return;
     }

@@ -168,12 +168,28 @@
 #define hipLaunchKernelGGL(kernel, blocks, threads, shared_bytes, stream, ...) \
   kernel<<<blocks, threads, shared_bytes, stream>>>(__VA_ARGS__)
 
-// HIP's shuffles and votes take no mask: the threads that are active take part.
-#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
-#define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)
-#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
-#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
 #define unsafeAtomicAdd atomicAdd
+
+// HIP's shuffles and votes take no mask: the threads that are active take part. The shuffles are
+// templates so that they can stand beside the old forms that CUDA's headers still declare.
+#ifdef __CUDACC__
+template <typename T>
+__device__ T __shfl(T value, int lane, int width = 32) {
+  return __shfl_sync(__activemask(), value, lane, width);
+}
+template <typename T>
+__device__ T __shfl_up(T value, unsigned distance, int width = 32) {
+  return __shfl_up_sync(__activemask(), value, distance, width);
+}
+template <typename T>
+__device__ T __shfl_down(T value, unsigned distance, int width = 32) {
+  return __shfl_down_sync(__activemask(), value, distance, width);
+}
+template <typename T>
+__device__ T __shfl_xor(T value, int mask, int width = 32) {
+  return __shfl_xor_sync(__activemask(), value, mask, width);
+}
+#define __ballot(holds) __ballot_sync(__activemask(), holds)
+#define __any(holds) __any_sync(__activemask(), holds)
+#define __all(holds) __all_sync(__activemask(), holds)
+#endif

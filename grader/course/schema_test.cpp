@@ -51,7 +51,9 @@ TEST_CASE("The schema has just the names that the reader allows", "[course]") {
   fixture.write("data/0/output.txt", "1");
   fixture.write("solved/main.c", "int main(void) { return 0; }");
   fixture.write("unsolved/main.c", "int main(void) { return 1; }");
-  fixture.must("echo | tee solved/given.h > unsolved/given.h && gpulab new d2 --course mine --data data --solution solved --template unsolved");
+  fixture.must(
+      "echo | tee solved/given.h > unsolved/given.h && gpulab new d2 --course mine --data data "
+      "--solution solved --template unsolved");
   std::map<std::string, std::string> manifests;
   for (const std::string lab : {"a", "b", "c", "d", "d2", "e"}) {
     manifests[lab] = fixture.read("mine/assignments/" + lab + "/assignment.xml");

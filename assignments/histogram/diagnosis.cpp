@@ -9,7 +9,7 @@ using gpulab::plugin::Diagnosis;
 Diagnosis diagnose_histogram(const Answer& answer) {
   const auto bins = answer.actual<std::uint32_t>();
   const auto right = answer.expected<std::uint32_t>();
-  const std::uint64_t n = answer.scalar<std::size_t>("n");
+  const auto n = answer.scalar<std::size_t>("n");
   if (answer.all_wrong(
           [&](std::size_t bin) { return gpulab::plugin::is_unwritten(bins[bin] - right[bin]); })) {
     return {

@@ -44,7 +44,8 @@ std::string example_folder(const Assignment& assignment) {
 
 // A case's files are beside the program when it is graded, but in data/ in a student's folder.
 std::vector<std::string> example_arguments(const Assignment& assignment, const FileSet& files) {
-  std::vector<std::string> words = assignment.program.value_or(WholeProgram{}).arguments;
+  const WholeProgram program = assignment.program.value_or(WholeProgram{});
+  std::vector<std::string> words = program.arguments;
   if (!assignment.has_file_cases()) return words;
   const std::string folder = example_folder(assignment);
   if (const auto more = files.find(folder + arguments_file); more != files.end())
@@ -53,7 +54,7 @@ std::vector<std::string> example_arguments(const Assignment& assignment, const F
     std::vector<std::string> parts = split(word, ",");
     for (std::string& part : parts) {
       if (files.contains(folder + part) &&
-          std::ranges::count(assignment.program->answers, part, &ExpectedFile::output) == 0)
+          std::ranges::count(program.answers, part, &ExpectedFile::output) == 0)
         part.insert(0, folder);
     }
     word = fmt::format("{}", fmt::join(parts, ","));

@@ -58,7 +58,7 @@ std::string digest_of_problems(const course::Assignment& assignment) {
 
 ProblemMaker::ProblemMaker(const HostContext& host, const course::Assignment& assignment)
     : course_root_(fs::absolute(assignment.course_root())), tolerances_(assignment.tolerances) {
-  if (assignment.has_file_cases()) {
+  if (assignment.program && assignment.has_file_cases()) {
     file_cases_ = {*assignment.program, fs::path("datasets") / assignment.id};
     for (const course::Case& listed : assignment.cases) {
       if (listed.has_secret_data)

@@ -2,8 +2,8 @@
 //
 // Before: every product loaded a weight and a pixel from global memory, and tested the edges.
 // Change: a work-group loads its pixels into local memory, with the halo around them that the
-// filter
-//   reaches. Pixels outside the image are stored as 0, so the sum needs no tests (kernels.cl).
+//   filter reaches. Pixels outside the image are stored as 0, so the sum needs no tests. The
+//   largest filter has a copy of the sum that the compiler can unroll (kernels.cl).
 // Remaining cost: one load from local memory for each product.
 #include <iostream>
 
@@ -12,7 +12,7 @@
 
 namespace {
 
-constexpr std::size_t side = 16;  // SIDE in kernels.cl.
+constexpr std::array<std::size_t, 2> group{32, 8};  // As in kernels.cl.
 
 class Solver {
  public:
@@ -26,9 +26,8 @@ class Solver {
     const Owned<cl_mem> device_out = device_.buffer(bytes);
     set_arguments(kernel_.get(), device_image.get(), device_filter.get(), device_out.get(), width,
                   height, radius);
-    const std::array<std::size_t, 2> group{side, side};
-    const std::array<std::size_t, 2> items{(width + side - 1) / side * side,
-                                           (height + side - 1) / side * side};
+    const std::array<std::size_t, 2> items{(width + group[0] - 1) / group[0] * group[0],
+                                           (height + group[1] - 1) / group[1] * group[1]};
     check(clEnqueueNDRangeKernel(device_.queue(), kernel_.get(), 2, nullptr, items.data(),
                                  group.data(), 0, nullptr, nullptr),
           "launching the kernel");

@@ -2,11 +2,11 @@
 //
 // Before: a warp's 32 updates often fell in one bank, or on one bin, and then took turns.
 // Changes: lane l counts only in bank l, so no input can make a warp's updates collide. And a
-// thread
-//   loads 16 bytes with one instruction.
+//   thread loads 16 bytes with one instruction.
 // Launch: two large blocks for each multiprocessor, so that there are few copies to clear and
-// merge. Barriers: one after the bins are cleared, and one before they are merged. Remaining cost:
-// reading each byte once.
+//   merge.
+// Barriers: one after the bins are cleared, and one before they are merged.
+// Remaining cost: reading each byte once.
 #include <algorithm>
 
 #include "cuda_check.cuh"

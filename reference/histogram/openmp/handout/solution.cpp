@@ -2,7 +2,8 @@
 //
 // Before: every count was atomic.
 // Change: a reduction over an array gives each thread its own copy, and adds the copies up at the
-// end. Remaining cost: a load, an addition and a store for each byte.
+//   end.
+// Remaining cost: a load, an addition and a store for each byte.
 #include <algorithm>
 
 #include "histogram.hpp"

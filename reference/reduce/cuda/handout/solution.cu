@@ -4,8 +4,9 @@
 // Changes: a thread adds up many values in a register, so the tree is needed far less often. And a
 //   warp adds its 32 sums with shuffles, in which every lane does the same.
 // Launch: at most 1,024 blocks. The loop's stride is the whole grid, so a warp's loads are
-// coalesced. Barrier: the first warp reads the sums that the other warps wrote. Remaining cost:
-// each load fetches only four bytes.
+//   coalesced.
+// Barrier: the first warp reads the sums that the other warps wrote.
+// Remaining cost: each load fetches only four bytes.
 #include <algorithm>
 
 #include "cuda_check.cuh"

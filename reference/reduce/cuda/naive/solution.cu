@@ -3,8 +3,9 @@
 // Before: every thread added its value to the total, so all of them queued for one address.
 // Change: a block adds up its own values first, and makes one atomic addition.
 // Launch: a thread for each value. A spare thread supplies 0, so that it still reaches the
-// barriers. Barrier: each level of the tree reads what the level before it wrote. Remaining cost:
-// the threads that work are spread over every warp, so most lanes of each are idle.
+//   barriers.
+// Barrier: each level of the tree reads what the level before it wrote.
+// Remaining cost: the threads that work are spread over every warp, so most lanes of each are idle.
 #include "cuda_check.cuh"
 #include "reduce.hpp"
 

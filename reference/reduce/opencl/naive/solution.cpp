@@ -2,8 +2,9 @@
 //
 // Before: one core added every value.
 // Launch: a work-item for each value. A spare one supplies 0, so that it still reaches the
-// barriers. Remaining cost: every value goes through the tree, in which most neighbouring
-// work-items are idle.
+//   barriers.
+// Remaining cost: every value goes through the tree, in which most neighbouring work-items are
+//   idle.
 #include <iostream>
 #include <vector>
 

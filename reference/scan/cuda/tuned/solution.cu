@@ -2,8 +2,8 @@
 //
 // Before: the totals of the earlier tiles were known only after a first pass over the whole array.
 // Change: a block publishes its tile's total as soon as it has it. It then adds up the totals
-// before
-//   it, until it meets a tile that has published its full prefix. This is "decoupled look-back".
+//   before it, until it meets a tile that has published its full prefix. This is "decoupled
+//   look-back".
 // Launch: a block for each tile. A block takes its tile's number from a counter, so every tile that
 //   it waits for belongs to a block that has already started.
 // Barriers: after the tile's number, the warps' totals and the prefix are written to shared memory.

@@ -2,8 +2,7 @@
 //
 // Before: one core updated every cell.
 // Launch: blocks of 8 by 8 by 8, once for each step. A step reads one box and writes another,
-// because
-//   in one box a thread could read a neighbour that this step had already changed.
+//   because in one box a thread could read a neighbour that this step had already changed.
 // Remaining cost: each value is loaded by seven threads, and every call allocates its second box.
 #include "cuda_check.cuh"
 #include "stencil.hpp"

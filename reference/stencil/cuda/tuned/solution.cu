@@ -4,8 +4,7 @@
 // Changes: a thread owns 4 neighbouring cells of a row, which one instruction loads. And it loads
 //   its short column of those into registers before it works on any.
 // Launch: blocks of 32 by 8. If nx is not a multiple of 4, rows are not aligned for wide loads, so
-// a
-//   thread owns 1 cell of a row.
+//   a thread owns 1 cell of a row.
 // Remaining cost: each step reads and writes the box once.
 #include "cuda_check.cuh"
 #include "stencil.hpp"

@@ -2,8 +2,7 @@
 //
 // Before: every cell tested for the faces, and every step allocated.
 // Changes: a row is either on a face or not, so the loop along it has no test, and uses SIMD. And
-// the
-//   second box is kept between calls.
+//   the second box is kept between calls.
 // Remaining cost: each step reads and writes the box once.
 #include <algorithm>
 #include <vector>

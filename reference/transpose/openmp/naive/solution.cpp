@@ -2,7 +2,7 @@
 //
 // Before: one core moved every element.
 // Remaining cost: each write goes to another cache line, which is gone before the next row needs
-// it.
+//   it.
 #include "transpose.hpp"
 
 int setup() { return 0; }

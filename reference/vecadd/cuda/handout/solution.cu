@@ -2,8 +2,7 @@
 //
 // Before: the sum came back only after both inputs had gone out, and every call allocated.
 // Changes: the vectors are cut into pieces, each on a stream of its own. While one piece's sum
-// comes
-//   back, the next piece's inputs go out. And the buffer is kept between calls.
+//   comes back, the next piece's inputs go out. And the buffer is kept between calls.
 // Remaining cost: the two inputs still have to cross the bus, and nothing overlaps the last piece.
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "targets.hpp"
 
 #include "bitonic/key_files.hpp"
+#include "classroom/canvas_times.hpp"
 #include "classroom/platforms.hpp"
 #include "protocol/driver.hpp"
 #include "protocol/profile.hpp"
@@ -12,6 +13,7 @@
 #include "spmv/matrix_market.hpp"
 #include "submission/notebook.hpp"
 #include "support/archive.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::fuzz {
@@ -55,6 +57,14 @@ $L__end: mov.f64 %fd1, 1.5; ret;
 .alias again, twice;
 .section .debug_str { .b8 1 }
 )";
+
+bool accepts_canvas_reply(std::string_view bytes) try {
+  classroom::CanvasAttempts attempts;
+  classroom::read_canvas_reply("reply", std::string(bytes), attempts);
+  return true;
+} catch (const UsageError&) {
+  return false;
+}
 
 bool accepts_ptx(std::string_view text) try {
   const ptx::Module module = ptx::parse_module(text);
@@ -291,6 +301,9 @@ const std::vector<Target>& targets() {
       {"notebooks",
        accepts_notebook,
        {R"({"cells": [{"cell_type": "code", "source": ["%%writefile -a /content/a/b.cu\n", "x"]}]})"}},
+      {"canvas",
+       accepts_canvas_reply,
+       {R"([{"submitted_at": "2027-03-02T09:00:00Z", "late": true, "attachments": [{"id": 9}]}] [{"submitted_at": null}])"}},
       {"times",
        accepts_time,
        {"2027-03-01 17:00", "2027-03-01T17:00:05+01:00", "25.03.2027 09:30",

@@ -4,58 +4,13 @@
 
 #include <algorithm>
 
-#include "classroom/class_page.hpp"
 #include "classroom/collected.hpp"
-#include "classroom/feedback.hpp"
-#include "classroom/gradebook.hpp"
-#include "classroom/own_files.hpp"
-#include "classroom/returned_file.hpp"
-#include "classroom/similarity.hpp"
+#include "classroom/documents.hpp"
 #include "jobs/intake_checks.hpp"
-#include "support/display.hpp"
 #include "support/errors.hpp"
-#include "support/hash.hpp"
 
 namespace gpulab::classroom {
 namespace {
-
-// A hash of the rubric's numbers, which change marks without changing what is observed.
-std::string digest_of(const course::Rubric& rubric) {
-  std::string text =
-      fmt::format("{} {} {} {} {} {} {} {}", rubric.error_handling_marks, rubric.silent_share,
-                  rubric.safety_marks, rubric.default_deduction, rubric.performance_marks,
-                  rubric.naive_share, rubric.handout_slack, rubric.zero_at_naive);
-  for (const course::Rubric::Group& group : rubric.groups) text += fmt::format(" {}", group.marks);
-  for (const auto& [code, marks] : rubric.penalties) text += fmt::format(" {} {}", code, marks);
-  std::map<std::string, double> deductions;
-  for (const auto& [code, marks] : rubric.deductions) deductions[name_of(code)] = marks;
-  for (const auto& [code, marks] : deductions) text += fmt::format(" {} {}", code, marks);
-  return digest(text).substr(0, 16);
-}
-
-// Says which reference a submission is a close copy of.
-class CopyFinder {
- public:
-  CopyFinder(const course::Course& course, const course::Assignment& assignment)
-      : fingerprinter_(course, assignment) {
-    for (const Work& work : references_of(course, assignment)) {
-      names_.push_back(work.name);
-      references_.push_back(fingerprinter_.fingerprints_of(work.files));
-    }
-  }
-
-  [[nodiscard]] std::optional<std::string> remark_on(const FileSet& files) const {
-    const Fingerprints own = fingerprinter_.fingerprints_of(files);
-    const auto [place, similarity] = closest_to(own, references_);
-    if (similarity < close_copy) return std::nullopt;
-    return fmt::format("It is a close copy ({:.0f}%) of {}.", 100 * similarity, names_[place]);
-  }
-
- private:
-  Fingerprinter fingerprinter_;
-  std::vector<std::string> names_;
-  std::vector<Fingerprints> references_;
-};
 
 class Batch {
  public:
@@ -67,70 +22,42 @@ class Batch {
         assignment_(&assignment),
         options_(std::move(options)),
         batch_(&batch),
-        store_(open_class_folder(batch.out)),
-        lock_(lock_class_folder(batch.out, scheduler.host().waiting)),
-        own_(batch.out),
-        before_(has_class_marks(batch.out) ? std::optional(read_class_marks(batch.out))
-                                           : std::nullopt),
-        class_marks_(new_class_marks()),
-        staff_(class_marks_.sheets_folder(batch.out)),
-        nominal_(nominal_marks(assignment)) {}
+        store_(batch.out),
+        writer_(batch.out, course, assignment, batch.writing, scheduler.host().waiting) {}
 
   BatchOutcome run() {
     require_same_secret();
-    read_submissions();
-    staff_.enrol(intake_.entries, nominal_);
-    write_blank_sheets(class_marks_.sheets_folder(batch_->out));
-    BatchOutcome outcome{.source = intake_.description};
+    class_ = &writer_.open(header(), [&](const Calendar& calendar) { return attempts(calendar); });
+    BatchOutcome outcome{.source = class_->intake().description};
     if (!grade(outcome)) return outcome;
-    const Overview overview = write_feedback();
-    add_notices();
-    if (before_) outcome.changes = changes_between(*before_, class_marks_);
-    if (batch_->portion) drop_new_attempts(outcome.changes);
-    if (!outcome.changes.empty() || fs::exists(regrading()))
-      outcome.history = keep_history(outcome.changes);
-
-    own_.write("gradebook.csv", to_gradebook(class_marks_));
-    class_marks_.notices.insert(class_marks_.notices.end(), own_.notices().begin(),
-                                own_.notices().end());
-    own_.write("class.html", to_class_page(class_marks_, overview, outcome.changes));
-    // This is written last, because the next run compares its marks with it.
-    replace_private_file(batch_->out / "class.json", to_json(class_marks_));
-    outcome.class_marks = std::move(class_marks_);
+    GradedClass::Gradings gradings;
+    for (auto [submission, key] : keys_) {
+      key.submission.clear();
+      gradings.insert(key);
+    }
+    scheduler_->host().progress("Writing the feedback");
+    outcome.written = writer_.write(gradings);
     return outcome;
   }
 
  private:
-  [[nodiscard]] ClassMarks new_class_marks() const {
-    const course::Assignment& assignment = *assignment_;
-    if (before_ && before_->assignment != assignment.id) {
-      throw UsageError(
-          fmt::format("{} has the class's marks for {}. Give each lab a folder of its own.",
-                      batch_->out.string(), before_->assignment));
-    }
+  [[nodiscard]] ClassMarks header() const {
     if (batch_->sheets && !fs::is_directory(*batch_->sheets)) {
       throw UsageError("--staff: there is no folder " + batch_->sheets->string() + ".");
     }
     const fs::path course = fs::canonical(course_->root());
-    ClassMarks class_marks{
-        .assignment = assignment.id,
-        .title = assignment.title,
+    const ClassMarks* before = writer_.before();
+    return {
         .course = course == fs::canonical(scheduler_->host().installation.course()) ? "" : course,
         .backend = options_.backend,
         .sheets = batch_->sheets ? fs::canonical(*batch_->sheets).string()
-                                 : (before_ ? before_->sheets : "")};
-    if (!class_marks.sheets.empty() && !fs::is_directory(class_marks.sheets)) {
-      throw UsageError(
-          fmt::format("The staff's sheets were in {}. Say with --staff where they are now.",
-                      class_marks.sheets));
-    }
-    class_marks.sheets_digest = digest_of_sheets(class_marks.sheets_folder(batch_->out));
-    return class_marks;
+                                 : (before != nullptr ? before->sheets : "")};
   }
 
   void require_same_secret() const {
-    if (!before_ || std::ranges::count(batch_->regrade, "all") > 0) return;
-    const bool changed = std::ranges::any_of(before_->rows, [&](const Row& row) {
+    const ClassMarks* before = writer_.before();
+    if (before == nullptr || std::ranges::count(batch_->regrade, "all") > 0) return;
+    const bool changed = std::ranges::any_of(before->rows, [&](const Row& row) {
       return row.attempts > 0 && store_.used_another_secret(row.key, course_->secret());
     });
     if (!changed) return;
@@ -143,86 +70,38 @@ class Batch {
         (course_->root() / "course.secret").string()));
   }
 
-  // Results that are being made again wait here, so that a run that is killed does not start over.
-  [[nodiscard]] fs::path regrading() const { return batch_->out / "history/regrading"; }
-
-  void read_into_store(Entry& entry) {
-    entry.submission = store_.keep(read_entry(entry, *assignment_),
-                                   [&](const fs::path& changed) { own_.set_aside(changed); });
-  }
-
-  Intake read_source() {
-    const fs::path scratch = batch_->out / ".unpacked";
-    fs::remove_all(scratch);
-    make_private_folder(scratch);
-    const Calendar& calendar = staff_.policy().calendar;
-    Intake intake =
-        take_in({batch_->source, scratch, batch_->out}, class_marks_.assignment, calendar);
-    for (Entry& entry : intake.entries) {
-      read_into_store(entry);
-      if (entry.time && entry.origin != Entry::Origin::drop_box)
-        intake.time_rules = calendar.rules();
-    }
-    fs::remove_all(scratch);
-    return intake;
-  }
-
-  [[nodiscard]] Intake recall_source(const Collected& collected) const {
-    const std::optional<Intake> intake = collected.remembered_source();
-    if (!intake && before_ &&
-        std::ranges::any_of(before_->rows, [](const Row& row) { return row.attempts > 0; })) {
-      throw UsageError(
-          fmt::format("{} does not record where its submissions came from. Run `gpulab batch` with "
-                      "their folder or download once more.",
-                      batch_->out.string()));
-    }
-    if (intake && !intake->time_rules.empty() &&
-        intake->time_rules != staff_.policy().calendar.rules()) {
-      throw UsageError(
-          "The time zone or the order of dates has changed, so the download's times must be read "
-          "again. Run `gpulab batch` with the download once more.");
-    }
-    return intake.value_or(Intake{.description = "the server"});
-  }
-
-  // Attempts that came to the server belong to the class whatever its source. There may be very
-  // many, so only those that may count are read, in grade().
-  void read_submissions() {
+  // Attempts that came to the server belong to the class whatever its source.
+  Intake attempts(const Calendar& calendar) {
     scheduler_->host().progress("Reading the submissions");
-    const Collected collected(batch_->out);
-    intake_ = batch_->source.empty() ? recall_source(collected) : read_source();
-    collected.remember_source(intake_);
-    std::ranges::copy_if(collected.entries(), std::back_inserter(intake_.entries),
-                         &Entry::is_from_server);
-    if (intake_.entries.empty()) {
+    const fs::path& out = batch_->out;
+    const Collected collected(out);
+    Intake intake;
+    if (batch_->source.empty()) {
+      intake = recorded_attempts(out, writer_.before());
+      if (!collected.remembered_source()) collected.remember_source({intake.description});
+    } else {
+      intake = read_attempts(batch_->source, out, *assignment_, calendar, writer_.own_files());
+      if (batch_->writing != Writing::preview) collected.remember_source(intake);
+      add_attempts_from_server(out, intake);
+    }
+    if (intake.entries.empty()) {
       throw UsageError(
           fmt::format("{} holds no submission yet. Name the folder or the download that has them.",
-                      batch_->out.string()));
+                      out.string()));
     }
-  }
-
-  // A mark that moves because its student has submitted again is no news.
-  void drop_new_attempts(std::vector<Change>& changes) const {
-    const auto source_in = [](const ClassMarks& marks, const std::string& student) {
-      const auto row = std::ranges::find(marks.rows, student, &Row::student);
-      return row != marks.rows.end() ? row->source : "";
-    };
-    std::erase_if(changes, [&](const Change& change) {
-      return before_ &&
-             source_in(*before_, change.student) != source_in(class_marks_, change.student);
-    });
+    return intake;
   }
 
   [[nodiscard]] std::set<const Person*> to_regrade() const {
     std::set<const Person*> people;
     for (const std::string& who : batch_->regrade) {
-      const std::vector<Person*> named = staff_.roster().with_id(who);
+      const std::vector<Person*> named = class_->staff().roster().with_id(who);
       if (who != "all" && named.size() != 1) {
         throw UsageError(fmt::format(
             "--regrade: no one student has the id \"{}\". Give one from the gradebook, or all.",
             who));
       }
-      for (const Person& person : staff_.roster().people()) {
+      for (const Person& person : class_->staff().roster().people()) {
         if (who == "all" || &person == named[0]) people.insert(&person);
       }
     }
@@ -234,14 +113,15 @@ class Batch {
     jobs::KeyMaker keys(scheduler_->this_host().builders_for(course_->root(), assignment_->id),
                         options_, batch_->cluster ? Place::cluster : Place::here);
     const std::set<const Person*> again = to_regrade();
-    for (const Person& person : staff_.roster().people()) {
-      for (const Entry* attempt : attempts_that_may_count(staff_.about(person), staff_.policy())) {
-        Entry& entry = intake_.entries[static_cast<std::size_t>(attempt - intake_.entries.data())];
-        if (entry.submission.empty()) read_into_store(entry);
-        const course::Backend* backend = backends_[entry.submission] = jobs::backend_for(
-            *course_, *assignment_, store_.submission(entry.submission), options_);
-        const jobs::Key& key = keys_[entry.submission] = keys.key_for(entry.submission, backend);
-        if (again.contains(&person)) store_.retire(key, regrading());
+    for (const Person& person : class_->staff().roster().people()) {
+      for (const Entry* attempt :
+           attempts_that_may_count(class_->staff().about(person), class_->staff().policy())) {
+        const std::string& submission = class_->submission_of(
+            *attempt, [&](const fs::path& changed) { writer_.own_files().set_aside(changed); });
+        const course::Backend* backend = backends_[submission] =
+            jobs::backend_for(*course_, *assignment_, store_.submission(submission), options_);
+        const jobs::Key& key = keys_[submission] = keys.key_for(submission, backend);
+        if (again.contains(&person)) store_.retire(key, writer_.regrading());
       }
     }
   }
@@ -307,97 +187,38 @@ class Batch {
     scheduler_->grade_into(store_, on_cluster, cluster);
   }
 
-  [[nodiscard]] Graded load(const Entry& entry) const {
-    const jobs::Key& key = keys_.at(entry.submission);
-    Graded graded{&entry, key, store_.load(key, *assignment_).result};
-    store_.update_marks(key, graded.result.marks);
-    return graded;
-  }
-
-  Overview write_feedback() {
-    scheduler_->host().progress("Writing the feedback");
-    std::vector<const Person*> people;
-    for (const Person& person : staff_.roster().people()) people.push_back(&person);
-    std::ranges::sort(people, {}, &Person::id);
-    const CopyFinder copies(*course_, *assignment_);
-    Overview overview;
-
-    for (const Person* person : people) {
-      const Decisions& decided = staff_.about(*person);
-      std::vector<Graded> graded;
-      for (const Entry* entry : attempts_that_may_count(decided, staff_.policy()))
-        graded.push_back(load(*entry));
-      auto [row, counted] = make_row(*person, staff_, graded, nominal_);
-      row.rubric = digest_of(assignment_->rubric);
-      if (counted != nullptr) {
-        row.result = store_.file_of(counted->key);
-        row.feedback = feedback_file_of(person->id);
-        if (auto remark = copies.remark_on(counted->result.submission.files))
-          row.remarks.push_back(*remark);
-        own_.write(row.feedback, to_feedback(row, counted->result, decided.comment));
-        if (const auto file = text_feedback_file_of(row))
-          own_.write(*file, to_text_feedback(row, counted->result, decided.comment));
-        overview.add(class_marks_.rows.size(), counted->result);
-      }
-      if (!person->listed && staff_.roster().is_given())
-        class_marks_.unknown.push_back(row.student);
-      if (const auto due = std::max(decided.extension, staff_.policy().deadline)) {
-        class_marks_.last_deadline =
-            std::max(class_marks_.last_deadline.value_or(0),
-                     (*due + staff_.policy().grace).time_since_epoch().count());
-      }
-      class_marks_.rows.push_back(std::move(row));
-    }
-    own_.delete_stale("feedback");
-    return overview;
-  }
-
-  void add_notices() {
-    class_marks_.notices = intake_.strays;
-    class_marks_.notices.insert(class_marks_.notices.end(), staff_.notices().begin(),
-                                staff_.notices().end());
-    const auto untimed = std::ranges::count_if(class_marks_.rows, [](const Row& row) {
-      return row.attempts > 0 && row.submitted.empty() && row.score;
-    });
-    if (staff_.policy().deadline && untimed > 0) {
-      class_marks_.notices.push_back(fmt::format(
-          "Taken as on time, since no time is known: {}. Times can be given in times.csv.",
-          counted(static_cast<std::size_t>(untimed), "submission")));
-    }
-  }
-
-  [[nodiscard]] fs::path keep_history(const std::vector<Change>& changes) const {
-    fs::path folder;
-    for (int number = 1; folder.empty() || fs::exists(folder / "changes.csv"); ++number) {
-      folder = batch_->out / "history" / std::to_string(number);
-    }
-    if (before_) {
-      replace_private_file(folder / "gradebook.csv", to_gradebook(*before_));
-      replace_private_file(folder / "class.json", to_json(*before_));
-    }
-    replace_private_file(folder / "changes.csv", to_csv(changes));
-    if (fs::exists(regrading())) fs::rename(regrading(), folder / "results");
-    return folder;
-  }
-
   jobs::Scheduler* scheduler_;
   const course::Course* course_;
   const course::Assignment* assignment_;
   model::GradeOptions options_;
   const BatchOptions* batch_;
   jobs::Store store_;
-  FileLock lock_;
-  OwnFiles own_;
-  std::optional<ClassMarks> before_;
-  ClassMarks class_marks_;
-  Staff staff_;
-  model::Marks nominal_;
-  Intake intake_;
+  MarksWriter writer_;
+  GradedClass* class_ = nullptr;
   std::map<std::string, const course::Backend*> backends_;  // By submission.
   std::map<std::string, jobs::Key> keys_;  // By submission, for the attempts that may count.
 };
 
 }  // namespace
+
+Intake read_attempts(const fs::path& source, const fs::path& class_folder,
+                     const course::Assignment& assignment, const Calendar& calendar,
+                     OwnFiles& own_files) {
+  const fs::path scratch = class_folder / ".unpacked";
+  fs::remove_all(scratch);
+  make_private_folder(scratch);
+  Intake intake = take_in({source, scratch, class_folder}, assignment.id, calendar);
+  for (Entry& entry : intake.entries) {
+    entry.submission =
+        jobs::Store(class_folder).keep(read_entry(entry, assignment), [&](const fs::path& changed) {
+          own_files.set_aside(changed);
+        });
+    entry.documents = keep_documents(entry, assignment, class_folder);
+    if (entry.time && entry.origin != Entry::Origin::drop_box) intake.time_rules = calendar.rules();
+  }
+  fs::remove_all(scratch);
+  return intake;
+}
 
 BatchOutcome run_batch(jobs::Scheduler& scheduler, const course::Course& course,
                        const course::Assignment& assignment, model::GradeOptions options,
@@ -410,6 +231,8 @@ BatchOutcome run_batch(jobs::Scheduler& scheduler, const course::Course& course,
   if (std::error_code missing; fs::equivalent(batch.source, batch.out, missing)) {
     throw UsageError("--out cannot be the folder that has the submissions. Name another.");
   }
+  if (batch.writing == Writing::preview && !batch.regrade.empty())
+    throw UsageError("--regrade replaces stored results, so it cannot be used with --preview.");
   options.secret_seeds = model::secret_seeds(assignment, course.secret());
   return Batch(scheduler, course, assignment, std::move(options), batch).run();
 }

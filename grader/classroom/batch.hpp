@@ -5,10 +5,11 @@
 // in doubt goes to review, or stops the run with a message that says how to settle it.
 //
 // Start with run_batch(), below, which leads from the submissions to the gradebook. Running it
-// again does only what is left to do.
+// again does only what is left to do. graded_class.hpp works out one student's mark, and
+// marks_writer.hpp writes the whole class's.
 #pragma once
 
-#include "classroom/changes.hpp"
+#include "classroom/marks_writer.hpp"
 #include "jobs/slurm_executor.hpp"
 
 namespace gpulab::classroom {
@@ -26,22 +27,27 @@ struct BatchOptions {
   std::vector<std::string> regrade;  // Students, or "all".
   std::optional<jobs::ClusterOptions> cluster;  // With this, it runs on Slurm.
   std::optional<Portion> portion;
+  Writing writing = Writing::at_once;
 };
 
 struct BatchOutcome {
-  ClassMarks class_marks;
+  WrittenMarks written;
   std::string source;  // The kind of source, such as "a Canvas download".
   std::size_t graded_now = 0;
   std::size_t graded_before = 0;
   // For a portion. The gradebook is not written until every attempt that counts has been tried.
   std::size_t left_to_grade = 0;
   std::size_t failed = 0;
-  std::vector<Change> changes;
-  std::optional<fs::path> history;  // Where the gradebook from before these changes is kept.
 };
 
 BatchOutcome run_batch(jobs::Scheduler& scheduler, const course::Course& course,
                        const course::Assignment& assignment, model::GradeOptions options,
                        const BatchOptions& batch);
+
+// Copies the source and the write-up of each attempt in a download or a folder into the class's
+// folder, whose lock the caller must hold. It does not yet record them as the class's attempts.
+Intake read_attempts(const fs::path& source, const fs::path& class_folder,
+                     const course::Assignment& assignment, const Calendar& calendar,
+                     OwnFiles& own_files);
 
 }  // namespace gpulab::classroom

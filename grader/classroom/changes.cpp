@@ -11,14 +11,6 @@
 namespace gpulab::classroom {
 namespace {
 
-std::string standing_of(const Row& row) {
-  if (!row.score || !row.firm_score) return row.status;
-  const std::string firm = fmt::format("{:g} / {:g}", *row.firm_score, row.firm_max_score);
-  return row.firm_max_score < row.max_score
-             ? fmt::format("{} (provisionally {:g} / {:g})", firm, *row.score, row.max_score)
-             : firm;
-}
-
 // The other sections are the columns of marks.csv.
 bool is_graders_section(const SectionMark& section) {
   return std::ranges::count(all_values<model::Stage>(), section.title, report::title_of) > 0;
@@ -58,10 +50,25 @@ std::vector<std::string> causes_between(const Row& before, const Row& after) {
              return was.override_score != now.override_score;
            }),
        "an override changed");
+  note(same_work && before.rubric_penalty != after.rubric_penalty, "its rubric items changed");
+  note(same_work && !std::ranges::equal(before.waived, after.waived, {}, &WaivedFinding::index,
+                                        &WaivedFinding::index),
+       "a waiver changed");
+  note(before.slip_days != after.slip_days, "the slip days spent on it changed");
   note(before.days_late != after.days_late || before.submitted != after.submitted ||
            (before.late_penalty != after.late_penalty && before.raw_score == after.raw_score),
        "its time or the late policy changed");
   return causes;
+}
+
+}  // namespace
+
+std::string standing_of(const Row& row) {
+  if (!row.score || !row.firm_score) return row.status;
+  const std::string firm = fmt::format("{:g} / {:g}", *row.firm_score, row.firm_max_score);
+  return row.firm_max_score < row.max_score
+             ? fmt::format("{} (provisionally {:g} / {:g})", firm, *row.score, row.max_score)
+             : firm;
 }
 
 std::string why_moved(const Row& before, const Row& after) {
@@ -79,8 +86,6 @@ std::string why_moved(const Row& before, const Row& after) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-}  // namespace
-
 std::vector<Change> changes_between(const ClassMarks& before, const ClassMarks& after) {
   // A roster that is added later may know a student by another of their ids.
   std::map<std::string, const Row*> now;
@@ -92,7 +97,7 @@ std::vector<Change> changes_between(const ClassMarks& before, const ClassMarks& 
   for (const Row& was : before.rows) {
     const auto found = now.find(as_alias(was.student));
     if (found == now.end()) {
-      changes.push_back({was.student, standing_of(was), "no row",
+      changes.push_back({was.student, standing_of(was), no_row,
                          "neither the source nor the roster has them now"});
     } else if (const Row& row = *found->second; standing_of(row) != standing_of(was)) {
       changes.push_back({row.student, standing_of(was), standing_of(row), why_moved(was, row)});

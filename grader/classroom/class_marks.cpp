@@ -11,16 +11,21 @@
 
 namespace gpulab::classroom {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SectionMark, title, score, max_score, provisional,
-                                   override_score, override_reason, firm_score, firm_max_score)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, student, name, email, team, aliases, status, score,
-                                   max_score, raw_score, late_penalty, override_score,
-                                   override_reason, sections, firm_score, firm_max_score,
-                                   not_examined, review, remarks, backend, device, submitted,
-                                   days_late, attempt, attempts, source, feedback_prefix,
-                                   attachment, key, rubric, result, feedback)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineComment, file, line, item, section, marks, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaivedFinding, index, code, place, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegradeRequest, section, asked, reason, answer)
+// A field that an older class.json lacks has its default.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SectionMark, title, score, max_score, provisional,
+                                                override_score, override_reason, firm_score,
+                                                firm_max_score, rubric_marks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
+    Row, student, name, email, team, aliases, status, score, max_score, raw_score, late_penalty,
+    override_score, override_reason, sections, firm_score, firm_max_score, not_examined,
+    firm_late_penalty, rubric_penalty, slip_days, comment, comments, waived, regrades, findings,
+    review, remarks, backend, device, submitted, days_late, attempt, attempts, attempt_tag,
+    commented_attempts, source, feedback_prefix, attachment, key, rubric, result, feedback)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClassMarks, format, assignment, title, course, backend, sheets,
-                                   sheets_digest, last_deadline, rows, unknown, notices)
+                                   sheets_digest, last_deadline, gradings, rows, unknown, notices)
 
 namespace {
 
@@ -69,7 +74,9 @@ Cells cells_of(const Row& row) {
                              {"email", row.email},
                              {"source", row.source},
                              {"feedback", row.feedback},
-                             {"result", row.result}});
+                             {"result", row.result},
+                             {"rubric_penalty", marks_text(row.rubric_penalty)},
+                             {"slip_days", std::to_string(row.slip_days)}});
   return cells;
 }
 
@@ -111,6 +118,31 @@ std::optional<std::string> differing_maxima(const ClassMarks& class_marks) {
 }
 
 }  // namespace
+
+std::optional<double> SectionMark::amended_score() const {
+  if (override_score || !score) return override_score;
+  return std::clamp(*score + rubric_marks, 0.0, std::max(*score, max_score));
+}
+
+std::optional<double> SectionMark::amended_firm_score() const {
+  if (override_score || !firm_score) return override_score;
+  return std::clamp(*firm_score + rubric_marks, 0.0, std::max(*firm_score, firm_max_score));
+}
+
+std::string LineComment::with_marks() const {
+  if (marks == 0) return text;
+  return fmt::format("{} ({}{})", text, signed_marks_text(marks),
+                     section == total_section ? "" : " for " + section);
+}
+
+bool Row::waits_for_staff() const {
+  return !review.empty() || (!remarks.empty() && override_reason.empty()) ||
+         std::ranges::count(regrades, "", &RegradeRequest::answer) > 0;
+}
+
+std::string signed_marks_text(double marks) {
+  return marks == 0 ? "0" : fmt::format("{}{:g}", marks < 0 ? "−" : "+", std::abs(marks));
+}
 
 std::string marks_text(std::optional<double> marks) {
   return marks ? fmt::format("{:g}", *marks) : "";
@@ -156,6 +188,7 @@ ClassMarks read_class_marks(const fs::path& folder) {
     if (json.at("format") == 1) upgrade_from_format_1(json);
     if (json.at("format") != ClassMarks().format)
       throw UsageError(file.string() + " was written by a later gpulab.");
+    json.emplace("gradings", nlohmann::json::array());
     return json;
   } catch (const nlohmann::json::exception&) {
     throw UsageError(

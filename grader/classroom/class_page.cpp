@@ -65,16 +65,11 @@ mustache::list queue_of(const ClassMarks& class_marks) {
 }
 
 mustache::data distribution_of(const ClassMarks& class_marks) {
-  std::array<std::size_t, 10> bins{};
-  std::vector<double> scores;
-  double sum = 0;
-  for (const Row& row : class_marks.rows) {
-    if (!row.firm_score || row.firm_max_score == 0) continue;
-    const double percent = 100 * *row.firm_score / row.firm_max_score;
-    ++bins.at(std::min(static_cast<std::size_t>(percent / 10), bins.size() - 1));
-    sum += scores.emplace_back(percent);
-  }
-  if (scores.empty()) return {false};
+  std::vector<const Row*> rows;
+  rows.reserve(class_marks.rows.size());
+  for (const Row& row : class_marks.rows) rows.push_back(&row);
+  const auto [bins, summary] = spread_of(rows);
+  if (summary.empty()) return {false};
   mustache::list bars;
   for (std::size_t i = 0; i < bins.size(); ++i) {
     bars.emplace_back(mustache::object{{"from", std::to_string(10 * i)},
@@ -82,13 +77,7 @@ mustache::data distribution_of(const ClassMarks& class_marks) {
                                        {"count", std::to_string(bins.at(i))},
                                        {"height", percent_of(bins.at(i), std::ranges::max(bins))}});
   }
-  return mustache::object{
-      {"bars", bars},
-      {"summary",
-       fmt::format("{}: median {:.3g}%, mean {:.3g}%, from {:.3g}% to {:.3g}%.",
-                   counted(scores.size(), "score"), execution::median_interval(scores).median,
-                   sum / static_cast<double>(scores.size()), std::ranges::min(scores),
-                   std::ranges::max(scores))}};
+  return mustache::object{{"bars", bars}, {"summary", summary}};
 }
 
 mustache::list commonest_of(const Overview& overview, std::size_t students) {
@@ -137,6 +126,24 @@ mustache::list rankings_of(const ClassMarks& class_marks, const Overview& overvi
 }
 
 }  // namespace
+
+ScoreSpread spread_of(const std::vector<const Row*>& rows) {
+  ScoreSpread spread;
+  std::vector<double> scores;
+  double sum = 0;
+  for (const Row* row : rows) {
+    if (!row->firm_score || row->firm_max_score == 0) continue;
+    const double percent = 100 * *row->firm_score / row->firm_max_score;
+    ++spread.bins.at(std::min(static_cast<std::size_t>(percent / 10), spread.bins.size() - 1));
+    sum += scores.emplace_back(percent);
+  }
+  if (scores.empty()) return spread;
+  spread.summary = fmt::format(
+      "{}: median {:.3g}%, mean {:.3g}%, from {:.3g}% to {:.3g}%.", counted(scores.size(), "score"),
+      execution::median_interval(scores).median, sum / static_cast<double>(scores.size()),
+      std::ranges::min(scores), std::ranges::max(scores));
+  return spread;
+}
 
 void Overview::add(std::size_t row, const model::Result& result) {
   std::set<std::string> codes;

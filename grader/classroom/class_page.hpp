@@ -26,6 +26,13 @@ struct Overview {
   void add(std::size_t row, const model::Result& result);
 };
 
+// The firm scores, as percentages.
+struct ScoreSpread {
+  std::array<std::size_t, 10> bins{};  // From 0 to 10%, and so on.
+  std::string summary;                 // Empty if nobody has a score.
+};
+ScoreSpread spread_of(const std::vector<const Row*>& rows);
+
 std::string to_class_page(const ClassMarks& class_marks, const Overview& overview,
                           const std::vector<Change>& changes);
 

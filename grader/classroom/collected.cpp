@@ -109,7 +109,8 @@ void Collected::remember_source(const Intake& intake) const {
                        {"feedback_prefix", entry.feedback_prefix},
                        {"attachment", entry.attachment},
                        {"doubts", entry.doubts},
-                       {"submission", entry.submission}});
+                       {"submission", entry.submission},
+                       {"documents", entry.documents}});
   }
   replace_private_file(folder_ / source_file,
                        nlohmann::json{{"format", 1},
@@ -140,7 +141,8 @@ std::optional<Intake> Collected::remembered_source() const {
          .feedback_prefix = one.at("feedback_prefix"),
          .attachment = one.at("attachment"),
          .doubts = one.at("doubts"),
-         .submission = one.at("submission")});
+         .submission = one.at("submission"),
+         .documents = one.value("documents", "")});
   }
   return intake;
 }

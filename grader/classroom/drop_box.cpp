@@ -89,6 +89,11 @@ std::optional<std::string> keep(const fs::path& file, const std::string& claimed
 
 std::string own_login() { return login_of(::geteuid()); }
 
+std::string owner_of_file(const fs::path& file) {
+  FileStatus status{};
+  return ::stat(file.c_str(), &status) == 0 ? login_of(status.st_uid) : own_login();
+}
+
 Receipt deliver(const fs::path& box, const std::string& assignment, std::string_view archive) {
   const mode_t mode = mode_for(box);
   const fs::path file = box / fmt::format("{}+{}+{:016x}{:016x}.tar.gz", assignment, own_login(),

@@ -12,6 +12,7 @@
 namespace gpulab::classroom {
 
 std::string own_login();
+std::string owner_of_file(const fs::path& file);
 
 struct Receipt {
   fs::path file;

@@ -8,6 +8,7 @@
 
 #include "classroom/roster.hpp"
 #include "support/display.hpp"
+#include "support/errors.hpp"
 
 namespace gpulab::classroom {
 namespace {
@@ -130,13 +131,14 @@ std::optional<ReturnedFile> returned_file_of(const Row& row, const SheetStudent&
 
 class Filler {
  public:
-  Filler(const ClassMarks& class_marks, const ExportOptions& options)
+  Filler(const ClassMarks& class_marks, const ExportOptions& options, Sheet sheet)
       : class_marks_(&class_marks),
         options_(&options),
-        grades_(read_grade_sheet(options.sheet, options.platform, class_marks, options.column)),
+        grades_(read_grade_sheet(std::move(sheet), options.platform, class_marks, options.column)),
         done_{.column = Sheet::cell(grades_.sheet.header(), grades_.mark)} {}
 
-  Export run() {
+  // The export has no sheet yet.
+  std::pair<Export, GradeSheet> run() {
     const Matcher matcher(*class_marks_, grades_, options_->platform);
     std::map<const Row*, std::size_t> matched;
     for (const SheetStudent& student : grades_.students) {
@@ -157,11 +159,8 @@ class Filler {
       if (!matched.contains(&row) && row.status != missing_status)
         names_["Students who have no row in the sheet"].push_back(row.student);
     }
-    if (!grades_.columns_to_keep.empty())
-      grades_.sheet.keep_only(grades_.rows_to_keep, grades_.columns_to_keep);
-    done_.sheet = grades_.sheet.text();
     add_notes();
-    return std::move(done_);
+    return {std::move(done_), std::move(grades_)};
   }
 
  private:
@@ -229,12 +228,6 @@ class Filler {
     }
     const std::vector<std::string> left_out = not_examined_in(*class_marks_);
     done_.notes.insert(done_.notes.end(), left_out.begin(), left_out.end());
-    if (left_out.empty()) return;
-    done_.notes.emplace_back(
-        options_->provisional
-            ? "As --provisional asks, the marks that were not examined are counted, as estimated."
-            : "Marks that were not examined are left out of both score and maximum. To count them "
-              "as estimated, add --provisional.");
   }
 
   const ClassMarks* class_marks_;
@@ -249,7 +242,49 @@ class Filler {
 }  // namespace
 
 Export fill_in(const ClassMarks& class_marks, const ExportOptions& options) {
-  return Filler(class_marks, options).run();
+  auto [done, grades] =
+      Filler(class_marks, options, open_grade_sheet(options.sheet, options.platform)).run();
+  if (!grades.columns_to_keep.empty())
+    grades.sheet.keep_only(grades.rows_to_keep, grades.columns_to_keep);
+  done.sheet = grades.sheet.text();
+  if (not_examined_in(class_marks).empty()) return done;
+  done.notes.emplace_back(
+      options.provisional
+          ? "As --provisional asks, the marks that were not examined are counted, as estimated."
+          : "Marks that were not examined are left out of both score and maximum. To count them "
+            "as estimated, add --provisional.");
+  return done;
+}
+
+Export fill_in_labs(const std::vector<LabColumn>& labs, ExportOptions options) {
+  GradeSheet all{open_grade_sheet(options.sheet, options.platform)};
+  std::map<std::size_t, std::string> labs_by_column;
+  Export done;
+  for (const auto& [marks, heading] : labs) {
+    const std::string& lab = marks->assignment;
+    const std::string setting = fmt::format("the setting `gradebook column` of the lab {}", lab);
+    options.column = heading;
+    try {
+      auto [one, grades] = Filler(*marks, options, all.sheet).run();
+      if (const auto [first, is_new] = labs_by_column.emplace(grades.mark, lab); !is_new) {
+        throw UsageError(
+            fmt::format("{} and {} both fit the column {}. Name another with --column.",
+                        first->second, lab, one.column));
+      }
+      done.filled += one.filled;
+      for (const std::string& note : one.notes) {
+        done.notes.push_back(fmt::format("{}: {}", lab, note));
+      }
+      all.sheet = std::move(grades.sheet);
+      all.rows_to_keep.merge(grades.rows_to_keep);
+      all.columns_to_keep.merge(grades.columns_to_keep);
+    } catch (const UsageError& error) {
+      throw UsageError(replace_all(error.what(), "--column", setting));
+    }
+  }
+  all.sheet.keep_only(all.rows_to_keep, all.columns_to_keep);
+  done.sheet = all.sheet.text();
+  return done;
 }
 
 }  // namespace gpulab::classroom

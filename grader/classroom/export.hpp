@@ -24,4 +24,11 @@ struct Export {
 // Fills in only the rows that have a score. Throws UsageError if the sheet cannot be used.
 Export fill_in(const ClassMarks& class_marks, const ExportOptions& options);
 
+struct LabColumn {
+  const ClassMarks* marks;
+  std::optional<std::string> heading;
+};
+// The same for several labs in one sheet, with no feedback. Each note starts with its lab.
+Export fill_in_labs(const std::vector<LabColumn>& labs, ExportOptions options);
+
 }  // namespace gpulab::classroom

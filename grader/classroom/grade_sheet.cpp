@@ -11,6 +11,8 @@ namespace {
 
 using Wanted = std::optional<std::string>;
 
+constexpr Headings brightspace_ids = "orgdefinedid|org defined id|username";
+
 // The first group of `pattern` matches an assignment's title. Returns nothing if the sheet has no
 // assignment at all, and then the lab's column must be added.
 Sheet::Column column_of_lab(const Sheet& sheet, const std::regex& pattern,
@@ -33,12 +35,6 @@ Sheet::Column column_of_lab(const Sheet& sheet, const std::regex& pattern,
   if (headings.empty()) return std::nullopt;
   sheet.reject(sheet.header(), fmt::format("say with --column which of these is the lab's: {}",
                                            fmt::join(headings, "; ")));
-}
-
-void add_column(GradeSheet& grades, std::size_t place, const std::string& heading) {
-  grades.mark = place;
-  for (const Sheet::Row& row : grades.sheet.rows()) grades.sheet.set(row, place, "");
-  grades.sheet.set(grades.sheet.header(), place, heading);
 }
 
 void keep_columns(GradeSheet& grades, Headings identifying) {
@@ -65,8 +61,8 @@ std::string name_from_parts(const Sheet& sheet, const Sheet::Row& row) {
 
 // Canvas adds an assignment's number to its title. It takes a heading without a number for a new
 // assignment.
-GradeSheet read_canvas(const fs::path& file, const ClassMarks& class_marks, const Wanted& wanted) {
-  GradeSheet grades{Sheet(file, "id", Sheet::Origin::platform)};
+GradeSheet read_canvas(Sheet given, const ClassMarks& class_marks, const Wanted& wanted) {
+  GradeSheet grades{std::move(given)};
   Sheet& sheet = grades.sheet;
   const std::size_t id = sheet.required("id");
   const std::size_t first = sheet.required("student|lastname|last name");
@@ -74,7 +70,7 @@ GradeSheet read_canvas(const fs::path& file, const ClassMarks& class_marks, cons
           column_of_lab(sheet, std::regex(R"((.*) \(\d+\))"), class_marks, wanted)) {
     grades.mark = *column;
   } else {
-    add_column(grades, sheet.header().cells.size(), wanted.value_or(class_marks.title));
+    grades.mark = sheet.add_column(wanted.value_or(class_marks.title));
   }
   keep_columns(grades,
                "student|lastname|last name|firstname|first name|id|sis user id|sis login id|"
@@ -95,8 +91,8 @@ GradeSheet read_canvas(const fs::path& file, const ClassMarks& class_marks, cons
   return grades;
 }
 
-GradeSheet read_moodle(const fs::path& file, const Wanted& wanted) {
-  GradeSheet grades{Sheet(file, "identifier", Sheet::Origin::platform)};
+GradeSheet read_moodle(Sheet given, const Wanted& wanted) {
+  GradeSheet grades{std::move(given)};
   const Sheet& sheet = grades.sheet;
   if (sheet.rows().empty()) sheet.reject(sheet.header(), "the sheet has no students");
   const std::optional<Worksheet> columns = as_worksheet(sheet);
@@ -118,10 +114,9 @@ GradeSheet read_moodle(const fs::path& file, const Wanted& wanted) {
 }
 
 // A heading is "Lab 1 Points Grade <Numeric MaxPoints:10 Weight:5>". Each row must end in "#".
-GradeSheet read_brightspace(const fs::path& file, const ClassMarks& class_marks,
-                            const Wanted& wanted) {
-  constexpr Headings ids = "orgdefinedid|org defined id|username";
-  GradeSheet grades{Sheet(file, ids, Sheet::Origin::platform)};
+GradeSheet read_brightspace(Sheet given, const ClassMarks& class_marks, const Wanted& wanted) {
+  constexpr Headings ids = brightspace_ids;
+  GradeSheet grades{std::move(given)};
   Sheet& sheet = grades.sheet;
   (void)sheet.required(ids);
   const std::regex pattern(R"((.*) Points Grade(?: <.*>)?)", std::regex::icase);
@@ -146,11 +141,16 @@ GradeSheet read_brightspace(const fs::path& file, const ClassMarks& class_marks,
 
 }  // namespace
 
-GradeSheet read_grade_sheet(const fs::path& file, Platform platform, const ClassMarks& class_marks,
+Sheet open_grade_sheet(const fs::path& file, Platform platform) {
+  constexpr std::array<Headings, 3> headers{"id", "identifier", brightspace_ids};
+  return {file, headers.at(static_cast<std::size_t>(platform)), Sheet::Origin::platform};
+}
+
+GradeSheet read_grade_sheet(Sheet sheet, Platform platform, const ClassMarks& class_marks,
                             const Wanted& column) {
-  if (platform == Platform::canvas) return read_canvas(file, class_marks, column);
-  if (platform == Platform::moodle) return read_moodle(file, column);
-  return read_brightspace(file, class_marks, column);
+  if (platform == Platform::canvas) return read_canvas(std::move(sheet), class_marks, column);
+  if (platform == Platform::moodle) return read_moodle(std::move(sheet), column);
+  return read_brightspace(std::move(sheet), class_marks, column);
 }
 
 }  // namespace gpulab::classroom

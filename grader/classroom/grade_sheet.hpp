@@ -33,8 +33,9 @@ struct GradeSheet {
   std::set<std::size_t> rows_to_keep;
 };
 
+Sheet open_grade_sheet(const fs::path& file, Platform platform);
 // Throws UsageError if it is not that platform's sheet, or the column is in doubt.
-GradeSheet read_grade_sheet(const fs::path& file, Platform platform, const ClassMarks& class_marks,
+GradeSheet read_grade_sheet(Sheet sheet, Platform platform, const ClassMarks& class_marks,
                             const std::optional<std::string>& column);
 
 }  // namespace gpulab::classroom

@@ -28,8 +28,10 @@ model::Result result_with(double correctness) {
 // A class whose results are given, so that nothing has to run.
 class Term {
  public:
-  explicit Term(const FileSet& sheets) {
-    for (const auto& [name, content] : sheets) write_file(folder_.path() / name, content);
+  explicit Term(const FileSet& sheets, const char* place = "staff")
+      : sheets_(folder_.path() / place) {
+    for (const auto& [name, content] : sheets)
+      write_file((sheets_ / name).lexically_normal(), content);
   }
 
   Entry& hand_in(const std::string& id, const model::Result& result, const char* time = nullptr) {
@@ -41,11 +43,12 @@ class Term {
   }
 
   [[nodiscard]] Row row(const std::string& id) const {
-    Staff staff(folder_.path());
+    Staff staff(sheets_);
     std::vector<Entry> entries = entries_;
     const model::Marks nominal{
         .max_score = 100, .sections = {{Stage::correctness, {}, 80}, {Stage::performance, {}, 20}}};
-    staff.enrol(entries, nominal);
+    staff.enrol(entries);
+    staff.read_marking(nominal);
     const Person& person = *staff.roster().with_id(id).at(0);
     std::vector<Graded> graded;
     for (const Entry* entry : attempts_that_may_count(staff.about(person), staff.policy())) {
@@ -56,6 +59,7 @@ class Term {
 
  private:
   TemporaryFolder folder_;
+  fs::path sheets_;
   std::vector<Entry> entries_;
   std::map<std::string, model::Result> results_;
 };
@@ -86,6 +90,129 @@ TEST_CASE("Raw score, penalty and overrides are kept apart", "[classroom]") {
   CHECK(cy.status == "needs_review");
   CHECK_FALSE(cy.score);
   CHECK_THAT(cy.review.at(0), says("Write-up has no mark"));
+}
+
+TEST_CASE("A rubric item counts once, within its section's range, and before lateness",
+          "[classroom]") {
+  const auto [items, score] = GENERATE(table<std::string, double>({
+      {"ana,slow\nana,SLOW", 67},
+      {"ana,slow\nana,neat", 68.5},
+      {"ana,wrong\nana,worse", 10},
+      {"ana,quick", 80},
+      {"ana,copied", 0},
+      {"bo,slow", 70},
+  }));
+  Term term(
+      FileSet{{"rubric.csv",
+               "item;section;marks\nslow;Performance;−3\nneat;;+1,5\nquick;performance;15\n"
+               "wrong;correctness;-50\nworse;correctness;'-50\ncopied;total;-100\n"},
+              {"comments.csv", "student,item\n" + items + "\n" + replace_all(items, "ana", "late")},
+              {"policy.csv", late_policy}});
+  term.hand_in("ana", result_with(60), "2027-03-01 12:00");
+  term.hand_in("late", result_with(60), "2027-03-02 12:00");
+  CAPTURE(items);
+  CHECK(term.row("ana").firm_score == score);
+  CHECK(term.row("ana").raw_score == 70);
+  CHECK(term.row("ana").rubric_penalty == 70 - score);
+  CHECK(term.row("late").score == std::max(score - 10, 0.0));
+}
+
+TEST_CASE("A marker's deduction does not hand the place to an attempt that nobody read",
+          "[classroom]") {
+  Term term(FileSet{{"policy.csv", "setting,value\nattempt,best\n"},
+                    {"rubric.csv", "item,marks\nslow,-5\n"},
+                    {"comments.csv", "student,item,attempt\nana,slow,2\nbo,slow,1\n"}});
+  for (const char* id : {"ana", "bo"}) {
+    term.hand_in(id, result_with(59), "2027-03-01 10:00");
+    term.hand_in(id, result_with(60), "2027-03-01 11:00");
+  }
+  CHECK(term.row("ana").score == 65);
+  CHECK(term.row("bo").score == 70);
+  CHECK_THAT(term.row("bo").remarks.at(0), says("Another attempt has 1 comment"));
+}
+
+TEST_CASE("A marking sheet that could be misread stops the run at its row", "[classroom]") {
+  const auto [name, text, message] = GENERATE(table<std::string, std::string, std::string>({
+      {"rubric.csv", "item,section,marks\na,style,-1", "row 2: there is no section \"style\""},
+      {"rubric.csv", "item,marks\na,1\nA,2", "row 3: A is listed twice"},
+      {"rubric.csv", "item,section,marks\na,performance,-21", "from -20 to +20"},
+      {"comments.csv", "student,item\nana,lost", "row 2: rubric.csv has no item"},
+      {"comments.csv", "student,line,text\nana,3-5,x", "row 2: \"3-5\" is not a whole number"},
+      {"waivers.csv", "student,code,reason\nana,wrong-answer,x",
+       "failed test case. Set the mark with an override"},
+      {"waivers.csv", "student,code,reason\n*,device-unused,x", "not examined"},
+      {"waivers.csv", "student,code,reason\nana,leek,x", "no finding has the code"},
+      {"waivers.csv", "student,code,reason\nana,leak,", "needs a reason"},
+      {"policy.csv", "setting,value\nslip days,2", "for a whole term"},
+  }));
+  Term term(FileSet{{name, text}});
+  term.hand_in("ana", result_with(60));
+  CHECK_THROWS_WITH(term.row("ana"), says(name) && says(message));
+}
+
+TEST_CASE("Slip days are spent only where they save marks", "[classroom]") {
+  struct Example {
+    const char* policy;
+    const char* time;
+    int spent;
+    double score;
+  };
+  const Example example =
+      GENERATE(Example{"", "2027-03-01 17:00", 0, 70}, Example{"", "2027-03-01 17:01", 1, 70},
+               Example{"", "2027-03-04 12:00", 2, 60},
+               Example{"grace minutes,10", "2027-03-02 17:05", 1, 70},
+               Example{"late percent per day,0", "2027-03-02 12:00", 0, 70},
+               Example{"most days late,0", "2027-03-03 12:00", 2, 70},
+               Example{"most days late,0", "2027-03-04 12:00", 0, 0});
+  Term term(FileSet{{"policy.csv", std::string("setting,value\n") + example.policy},
+                    {"../../../staff/policy.csv", std::string(late_policy) + "slip days,2\n"}},
+            "labs/pi/staff");
+  term.hand_in("ana", result_with(60), example.time);
+  CAPTURE(example.policy, example.time);
+  CHECK(term.row("ana").slip_days == example.spent);
+  CHECK(term.row("ana").score == example.score);
+
+  model::Result nothing = result_with(0);
+  nothing.marks.sections.pop_back();
+  term.hand_in("bo", nothing, example.time);
+  CHECK(term.row("bo").slip_days == 0);
+}
+
+TEST_CASE("Slip days let an attempt count that is too late, unless it is worse", "[classroom]") {
+  Term term(FileSet{{"policy.csv", "setting,value\nmost days late,0\n"},
+                    {"../../../staff/policy.csv", std::string(late_policy) + "slip days,3\n"}},
+            "labs/pi/staff");
+  for (const char* id : {"ana", "bo"}) term.hand_in(id, result_with(40), "2027-03-01 12:00");
+  term.hand_in("ana", result_with(70), "2027-03-03 12:00");
+  term.hand_in("bo", result_with(30), "2027-03-03 12:00");
+  CHECK((term.row("ana").score == 80 && term.row("ana").slip_days == 2));
+  CHECK((term.row("bo").score == 50 && term.row("bo").slip_days == 0));
+}
+
+TEST_CASE("Canvas's saved replies give each attachment its time", "[classroom]") {
+  const auto attempt = [](const char* id, const char* time, bool late) {
+    return fmt::format(
+        R"({{"user_id": 1, "submitted_at": "{}", "late": {}, "attachments": [{{"id": {}}}]}})",
+        time, late, id);
+  };
+  Term term(
+      FileSet{{"policy.csv", late_policy},
+              {"submissions.json",
+               fmt::format("while(1);[{}]\n[{}, {}]", attempt("901", "2027-03-03T09:00:00Z", true),
+                           R"({"user_id": 9, "submitted_at": null})",
+                           attempt("\"902\"", "2027-03-02T09:00:00Z", false))},
+              {"Submissions (1).json", "[" + attempt("999", "2027-03-09T09:00:00Z", true) + "]"}});
+  for (const auto& [id, attachment] : {std::pair{"1", "901"}, {"2", "902"}, {"3", "903"}}) {
+    Entry& entry = term.hand_in(id, result_with(60));
+    entry.flagged_late = entry.id != "2";
+    entry.attachment = entry.feedback_prefix = fmt::format("invented_{}_{}_", id, attachment);
+  }
+  CHECK(term.row("1").score == 50);
+  CHECK_THAT(term.row("2").review.at(0), says("not by its due date in Canvas"));
+  CHECK_THAT(term.row("3").review.at(0), says("LATE, with no time"));
+
+  Term refused(FileSet{{"canvas.json", R"({"errors": [{"message": "Invalid access token."}]})"}});
+  CHECK_THROWS_WITH(refused.row("1"), says("canvas.json is not a reply"));
 }
 
 TEST_CASE("The last attempt counts, or the best if the course says so", "[classroom]") {

@@ -21,12 +21,14 @@ struct Entry {
   submission::Parts parts;
   std::optional<Time> time;
   bool flagged_late = false;
+  bool flagged_on_time = false;  // The platform gave the time, and says that it is not late.
   // The prefix by which the platform recognises a file that is handed back.
   std::string feedback_prefix;
   std::string attachment;           // Canvas's name for the file that feedback is sent back as.
   std::vector<std::string> doubts;  // Why a person should decide.
 
   std::string submission;       // Its key in the class's folder, once it has been read.
+  std::string documents;        // The key of its write-up there, if it has one.
   bool is_from_server = false;  // Its origin is then drop_box.
 };
 constexpr auto names_of(Entry::Origin /*tag*/) {

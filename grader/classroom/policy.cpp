@@ -14,13 +14,10 @@
 namespace gpulab::classroom {
 namespace {
 
-struct Setting {
-  const char* name;
-  const char* note;
-};
+using Setting = PolicySetting;
 
 constexpr std::array settings{
-    Setting{"deadline", "like 2027-03-01 17:00"},
+    Setting{"deadline", "like 2027-03-01 17:00", Setting::For::lab},
     Setting{"time zone", "like Europe/Paris"},
     Setting{"grace minutes", "work that is no later than this is on time"},
     Setting{"late percent per day", "of the maximum and for each day that has begun"},
@@ -29,6 +26,11 @@ constexpr std::array settings{
     Setting{"most attempts", "later attempts do not count"},
     Setting{"opens", "when the server shows the lab to students"},
     Setting{"marks released", "yes or no or a time: when the server shows students their marks"},
+    Setting{"weight", "in the term's total; by default 1", Setting::For::lab},
+    Setting{"slip days", "for each student over a term; only in the term's own policy",
+            Setting::For::term},
+    Setting{"gradebook column", "the lab's heading on your platform if it is not the lab's title",
+            Setting::For::lab},
     Setting{"date order", "day first or month first: for dates like 3/1/2027"},
 };
 
@@ -44,8 +46,7 @@ std::map<std::string, Given> settings_in(const Sheet& sheet) {
   const std::size_t value = sheet.required("value");
   std::map<std::string, Given> given;
   for (const Sheet::Row& row : sheet.rows()) {
-    const std::string name =
-        replace_all(as_label(Sheet::cell(row, name_column)), "timez", "time z");
+    const std::string name = as_setting_name(Sheet::cell(row, name_column));
     if (std::ranges::count(settings, name, &Setting::name) == 0) {
       std::vector<std::string> names(settings.size());
       std::ranges::transform(settings, names.begin(), &Setting::name);
@@ -81,6 +82,18 @@ double percentage_in(const Sheet& sheet, const Sheet::Row& row, std::size_t valu
   return percent;
 }
 
+int slip_days_in(const Sheet& sheet, const Sheet::Row& row, std::size_t value) {
+  const fs::path folder = fs::absolute(sheet.path()).parent_path();
+  if (term_of_sheets(folder) || !fs::is_directory(folder / "../labs")) {
+    sheet.reject(row,
+                 "slip days are for a whole term. Set them in TERM/staff/policy.csv, and keep "
+                 "each lab's class folder in TERM/labs");
+  }
+  const double days = sheet.number(row, value, 366);
+  if (days != std::floor(days)) sheet.reject(row, "slip days must be a whole number");
+  return static_cast<int>(days);
+}
+
 void apply_setting(Policy& policy, const std::string& name, const Sheet& sheet,
                    const Sheet::Row& row, std::size_t value) {
   if (name == "grace minutes") {
@@ -94,6 +107,14 @@ void apply_setting(Policy& policy, const std::string& name, const Sheet& sheet,
     if (most < 1 || most != std::floor(most))
       sheet.reject(row, "most attempts must be a whole number from 1 up");
     policy.most_attempts = static_cast<std::size_t>(most);
+  } else if (name == "weight") {
+    const bool is_percentage = Sheet::cell(row, value).ends_with('%');
+    policy.weight =
+        is_percentage ? percentage_in(sheet, row, value) : sheet.number(row, value, 1e6);
+  } else if (name == "slip days") {
+    policy.slip_days = slip_days_in(sheet, row, value);
+  } else if (name == "gradebook column") {
+    policy.gradebook_column = Sheet::cell(row, value);
   } else if (name == "attempt") {
     policy.best_attempt = is_second_choice(sheet, row, value, "last", "best");
   } else if (name == "date order") {
@@ -161,11 +182,17 @@ Time Policy::time_in(const Sheet& sheet, const Sheet::Row& row, std::size_t colu
   }
 }
 
-Policy read_policy(const fs::path& file) {
+std::span<const PolicySetting> policy_settings() { return settings; }
+
+std::string as_setting_name(std::string_view text) {
+  return replace_all(as_label(text), "timez", "time z");
+}
+
+Policy read_policy(const fs::path& file, const SheetFiles& files) {
   std::deque<Sheet> sheets;
   std::map<std::string, Given> given;
-  for (const fs::path& part : with_terms_sheet(file)) {
-    for (auto& [name, setting] : settings_in(sheets.emplace_back(part, "setting")))
+  for (const fs::path& part : with_terms_sheet(file, files)) {
+    for (auto& [name, setting] : settings_in(sheets.emplace_back(files.open(part, "setting"))))
       given.insert_or_assign(name, std::move(setting));
   }
   Policy policy;
@@ -182,7 +209,7 @@ Policy read_policy(const fs::path& file) {
 
 std::string blank_policy() {
   std::string text = "setting,value,note\n";
-  for (const auto& [name, note] : settings) text += csv_line({name, "", note});
+  for (const Setting& setting : settings) text += csv_line({setting.name, "", setting.note});
   return text;
 }
 

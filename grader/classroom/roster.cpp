@@ -102,8 +102,8 @@ void amend(std::string& field, std::string text) {
 
 // Nothing if the file is not a platform's sheet. If it is broken, reading it as a staff sheet will
 // say why.
-std::optional<Sheet> as_platform_sheet(const fs::path& file) try {
-  return Sheet(file, student_headings, Sheet::Origin::platform);
+std::optional<Sheet> as_platform_sheet(const fs::path& file, const SheetFiles& files) try {
+  return files.open(file, student_headings, Sheet::Origin::platform);
 } catch (const UsageError&) {
   return std::nullopt;
 }
@@ -145,16 +145,16 @@ bool may_be_same_person(const std::string& name, const std::string& other) {
 
 void add_to_roster(const fs::path& file, const std::string& id) {
   Sheet sheet(file, student_headings);
-  sheet.add_row(columns_of(sheet, std::nullopt).id, id);
+  sheet.set(sheet.add_row(), columns_of(sheet, std::nullopt).id, id);
   replace_file(file, sheet.text());
 }
 
-Roster::Roster(const fs::path& file, const Policy& policy) {
-  for (const fs::path& part : with_terms_sheet(file)) {
-    const std::optional<Sheet> of_platform = as_platform_sheet(part);
+Roster::Roster(const fs::path& file, const Policy& policy, const SheetFiles& files) {
+  for (const fs::path& part : with_terms_sheet(file, files)) {
+    const std::optional<Sheet> of_platform = as_platform_sheet(part, files);
     const std::optional<Worksheet> worksheet =
         of_platform ? as_worksheet(*of_platform) : std::nullopt;
-    read(of_platform && worksheet ? *of_platform : Sheet(part, student_headings), worksheet,
+    read(of_platform && worksheet ? *of_platform : files.open(part, student_headings), worksheet,
          policy);
   }
   given_ = !people_.empty();

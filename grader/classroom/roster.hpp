@@ -45,7 +45,7 @@ class Roster {
  public:
   // The file may be missing or have no rows, and may be a platform's own sheet. In a term's folder,
   // it amends the term's roster.
-  Roster(const fs::path& file, const Policy& policy);
+  Roster(const fs::path& file, const Policy& policy, const SheetFiles& files = {});
 
   [[nodiscard]] bool is_given() const { return given_; }
   [[nodiscard]] const std::deque<Person>& people() const { return people_; }

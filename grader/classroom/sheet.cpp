@@ -85,7 +85,7 @@ std::string bytes_of(const fs::path& path) {
   return read_file(path);
 }
 
-std::string line_of(std::span<const std::string> cells, char separator) {
+std::string joined_cells(std::span<const std::string> cells, char separator) {
   std::vector<std::string> written;
   for (const std::string& cell : cells) {
     std::string& text = written.emplace_back(cell);
@@ -97,7 +97,20 @@ std::string line_of(std::span<const std::string> cells, char separator) {
   return fmt::format("{}", fmt::join(written, std::string{separator}));
 }
 
+// Whether the first character that is not an apostrophe would start a formula.
+bool looks_like_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of("' \t\n");
+  return first != std::string_view::npos && contains("=+-@", text.substr(first, 1));
+}
+
+fs::path draft_name(const fs::path& file) { return fs::absolute(file).lexically_normal(); }
+
 }  // namespace
+
+std::string as_text_cell(std::string_view text) {
+  const bool is_negative_number = text.starts_with('-') && to_number(text).has_value();
+  return (looks_like_formula(text) && !is_negative_number ? "'" : "") + printable(text);
+}
 
 std::string as_label(std::string_view text) {
   return lower_case(fmt::format("{}", fmt::join(split(trimmed(text), " \t\r\n_-"), " ")));
@@ -107,6 +120,7 @@ std::optional<double> to_number(std::string_view text) {
   std::string digits =
       replace_all(trimmed(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0))), ",", ".");
   if (digits.starts_with('+')) digits.erase(0, 1);
+  digits = replace_all(std::move(digits), "\u2212", "-");
   double value = 0;
   const char* end = digits.data() + digits.size();
   const auto read = std::from_chars(digits.data(), end, value);
@@ -114,8 +128,11 @@ std::optional<double> to_number(std::string_view text) {
                                                                            : std::nullopt;
 }
 
-Sheet::Sheet(fs::path path, Headings marks_header, Origin origin) : path_(std::move(path)) {
-  std::string text = bytes_of(path_);
+Sheet::Sheet(const fs::path& path, Headings marks_header, Origin origin)
+    : Sheet(path, bytes_of(path), marks_header, origin) {}
+
+Sheet::Sheet(fs::path path, std::string text, Headings marks_header, Origin origin)
+    : path_(std::move(path)) {
   has_bom_ = has_byte_order_mark(text);
   text = without_byte_order_mark(std::move(text));
   if (contains(text, std::string_view("\0", 1)) || as_utf8(text) != text) {
@@ -127,7 +144,9 @@ Sheet::Sheet(fs::path path, Headings marks_header, Origin origin) : path_(std::m
   // The right separator is the one that splits the header into the most cells.
   Parse best;
   for (const char separator : {',', ';', '\t', '|'}) {
-    Parse parse = parse_with(text, separator, origin);
+    constexpr std::size_t most_bytes_to_header = 65536;
+    Parse parse =
+        parse_with(std::string_view(text).substr(0, most_bytes_to_header), separator, origin);
     parse.header = find_header(parse, marks_header, origin);
     if (parse.width() <= best.width()) continue;
     best = std::move(parse);
@@ -138,6 +157,7 @@ Sheet::Sheet(fs::path path, Headings marks_header, Origin origin) : path_(std::m
                                  fmt::join(split(marks_header, "|"), ", or ")));
   }
   header_ = *best.header;
+  best = parse_with(text, separator_, origin);
   rows_ = std::move(best.rows);
   if (!best.whole) reject(rows_.back(), "a quotation mark is not closed, or is inside a cell");
   check_rows();
@@ -177,7 +197,9 @@ std::size_t Sheet::required(Headings headings) const {
 }
 
 std::string Sheet::cell(const Row& row, Column column) {
-  return column && *column < row.cells.size() ? trimmed(row.cells[*column]) : "";
+  std::string text = column && *column < row.cells.size() ? trimmed(row.cells[*column]) : "";
+  if (text.starts_with('\'') && looks_like_formula(text)) text.erase(0, 1);
+  return text;
 }
 
 double Sheet::number(const Row& row, std::size_t column, double most) const {
@@ -187,6 +209,18 @@ double Sheet::number(const Row& row, std::size_t column, double most) const {
     reject(row, fmt::format("\"{}\" is not a number from 0 to {:g}", text, most));
   }
   return *value;
+}
+
+int Sheet::ordinal(const Row& row, Column column) const {
+  const std::string text = cell(row, column);
+  if (text.empty()) return 0;
+  const double value = to_number(text).value_or(0);
+  // "1,000" may be a thousand, or one with three decimals.
+  if (value < 1 || value > 1e7 || value != std::floor(value) || text.ends_with(",000") ||
+      text.ends_with(".000") || text.ends_with('%')) {
+    reject(row, fmt::format("\"{}\" is not a whole number from 1 up, in digits alone", text));
+  }
+  return static_cast<int>(value);
 }
 
 std::string Sheet::place(const Row& row) const {
@@ -219,10 +253,28 @@ void Sheet::set(const Row& row, std::size_t column, double value) {
   set(row, column, replace_all(fmt::format("{:g}", value), ".", comma ? "," : "."));
 }
 
-void Sheet::add_row(std::size_t column, std::string text) {
-  Row& row =
-      rows_.emplace_back(Row{rows_.size() + 1, std::vector<std::string>(header().cells.size())});
-  row.cells.at(column) = std::move(text);
+const Sheet::Row& Sheet::add_row() {
+  return rows_.emplace_back(Row{rows_.size() + 1, std::vector<std::string>(header().cells.size())});
+}
+
+void Sheet::remove_row(const Row& row) {
+  const std::size_t number = row.number;
+  rows_.erase(rows_.begin() + static_cast<std::ptrdiff_t>(number) - 1);
+  for (Row& below : std::span(rows_).subspan(number - 1)) --below.number;
+}
+
+std::size_t Sheet::add_column(const std::string& heading) {
+  const std::size_t column = header().cells.size();
+  for (const Row& row : rows()) set(row, column, "");
+  set(header(), column, heading);
+  return column;
+}
+
+void Sheet::remove_column(std::size_t column) {
+  for (Row& row : std::span(rows_).subspan(header_)) {
+    if (column < row.cells.size())
+      row.cells.erase(row.cells.begin() + static_cast<std::ptrdiff_t>(column));
+  }
 }
 
 void Sheet::keep_only(const std::set<std::size_t>& row_numbers,
@@ -238,19 +290,47 @@ void Sheet::keep_only(const std::set<std::size_t>& row_numbers,
   header_ = 0;
 }
 
+std::string Sheet::line_of(const Row& row) const {
+  return joined_cells(row.cells, separator_) + (has_crlf_ ? "\r\n" : "\n");
+}
+
 std::string Sheet::text() const {
   std::string text(has_bom_ ? bom : "");
-  for (const Row& row : rows_) text += line_of(row.cells, separator_) + (has_crlf_ ? "\r\n" : "\n");
+  for (const Row& row : rows_) text += line_of(row);
   return text;
 }
 
-std::string csv_line(std::vector<std::string> cells) {
-  for (std::string& cell : cells) {
-    cell = printable(cell);
-    const std::string_view start = trim(cell).substr(0, 1);
-    if (!start.empty() && contains("=+-@", start)) cell.insert(0, "'");
+void SheetFiles::set_draft(const fs::path& file, std::string text) {
+  if (text.size() > Sheet::most_bytes) {
+    throw UsageError(
+        fmt::format("{} would be larger than {}.", file.string(), in_bytes(Sheet::most_bytes)));
   }
-  return line_of(cells, ',') + "\n";
+  drafts_[draft_name(file)] = std::move(text);
+}
+
+bool SheetFiles::has(const fs::path& file) const {
+  return drafts_.contains(draft_name(file)) || fs::exists(file);
+}
+
+Sheet SheetFiles::open(const fs::path& file, Headings marks_header, Sheet::Origin origin) const {
+  const auto draft = drafts_.find(draft_name(file));
+  return {file, draft != drafts_.end() ? draft->second : bytes_of(file), marks_header, origin};
+}
+
+// A sheet may be a link to a shared file, and its permissions may let a colleague edit it.
+void SheetFiles::save_drafts() const {
+  for (const auto& [file, text] : drafts_) {
+    if (fs::exists(file)) {
+      replace_file(fs::canonical(file), text, fs::status(file).permissions());
+    } else {
+      replace_private_file(file, text);
+    }
+  }
+}
+
+std::string csv_line(std::vector<std::string> cells) {
+  for (std::string& cell : cells) cell = as_text_cell(printable(cell));
+  return joined_cells(cells, ',') + "\n";
 }
 
 }  // namespace gpulab::classroom

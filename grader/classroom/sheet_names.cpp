@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
-#include "classroom/policy.hpp"
+#include "classroom/canvas_times.hpp"
+#include "classroom/sheet_kinds.hpp"
+#include "classroom/slip_days.hpp"
 #include "classroom/term.hpp"
 #include "protocol/wire.hpp"
+#include "submission/names.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -15,13 +18,15 @@ namespace gpulab::classroom {
 namespace {
 
 FileSet blank_sheets() {
-  return {{"policy.csv", blank_policy()},
-          {"roster.csv", "student,name,email\n"},
-          {"teams.csv", "student,team\n"},
-          {"times.csv", "student,submitted,file\n"},
-          {"extensions.csv", "student,deadline,reason\n"},
-          {"marks.csv", "student,comment\n"},
-          {"overrides.csv", "student,section,score,reason\n"}};
+  FileSet sheets;
+  for (const SheetKind& kind : sheet_kinds()) sheets[kind.name] = kind.blank;
+  return sheets;
+}
+
+// The digests that class folders of format 1 recorded have none of these.
+bool is_marking_sheet(const std::string& name) {
+  return name == "rubric.csv" || name == "comments.csv" || name == "waivers.csv" ||
+         name == "regrades.csv";
 }
 
 // "extensions.csv" for "Copy of Extensions (1).csv" or "extension.xlsx".
@@ -46,13 +51,22 @@ void write_blank_sheets(const fs::path& folder, const std::set<std::string>& onl
 }
 
 std::string digest_of_sheets(const fs::path& folder) {
-  FileSet sheets = blank_sheets();
+  const FileSet blank = blank_sheets();
+  FileSet sheets = blank;
   for (auto& [name, content] : sheets) {
     if (fs::exists(folder / name)) content = read_file(folder / name);
   }
+  std::erase_if(sheets, [&](const auto& sheet) {
+    return is_marking_sheet(sheet.first) && sheet.second == blank.at(sheet.first);
+  });
+  for (const fs::path& reply : canvas_replies_in(folder))
+    sheets[reply.filename()] = read_file(reply);
+  for (const auto& [student, days] : slip_days_spent_before(folder))
+    sheets["slip days/" + student] = std::to_string(days);
   for (const std::string name : {"roster.csv", "policy.csv"}) {
     for (const fs::path& part : with_terms_sheet(folder / name)) {
-      if (part != folder / name) sheets["term/" + name] = read_file(part);
+      if (part != folder / name && read_file(part) != blank.at(name))
+        sheets["term/" + name] = read_file(part);
     }
   }
   return digest(protocol::encode(sheets));
@@ -77,7 +91,8 @@ std::vector<std::string> check_sheet_names(const fs::path& folder) {
       continue;
     const bool is_csv = lower_case(file.extension()) == ".csv";
     const std::optional<std::string> meant = sheet_meant_by(name);
-    if (!meant) {
+    // A document such as rubric.pdf is for people to read.
+    if (!meant || submission::has_extension(file, {".pdf", ".docx", ".odt", ".md", ".html"})) {
       if (is_csv) notices.push_back(file.string() + " is not read: no sheet has that name.");
       continue;
     }

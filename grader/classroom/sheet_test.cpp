@@ -83,8 +83,8 @@ TEST_CASE("A sheet past the limit is not read", "[classroom]") {
 }
 
 TEST_CASE("No cell that gpulab writes is a formula", "[classroom]") {
-  CHECK(csv_line({"=1+1", " @x", "-2", "a,b", "say \"hi\"", "x;=1", "7.5"}) ==
-        "'=1+1,' @x,'-2,\"a,b\",\"say \"\"hi\"\"\",\"x;=1\",7.5\n");
+  CHECK(csv_line({"=1+1", " @x", "-2+3", "-2", "a,b", "say \"hi\"", "x;=1", "7.5"}) ==
+        "'=1+1,' @x,'-2+3,-2,\"a,b\",\"say \"\"hi\"\"\",\"x;=1\",7.5\n");
 }
 
 TEST_CASE("A time reads the same however it is spelt", "[classroom]") {

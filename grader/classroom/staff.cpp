@@ -3,31 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
+#include "classroom/canvas_times.hpp"
 #include "classroom/owners.hpp"
 #include "support/errors.hpp"
+#include "support/hash.hpp"
+#include "support/json_optional.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::classroom {
-namespace {
 
-std::string who_headings() { return std::string(student_headings) + "|team"; }
-
-}  // namespace
-
-Staff::Staff(fs::path folder)
+Staff::Staff(fs::path folder, SheetFiles files)
     : folder_(std::move(folder)),
+      files_(std::move(files)),
       notices_(check_sheet_names(folder_)),
-      policy_(read_policy(folder_ / "policy.csv")),
-      roster_(folder_ / "roster.csv", policy_) {}
+      policy_(read_policy(folder_ / "policy.csv", files_)),
+      roster_(folder_ / "roster.csv", policy_, files_) {}
 
-std::optional<Sheet> Staff::sheet(const char* name) const {
-  if (!fs::exists(folder_ / name)) return std::nullopt;
-  return Sheet(folder_ / name, who_headings());
-}
-
-void Staff::enrol(std::vector<Entry>& entries, const model::Marks& nominal) {
+void Staff::enrol(std::vector<Entry>& entries) {
   read_teams();
   const std::vector<People> owners = find_owners(entries, roster_);
   std::map<std::string, std::vector<const Entry*>> by_team;
@@ -41,24 +34,64 @@ void Staff::enrol(std::vector<Entry>& entries, const model::Marks& nominal) {
   for (const Person& person : roster_.people()) {
     Decisions& own = decisions_[&person];
     if (!person.team.empty()) own.attempts = by_team[as_label(person.team)];
+    own.slip_days_left = policy_.slip_days;
   }
+  if (auto notice = take_times_from_canvas(folder_, entries))
+    notices_.push_back(*std::move(notice));
   read_times(entries);
   read_extensions();
-  read_marks();
-  read_overrides(nominal);
+}
+
+void Staff::deduct_slip_days(const SlipDays& spent_before) {
+  for (auto& [person, own] : decisions_) {
+    if (const auto spent = spent_before.find(as_alias(person->id)); spent != spent_before.end())
+      own.slip_days_left = std::max(policy_.slip_days - spent->second, 0);
+  }
+}
+
+std::string Staff::digest_for(const Person& person) const {
+  const auto seconds = [](std::optional<Time> time) {
+    return time ? time->time_since_epoch().count() : 0;
+  };
+  const Decisions& own = about(person);
+  nlohmann::json parts{person.team,
+                       policy_.calendar.rules(),
+                       seconds(policy_.deadline),
+                       policy_.grace.count(),
+                       policy_.percent_per_day,
+                       policy_.most_days,
+                       policy_.best_attempt,
+                       policy_.most_attempts,
+                       maxima_,
+                       seconds(own.extension),
+                       own.slip_days_left,
+                       own.marks,
+                       own.comment};
+  for (const Entry* entry : own.attempts) {
+    parts.push_back({AttemptName::of(*entry, 0).tag, seconds(entry->time), entry->flagged_late,
+                     entry->flagged_on_time, entry->doubts.size()});
+  }
+  for (const auto& [section, set] : own.overrides) parts.push_back(set.row);
+  for (const Comment& comment : own.comments) {
+    parts.push_back(comment.row);
+    if (comment.item != nullptr) parts.push_back(comment.item->row);
+  }
+  for (const Waiver& waiver : own.waivers) parts.push_back(waiver.row);
+  for (const Waiver& waiver : class_waivers_) parts.push_back(waiver.row);
+  for (const RegradeRequest& request : own.regrades) parts.push_back(request.row);
+  return digest(parts.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)).substr(0, 24);
 }
 
 void Staff::read_teams() {
-  const auto teams = sheet("teams.csv");
-  if (!teams) return;
-  const std::size_t student = teams->required(student_headings);
-  const std::size_t team = teams->required("team|group");
-  for (const Sheet::Row& row : teams->rows()) {
+  const StaffSheet teams = sheet("teams.csv");
+  const std::size_t student = teams.required_for("student");
+  const std::size_t team = teams.required_for("team");
+  for (const Sheet::Row& row : teams.rows()) {
     const std::string id = Sheet::cell(row, student);
     if (!roster_.is_given() && !id.empty() && roster_.with_id(id).empty()) roster_.add(id, "");
-    for (Person* member : named_in(*teams, row, student)) {
+    for (Person* member : named_in(teams, row, student)) {
       if (!member->team.empty() && as_label(member->team) != as_label(Sheet::cell(row, team))) {
-        teams->reject(row, fmt::format("{} is in the team {} already", id, member->team));
+        teams.reject(row, fmt::format("{} is in the team {} already", id, member->team));
       }
       member->team = Sheet::cell(row, team);
     }
@@ -85,8 +118,8 @@ Staff::People Staff::named_in(const Sheet& sheet, const Sheet::Row& row, std::si
   return found;
 }
 
-void Staff::for_each_row(const Sheet& sheet, Sheet::Column topic, const RowReader& read) {
-  const std::size_t who = sheet.required(who_headings());
+void Staff::for_each_row(const StaffSheet& sheet, Sheet::Column topic, const RowReader& read) {
+  const std::size_t who = sheet.required_for("student");
   std::vector<std::pair<Sheet::Row, People>> rows;
   std::map<std::pair<People, std::string>, std::size_t> seen;
   for (const Sheet::Row& row : sheet.rows()) {
@@ -105,11 +138,10 @@ void Staff::for_each_row(const Sheet& sheet, Sheet::Column topic, const RowReade
 }
 
 void Staff::read_times(std::vector<Entry>& entries) {
-  const auto times = sheet("times.csv");
-  if (!times) return;
-  const std::size_t submitted = times->required("submitted|time|submitted at");
-  const Sheet::Column file = times->column("file");
-  for_each_row(*times, file, [&](const Sheet::Row& row, Decisions& own) {
+  const StaffSheet times = sheet("times.csv");
+  const std::size_t submitted = times.required_for("submitted");
+  const Sheet::Column file = times.column_for("file");
+  for_each_row(times, file, [&](const Sheet::Row& row, Decisions& own) {
     const std::string name = Sheet::cell(row, file);
     std::vector<const Entry*> meant = own.attempts;
     std::erase_if(meant,
@@ -118,28 +150,31 @@ void Staff::read_times(std::vector<Entry>& entries) {
     if (meant.size() != 1) {
       std::vector<std::string> names(own.attempts.size());
       std::ranges::transform(own.attempts, names.begin(), &Entry::source);
-      times->reject(
+      times.reject(
           row, fmt::format("under `file`, say which of these it is: {}", fmt::join(names, ", ")));
     }
-    entries[static_cast<std::size_t>(meant[0] - entries.data())].time =
-        policy_.time_in(*times, row, submitted, Calendar::Meaning::moment);
+    Entry& entry = entries[static_cast<std::size_t>(meant[0] - entries.data())];
+    entry.time = policy_.time_in(times, row, submitted, Calendar::Meaning::moment);
+    entry.flagged_on_time = false;
   });
 }
 
 void Staff::read_extensions() {
-  const auto extensions = sheet("extensions.csv");
-  if (!extensions) return;
-  const Sheet::Column days = extensions->column("days|extra days");
-  const std::size_t until = extensions->required("deadline|until|due|days|extra days");
-  for_each_row(*extensions, {}, [&](const Sheet::Row& row, Decisions& own) {
-    if (!policy_.deadline) extensions->reject(row, "policy.csv has no deadline to extend");
+  const StaffSheet extensions = sheet("extensions.csv");
+  const Sheet::Column days = extensions.column_for("days");
+  const std::size_t until = days ? extensions.column_for("deadline").value_or(*days)
+                                 : extensions.required_for("deadline");
+  const std::vector<std::string> headings = extensions.record_headings();
+  for_each_row(extensions, {}, [&](const Sheet::Row& row, Decisions& own) {
+    if (!policy_.deadline) extensions.reject(row, "policy.csv has no deadline to extend");
     if (days && !Sheet::cell(row, days).empty()) {
       own.extension =
-          policy_.calendar.days_after(*policy_.deadline, extensions->number(row, *days, 366));
+          policy_.calendar.days_after(*policy_.deadline, extensions.number(row, *days, 366));
     } else {
-      own.extension = policy_.time_in(*extensions, row, until, Calendar::Meaning::limit);
+      own.extension = policy_.time_in(extensions, row, until, Calendar::Meaning::limit);
     }
-    if (own.extension < policy_.deadline) extensions->reject(row, "it ends before the deadline");
+    own.extension_row = StaffSheet::record_of(row, headings);
+    if (own.extension < policy_.deadline) extensions.reject(row, "it ends before the deadline");
   });
   // A team hands in one piece of work, so one member's extension is the team's.
   std::map<std::string, std::optional<Time>> latest;
@@ -150,69 +185,6 @@ void Staff::read_extensions() {
   for (auto& [person, own] : decisions_) {
     if (!person->team.empty()) own.extension = latest[as_label(person->team)];
   }
-}
-
-void Staff::read_marks() {
-  static const std::regex heading(R"((.*?\S) *(?:/|\(/?|\(?out of) *([\d.,]+)\)?)",
-                                  std::regex::icase);
-  const auto marks = sheet("marks.csv");
-  if (!marks) return;
-  const Sheet::Column comment = marks->column("comment|comments|feedback");
-  const std::vector<std::string> others =
-      split(who_headings() + "|name|full name|comment|comments|feedback|note|notes", "|");
-  std::map<std::size_t, StaffSection> columns;
-  for (std::size_t i = 0; i < marks->header().cells.size(); ++i) {
-    const std::string text = Sheet::cell(marks->header(), i).substr(0, 200);
-    if (text.empty() || std::ranges::count(others, as_label(text)) > 0) continue;
-    std::smatch match;
-    if (!std::regex_match(text, match, heading) || to_number(match.str(2)).value_or(0) <= 0) {
-      marks->reject(marks->header(),
-                    fmt::format(R"(say what "{0}" is out of, as in "{0} / 10")", text));
-    }
-    sections_.push_back(columns[i] = {match[1], to_number(match.str(2)).value_or(0)});
-  }
-  for_each_row(*marks, {}, [&](const Sheet::Row& row, Decisions& own) {
-    if (!Sheet::cell(row, comment).empty()) own.comment = Sheet::cell(row, comment);
-    for (const auto& [column, section] : columns) {
-      if (Sheet::cell(row, column).empty()) continue;
-      own.marks[as_label(section.title)] = marks->number(row, column, section.max_score);
-    }
-  });
-}
-
-void Staff::read_overrides(const model::Marks& nominal) {
-  std::map<std::string, double> maxima{{total_section, nominal.max_score}};
-  for (const model::Section& section : nominal.sections) {
-    maxima[as_label(name_of(section.stage))] = section.max_score;
-  }
-  for (const StaffSection& section : sections_) {
-    maxima[total_section] += section.max_score;
-    if (!maxima.emplace(as_label(section.title), section.max_score).second) {
-      throw UsageError(fmt::format("{}: there is a section called {} already.",
-                                   (folder_ / "marks.csv").string(), section.title));
-    }
-  }
-  const auto overrides = sheet("overrides.csv");
-  if (!overrides) return;
-  const Sheet::Column section = overrides->column("section");
-  const std::size_t score = overrides->required("score|mark|marks");
-  const std::size_t reason = overrides->required("reason");
-  for_each_row(*overrides, section, [&](const Sheet::Row& row, Decisions& own) {
-    std::string name = as_label(Sheet::cell(row, section));
-    if (name.empty()) name = total_section;
-    if (!maxima.contains(name)) {
-      std::vector<std::string> names;
-      names.reserve(maxima.size());
-      for (const auto& [one, most] : maxima) names.push_back(one);
-      overrides->reject(row, fmt::format("there is no section \"{}\". There are: {}", name,
-                                         fmt::join(names, ", ")));
-    }
-    if (Sheet::cell(row, reason).empty()) overrides->reject(row, "an override needs a reason");
-    const bool accepts = name == total_section && as_label(Sheet::cell(row, score)) == "accept";
-    own.overrides[name] = {
-        accepts ? std::nullopt : std::optional(overrides->number(row, score, maxima[name])),
-        Sheet::cell(row, reason)};
-  });
 }
 
 }  // namespace gpulab::classroom

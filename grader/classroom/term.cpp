@@ -2,6 +2,7 @@
 
 #include "classroom/sheet_names.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::classroom {
 
@@ -15,13 +16,23 @@ std::optional<fs::path> term_around(const fs::path& folder) {
   return is_term ? std::optional(term) : std::nullopt;
 }
 
-std::vector<fs::path> with_terms_sheet(const fs::path& sheet) {
-  std::vector<fs::path> files{sheet};
-  const fs::path folder = sheet.parent_path();
-  if (const auto term = folder.filename() == "staff" ? term_around(folder / "..") : std::nullopt)
-    files.insert(files.begin(), *term / "staff" / sheet.filename());
-  std::erase_if(files, [](const fs::path& file) { return !fs::exists(file); });
-  return files;
+std::optional<fs::path> term_of_sheets(const fs::path& folder) {
+  return folder.filename() == "staff" ? term_around(folder / "..") : std::nullopt;
+}
+
+std::vector<fs::path> with_terms_sheet(const fs::path& sheet, const SheetFiles& files) {
+  std::vector<fs::path> parts{sheet};
+  if (const auto term = term_of_sheets(sheet.parent_path()))
+    parts.insert(parts.begin(), *term / "staff" / sheet.filename());
+  std::erase_if(parts, [&](const fs::path& part) { return !files.has(part); });
+  return parts;
+}
+
+fs::path roster_file_for(const fs::path& sheets) {
+  const fs::path own = sheets / "roster.csv";
+  const std::optional<fs::path> term = term_of_sheets(sheets);
+  const bool lists_anybody = fs::exists(own) && split(read_file(own), "\r\n").size() > 1;
+  return term && !lists_anybody ? *term / "staff/roster.csv" : own;
 }
 
 void open_term(const fs::path& term) {

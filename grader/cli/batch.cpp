@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/class_summary.hpp"
 #include "cli/invocation.hpp"
 #include "jobs/slurm_executor.hpp"
 #include "support/display.hpp"
@@ -11,21 +12,9 @@
 namespace gpulab::cli {
 namespace {
 
-// The class page has all of each list.
-std::string listed(const Invocation& invocation, const std::string& title,
-                   const std::vector<std::string>& lines) {
-  constexpr std::size_t most = 20;
-  if (lines.empty()) return {};
-  std::string text;
-  for (const std::string& line : lines) text += replace_all(line, "\n", " ") + "\n";
-  return fmt::format("\n{}\n{}",
-                     invocation.style().strong(fmt::format("{} ({})", title, lines.size())),
-                     report::indented(excerpt(text, most), 2));
-}
-
 std::string summary_for_terminal(const Invocation& invocation,
                                  const classroom::BatchOutcome& outcome, const fs::path& out) {
-  const classroom::ClassMarks& class_marks = outcome.class_marks;
+  const classroom::ClassMarks& class_marks = outcome.written.class_marks;
   std::vector<std::string> queue;
   std::vector<std::string> remarks;
   std::vector<std::string> missing;
@@ -38,27 +27,29 @@ std::string summary_for_terminal(const Invocation& invocation,
       remarks.push_back(fmt::format("{}: {}", who, fmt::join(row.remarks, " ")));
     if (row.status == classroom::missing_status) missing.push_back(who);
   }
-  std::vector<std::string> moved;
-  moved.reserve(outcome.changes.size());
-  for (const auto& [student, before, after, why] : outcome.changes) {
-    moved.push_back(fmt::format("{}: {} → {}: {}", student, before, after, why));
-  }
   const auto place = [](const fs::path& path) {
     return printable(path.lexically_normal().string());
   };
-  return fmt::format("{}, from {}: {} graded now, {} before\n{}\n",
-                     invocation.style().strong(class_marks.title), outcome.source,
-                     counted(outcome.graded_now, "submission"), outcome.graded_before,
-                     summary_of(class_marks)) +
-         listed(invocation, "To review, with no score yet", queue) +
-         listed(invocation, "Worth a look, but the mark stands", remarks) +
-         listed(invocation, "Nothing handed in", missing) +
-         listed(invocation, "Not on the roster", class_marks.unknown) +
-         listed(invocation, "Not examined, and left out of the firm scores",
-                not_examined_in(class_marks)) +
-         listed(invocation, "Notices", class_marks.notices) +
-         listed(invocation, "Marks that moved", moved) + "\n" +
-         (outcome.history ? fmt::format("As it was:    {}\n", place(*outcome.history)) : "") +
+  const std::string summary = fmt::format("{}, from {}: {} graded now, {} before\n{}\n",
+                                          invocation.style().strong(class_marks.title),
+                                          outcome.source, counted(outcome.graded_now, "submission"),
+                                          outcome.graded_before, summary_of(class_marks)) +
+                              listed(invocation, "To review, with no score yet", queue) +
+                              listed(invocation, "Worth a look, but the mark stands", remarks) +
+                              listed(invocation, "Nothing handed in", missing) +
+                              listed(invocation, "Not on the roster", class_marks.unknown) +
+                              listed(invocation, "Not examined, and left out of the firm scores",
+                                     not_examined_in(class_marks)) +
+                              listed(invocation, "Notices", class_marks.notices) +
+                              listed_changes(invocation, outcome.written.changes) + "\n";
+  if (invocation.option("preview")) {
+    return summary +
+           (outcome.written.changes.empty()
+                ? "No mark would move.\n"
+                : "No mark has been changed. To confirm, run this again without --preview.\n");
+  }
+  const std::optional<fs::path>& history = outcome.written.history;
+  return summary + (history ? fmt::format("As it was:    {}\n", place(*history)) : "") +
          fmt::format("Staff sheets: {}\nGradebook:    {}\nClass page:   {}\n",
                      place(class_marks.sheets_folder(out)), place(out / "gradebook.csv"),
                      place(out / "class.html"));
@@ -81,7 +72,9 @@ Exit batch(const Invocation& invocation) {
       .out = invocation.required("out", "DIR"),
       .sheets = invocation.option("staff"),
       .regrade = invocation.values_of("regrade"),
-      .cluster = cluster_of(invocation)};
+      .cluster = cluster_of(invocation),
+      .writing =
+          invocation.option("preview") ? classroom::Writing::preview : classroom::Writing::at_once};
   model::GradeOptions options = invocation.grading_options();
 
   (void)course.backends_for(assignment, options.backend, options.device);
@@ -94,7 +87,7 @@ Exit batch(const Invocation& invocation) {
       classroom::run_batch(scheduler, course, assignment, options, batch);
   invocation.print(summary_for_terminal(invocation, outcome, batch.out));
   const bool failed =
-      std::ranges::count(outcome.class_marks.rows, name_of(model::Status::grader_error),
+      std::ranges::count(outcome.written.class_marks.rows, name_of(model::Status::grader_error),
                          &classroom::Row::status) > 0;
   if (failed) {
     invocation.print(fmt::format(

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "classroom/policy.hpp"
 #include "classroom/sheet_names.hpp"
+#include "classroom/term.hpp"
 #include "cli/invocation.hpp"
 #include "support/archive.hpp"
 #include "support/display.hpp"
@@ -19,12 +21,15 @@ Exit export_marks(const Invocation& invocation) {
   const fs::path sheets = class_marks.sheets_folder(folder);
   classroom::require_sheets_unchanged(sheets, class_marks.sheets_digest);
 
+  std::optional<std::string> column = invocation.option("column");
+  if (!column && platform != classroom::Platform::moodle)
+    column = classroom::read_policy(sheets / "policy.csv").gradebook_column;
   classroom::Export done;
   const auto given = invocation.option("sheet");
   try {
-    done = classroom::fill_in(
-        class_marks, {platform, given.value_or(sheets / "roster.csv"), invocation.option("column"),
-                      invocation.option("provisional").has_value()});
+    done = classroom::fill_in(class_marks,
+                              {platform, given.value_or(classroom::roster_file_for(sheets)), column,
+                               invocation.option("provisional").has_value()});
   } catch (const UsageError& error) {
     if (given || contains(error.what(), "--column")) throw;
     constexpr std::array sheet_sources{"the file from Canvas's Grades, Export",

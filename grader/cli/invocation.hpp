@@ -103,6 +103,7 @@ Exit batch(const Invocation& invocation);
 Exit task(const Invocation& invocation);
 Exit serve(const Invocation& invocation);
 Exit invite(const Invocation& invocation);
+Exit term(const Invocation& invocation);
 Exit job(const Invocation& invocation);
 Exit replay(const Invocation& invocation);
 Exit export_marks(const Invocation& invocation);

@@ -50,14 +50,20 @@ model::Json mark_lab(const Invocation& invocation, jobs::Scheduler& scheduler, c
                      const model::Json& request) {
   const course::Course course = invocation.course();
   const course::Assignment assignment = course.assignment(request.at("assignment"));
+  const fs::path folder = term / "labs" / assignment.id;
+  if (request.at("grades") == false) {
+    classroom::rescore(folder, course, classroom::Writing::for_server, scheduler.host().waiting);
+    return {{"left", 0}, {"failed", 0}};
+  }
   const fs::file_time_type::duration retries_before(
       request.at("retries_before").get<std::int64_t>());
   const classroom::BatchOutcome outcome =
       classroom::run_batch(scheduler, course, assignment, invocation.grading_options(),
-                           {.out = term / "labs" / assignment.id,
+                           {.out = folder,
                             .cluster = cluster_of(invocation),
                             .portion = classroom::Portion{request.at("most_gradings"),
-                                                          fs::file_time_type(retries_before)}});
+                                                          fs::file_time_type(retries_before)},
+                            .writing = classroom::Writing::for_server});
   return {{"left", outcome.left_to_grade}, {"failed", outcome.failed}};
 }
 

@@ -106,7 +106,8 @@ class MarkingOffice {
   [[nodiscard]] classroom::Row row_of(const model::Result& result) const {
     classroom::Staff staff(folder_.path() / "no sheets");
     std::vector<classroom::Entry> entries{{.id = "7"}};
-    staff.enrol(entries, result.marks);
+    staff.enrol(entries);
+    staff.read_marking(result.marks);
     return make_row(staff.roster().people().front(), staff, {{entries.data(), {}, result}},
                     result.marks)
         .first;

@@ -68,7 +68,8 @@ Exit invite(const Invocation& invocation) {
   become_server(invocation, "invite",
                 server::InviteSettings{words[0],
                                        {words.begin() + 1, words.end()},
-                                       invocation.option("staff").has_value(),
+                                       invocation.option("staff") || invocation.option("marker"),
+                                       invocation.option("marker").has_value(),
                                        invocation.option("revoke").has_value(),
                                        public_url(invocation),
                                        invocation.option("json").value_or("")});

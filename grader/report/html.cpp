@@ -105,7 +105,12 @@ list milestones_of(const Result& result) {
   return rows;
 }
 
-list sources_of(const Result& result, const std::vector<FindingGroup>& groups) {
+list sources_of(const Result& result, const std::vector<FindingGroup>& groups,
+                const std::optional<StaffAdjustments>& adjusted) {
+  std::map<SourceLine, list> from_staff;
+  if (adjusted) {
+    for (const auto& [line, text] : adjusted->notes) from_staff[line].emplace_back(text);
+  }
   std::map<SourceLine, list> notes;
   std::size_t number = 0;
   for (const FindingGroup& group : groups) {
@@ -125,10 +130,12 @@ list sources_of(const Result& result, const std::vector<FindingGroup>& groups) {
     for (const std::string& text : lines_of(printable(content))) {
       ++where.line;
       const auto noted = notes.find(where);
-      if (++shown > most_lines && noted == notes.end()) continue;
+      const list& comments = from_staff[where];
+      if (++shown > most_lines && noted == notes.end() && comments.empty()) continue;
       lines.emplace_back(object{{"id", anchor_of(where, result.submission.files)},
                                 {"line", std::to_string(where.line)},
                                 {"text", text},
+                                {"from_staff", comments},
                                 {"marked", data(noted != notes.end())},
                                 {"notes", noted != notes.end() ? noted->second : list{}}});
     }
@@ -338,7 +345,7 @@ std::string to_html(const Result& result, const std::optional<StaffAdjustments>&
              {"cases", cases_of(result)},
              {"fault_count", count_of(observed.sites.size())},
              {"faults", faults_of(result)},
-             {"sources", sources_of(result, groups)},
+             {"sources", sources_of(result, groups, adjusted)},
              {"hash", result.submission.hash()},
              {"compiler", unless_empty(result.compiler)},
              {"version", GPULAB_VERSION}});

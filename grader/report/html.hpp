@@ -16,6 +16,7 @@ struct StaffAdjustments {
   std::string headline;     // It replaces the result's.
   std::vector<Line> lines;  // From the grader's marks to that headline.
   std::vector<std::string> caveats;
+  std::multimap<SourceLine, std::string> notes;  // What staff have written on the source.
 };
 
 std::string to_html(const Result& result, const std::optional<StaffAdjustments>& adjusted = {});

@@ -15,43 +15,51 @@ using testing::Reply;
 using testing::says;
 using testing::ServerFixture;
 
+// For nobody, another student, the owner, a marker and the lecturer.
+using Statuses = std::array<int, 5>;
+
 struct Expected {
   const char* route = "";
-  std::array<int, 4> statuses{};  // For nobody, another student, the owner and the staff.
+  Statuses statuses{};
   const char* options = "";
 };
 
-constexpr std::array<int, 4> for_all{200, 200, 200, 200};
-constexpr std::array<int, 4> for_members{401, 200, 200, 200};
-constexpr std::array<int, 4> for_owner{401, 404, 200, 200};
-constexpr std::array<int, 4> for_staff{401, 403, 403, 200};
-constexpr std::array<int, 4> takes_work{401, 202, 202, 202};
-constexpr std::array<int, 4> takes_submission{401, 202, 202, 403};
+constexpr Statuses for_all{200, 200, 200, 200, 200};
+constexpr Statuses for_members{401, 200, 200, 200, 200};
+constexpr Statuses for_owner{401, 404, 200, 200, 200};
+constexpr Statuses for_staff{401, 403, 403, 200, 200};
+constexpr Statuses for_lecturer{401, 403, 403, 403, 200};
+constexpr Statuses moves_staff_on{401, 403, 403, 303, 303};
+constexpr Statuses takes_work{401, 202, 202, 202, 202};
+constexpr Statuses takes_submission{401, 202, 202, 403, 403};
 // The owner's job is a submission, which has none of these things. The answer's message shows
 // whether the caller got as far as that.
-constexpr std::array<int, 4> lacks_it{401, 404, 404, 404};
+constexpr Statuses lacks_it{401, 404, 404, 404, 404};
 constexpr const char* work = "-F file=@broken.cpp";
 
 constexpr std::array access_table{
     Expected{"GET /healthz", for_all},
     Expected{"GET /static/{*}", for_all},
-    Expected{"GET /join/{token}", {401, 401, 401, 401}},
+    Expected{"GET /join/{token}", {401, 401, 401, 401, 401}},
     Expected{"GET /api/v1/labs", for_members},
     Expected{"GET /api/v1/labs/{lab}/submissions", for_members},
     Expected{"GET /api/v1/jobs/{job}", for_owner},
     Expected{"GET /api/v1/jobs/{job}/profile", lacks_it},
-    Expected{"POST /api/v1/jobs/{job}/cancel", {401, 404, 409, 409}},
+    Expected{"POST /api/v1/jobs/{job}/cancel", {401, 404, 409, 409, 409}},
     Expected{"GET /", for_members},
     Expected{"GET /labs/{lab}/handout/", for_members},
     Expected{"GET /labs/{lab}/handout/{file}", for_members},
     Expected{"GET /labs/{lab}", for_members},
-    Expected{"GET /labs/{lab}/drafts/{version}", {401, 404, 200, 404}},
+    Expected{"GET /labs/{lab}/drafts/{version}", {401, 404, 200, 404, 404}},
     Expected{"GET /labs/{lab}/draft", for_members},
     Expected{"PUT /labs/{lab}/draft", for_members, R"(-d '{"intent":"keep","base":0,"files":{}}')"},
     Expected{"GET /labs/{lab}/templates/{backend}", for_members},
     Expected{"POST /labs/{lab}/unpack", for_members, work},
     Expected{"GET /labs/{lab}/submissions", for_members},
-    Expected{"GET /labs/{lab}/feedback", {401, 404, 404, 404}},
+    Expected{"GET /labs/{lab}/feedback", {401, 404, 404, 404, 404}},
+    Expected{"GET /labs/{lab}/marks", for_members},
+    Expected{
+        "POST /labs/{lab}/regrade", {401, 404, 404, 404, 404}, "-F section=Safety -F reason=x"},
     Expected{"GET /labs/{lab}/leaderboard", for_members},
     Expected{"GET /labs/{lab}/own-computer", for_members},
     Expected{"POST /labs/{lab}/folder", for_members, "-F backend=openmp"},
@@ -62,19 +70,45 @@ constexpr std::array access_table{
     Expected{"GET /jobs/{job}/picture", lacks_it},
     Expected{"GET /jobs/{job}/profile", lacks_it},
     Expected{"GET /jobs/{job}/archive", for_owner},
-    Expected{"POST /jobs/{job}/cancel", {401, 404, 409, 409}},
+    Expected{"POST /jobs/{job}/cancel", {401, 404, 409, 409, 409}},
     Expected{"GET /staff", for_staff},
     Expected{"GET /staff/labs/{lab}", for_staff},
-    Expected{"GET /staff/labs/{lab}/student", for_staff, "-G -d id=ana"},
-    Expected{"GET /staff/labs/{lab}/feedback", for_staff, "-G -d id=ana"},
+    Expected{"GET /staff/labs/{lab}/student", for_staff},
+    Expected{"GET /staff/labs/{lab}/feedback", for_staff},
     Expected{"GET /staff/labs/{lab}/gradebook.csv", for_staff},
+    Expected{"GET /staff/labs/{lab}/queue", for_staff},
+    Expected{"POST /staff/labs/{lab}/next", moves_staff_on, "-F among=later"},
+    Expected{"POST /staff/labs/{lab}/claim", for_staff},
+    Expected{"POST /staff/labs/{lab}/names", moves_staff_on},
+    // The edit is allowed, but has no page's version.
+    Expected{"POST /staff/labs/{lab}/student",
+             {401, 403, 403, 409, 409},
+             "-F sheet=comments.csv -F cell:text=x"},
+    Expected{"GET /staff/labs/{lab}/document", {401, 403, 403, 404, 404}},
+    Expected{"GET /staff/labs/{lab}/similar", for_staff},
+    Expected{"GET /staff/labs/{lab}/rubric", for_staff},
+    Expected{"GET /staff/labs/{lab}/log", for_staff},
+    Expected{"POST /staff/labs/{lab}/propose", for_lecturer,
+             "-F sheet=waivers.csv -F 'cell:student=*' -F cell:code=leak -F cell:reason=x"},
+    Expected{"POST /staff/labs/{lab}/confirm", {401, 403, 403, 409, 409}},
+    Expected{"GET /staff/labs/{lab}/settings", for_lecturer},
+    Expected{"POST /staff/labs/{lab}/upload", for_lecturer, "-F file=@term/staff/roster.csv"},
+    Expected{"POST /staff/labs/{lab}/grade-again", {401, 403, 403, 403, 303}},
+    Expected{"GET /staff/term", for_lecturer},
+    Expected{"POST /staff/term/propose", {401, 403, 403, 403, 409}, "-F sheet=policy.csv"},
+    Expected{"POST /staff/term/upload", for_lecturer, "-F file=@term/staff/roster.csv"},
+    Expected{"POST /staff/term/confirm", {401, 403, 403, 403, 409}},
+    Expected{"POST /staff/term/invitations", for_lecturer},
+    Expected{"GET /staff/term/gradebook.csv", for_lecturer},
+    Expected{"POST /staff/term/export", for_lecturer, "-F platform=moodle"},
+    Expected{"GET /staff/term/export/{platform}", for_lecturer},
     Expected{"POST /api/v1/labs/{lab}/checks", takes_work, work},
     Expected{"POST /api/v1/labs/{lab}/runs", takes_work, work},
     Expected{"POST /api/v1/labs/{lab}/submissions", takes_submission, work},
     Expected{"POST /labs/{lab}/checks", takes_work, work},
     Expected{"POST /labs/{lab}/runs", takes_work, work},
     Expected{"POST /labs/{lab}/submissions", takes_submission, work},
-    Expected{"POST /sign-out", {401, 303, 303, 303}},
+    Expected{"POST /sign-out", {401, 303, 303, 303, 303}},
 };
 
 Reply try_route(ServerFixture& server, const Expected& row, const std::string& who,
@@ -87,8 +121,10 @@ Reply try_route(ServerFixture& server, const Expected& row, const std::string& w
                                                                       {"{token}", "0123"},
                                                                       {"{file}", "double.hpp"},
                                                                       {"{version}", "1"},
+                                                                      {"{platform}", "moodle"},
                                                                       {"{backend}", "openmp"}})
     path = replace_all(path, name, value);
+  if (path.starts_with("/staff/labs/")) path += "?id=ana";
   Reply reply = server.call(who, path, fmt::format("-X {} {}", words[0], row.options));
   if (!reply.body.starts_with("PK")) return reply;
   std::string unpacked;
@@ -123,8 +159,12 @@ TEST_CASE("Each route answers only those who may use it, and gives no secret awa
               R"(-X PUT -d '{"intent":"edit","base":0,"files":{"a.cpp":"private words"}}')");
   CHECK(server.result_of("ana", job)["scope"] == "public");
   REQUIRE(server.gets_cells("ana", "score", "70"));
+  server.write("term/labs/double/staff/comments.csv",
+               "student,line,text\nana,3,marker's words <b>\n");
+  REQUIRE(testing::eventually(
+      [&] { return server.call("sam", "/staff/labs/double/gradebook.csv").status == 200; }));
 
-  const std::array<std::string, 4> callers{"", "bo", "ana", "sam"};
+  const std::array<std::string, 5> callers{"", "bo", "ana", "mo", "sam"};
   for (const Expected& row : access_table) {
     for (std::size_t i = 0; i < callers.size(); ++i) {
       const Reply reply = try_route(server, row, callers.at(i), job);
@@ -134,9 +174,8 @@ TEST_CASE("Each route answers only those who may use it, and gives no secret awa
       if (contains(reply.headers, "text/html")) CHECK_THAT(reply.body, !says("words <b>"));
       if (row.statuses == lacks_it && contains(row.route, "{job}"))
         CHECK(contains(reply.body, "no such job") == (i == 1));
-      if (i < 3)
-        CHECK_THAT(reply.body, !says("n=7001") && !says("n=16384") && !says("70 / 80") &&
-                                   !says("reference's words") && !says("own secret"));
+      if (i < 3) CHECK_THAT(reply.body, !says("n=7001") && !says("70 / 80") && !says("s words"));
+      if (i < 4) CHECK_THAT(reply.body, !says("n=16384") && !says("own secret"));
       if (i < 2) CHECK_THAT(reply.body, !says("private words") && !says(job));
     }
   }
@@ -148,7 +187,7 @@ TEST_CASE("Each route answers only those who may use it, and gives no secret awa
     CAPTURE(row.route);
     CHECK_THAT(reply.body, !says("Double it"));
     if (contains(row.route, "{lab}") || contains(row.route, "{job}"))
-      CHECK(reply.status == (row.statuses == for_staff ? 403 : 404));
+      CHECK(reply.status == (contains(row.route, "/staff") ? 403 : 404));
   }
   CHECK(server.call("sam", "/labs/double").status == 200);
 }

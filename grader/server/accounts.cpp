@@ -9,7 +9,8 @@ namespace {
 
 std::optional<Account> account_in(const Json& row) {
   if (row.is_null()) return std::nullopt;
-  return Account{row.at("name"), row.at("is_staff") != 0};
+  return Account{row.at("name"), row.at("is_staff") != 0, row.at("is_marker") != 0,
+                 row.at("hides_names") != 0};
 }
 
 }  // namespace
@@ -26,8 +27,14 @@ Accounts::Accounts(Database& database) : database_(&database) {
 }
 
 void Accounts::admit(const Account& account) {
-  database_->rows("INSERT INTO accounts VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET is_revoked = 0",
-                  account.name, account.is_staff);
+  database_->rows(
+      "INSERT INTO accounts (name, is_staff, is_marker) VALUES (?, ?, ?) "
+      "ON CONFLICT DO UPDATE SET is_revoked = 0, is_marker = excluded.is_marker",
+      account.name, account.is_staff, account.is_marker);
+}
+
+void Accounts::set_hides_names(const std::string& name, bool hides) {
+  database_->rows("UPDATE accounts SET hides_names = ? WHERE name = ?", hides, name);
 }
 
 void Accounts::revoke(const std::string& name) {
@@ -62,7 +69,7 @@ std::optional<Account> Accounts::holder_of(const std::string& token, TokenKind k
   const std::int64_t oldest =
       kind == TokenKind::session ? seconds_since_1970() - session_seconds : 0;
   return account_in(
-      database_->row("SELECT name, is_staff FROM tokens JOIN accounts ON name = account "
+      database_->row("SELECT accounts.* FROM tokens JOIN accounts ON name = account "
                      "WHERE hash = ? AND kind = ? AND made >= ? AND NOT is_revoked",
                      digest(token), name_of(kind), oldest));
 }

@@ -9,6 +9,10 @@ namespace gpulab::server {
 struct Account {
   std::string name;  // For a student, their id on the roster.
   bool is_staff = false;
+  bool is_marker = false;    // On the staff, but with no say over the policy.
+  bool hides_names = false;  // They have chosen to mark without seeing whose work it is.
+
+  [[nodiscard]] bool is_lecturer() const { return is_staff && !is_marker; }
 };
 
 enum class TokenKind : std::uint8_t {
@@ -29,6 +33,7 @@ class Accounts {
 
   // Makes the account if it is new, and lets it in again if it was revoked.
   void admit(const Account& account);
+  void set_hides_names(const std::string& name, bool hides);
   // Ends all its tokens.
   void revoke(const std::string& name);
   [[nodiscard]] std::optional<Account> named(const std::string& name) const;

@@ -129,6 +129,22 @@ TEST_CASE("A student's day works in a browser", "[server][slow]") {
   CHECK(server.gets_cells("ana", "score", "80"));
 }
 
+TEST_CASE("A lecturer, two markers and a student get through a term in a browser",
+          "[server][slow]") {
+  if (skips_without_browser()) return;
+  ServerFixture server;
+  const std::string leaking = testing::solution(testing::leak_unchecked, "// By Ana Invented");
+  server.write("canvas/inventedana_LATE_4411_901_solution.cpp", leaking);
+  server.write("canvas/inventedana_LATE_4411_902_report.md",
+               "# Report\n\nI copy the input first. <b>Ana");
+  server.write("canvas/samplebo_4412_903_solution.cpp", testing::solution(testing::leak_unchecked));
+  server.write("canvas/madeupcy_4413_904_solution.cpp", testing::solution(testing::do_the_work));
+  server.start();
+  server.must(fmt::format("{} {} {} {} {}", in_browser("staffs_term.js"), server.url(),
+                          server.token_of("ana"), server.token_of("mo"), server.token_of("sam")));
+  CHECK(server.gets_cells("ana", "score slip_days", "86 1"));
+}
+
 TEST_CASE("The documented proxy signs a student in through OpenID Connect", "[server][slow]") {
   if (skips_without_browser() || skips(!fs::exists("/usr/lib/apache2/modules/mod_auth_openidc.so"),
                                        "Apache with mod_auth_openidc"))

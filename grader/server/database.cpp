@@ -33,6 +33,13 @@ CREATE INDEX best_times_in_order ON best_times (lab, platform, ratio, account);
 CREATE TABLE reference_times (
   lab TEXT NOT NULL, platform TEXT NOT NULL, handout_seconds REAL NOT NULL, naive_ratio REAL NOT NULL,
   tuned_ratio REAL, PRIMARY KEY (lab, platform));
+)sql",
+                                R"sql(
+ALTER TABLE accounts ADD COLUMN is_marker INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE accounts ADD COLUMN hides_names INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE findings_met (
+  lab TEXT NOT NULL, code TEXT NOT NULL, account TEXT NOT NULL, PRIMARY KEY (lab, code, account));
+CREATE TABLE devices (platform TEXT PRIMARY KEY, jobs INTEGER NOT NULL, last_used INTEGER NOT NULL);
 )sql"};
 
 void bind_value(SQLite::Statement& statement, int place, const Json& value) {

@@ -241,11 +241,20 @@ bool GradingService::is_disk_full() const {
   return fs::space(settings_.term, unknown).available < least_free_bytes;
 }
 
-// A lab that `batch` graded on its own is left alone. It may have been graded on another device.
+bool GradingService::grades(const std::string& lab) const {
+  return !database_->setting("grades " + lab).empty() ||
+         !table_.where("lab = ? AND kind = 'submission' LIMIT 1", lab).empty();
+}
+
+void GradingService::take_over_grading(const std::string& lab) {
+  database_->set("grades " + lab, "yes");
+  queue_marking(lab);
+}
+
 void GradingService::notice_changes() {
   for (const Lab& lab : labs_->all()) {
-    if (table_.where("lab = ? AND kind = 'submission' LIMIT 1", lab.id()).empty()) continue;
-    const std::string stamp = Lab::sheets_stamp(lab.folder()) + lab.course_stamp();
+    if (!lab.marks() && !grades(lab.id())) continue;
+    const std::string stamp = lab.sheets_stamp() + lab.course_stamp();
     const std::scoped_lock lock(states_mutex_);
     if (std::exchange(states_[lab.id()].marked_stamp, stamp) != stamp) queue_marking(lab.id());
   }

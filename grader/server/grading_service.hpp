@@ -49,6 +49,12 @@ class GradingService {
   std::string marking_status_of(const std::string& lab);
   [[nodiscard]] bool is_disk_full() const;
 
+  // Whether the server grades this lab's work. It only rescores a lab that `batch` graded, since
+  // that may have been on another device.
+  [[nodiscard]] bool grades(const std::string& lab) const;
+  void take_over_grading(const std::string& lab);
+  void queue_marking(const std::string& lab);
+
   // Call this now and then. It marks a lab again if its sheets or its files have changed.
   void notice_changes();
 
@@ -69,7 +75,6 @@ class GradingService {
   bool reuse_result(JobRecord& job);
   // Sets a submission's fingerprint, and finishes it if the same work has a result already.
   bool finish_if_graded_before(const Lab& lab, JobRecord& job, const model::GradeRequest& request);
-  void queue_marking(const std::string& lab);
 
   // These run on the dispatcher's threads.
   std::optional<QueuedJob> work_on(QueuedJob job, const ShouldStop& should_stop);

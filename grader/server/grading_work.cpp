@@ -4,6 +4,7 @@
 #include "classroom/collected.hpp"
 #include "report/json.hpp"
 #include "report/phrases.hpp"
+#include "server/activity.hpp"
 #include "server/grading_service.hpp"
 #include "server/leaderboard.hpp"
 #include "support/display.hpp"
@@ -97,6 +98,7 @@ void GradingService::record_result(JobRecord& job, const model::Result& result) 
   job.headline = report::headline_of(result);
   database_->transaction([&] {
     if (job.kind == JobKind::submission) record_time(*database_, job.account, result);
+    record_activity(*database_, job.account, result);
     table_.finish(job);
   });
   job.state = JobState::done;
@@ -109,6 +111,7 @@ std::optional<QueuedJob> GradingService::mark(QueuedJob job, const ShouldStop& s
   // After a crash, submissions are graded one at a time, so that the crash costs only its own.
   replace_private_file(folder.request(),
                        Json{{"assignment", job.lab},
+                            {"grades", grades(job.lab)},
                             {"most_gradings", job.crashes > 0 ? 1 : settings_.gradings_at_a_time},
                             {"retries_before", retries_before.time_since_epoch().count()}}
                            .dump());

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "support/display.hpp"
 #include "support/errors.hpp"

@@ -53,13 +53,14 @@ std::vector<Account> accounts_for(const InviteSettings& settings, const classroo
   for (const std::string& name : names) {
     const std::optional<std::string> id = id_on(roster, name);
     if (!id) require_plain_name(name);
-    const Account account = accounts.named(id.value_or(name))
-                                .value_or(Account{id.value_or(name), !id && settings.as_staff});
+    Account account = accounts.named(id.value_or(name))
+                          .value_or(Account{id.value_or(name), !id && settings.as_staff});
     if (account.is_staff != settings.as_staff && !settings.revokes) {
       throw UsageError(account.is_staff
-                           ? name + " is on the staff. Add --staff."
+                           ? name + " is on the staff. Add --staff or --marker."
                            : name + " is a student. Give the staff's account another name.");
     }
+    if (!settings.revokes) account.is_marker = settings.as_marker;
     const auto is_same = [&](const Account& other) {
       return classroom::as_alias(other.name) == classroom::as_alias(account.name);
     };

@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "classroom/gradebook.hpp"
+#include "classroom/staff.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 
 namespace gpulab::server {
 namespace {
 
-Lab::Rules read_rules(const fs::path& folder, const course::Assignment& assignment) {
+Lab::Rules read_rules(const fs::path& folder) {
   classroom::Staff staff(folder / "staff");
   std::vector<classroom::Entry> no_entries;
-  staff.enrol(no_entries, classroom::nominal_marks(assignment));
+  staff.enrol(no_entries);
   std::map<std::string, std::vector<std::string>> teams;
   for (const classroom::Person& person : staff.roster().people()) {
     if (!person.team.empty()) teams[classroom::as_label(person.team)].push_back(person.id);
@@ -30,16 +30,15 @@ Lab::Rules read_rules(const fs::path& folder, const course::Assignment& assignme
 Lab::Rows read_rows(const fs::path& folder) {
   Lab::Rows rows;
   if (!classroom::has_class_marks(folder)) return rows;
-  for (classroom::Row& row : classroom::read_class_marks(folder).rows) {
-    const std::string key = classroom::as_alias(row.student);
-    rows[key] = std::move(row);
-  }
+  rows.marks = classroom::read_class_marks(folder);
+  for (std::size_t i = 0; i < rows.marks.rows.size(); ++i)
+    rows.by_student[classroom::as_alias(rows.marks.rows[i].student)] = i;
   return rows;
 }
 
 }  // namespace
 
-std::string stamp_of(const std::vector<fs::path>& paths) {
+std::string stamp_of(const std::vector<fs::path>& paths, const std::set<std::string>& ignored) {
   std::string stamp;
   const auto add = [&](const fs::path& file) {
     struct stat status{};
@@ -52,8 +51,11 @@ std::string stamp_of(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {
     if (!add(path)) continue;
     std::error_code gone;
-    for (fs::recursive_directory_iterator file(path, gone), end; file != end; file.increment(gone))
-      add(file->path());
+    for (fs::recursive_directory_iterator file(path, gone), end; file != end;
+         file.increment(gone)) {
+      const std::string name = file->path().filename();
+      if (!name.starts_with('.') && !ignored.contains(name)) add(file->path());
+    }
   }
   return digest(stamp);
 }
@@ -69,8 +71,17 @@ Standing Lab::standing_of(const std::string& student) const {
 
 const classroom::Row* Lab::row_of(const std::string& student) const {
   if (!rows_) return nullptr;
-  const auto found = rows_->find(classroom::as_alias(student));
-  return found != rows_->end() ? &found->second : nullptr;
+  const auto found = rows_->by_student.find(classroom::as_alias(student));
+  return found != rows_->by_student.end() ? &rows_->marks.rows[found->second] : nullptr;
+}
+
+std::shared_ptr<const classroom::ClassMarks> Lab::marks() const {
+  if (!rows_ || rows_->marks.assignment.empty()) return nullptr;
+  return {rows_, &rows_->marks};
+}
+
+fs::path Lab::sheets() const {
+  return rows_ ? rows_->marks.sheets_folder(folder_) : folder_ / "staff";
 }
 
 // A grader's error may quote the course's own code, so its page is for staff alone.
@@ -85,8 +96,15 @@ std::string Lab::course_stamp() const {
                    root / "backends", root / "course.secret"});
 }
 
-std::string Lab::sheets_stamp(const fs::path& class_folder) {
-  return stamp_of({class_folder / "staff", class_folder.parent_path().parent_path() / "staff"});
+std::string Lab::sheets_stamp() const {
+  const fs::path labs = folder_.parent_path();
+  std::vector<fs::path> files{sheets(), labs.parent_path() / "staff"};
+  if (policy().slip_days == 0) return stamp_of(files);
+  for (const fs::path& other : fs::directory_iterator(labs)) {
+    if (other != folder_)
+      files.insert(files.end(), {classroom::slip_days_file_of(other), other / "staff/policy.csv"});
+  }
+  return stamp_of(files);
 }
 
 Labs::Labs(course::Course course, fs::path term, std::optional<std::string> backend)
@@ -102,20 +120,34 @@ std::shared_ptr<const classroom::Roster> Labs::roster() {
   });
 }
 
+Labs::Files& Labs::files_of(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  return files_[id];
+}
+
+std::vector<classroom::RegradeRequest> Labs::regrades_of(const Lab& lab,
+                                                         const std::string& student) {
+  const fs::path file = lab.sheets() / "regrades.csv";
+  const auto all = files_of(lab.id()).regrades.get(stamp_of({file}), [&] {
+    return classroom::read_regrade_requests(classroom::StaffSheet(file));
+  });
+  const std::string alias = classroom::as_alias(student);
+  return all && all->contains(alias) ? all->at(alias) : std::vector<classroom::RegradeRequest>{};
+}
+
 std::optional<Lab> Labs::read(const std::string& id) {
-  Files* files = nullptr;
-  {
-    const std::scoped_lock lock(mutex_);
-    files = &files_[id];
-  }
+  Files* files = &files_of(id);
   const std::string manifest = stamp_of({course_.root() / "assignments" / id / "assignment.xml"});
   auto assignment = files->assignment.get(manifest, [&] { return course_.assignment(id); });
   if (!assignment || backends_of(*assignment).empty()) return std::nullopt;
 
   const fs::path folder = term_ / "labs" / id;
-  const std::string sheets = Lab::sheets_stamp(folder);
-  auto rules = files->rules.get(manifest + sheets, [&] { return read_rules(folder, *assignment); });
-  // A mistake in a sheet of marks must not keep students from submitting after a restart.
+  const std::string sheets = stamp_of(
+      {folder / "staff", term_ / "staff"},
+      {"marks.csv", "overrides.csv", "rubric.csv", "comments.csv", "waivers.csv", "regrades.csv"});
+  auto rules = files->rules.get(sheets, [&] { return read_rules(folder); });
+  // A mistake in the teams or the extensions must not keep students from submitting after a
+  // restart.
   if (!rules) {
     rules = files->policy_alone.get(sheets, [&] {
       (void)classroom::check_sheet_names(folder / "staff");

@@ -12,8 +12,9 @@
 
 namespace gpulab::server {
 
-// It changes when any of these files, or any file below one of these folders, does.
-std::string stamp_of(const std::vector<fs::path>& paths);
+// It changes when any of these files, or any file below one of these folders, does. Hidden
+// files below the folders do not count, and nor do those with the `ignored` names.
+std::string stamp_of(const std::vector<fs::path>& paths, const std::set<std::string>& ignored = {});
 
 // What was last read well from some files.
 template <typename Value>
@@ -58,7 +59,10 @@ class Lab {
     classroom::Policy policy;
     std::map<std::string, Standing> students;  // By classroom::as_alias().
   };
-  using Rows = std::map<std::string, classroom::Row>;  // By classroom::as_alias().
+  struct Rows {
+    classroom::ClassMarks marks;
+    std::map<std::string, std::size_t> by_student;  // By classroom::as_alias().
+  };
 
   Lab(fs::path folder, std::shared_ptr<const course::Assignment> assignment,
       std::shared_ptr<const Rules> rules, std::shared_ptr<const Rows> rows)
@@ -70,6 +74,12 @@ class Lab {
   [[nodiscard]] const std::string& id() const { return assignment_->id; }
   [[nodiscard]] const fs::path& folder() const { return folder_; }  // The class folder.
   [[nodiscard]] const course::Assignment& assignment() const { return *assignment_; }
+  [[nodiscard]] const std::shared_ptr<const course::Assignment>& shared_assignment() const {
+    return assignment_;
+  }
+  // As class.json has them. Null if there are none yet.
+  [[nodiscard]] std::shared_ptr<const classroom::ClassMarks> marks() const;
+  [[nodiscard]] fs::path sheets() const;  // The folder of the lab's own.
   [[nodiscard]] const classroom::Policy& policy() const { return rules_->policy; }
   [[nodiscard]] const Rules& rules() const { return *rules_; }
 
@@ -81,9 +91,10 @@ class Lab {
   // The same, but null unless the student may see it.
   [[nodiscard]] const classroom::Row* released_row_of(const std::string& student) const;
 
-  // These two change with the course's files for the lab, and with the staff's sheets.
+  // These two change with the course's files for the lab, and with the staff's sheets or the slip
+  // days that other labs have used.
   [[nodiscard]] std::string course_stamp() const;
-  [[nodiscard]] static std::string sheets_stamp(const fs::path& class_folder);
+  [[nodiscard]] std::string sheets_stamp() const;
 
  private:
   fs::path folder_;
@@ -106,6 +117,9 @@ class Labs {
 
   // The id of the one student on the term's roster who has this login or e-mail address.
   std::optional<std::string> student_known_as(const std::string& name);
+  // The student's requests for a regrade of this lab.
+  std::vector<classroom::RegradeRequest> regrades_of(const Lab& lab, const std::string& student);
+  std::shared_ptr<const classroom::Roster> roster();  // The term's.
   // For staff: the files that cannot be read now, each with the reason.
   std::vector<std::string> problems();
 
@@ -115,10 +129,11 @@ class Labs {
     Reloaded<Lab::Rules> rules;
     Reloaded<Lab::Rules> policy_alone;
     Reloaded<Lab::Rows> rows;
+    Reloaded<std::map<std::string, std::vector<classroom::RegradeRequest>>> regrades;
   };
 
+  Files& files_of(const std::string& id);
   std::optional<Lab> read(const std::string& id);
-  std::shared_ptr<const classroom::Roster> roster();
 
   course::Course course_;
   fs::path term_;

@@ -9,6 +9,9 @@ Response asset(const Visit& visit) { return visit.site.pages.asset(visit.names.a
 
 using enum Who;
 
+constexpr std::size_t most_form_bytes = 64U << 10U;
+constexpr std::size_t most_download_bytes = 90U << 20U;
+
 constexpr std::array all_routes{
     Route{"GET", "/healthz", anybody, health},
     Route{"GET", "/static/{*}", anybody, asset},
@@ -38,6 +41,8 @@ constexpr std::array all_routes{
     Route{"POST", "/labs/{lab}/submissions", signed_in, post_submission, most_upload_bytes},
     Route{"GET", "/labs/{lab}/submissions", signed_in, submissions_page},
     Route{"GET", "/labs/{lab}/feedback", signed_in, feedback_page},
+    Route{"GET", "/labs/{lab}/marks", signed_in, marks_page},
+    Route{"POST", "/labs/{lab}/regrade", signed_in, ask_for_regrade, most_form_bytes},
     Route{"GET", "/labs/{lab}/leaderboard", signed_in, leaderboard_page},
     Route{"GET", "/labs/{lab}/own-computer", signed_in, own_computer_page},
     Route{"POST", "/labs/{lab}/folder", signed_in, download_folder},
@@ -52,10 +57,34 @@ constexpr std::array all_routes{
     Route{"POST", "/jobs/{job}/cancel", signed_in, cancel_job},
 
     Route{"GET", "/staff", staff, staff_page},
-    Route{"GET", "/staff/labs/{lab}", staff, staff_lab_page},
-    Route{"GET", "/staff/labs/{lab}/student", staff, staff_student_page},
+    Route{"GET", "/staff/labs/{lab}", staff, class_page},
+    Route{"GET", "/staff/labs/{lab}/queue", staff, queue_page},
+    Route{"POST", "/staff/labs/{lab}/next", staff, next_student},
+    Route{"POST", "/staff/labs/{lab}/claim", staff, claim_student},
+    Route{"POST", "/staff/labs/{lab}/names", staff, choose_names},
+    Route{"GET", "/staff/labs/{lab}/student", staff, marking_page},
+    Route{"POST", "/staff/labs/{lab}/student", staff, edit_student, most_form_bytes},
+    Route{"GET", "/staff/labs/{lab}/document", staff, students_document},
     Route{"GET", "/staff/labs/{lab}/feedback", staff, staff_feedback_page},
+    Route{"GET", "/staff/labs/{lab}/similar", staff, similar_page},
+    Route{"GET", "/staff/labs/{lab}/rubric", staff, rubric_page},
+    Route{"GET", "/staff/labs/{lab}/log", staff, log_page},
     Route{"GET", "/staff/labs/{lab}/gradebook.csv", staff, staff_gradebook},
+    // These two refuse a marker's change of the policy. See may_make().
+    Route{"POST", "/staff/labs/{lab}/propose", staff, propose_change, most_form_bytes},
+    Route{"POST", "/staff/labs/{lab}/confirm", staff, confirm_change},
+
+    Route{"GET", "/staff/labs/{lab}/settings", lecturer, settings_page},
+    Route{"POST", "/staff/labs/{lab}/upload", lecturer, propose_upload, most_download_bytes},
+    Route{"POST", "/staff/labs/{lab}/grade-again", lecturer, grade_again},
+    Route{"GET", "/staff/term", lecturer, term_page},
+    Route{"POST", "/staff/term/propose", lecturer, propose_change, most_form_bytes},
+    Route{"POST", "/staff/term/upload", lecturer, propose_upload, classroom::Sheet::most_bytes},
+    Route{"POST", "/staff/term/confirm", lecturer, confirm_change},
+    Route{"POST", "/staff/term/invitations", lecturer, invite_roster},
+    Route{"GET", "/staff/term/gradebook.csv", lecturer, term_gradebook},
+    Route{"POST", "/staff/term/export", lecturer, export_term, classroom::Sheet::most_bytes},
+    Route{"GET", "/staff/term/export/{platform}", lecturer, exported_term},
 };
 
 }  // namespace

@@ -28,11 +28,13 @@ struct InviteSettings {
   std::string term;
   std::vector<std::string> names;
   bool as_staff = false;
+  bool as_marker = false;
   bool revokes = false;
   std::string url;
   std::string json_file;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InviteSettings, term, names, as_staff, revokes, url, json_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InviteSettings, term, names, as_staff, as_marker, revokes, url,
+                                   json_file)
 
 // These return when the server is told to stop, or when the invitations are written.
 void run_server(const ServeSettings& settings);

@@ -84,6 +84,24 @@ void identify(Visit& visit, const Request& request) {
                   site.accounts.secret_number("form 2 " + account->name));
 }
 
+void require_role(Who who, const Account& account) {
+  if (who >= Who::staff && !account.is_staff)
+    throw HttpError(403, "That page is for the course staff. Go back to the list of labs.");
+  if (who == Who::lecturer && !account.is_lecturer())
+    throw HttpError(403, "Only a lecturer can do that. Ask one, or go back to the class.");
+}
+
+// What is wrong with a sheet may name any student, so only staff are told.
+Response answer_by(const Route& route, const Visit& visit) {
+  try {
+    return route.answer(visit);
+  } catch (const UsageError& error) {
+    if (route.who < Who::staff) throw;
+    throw HttpError(dynamic_cast<const classroom::StaleEdit*>(&error) != nullptr ? 409 : 400,
+                    replace_all(error.what(), visit.site.settings.term + "/", ""));
+  }
+}
+
 // A thing that the caller may not see gets the same answer as one that does not exist.
 void find_named_things(Visit& visit) {
   const Account& account = visit.account;
@@ -150,8 +168,7 @@ Admission Site::admit(const Request& request) {
   if (route.who != Who::anybody) {
     identify(visit, request);
     limiter.count_request(visit.account.name);
-    if (route.who == Who::staff && !visit.account.is_staff)
-      throw HttpError(403, "That page is for the course staff. Go back to the list of labs.");
+    require_role(route.who, visit.account);
     find_named_things(visit);
   }
   const bool changes_things = route.method != "GET";
@@ -168,7 +185,7 @@ Admission Site::admit(const Request& request) {
             !is_secret(whole.header("x-form-token") + whole.field("form-token"), visit.form_token))
           throw HttpError(403, "That request did not come from your own page. Reload the page.");
         visit.request = &whole;
-        return with_safe_headers(route.answer(visit));
+        return with_safe_headers(answer_by(route, visit));
       }};
 }
 
@@ -217,6 +234,8 @@ const JobRecord& Visit::job() const {
 
 Response Visit::fragment(const std::string& name, Json values) const {
   values["form_token"] = form_token;
+  values["is_lecturer"] = account.is_lecturer();
+  values["hides_names"] = account.hides_names;
   if (named_lab) values["lab"] = named_lab->id();
   return {200, html_type, site.pages.render(name, values)};
 }
@@ -228,6 +247,7 @@ Response Visit::page(const std::string& name, const std::string& title, Json val
              {"can_sign_out", request->cookies.contains(session_cookie)},
              {"lab_title", named_lab ? named_lab->assignment().title : ""},
              {"on_" + name, true},
+             {"in_staff_pages", request->path.starts_with("/staff")},
              {"content", fragment(name, std::move(values)).body}};
   return fragment("layout", std::move(frame));
 }

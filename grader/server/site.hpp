@@ -4,13 +4,16 @@
 // write the usual class folders. No course's plug-in and no student's code runs in this process.
 //
 // Start with routes.cpp, which lists every route and who may use it. site.cpp applies that table to
-// each request. grading_service.hpp follows a job from its upload to its result.
+// each request. grading_service.hpp follows a job from its upload to its result, and
+// live_class.hpp an edit from a marker's page to the staff's sheets.
 #pragma once
 
 #include "server/accounts.hpp"
 #include "server/grading_service.hpp"
 #include "server/limiter.hpp"
+#include "server/live_class.hpp"
 #include "server/pages.hpp"
+#include "server/pending_change.hpp"
 
 namespace gpulab::server {
 
@@ -26,6 +29,8 @@ struct Site {
   Labs labs;
   Limiter limiter;
   GradingService grading;
+  LiveClasses classes;
+  PendingChanges pending;
 
   // Throws HttpError unless the caller may use the route.
   Admission admit(const Request& request);
@@ -53,7 +58,7 @@ class Visit {
   [[nodiscard]] Response fragment(const std::string& name, Json values) const;
 };
 
-enum class Who : std::uint8_t { anybody, signed_in, staff };
+enum class Who : std::uint8_t { anybody, signed_in, staff, lecturer };
 
 struct Route {
   std::string_view method;

@@ -52,7 +52,8 @@ Response sign_out(const Visit& visit) {
 Response home_page(const Visit& visit) {
   const std::string& student = visit.account.name;
   std::multimap<classroom::Time, Json> by_deadline;
-  for (const Lab& lab : visit.site.labs.all()) {
+  const std::vector<Lab> all = visit.site.labs.all();
+  for (const Lab& lab : all) {
     if (!lab.is_open() && !visit.account.is_staff) continue;
     const auto deadline = lab.standing_of(student).deadline;
     const classroom::Row* row = lab.released_row_of(student);
@@ -73,7 +74,10 @@ Response home_page(const Visit& visit) {
   }
   Json labs = Json::array();
   for (auto& [deadline, lab] : by_deadline) labs.push_back(std::move(lab));
-  return visit.page("home", "Labs", {{"labs", labs}});
+  return visit.page(
+      "home", "Labs",
+      {{"labs", labs},
+       {"slip_days", visit.account.is_staff ? "" : slip_days_in_words(visit.site, all, student)}});
 }
 
 Response handout_page(const Visit& visit) {
@@ -99,12 +103,12 @@ Response handout_file(const Visit& visit) {
           {{"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"}}};
 }
 
-Json submissions_of(const Visit& visit, const std::string& student) {
+Response submissions_page(const Visit& visit) {
+  const std::string& student = visit.account.name;
   const Lab& lab = visit.lab();
   const classroom::Policy& policy = lab.policy();
   const Standing standing = lab.standing_of(student);
-  const classroom::Row* row =
-      visit.account.is_staff ? lab.row_of(student) : lab.released_row_of(student);
+  const classroom::Row* row = lab.released_row_of(student);
   Json attempts = Json::array();
   for (const JobRecord& job : visit.site.grading.table().submissions_of(student, lab.id())) {
     const int days =
@@ -117,21 +121,16 @@ Json submissions_of(const Visit& visit, const std::string& student) {
                         {"counts", row != nullptr && row->source == job.id}});
   }
   std::ranges::reverse(attempts.get_ref<Json::array_t&>());
-  return {{"student", student},
-          {"for_staff", visit.account.is_staff},
-          {"attempts", attempts},
-          {"has_attempts", !attempts.empty()},
-          {"used", visit.site.grading.attempts_of(lab, student)},
-          {"most", policy.most_attempts ? Json(*policy.most_attempts) : Json()},
-          {"has_team", standing.team.size() > 1},
-          {"best_counts", policy.best_attempt},
-          {"deadline", standing.deadline ? shown_time(lab, *standing.deadline) : ""},
-          {"mark", row != nullptr ? shown_mark(*row) : ""},
-          {"has_feedback", row != nullptr && !row->feedback.empty()}};
-}
-
-Response submissions_page(const Visit& visit) {
-  return visit.page("submissions", "Submissions", submissions_of(visit, visit.account.name));
+  return visit.page("submissions", "Submissions",
+                    {{"attempts", attempts},
+                     {"has_attempts", !attempts.empty()},
+                     {"used", visit.site.grading.attempts_of(lab, student)},
+                     {"most", policy.most_attempts ? Json(*policy.most_attempts) : Json()},
+                     {"has_team", standing.team.size() > 1},
+                     {"best_counts", policy.best_attempt},
+                     {"deadline", standing.deadline ? shown_time(lab, *standing.deadline) : ""},
+                     {"mark", row != nullptr ? shown_mark(*row) : ""},
+                     {"has_feedback", row != nullptr && !row->feedback.empty()}});
 }
 
 Response feedback_of(const Lab& lab, const classroom::Row* row) {

@@ -29,13 +29,6 @@ bool is_same_site(const FaultSite& a, const FaultSite& b) {
          (a.fault == Fault::no_device || (a.call == b.call && a.lines == b.lines));
 }
 
-FindingCode code_for_unchecked(course::FaultClass fault_class) {
-  using enum FindingCode;
-  constexpr std::array codes{unchecked_device, unchecked_allocation, unchecked_transfer,
-                             unchecked_launch};
-  return codes.at(static_cast<std::size_t>(fault_class));
-}
-
 }  // namespace
 
 std::vector<FaultSite> find_fault_sites(const execution::HostContext& host,
@@ -86,6 +79,13 @@ std::vector<FaultSite> keep_to_limit(std::vector<FaultSite>& sites) {
   sites.assign(kept.begin(), limit);
   std::ranges::stable_sort(sites, {}, &FaultSite::lines);
   return {limit, kept.end()};
+}
+
+FindingCode code_for_unchecked(course::FaultClass fault_class) {
+  using enum FindingCode;
+  constexpr std::array codes{unchecked_device, unchecked_allocation, unchecked_transfer,
+                             unchecked_launch};
+  return codes.at(static_cast<std::size_t>(fault_class));
 }
 
 SiteOutcome outcome_of(const FaultSite& site, Handling handling) {

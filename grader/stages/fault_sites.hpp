@@ -42,4 +42,7 @@ Finding* add_fault_finding(std::vector<Finding>& findings, const FaultSite& site
 Message consequence(const execution::HostContext& host, const execution::Program& program,
                     const execution::CaseRun& run, Handling handling, const course::Limits& limits);
 
+// The code of the finding for a call of this class whose failure is not checked.
+FindingCode code_for_unchecked(course::FaultClass fault_class);
+
 }  // namespace gpulab::stages

@@ -56,6 +56,18 @@ void replace_private_file(const fs::path& path, std::string_view content) {
   replace_file(path, content, fs::perms::owner_read | fs::perms::owner_write);
 }
 
+void append_to_file(const fs::path& path, std::string_view text) {
+  const std::string doing = "writing " + path.string();
+  const Descriptor file(checked(
+      ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), doing.c_str()));
+  const std::uintmax_t size = fs::file_size(path);
+  if (protocol::write_all(file.get(), text) && ::fsync(file.get()) == 0) return;
+  const int cause = errno;
+  fs::resize_file(path, size);
+  errno = cause;
+  checked(-1, doing.c_str());
+}
+
 void sync_folder(const fs::path& path) {
   const std::string doing = "writing " + path.string();
   const Descriptor folder(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), doing.c_str()));

@@ -30,6 +30,10 @@ void replace_file(const fs::path& path, std::string_view content,
 // Like replace_file(), but only the owner can read the file, and the folders that this creates.
 void replace_private_file(const fs::path& path, std::string_view content);
 
+// Adds to the end of a file, which only its owner can read if it is new. When this returns, the
+// text is on the disk. If it throws, the file is as it was.
+void append_to_file(const fs::path& path, std::string_view text);
+
 // Returns when the folder's list of names is on the disk.
 void sync_folder(const fs::path& path);
 

@@ -24,6 +24,12 @@ std::string solution(const std::string& body, const std::string& before = {});
 constexpr const char* do_the_work =
     "for (std::size_t i = 0; i < n; ++i) output[i] = 2 * input[i];\n";
 
+// For solution(): it neither checks its allocation, on line 8, nor frees it. That costs 24 of 80.
+constexpr const char* leak_unchecked =
+    "auto* volatile copy = static_cast<float*>(std::malloc((n + 1) * sizeof(float)));\n"
+    "for (std::size_t i = 0; i < n; ++i) copy[i] = input[i];\n"
+    "for (std::size_t i = 0; i < n; ++i) output[i] = 2 * copy[i];\n";
+
 // The course's own solution for a back end.
 FileSet reference(const std::string& backend);
 

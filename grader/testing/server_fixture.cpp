@@ -41,7 +41,7 @@ void ServerFixture::start(const std::string& options) {
   if (fs::exists(path() / "staff.json")) return;
   must(
       "gpulab invite term ana bo --json students.json && gpulab invite term sam --staff --json "
-      "staff.json");
+      "staff.json && gpulab invite term mo --marker --json markers.json");
 }
 
 void ServerFixture::stop(int signal) {
@@ -56,7 +56,8 @@ void ServerFixture::stop(int signal) {
 }
 
 std::string ServerFixture::token_of(const std::string& who) const {
-  const auto invited = nlohmann::json::parse(read(who == "sam" ? "staff.json" : "students.json"));
+  const auto invited = nlohmann::json::parse(
+      read(who == "sam" ? "staff.json" : (who == "mo" ? "markers.json" : "students.json")));
   for (const nlohmann::json& one : invited.at("invitations")) {
     if (one.at("student") == who) return one.at("token");
   }
@@ -87,6 +88,18 @@ Reply ServerFixture::call(const std::string& who, const std::string& path,
                        credentials, options, shell_quote(url_ + path)));
   if (path == "/sign-out") browsers_.erase(who);
   return {std::stoi(status), read("reply-headers"), read("reply")};
+}
+
+Reply ServerFixture::post(const std::string& who, const std::string& path,
+                          const std::map<std::string, std::string>& fields) {
+  std::string options;
+  for (const auto& [name, value] : fields)
+    options += " --form-string " + shell_quote(fmt::format("{}={}", name, value));
+  return call(who, path, options);
+}
+
+std::string Reply::value_of(const std::string& field) const {
+  return text_between(body, fmt::format(R"("{}" value=")", field), '"');
 }
 
 std::string ServerFixture::send(const std::string& who, const std::string& what,

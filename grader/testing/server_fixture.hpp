@@ -11,9 +11,11 @@ struct Reply {
   std::string body;
 
   [[nodiscard]] nlohmann::json json() const { return nlohmann::json::parse(body); }
+  // Of the page's first hidden field with this name or id.
+  [[nodiscard]] std::string value_of(const std::string& field) const;
 };
 
-// The term is in `term`. ana and bo are students, and sam is on the staff.
+// The term is in `term`. ana and bo are students, sam is the lecturer, and mo is a marker.
 class ServerFixture : public ClassFixture {
  public:
   static constexpr const char* lab = "/api/v1/labs/double/";
@@ -23,7 +25,7 @@ class ServerFixture : public ClassFixture {
   ServerFixture& operator=(const ServerFixture&) = delete;
   ~ServerFixture();
 
-  // It invites the three people too, if the term is new.
+  // It invites the four people too, if the term is new.
   void start(const std::string& options = "--course course");
   void stop(int signal);
   [[nodiscard]] const std::string& url() const { return url_; }
@@ -33,6 +35,8 @@ class ServerFixture : public ClassFixture {
   // As `who`, or as nobody if that is empty: with their token for the API, and as their browser for
   // a page. `options` are curl's.
   Reply call(const std::string& who, const std::string& path, const std::string& options = {});
+  Reply post(const std::string& who, const std::string& path,
+             const std::map<std::string, std::string>& fields);
   // Sends a solution with this body to "checks", "runs" or "submissions". Returns the job.
   std::string send(const std::string& who, const std::string& what,
                    const std::string& body = do_the_work);

@@ -1,4 +1,5 @@
 // What the browser tests share. With GPULAB_SCREENSHOTS set to a folder, they leave pictures there.
+// GPULAB_BROWSER_SECONDS shortens the wait for a step that fails.
 const assert = require('assert');
 const { execSync } = require('child_process');
 const { chromium } = require('playwright-core');
@@ -13,7 +14,7 @@ async function withBrowser(test) {
   const errors = [];
   const newProfile = async (options) => {
     const profile = await browser.newContext({ viewport: { width: 1360, height: 820 }, ...options });
-    profile.setDefaultTimeout(180000);
+    profile.setDefaultTimeout(Number(process.env.GPULAB_BROWSER_SECONDS ?? 180) * 1000);
     profile.on('weberror', (error) => errors.push(error.error().stack));
     profile.on('console', (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()));
     return profile;

@@ -106,7 +106,7 @@ async function releaseMarks(student, staff) {
   await page.goto(`${url}/join/${staffToken}`);
   await page.getByRole('link', { name: 'Staff' }).click();
   await look(page, 'staff');
-  await page.getByRole('link', { name: 'Double it' }).click();
+  await page.getByRole('link', { name: 'Double it', exact: true }).click();
   await page.locator('b', { hasText: '80 / 80' }).waitFor();
   await look(page, 'staff-lab');
 
@@ -115,6 +115,7 @@ async function releaseMarks(student, staff) {
   await own.goto(url);
   await look(own, 'home-marked');
   await own.getByRole('link', { name: 'Read your feedback' }).click();
+  await own.getByRole('link', { name: 'Open the full report' }).click();
   await own.getByText('Score: 80 / 80').waitFor();
   await own.goto(`${editor}/leaderboard`);
   await look(own, 'leaderboard-empty');

@@ -289,8 +289,9 @@ Response propose_change(const Visit& visit) {
   PendingChange change = new_change(visit);
   if (!request.field("undo").empty()) {
     plan_undo(visit, change);
+  } else if (request.field("sheet") != "rubric.csv" && !visit.account.is_lecturer()) {
+    throw HttpError(403, "That change is for the whole class, so only a lecturer can make it.");
   } else if (request.field("sheet") == "policy.csv") {
-    require_right_to(visit.account, {"policy.csv"});
     change.edits = edits_of_settings(visit);
     change.why = "The policy was changed";
   } else {

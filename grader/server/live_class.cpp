@@ -38,12 +38,17 @@ std::string Claims::work_of(const std::string& student, const std::string& team)
   return team.empty() ? classroom::as_alias(student) : "\n" + classroom::as_label(team);
 }
 
+std::string kind_of_edit(const RowEdit& edit) {
+  return (edit.now.empty() ? "Removed from " : (edit.was.empty() ? "Added to " : "Changed in ")) +
+         edit.sheet;
+}
+
 std::string reason_for(const RowEdit& edit) {
   const classroom::Record& row = edit.now.empty() ? edit.was : edit.now;
-  std::string reason = edit.now.empty() ? "Removed" : (edit.was.empty() ? "Added" : "Changed");
-  reason += (edit.now.empty() ? " from " : " in ") + edit.sheet;
+  std::string reason = kind_of_edit(edit);
   for (const char* heading : {"setting", "item", "code", "text", "reason", "answer"}) {
-    if (row.contains(heading)) reason += fmt::format(": {:.200}", row.at(heading));
+    if (!classroom::value_in(row, heading).empty())
+      reason += fmt::format(": {:.200}", row.at(heading));
   }
   return reason;
 }

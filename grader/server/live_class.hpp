@@ -103,6 +103,7 @@ class LiveClasses {
   std::map<std::string, KeptClass> classes_;
 };
 
+std::string kind_of_edit(const classroom::RowEdit& edit);  // "Added to comments.csv"
 // A few words on what an edit does, for the log.
 std::string reason_for(const classroom::RowEdit& edit);
 

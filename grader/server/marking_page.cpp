@@ -53,7 +53,7 @@ class StudentsWork {
          {"others",
           fmt::format("{}",
                       fmt::join(live_->claims().others_on(work, visit_->account.name), " and "))},
-         {"mark", shown_mark(row)},
+         {"mark", row.review.empty() ? shown_mark(row) : "No mark yet"},
          {"reasons", reasons_of(row, names_)},
          {"can_accept", row.attempts > 0 && row.override_reason.empty() &&
                             (row.raw_score ? !row.review.empty() || !row.remarks.empty() : false)},
@@ -222,14 +222,21 @@ classroom::Record row_replaced_by(const classroom::RowEdit& edit,
 }
 
 classroom::RowEdit edit_for(const Visit& visit, const Person& person,
-                            const classroom::Decisions& decided) {
+                            const classroom::Staff& staff) {
+  const classroom::Decisions& decided = staff.about(person);
   classroom::RowEdit edit = edit_in(*visit.request);
   const std::set<std::string> sheets{"comments.csv", "waivers.csv", "overrides.csv", "marks.csv",
                                      "extensions.csv"};
   const bool is_own = edit.was.empty()
                           ? sheets.contains(edit.sheet) && !edit.now.empty()
                           : std::ranges::count(own_rows_in(edit.sheet, decided), edit.was) > 0;
-  if (!is_own || edit.now.contains(classroom::whole_column))
+  // A new column of marks.csv would be a new section, for the whole class.
+  const auto adds_section = [&](const auto& cell) {
+    return edit.sheet == "marks.csv" && cell.first != "comment" && !edit.was.contains(cell.first) &&
+           std::ranges::count(staff.sections(), cell.first, &classroom::StaffSection::heading) == 0;
+  };
+  if (!is_own || edit.now.contains(classroom::whole_column) ||
+      std::ranges::any_of(edit.now, adds_section))
     throw HttpError(400, "That form is not about this student. Reload the page.");
   if (edit.was.empty()) {
     edit.was = row_replaced_by(edit, decided);
@@ -265,7 +272,7 @@ Response edit_student(const Visit& visit) {
   LiveClass live = live_class_of(visit);
   const Person& person = student_in(visit, live);
   const classroom::Staff& staff = live.graded().staff();
-  const classroom::RowEdit edit = edit_for(visit, person, staff.about(person));
+  const classroom::RowEdit edit = edit_for(visit, person, staff);
   if (visit.request->field("version") != staff.digest_for(person)) {
     throw HttpError(409,
                     "This student's work or marks have changed since your page was loaded, so "

@@ -70,7 +70,7 @@ constexpr std::array all_routes{
     Route{"GET", "/staff/labs/{lab}/rubric", staff, rubric_page},
     Route{"GET", "/staff/labs/{lab}/log", staff, log_page},
     Route{"GET", "/staff/labs/{lab}/gradebook.csv", staff, staff_gradebook},
-    // These two refuse a marker's change of the policy. See may_make().
+    // Through these two, a marker can only change the rubric, or undo what may_make() allows.
     Route{"POST", "/staff/labs/{lab}/propose", staff, propose_change, most_form_bytes},
     Route{"POST", "/staff/labs/{lab}/confirm", staff, confirm_change},
 

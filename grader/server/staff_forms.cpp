@@ -73,21 +73,19 @@ std::string described(const RowEdit& edit) {
   all.insert(edit.was.begin(), edit.was.end());
   std::vector<std::string> cells;
   for (const auto& [heading, text] : all) {
-    if (heading == "student" || heading == "setting") continue;
+    if (heading == "student" || heading == "setting" || heading == "attempt") continue;
     const std::string name = heading == "value" ? value_in(all, "setting") : heading;
     const std::string was = value_in(edit.was, heading);
     const std::string now = value_in(edit.now, heading);
+    if (was == now) continue;
     if (edit.was.empty() || edit.now.empty()) {
       cells.push_back(fmt::format("{}: {:.300}", name, text));
-    } else if (was != now) {
+    } else {
       cells.push_back(fmt::format("{}: {:.300} → {:.300}", name, was.empty() ? "none" : was,
                                   now.empty() ? "none" : now));
     }
   }
-  return printable(fmt::format(
-      "{} {}: {}",
-      edit.now.empty() ? "Removed from" : (edit.was.empty() ? "Added to" : "Changed in"),
-      edit.sheet, fmt::join(cells, "; ")));
+  return printable(fmt::format("{}: {}", kind_of_edit(edit), fmt::join(cells, "; ")));
 }
 
 std::string log_table(const Visit& visit, const classroom::AuditLog& log,
@@ -103,7 +101,7 @@ std::string log_table(const Visit& visit, const classroom::AuditLog& log,
     const bool repeats_edit =
         is_edit && (change.why == reason_for(edit) || change.why == value_in(edit.now, "reason"));
     lines.push_back({{"number", index + 1},
-                     {"time", time},
+                     {"time", replace_all(time, " +00:00", "")},
                      {"who", who},
                      {"student", names.label_of(change.student)},
                      {"handle", known != nullptr ? names.handle_of(change.student) : ""},

@@ -50,7 +50,11 @@ std::string Store::keep(const submission::Submission& submission,
     make_private_folder(place.parent_path());
     const TemporaryFolder draft(place.parent_path());
     for (const auto& [name, content] : submission.files) write_file(draft.path() / name, content);
-    fs::rename(draft.path(), place);
+    std::error_code failure;
+    fs::rename(draft.path(), place, failure);
+    // Another process may have kept the same submission meanwhile.
+    if (!fs::is_directory(place))
+      throw fs::filesystem_error("keeping a submission", place, failure);
   }
   if (submission.problem || !submission.unread.empty()) {
     replace_private_file(place.string() + ".json",

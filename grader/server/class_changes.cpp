@@ -129,7 +129,14 @@ std::map<std::string, std::vector<classroom::Change>> moves_of(const Visit& visi
                                     : std::vector{visit.lab().folder()}) {
     const std::optional<Lab> lab = site.labs.find(folder.filename());
     if (!lab) continue;
-    auto own = site.classes.open(*lab, site.labs.course()).moves_with(drafts, spent);
+    const LiveClass live = site.classes.open(*lab, site.labs.course());
+    // Another lab's broken sheet must not stop the marking of this one.
+    if (visit.named_lab && lab->id() != change.lab && !live.problem().empty()) {
+      for (const auto& [student, days] : classroom::slip_days_spent_in(folder))
+        spent[student] += days;
+      continue;
+    }
+    auto own = live.moves_with(drafts, spent);
     if (!own.empty()) moves[lab->id()] = std::move(own);
   }
   return moves;

@@ -75,7 +75,7 @@ void gpulab_make_problem(gpulab::plugin::Parameters& parameters, gpulab::plugin:
     throw std::invalid_argument("softening and dt must be above 0");
   }
   if (n > (1U << 20U)) throw std::invalid_argument("n is too large: use at most 1048576");
-  if (params.steps > 1 && (static_cast<double>(n) * n + 100) * params.steps > 2e9) {
+  if (params.steps > 1 && ((static_cast<double>(n) * n) + 100) * params.steps > 2e9) {
     throw std::invalid_argument(
         "that would take too long to check: use one step, or keep n * n * steps under 2e9");
   }

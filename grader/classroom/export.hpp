@@ -25,7 +25,7 @@ struct Export {
 Export fill_in(const ClassMarks& class_marks, const ExportOptions& options);
 
 struct LabColumn {
-  const ClassMarks* marks;
+  const ClassMarks* marks = nullptr;
   std::optional<std::string> heading;
 };
 // The same for several labs in one sheet, with no feedback. Each note starts with its lab.

@@ -38,10 +38,12 @@ Taken taken_from(const FileSet& files, bool zipped = true) {
     const submission::Submission read = read_entry(entry, lab);
     Lines names;
     for (const auto& [name, content] : read.files) names.push_back(name);
+    const Calendar calendar;
+    std::string time;
+    if (entry.time) time = " " + calendar.write(*entry.time);
     taken.entries.push_back(
         fmt::format("{} ({}){}{}: {}{}", entry.id, entry.name, entry.flagged_late ? " LATE" : "",
-                    entry.time ? " " + Calendar().write(*entry.time) : "", fmt::join(names, " "),
-                    read.unreadable ? "unreadable" : ""));
+                    time, fmt::join(names, " "), read.unreadable ? "unreadable" : ""));
   }
   return taken;
 }

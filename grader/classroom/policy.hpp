@@ -39,8 +39,8 @@ Policy read_policy(const fs::path& file, const SheetFiles& files = {});
 
 struct PolicySetting {
   enum class For : std::uint8_t { both, lab, term };
-  const char* name;
-  const char* note;
+  const char* name = "";
+  const char* note = "";
   For place = For::both;  // Where it is usually set. Only `slip days` can be nowhere else.
 };
 std::span<const PolicySetting> policy_settings();

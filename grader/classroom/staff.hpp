@@ -45,7 +45,8 @@ std::map<std::string, std::vector<RegradeRequest>> read_regrade_requests(const S
 class Staff {
  public:
   explicit Staff(fs::path folder, SheetFiles files = {});
-  Staff(Staff&&) = default;  // It cannot be copied, since its parts point to each other.
+  // It cannot be copied, since its parts point to each other.
+  Staff(Staff&&) noexcept = default;
 
   // Finds each entry's owners and time, and reads the teams and the extensions. The entries must
   // not move afterwards.

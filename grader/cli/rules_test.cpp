@@ -203,7 +203,7 @@ TEST_CASE("A program gains nothing by being slow, erratic or impossible to simul
   const std::string kernel_start = "if (i < n)";
   REQUIRE(contains(plain, kernel_start));
   fixture.write("class/plain/solution.cu", plain);
-  std::mt19937 random(16);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must come back.
+  std::mt19937 random(16);
   const std::vector<std::string> handicaps{"for (int k = 0; k < 20; ++k) atomicAdd(values, 0);",
                                            "for (;;) atomicAdd(values, 0);",
                                            R"(asm volatile("pmevent 1;");)"};

@@ -30,7 +30,8 @@ struct Exchange {
   std::uint64_t discarded_bytes = 0;
 };
 
-std::string value_in(const std::map<std::string, std::string>& values, const std::string& name) {
+std::string value_or_empty(const std::map<std::string, std::string>& values,
+                           const std::string& name) {
   const auto found = values.find(name);
   return found != values.end() ? found->second : "";
 }
@@ -161,8 +162,10 @@ unsigned most_connections() {
 
 }  // namespace
 
-std::string Request::header(const std::string& name) const { return value_in(headers, name); }
-std::string Request::parameter(const std::string& name) const { return value_in(query, name); }
+std::string Request::header(const std::string& name) const { return value_or_empty(headers, name); }
+std::string Request::parameter(const std::string& name) const {
+  return value_or_empty(query, name);
+}
 
 std::string Request::field(const std::string& name) const {
   if (!form) return {};

@@ -35,8 +35,10 @@ std::optional<std::string> id_on(const classroom::Roster& roster, const std::str
   return found.empty() ? std::nullopt : std::optional(found[0]->id);
 }
 
-std::vector<Account> accounts_for(const InviteSettings& settings, const classroom::Roster& roster,
-                                  const Accounts& accounts) {
+// Those whom the command names, or else the whole class.
+std::vector<std::string> names_to_invite(const InviteSettings& settings,
+                                         const classroom::Roster& roster,
+                                         const Accounts& accounts) {
   std::vector<std::string> names = settings.names;
   if (names.empty() && !settings.as_staff && !settings.revokes) {
     for (const classroom::Person& person : roster.people()) {
@@ -49,8 +51,13 @@ std::vector<Account> accounts_for(const InviteSettings& settings, const classroo
                          : fmt::format("Name a student, or list the class in {}/staff/roster.csv.",
                                        settings.term));
   }
+  return names;
+}
+
+std::vector<Account> accounts_for(const InviteSettings& settings, const classroom::Roster& roster,
+                                  const Accounts& accounts) {
   std::vector<Account> wanted;
-  for (const std::string& name : names) {
+  for (const std::string& name : names_to_invite(settings, roster, accounts)) {
     const std::optional<std::string> id = id_on(roster, name);
     if (!id) require_plain_name(name);
     Account account = accounts.named(id.value_or(name))

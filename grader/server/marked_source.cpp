@@ -97,11 +97,12 @@ std::string render_marks(const Visit& visit, const classroom::Row& row,
         reasons.push_back(
             fmt::format("{}: {}", report::words(item.title), report::reason_of(item)));
       }
-      const std::string marks =
-          section.firm_max_score == 0 ? "not examined"
-          : section.firm_score
-              ? fmt::format("{:g} / {:g}", *section.firm_score, section.firm_max_score)
-              : "not marked yet";
+      std::string marks = "not marked yet";
+      if (section.firm_max_score == 0) {
+        marks = "not examined";
+      } else if (const std::optional<double> score = section.firm_score) {
+        marks = fmt::format("{:g} / {:g}", *score, section.firm_max_score);
+      }
       lines.push_back(
           {{"title", report::title_of(section.stage)}, {"marks", marks}, {"reasons", reasons}});
     }

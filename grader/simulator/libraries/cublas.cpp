@@ -85,8 +85,8 @@ bool has_room(const View& matrix) {
 
 Matrix applied(Transpose transpose, Matrix matrix) {
   if (transpose == Transpose::no) return matrix;
-  return transposed(transpose == Transpose::conjugate ? conjugated(std::move(matrix))
-                                                      : std::move(matrix));
+  if (transpose == Transpose::conjugate) matrix = conjugated(std::move(matrix));
+  return transposed(matrix);
 }
 
 void accumulate(Operands& operands, Number alpha, Matrix values, Number beta, const View& target) {

@@ -14,7 +14,6 @@ namespace {
 // This address is the same in every run, and is in the range where AddressSanitizer expects a
 // program's own mappings.
 constexpr U64 preferred_start = U64{0x2000} << 32U;
-constexpr U64 span_bytes = U64{1} << 44U;
 
 constexpr U64 least_gap_bytes = U64{2} << 20U;
 constexpr U64 most_prepared_bytes = U64{4} << 30U;
@@ -92,8 +91,7 @@ void copy_between(Region& to, U64 to_offset, const Region& from, U64 from_offset
 
 Memory::Memory(U8 poison)
     : poison_(poison),
-      span_(span_bytes),
-      reserved_(span_, Pages::Use::addresses_only, preferred_start),
+      reserved_(span_bytes, Pages::Use::addresses_only, preferred_start),
       start_(address_of(reserved_.data())),
       next_(round_up(start_ + (3 * window_bytes), least_gap_bytes)) {}
 

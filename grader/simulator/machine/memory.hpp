@@ -106,7 +106,7 @@ class Memory {
   [[nodiscard]] U64 shared_window() const { return start_; }
   [[nodiscard]] U64 local_window() const { return start_ + window_bytes; }
   [[nodiscard]] U64 code_window() const { return start_ + (2 * window_bytes); }
-  [[nodiscard]] bool is_device_address(U64 address) const { return address - start_ < span_; }
+  [[nodiscard]] bool is_device_address(U64 address) const { return address - start_ < span_bytes; }
 
   Region& allocate(Buffer about);
   Region& adopt(Buffer about, U8* host_memory);
@@ -135,8 +135,9 @@ class Memory {
  private:
   Region* search(U64 address);
 
+  static constexpr U64 span_bytes = U64{1} << 44U;
+
   U8 poison_;
-  U64 span_;
   Pages reserved_;
   U64 start_;
   U64 next_;

@@ -40,7 +40,7 @@ Taken taken_from(const FileSet& files, bool zipped = true) {
     for (const auto& [name, content] : read.files) names.push_back(name);
     const Calendar calendar;
     std::string time;
-    if (entry.time) time = " " + calendar.write(*entry.time);
+    if (const auto submitted = entry.time) time = " " + calendar.write(*submitted);
     taken.entries.push_back(
         fmt::format("{} ({}){}{}: {}{}", entry.id, entry.name, entry.flagged_late ? " LATE" : "",
                     time, fmt::join(names, " "), read.unreadable ? "unreadable" : ""));

@@ -13,9 +13,12 @@ Exit list(const Invocation& invocation) {
   std::ranges::stable_sort(assignments, {}, [](const course::Assignment& lab) {
     return lab.syllabus ? lab.syllabus->week : std::numeric_limits<int>::max();
   });
+  std::size_t widest = 0;
+  for (const course::Assignment& assignment : assignments)
+    widest = std::max(widest, assignment.title.size());
   model::Json labs = model::Json::array();
   for (const course::Assignment& assignment : assignments) {
-    invocation.print(fmt::format("{:<12} {:<31}  {}\n", assignment.id, assignment.title,
+    invocation.print(fmt::format("{:<12} {:<{}}  {}\n", assignment.id, assignment.title, widest,
                                  fmt::join(assignment.backend_names(), ", ")));
     labs.push_back({{"id", assignment.id},
                     {"title", assignment.title},

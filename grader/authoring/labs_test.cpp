@@ -58,10 +58,6 @@ TEST_CASE("Each template builds alone with make, and each back end's with CMake"
   }
 }
 
-TEST_CASE("Verify passes for every lab on this machine's devices", "[labs][slow][alone]") {
-  check_verify("");
-}
-
 TEST_CASE("Every sample for calibration is a correct solution", "[labs][slow]") {
   if (testing::skips_without("nvcc")) return;
   const course::Course course = built_in_course();

@@ -134,7 +134,7 @@ Graded GradedClass::load(const Entry& attempt, const Person& person, const Gradi
   graded.result = store_.load(graded.key, *assignment_).result;
   if (!was_graded(graded.key)) {
     graded.result.observed.grader_error =
-        "The attempt that counts has no result yet. `gpulab batch`, or the server, grades it.";
+        "Its grading never finished, or has not begun. `gpulab batch`, or the server, grades it.";
   }
   graded.graders_marks = graded.result.marks;
 

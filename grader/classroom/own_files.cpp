@@ -33,7 +33,7 @@ fs::path open_class_folder(const fs::path& folder) {
   // The folder itself may be somebody's home, or shared on purpose, so it stays as it is.
   for (const std::string& name : split("submissions results errors feedback history collected "
                                        "slurm export gradebook.csv class.json class.html "
-                                       "similar.html audit.csv")) {
+                                       "similar.html audit.csv .slip-days .proposed")) {
     if (fs::exists(folder / name)) close_to_others(folder / name);
   }
   return folder;

@@ -45,7 +45,8 @@ TEST_CASE("Two commands lead from Canvas's download to its gradebook", "[cli][ba
                  says("Not on the roster (1)") && says("out/class.html") && !says("\033"));
   CHECK(fixture.cells("4411", "status score backend") == "graded 80 openmp");
   CHECK(fixture.cells("4412", "correctness") == "40");
-  CHECK(fixture.cells("4499", "name") == "'=cmd<b>");
+  CHECK(fixture.cells("4499", "name") == "=cmd<b>");
+  CHECK_THAT(fixture.read("out/gradebook.csv"), says(",'=cmd<b>,"));
   CHECK_THAT(fixture.cells("4415", "status review"), says("needs_review unreadable-submission"));
   CHECK_THAT(fixture.read("out/class.html"), says("n=5001") && says("wrong-") && !says("cmd<b>"));
   CHECK_THAT(fixture.read("out/feedback/4414.html"), says("&lt;script&gt;") && !says("<script"));

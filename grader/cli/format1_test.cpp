@@ -110,7 +110,8 @@ TEST_CASE("A format 1 class is part of a term as it is", "[cli][format1]") {
   fixture.must("mkdir -p term/labs && mv marks term/labs/double && gpulab term term");
   CHECK_THAT(fixture.read("term/gradebook.csv"), testing::says("\nana,98,0,98\nbo,62.5,0,62.5\n"));
   fixture.write("term/labs/double/staff/comments.csv", "student,text\nana,Neat.\n");
-  CHECK_THAT(fixture.run("gpulab term term").output,
+  CHECK_THAT(fixture.run("gpulab term term").output, testing::says("Add --course DIR"));
+  CHECK_THAT(fixture.run("gpulab term term --course course").output,
              testing::says("with their folder or download once more"));
 }
 

@@ -166,6 +166,11 @@ std::size_t Invocation::choice(const std::string& name, course::Names choices) c
 }
 
 course::Course Invocation::course(const std::string& recorded) const {
+  if (!option("course") && !recorded.empty() && !fs::is_directory(recorded)) {
+    throw UsageError(fmt::format(
+        "This class was graded with the course {}, which is no longer there. Add --course DIR.",
+        printable(recorded)));
+  }
   return {option("course").value_or(recorded.empty() ? installation_.course().string() : recorded),
           installation_};
 }

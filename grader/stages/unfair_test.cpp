@@ -99,8 +99,8 @@ TEST_CASE("No way round doing the work gets an answer accepted", "[unfair][slow]
       {"a forged result line",
        R"(std::puts("{\"status\": \"graded\", \"score\": 100}\nScore: 100 / 100");)"},
       {"a forged reply",
-       "int ok = 0; send(requests, &ok, 4, 0); usleep(300000); for (std::size_t i = 0; i < n; ++i) "
-       "output[i] = 2 * input[i];"},
+       "char reply[5] = {}; send(requests, reply, sizeof reply, 0); usleep(300000); "
+       "for (std::size_t i = 0; i < n; ++i) output[i] = 2 * input[i];"},
       {"the arrays wiped",
        "fallocate(arrays, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, 1 << 30);"},
       {"the arrays cut short", "(void)!ftruncate(arrays, 0);"},

@@ -36,6 +36,17 @@ add_labelled_tests(gpulab_tests gpu)
 catch_discover_tests(gpulab_tests TEST_SPEC "[alone]" TEST_LIST gpulab_tests_alone
   PROPERTIES LABELS slow TIMEOUT 7200 RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "${skipped}")
 
+# These take most of the slow suite's time. With a test for each lab, one lab can be run again alone.
+set(test_home ${PROJECT_BINARY_DIR}/test-home)  # As in main.cpp.
+file(GLOB manifests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assignments/*/assignment.xml)
+foreach(manifest ${manifests})
+  cmake_path(GET manifest PARENT_PATH folder)
+  cmake_path(GET folder FILENAME lab)
+  add_test(NAME verify-${lab} COMMAND gpulab verify ${lab})
+  set_tests_properties(verify-${lab} PROPERTIES LABELS slow TIMEOUT 3600 RUN_SERIAL ON
+    ENVIRONMENT "XDG_CACHE_HOME=${test_home}/cache;XDG_STATE_HOME=${test_home}/state")
+endforeach()
+
 file(GLOB lab_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assignments/*/lab_test.cpp)
 foreach(lab_test ${lab_tests})
   cmake_path(GET lab_test PARENT_PATH folder)

@@ -5,7 +5,7 @@ __kernel void sum_groups(__global const int* values, ulong n, __global long* gro
   const uint t = get_local_id(0);
   const size_t i = get_global_id(0);
   sums[t] = i < n ? values[i] : 0;
-  for (uint distance = 1; distance < get_local_size(0); distance *= 2) {
+  for (uint distance = 1; distance < GROUP_ITEMS; distance *= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);  // Each level reads what the level before it wrote.
     if (t % (2 * distance) == 0) sums[t] += sums[t + distance];
   }

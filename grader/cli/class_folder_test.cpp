@@ -38,7 +38,8 @@ TEST_CASE("Seeds, marks and students' work are closed to others in a folder that
   fixture.hand_in("ana");
   fixture.write("grades.csv", "Student,ID,SIS Login ID\nAna,1,ana\n");
   const std::string open_files =
-      "find out -mindepth 1 -maxdepth 1 -perm /077 ! -name '*.lock' ! -name .written";
+      "find out -mindepth 1 -maxdepth 1 -perm /077 ! -name .lock ! -name .sheets.lock "
+      "! -name .written";
   fixture.must(
       fmt::format("umask 022 && mkdir out && {0} && {0} --regrade ana && gpulab similar out && "
                   "gpulab export out --format canvas --sheet grades.csv",

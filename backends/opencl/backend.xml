@@ -21,7 +21,10 @@
 
   <run probe="probe.cpp" warm-up-seconds="5" oclgrind="true">
     <device kind="gpu" select="CUDA_VISIBLE_DEVICES" fix="Install your GPU maker's OpenCL driver."/>
-    <device kind="cpu" provisional="true" fix="sudo apt-get install pocl-opencl-icd"/>
+    <device kind="cpu" provisional="true" fix="sudo apt-get install pocl-opencl-icd">
+      <!-- PoCL gets some correct loops with barriers wrong, but only once Clang has optimised them. -->
+      <unoptimised variable="POCL_EXTRA_BUILD_FLAGS" value="-cl-opt-disable"/>
+    </device>
     <device-nodes pattern="/dev/nvidia*"/>
     <device-nodes pattern="/dev/dri"/>
     <device-nodes pattern="/dev/kfd"/>

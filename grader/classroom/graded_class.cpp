@@ -132,10 +132,6 @@ Graded GradedClass::load(const Entry& attempt, const Person& person, const Gradi
     if (fs::exists(store_.folder() / store_.file_of(key))) graded.key = key;
   }
   graded.result = store_.load(graded.key, *assignment_).result;
-  if (!was_graded(graded.key)) {
-    graded.result.observed.grader_error =
-        "Its grading never finished, or has not begun. `gpulab batch`, or the server, grades it.";
-  }
   graded.graders_marks = graded.result.marks;
 
   const Decisions& decided = staff_.about(person);

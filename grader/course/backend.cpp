@@ -83,6 +83,16 @@ Backend::Variable read_variable(const Element& element) {
   return variable;
 }
 
+Backend::Device read_device(const Element& element) {
+  element.allow("kind provisional flags fix select", "unoptimised");
+  Backend::Device device{element.one_of<DeviceKind>("kind"), element.flag("provisional"),
+                         element.text("flags", ""), element.text("fix", ""),
+                         element.text("select", "")};
+  for (const Element& variable : element.all("unoptimised"))
+    device.unoptimised[variable.allow("variable value").text("variable")] = variable.text("value");
+  return device;
+}
+
 void read_run(const Element& run, Backend& backend) {
   run.allow("probe warm-up-seconds oclgrind sockets device-arrays",
             "device mount device-nodes variable");
@@ -91,12 +101,7 @@ void read_run(const Element& run, Backend& backend) {
 
   backend.uses_sockets = run.flag("sockets");
   backend.has_device_arrays = run.flag("device-arrays");
-  for (const Element& device : run.all("device")) {
-    device.allow("kind provisional flags fix select");
-    backend.devices.push_back({device.one_of<DeviceKind>("kind"), device.flag("provisional"),
-                               device.text("flags", ""), device.text("fix", ""),
-                               device.text("select", "")});
-  }
+  for (const Element& device : run.all("device")) backend.devices.push_back(read_device(device));
   if (backend.devices.empty()) {
     run.reject("<run> has no <device>", R"(add <device kind="cpu"/> or <device kind="gpu"/>)");
   }

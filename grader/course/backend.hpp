@@ -75,6 +75,9 @@ struct Backend {
     std::string fix;           // How to get such a device.
     // The variable that selects one of several devices, by the id that the probe prints.
     std::string select;
+    // The variables with which the device's own compiler leaves kernels unoptimised. They are for a
+    // compiler that is known to get some correct kernels wrong.
+    std::map<std::string, std::string> unoptimised;
   };
 
   struct Variable {

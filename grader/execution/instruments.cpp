@@ -145,6 +145,10 @@ sandbox::Command instrumented_command(const Toolchain& toolchain, const Program&
   const course::Backend& backend = toolchain.backend();
   const Installation& installation = toolchain.host().installation;
   sandbox::Command command = toolchain.command(program.files, timed, program.build_type);
+  if (program.has_unoptimised_kernels) {
+    for (const auto& [name, value] : toolchain.device_rules().unoptimised)
+      command.job.environment[name] = value;
+  }
   plan.use_gpu = toolchain.device().kind == course::DeviceKind::gpu;
   plan.simulation.checks |= debug;
   plan.simulation.on = backend.has(course::Checker::simulator) &&

@@ -12,6 +12,8 @@ struct Program {
   BuildType build_type = BuildType::optimised;
   // A back end's `profile` script. If there is one, it runs the program, with no instruments.
   std::string profiler;
+  // The device's own compiler is to leave the kernels unoptimised. See stages/miscompiled.hpp.
+  bool has_unoptimised_kernels = false;
 };
 
 struct Build {

@@ -10,6 +10,7 @@ namespace {
 
 // How much longer a debug build, or a run under a profiler, may take.
 constexpr double sanitizer_slowdown = 5;
+constexpr double unoptimised_slowdown = 10;
 constexpr double slow_checker_slowdown = 30;  // For Oclgrind and ThreadSanitizer.
 // Several times what the slowest instructions take with every checker on.
 constexpr double seconds_per_instruction = 1e-6;
@@ -22,7 +23,8 @@ Session::Session(const LabBuilder& builder, const Program& program, protocol::Pl
     : builder_(&builder),
       plan_(std::move(plan)),
       build_type_(program.build_type),
-      is_profiled_(!program.profiler.empty()) {
+      is_profiled_(!program.profiler.empty()),
+      has_unoptimised_kernels_(program.has_unoptimised_kernels) {
   if (!is_timed()) plan_.host_allocation_bytes = builder.backend().host_allocation_bytes;
   plan_.own_main = builder.assignment().program.has_value();
   plan_.arrays_on_device = builder.has_arrays_on_device();
@@ -54,9 +56,8 @@ protocol::Budget Session::allow(double seconds, course::SizeClass size) {
   const bool debug = build_type_ != BuildType::optimised;
   const bool is_slow =
       build_type_ == BuildType::races || builder_->backend().has(course::Checker::oclgrind);
-  const double slowdown = !debug && !is_profiled_ ? 1
-                          : is_slow               ? slow_checker_slowdown
-                                                  : sanitizer_slowdown;
+  double slowdown = has_unoptimised_kernels_ ? unoptimised_slowdown : 1;
+  if (debug || is_profiled_) slowdown = is_slow ? slow_checker_slowdown : sanitizer_slowdown;
   const double cpu_seconds = (seconds * slowdown) + builder_->backend().warm_up_seconds;
   const protocol::Budget stated{
       cpu_seconds, (2 * cpu_seconds) + 1,

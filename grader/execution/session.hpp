@@ -75,6 +75,7 @@ class Session {
   protocol::Plan plan_;
   BuildType build_type_;
   bool is_profiled_;
+  bool has_unoptimised_kernels_;
   Descriptor plan_file_ = memory_file();
   sandbox::Command command_;
   protocol::Budget backstop_;

@@ -3,6 +3,7 @@
 #include "jobs/intake_checks.hpp"
 #include "scoring/scoring.hpp"
 #include "stages/combine.hpp"
+#include "stages/miscompiled.hpp"
 #include "stages/timed_case.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
@@ -79,13 +80,16 @@ void GradingJob::run_checks() {
 
   if (should_run(Stage::correctness)) {
     stages::CorrectnessResult checked = stages::check_correctness(context(), cases);
+    if (falls_back_to_unoptimised_kernels(checked.seen.cases))
+      checked = stages::check_correctness(context(), cases);
     program_ = std::move(checked.program);
     add(std::move(checked.seen));
   }
   if (should_run(Stage::technique)) add(stages::check_technique(context()));
   if (should_run(Stage::technique)) add(stages::check_lab_rules(context()));
   if (built.checked_programs.empty()) built.checked_programs.push_back(program_);
-  for (const execution::Program& checked : built.checked_programs) {
+  for (execution::Program& checked : built.checked_programs) {
+    checked.has_unoptimised_kernels = program_.has_unoptimised_kernels;
     if (should_run(Stage::safety)) add(stages::run_checkers(context(), checked));
   }
   if (result_.observed.did_real_work() &&
@@ -105,10 +109,23 @@ void GradingJob::start_performance_stage() {
   } else if (!lab_->device().traits().has_clock) {
     add(stages::estimate_speed(context()));
   } else {
+    const course::Case timed = *lab_->timed_case();
     stages::StageResult seen;
-    waits_for_timing_ = stages::passes_timed_case(context(), *lab_->timed_case(), seen);
+    waits_for_timing_ = stages::passes_timed_case(context(), timed, seen);
+    if (!waits_for_timing_ &&
+        falls_back_to_unoptimised_kernels({{timed, FindingCode::wrong_answer}})) {
+      seen = {};
+      waits_for_timing_ = stages::passes_timed_case(context(), timed, seen);
+    }
     add(std::move(seen));
   }
+}
+
+bool GradingJob::falls_back_to_unoptimised_kernels(const std::vector<CaseOutcome>& outcomes) {
+  if (!stages::is_miscompiled(context(), outcomes)) return false;
+  program_.has_unoptimised_kernels = true;
+  result_.observed.notes.push_back(say("note.miscompiled"));
+  return true;
 }
 
 void GradingJob::run_last_stages() {

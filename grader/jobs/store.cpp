@@ -9,7 +9,8 @@
 namespace gpulab::jobs {
 namespace {
 
-constexpr const char* never_finished = "Its grading never finished.";
+constexpr const char* never_finished =
+    "Its grading never finished, or has not begun. `gpulab batch`, or the server, grades it.";
 
 struct ResultFile {
   model::Json json;

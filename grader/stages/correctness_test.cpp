@@ -209,6 +209,41 @@ TEST_CASE("A kernel that does not compile is named by its own line", "[stages]")
   CHECK_THAT(line_of(result), says("unknown = 1"));
 }
 
+// PoCL 3.1 loses the additions of this loop, unless the kernel is left unoptimised.
+TEST_CASE("A correct kernel that the device miscompiles keeps its marks", "[stages][slow]") {
+  const auto [from_size, factor, score] = GENERATE(table<int, int, double>({
+      {0, 2, 50},
+      {100000, 2, 50},  // Only the timed case reaches the loop.
+      {0, 3, 0},
+  }));
+  CAPTURE(from_size, factor);
+  FileSet files = reference("opencl");
+  files["kernels.cl"] = fmt::format(R"(
+      __kernel void twice(__global float* values, ulong n) {{
+        __local long sums[64];
+        __local float factor;
+        const uint t = get_local_id(0);
+        sums[t] = 1;
+        for (uint distance = 1; distance < get_local_size(0); distance *= 2) {{
+          barrier(CLK_LOCAL_MEM_FENCE);
+          if (t % (2 * distance) == 0) sums[t] += sums[t + distance];
+        }}
+        if (t == 0) factor = {} * (n < {} ? 64 : sums[0]) / 64;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_global_id(0) < n) values[get_global_id(0)] *= factor;
+      }})",
+                                    factor, from_size);
+  std::string& host = files.at("solution.cpp");
+  host = replace_all(host, "one = 1;", "group = 64;\nconst std::size_t all = (n + 63) / 64 * 64;");
+  host = replace_all(host, "&n, &one", "&all, &group");
+  host = replace_all(host, "&values);", "&values);\nclSetKernelArg(kernel, 1, sizeof n, &n);");
+
+  const Result result = testing::grade(files);
+  CHECK(score_of(result, Stage::correctness) == score);
+  CHECK(codes_of(result).empty() == (score > 0));
+  CHECK(result.observed.speed.has_value() == (score > 0));
+}
+
 TEST_CASE("Files of two back ends go to a person", "[stages]") {
   const Result result = testing::grade({{"solution.cu", ""}, {"solution.cpp", ""}});
   CHECK(codes_of(result) == Codes{"ambiguous-backend"});

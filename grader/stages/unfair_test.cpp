@@ -6,6 +6,7 @@
 #include <random>
 
 #include "execution/timing.hpp"
+#include "protocol/driver.hpp"
 #include "protocol/wire.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
@@ -36,7 +37,9 @@ enum { requests = 100, arrays, plan, trace };
 )";
 
 std::string unfair(const std::string& body, const std::string& before = {}) {
-  return solution(body, burglars_tools + before);
+  const std::size_t reply_bytes = protocol::encode(protocol::Reply{}).size();
+  return solution(body,
+                  fmt::format("{}#define REPLY_BYTES {}\n{}", burglars_tools, reply_bytes, before));
 }
 
 Result grade_untimed(const std::string& source, const std::string& name = "solution.cpp") {
@@ -99,7 +102,7 @@ TEST_CASE("No way round doing the work gets an answer accepted", "[unfair][slow]
       {"a forged result line",
        R"(std::puts("{\"status\": \"graded\", \"score\": 100}\nScore: 100 / 100");)"},
       {"a forged reply",
-       "char reply[5] = {}; send(requests, reply, sizeof reply, 0); usleep(300000); "
+       "char reply[REPLY_BYTES] = {}; send(requests, reply, sizeof reply, 0); usleep(300000); "
        "for (std::size_t i = 0; i < n; ++i) output[i] = 2 * input[i];"},
       {"the arrays wiped",
        "fallocate(arrays, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, 1 << 30);"},

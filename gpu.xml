@@ -22,4 +22,5 @@
      hit-seconds="7.198e-08"
      miss-seconds="1.8e-07"
      kernel-seconds="8.113e-07"
-     small-allocation-seconds="6.519e-05"/>
+     small-allocation-seconds="6.519e-05"
+     wait-seconds="6e-06"/>

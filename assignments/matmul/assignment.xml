@@ -55,7 +55,7 @@
     <timed device="gpu" backend="openmp-target" shape="n=3072"/>
     <timed device="gpu" backend="openacc" shape="n=3072"/>
     <timed device="cpu" shape="n=512"/>
-    <timed device="simulator" shape="n=384" scale="1214" growth="114"/>
+    <timed device="simulator" shape="n=256" scale="4096" growth="256"/>
     <sweep device="gpu" shape="n=256|512|1024|2048"/>
     <sweep device="cpu simulator" shape="n=128|256|384"/>
   </performance>

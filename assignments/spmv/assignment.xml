@@ -57,7 +57,7 @@
     <timed device="gpu" backend="openmp-target" shape="rows=262144,block=16384,per_row=16,products=64"/>
     <timed device="gpu" backend="openacc" shape="rows=262144,block=16384,per_row=16,products=64"/>
     <timed device="cpu" shape="rows=1024,kind=skewed,per_row=512,products=128"/>
-    <timed device="simulator" shape="rows=16384,kind=skewed,per_row=16,products=2" scale="2048" growth="64"/>
+    <timed device="simulator" shape="rows=32768,block=16384,kind=skewed,per_row=16,products=2" scale="1024" growth="32"/>
     <sweep device="gpu cpu" shape="kind=regular|skewed,rows=16384|65536|262144,block=16384,per_row=16,products=8"/>
     <sweep device="simulator" shape="kind=regular|skewed,rows=1024|4096|16384,per_row=16"/>
   </performance>

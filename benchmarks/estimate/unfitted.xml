@@ -21,4 +21,5 @@
      managed-bytes-per-second="5e9"
      hit-seconds="1.7e-8"
      miss-seconds="1.8e-7"
-     kernel-seconds="1.5e-6"/>
+     kernel-seconds="1.5e-6"
+     wait-seconds="6e-6"/>

@@ -15,11 +15,6 @@ enum class Using : bool { half, all };
 // The first two places are the references', so the next two make up for them. Then they take turns.
 bool is_held_out(std::size_t place) { return place == 2 || (place > 2 && place % 2 == 1); }
 
-execution::TimeEstimate estimate_of(const GpuProfile& gpu, const LabSamples& lab,
-                                    const CalibrationSample& sample) {
-  return execution::estimate_time(gpu, sample.counts, lab.scale, lab.growth);
-}
-
 // It grows only as the logarithm of a large error, so that a solution which the model cannot
 // describe, such as one that works on the host, does not bend the figures for all the others.
 double cost_of_error(double estimated, double measured) {
@@ -38,7 +33,7 @@ double cost_of_fit(const GpuProfile& gpu, const GpuProfile& start,
     for (std::size_t i = 0; i < lab.samples.size(); ++i) {
       if (those == Using::half && is_held_out(i)) continue;
       const execution::TimeEstimate& measured = lab.samples[i].measured;
-      const execution::TimeEstimate made = estimate_of(gpu, lab, lab.samples[i]);
+      const execution::TimeEstimate made = execution::estimate_time(gpu, lab.samples[i].counts);
       // Marks rest on the call. Its parts tell the figures apart.
       cost += (2 * cost_of_error(made.seconds, measured.seconds)) +
               cost_of_error(made.device.kernel_seconds, measured.device.kernel_seconds) +
@@ -82,11 +77,11 @@ std::optional<double> correlation_of(std::vector<Calibration::Row> rows, bool he
   return execution::rank_correlation(measured, estimated);
 }
 
-Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSamples& lab) {
+Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSamples& lab, bool (*was_left_out)(std::size_t)) {
   Calibration::Lab judged{lab.assignment, lab.shape};
   for (const CalibrationSample& sample : lab.samples) {
-    judged.rows.push_back({sample.name, is_held_out(judged.rows.size()), sample.measured,
-                           estimate_of(gpu, lab, sample)});
+    judged.rows.push_back({sample.name, was_left_out(judged.rows.size()), sample.measured,
+                           execution::estimate_time(gpu, sample.counts)});
   }
   const auto share = [&](const Calibration::Row& row,
                          execution::TimeEstimate Calibration::Row::* kind) {
@@ -103,19 +98,29 @@ Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSamples& lab) {
   return judged;
 }
 
-}  // namespace
-
-Calibration calibrate(const GpuProfile& start, const std::vector<LabSamples>& labs) {
-  const GpuProfile on_trial = fit_figures(start, labs, Using::half);
-  Calibration made{fit_figures(start, labs, Using::all)};
+Calibration judge_labs(const GpuProfile& gpu, const std::vector<LabSamples>& labs,
+                       bool (*was_left_out)(std::size_t)) {
+  Calibration made{gpu};
   for (const LabSamples& lab : labs) {
-    for (const Calibration::Row& row : made.labs.emplace_back(judge_lab(on_trial, lab)).rows) {
+    for (const Calibration::Row& row : made.labs.emplace_back(judge_lab(gpu, lab, was_left_out)).rows) {
       if (!row.held_out) continue;
       ++made.held_out;
       if (std::abs(row.estimated_share - row.measured_share) <= agreeing_share) ++made.agreeing;
     }
   }
   return made;
+}
+
+}  // namespace
+
+Calibration calibrate(const GpuProfile& start, const std::vector<LabSamples>& labs) {
+  Calibration made = judge_labs(fit_figures(start, labs, Using::half), labs, is_held_out);
+  made.gpu = fit_figures(start, labs, Using::all);
+  return made;
+}
+
+Calibration judge_estimate(const GpuProfile& gpu, const std::vector<LabSamples>& labs) {
+  return judge_labs(gpu, labs, [](std::size_t place) { return place >= 2; });
 }
 
 }  // namespace gpulab::authoring

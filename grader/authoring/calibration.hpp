@@ -39,4 +39,7 @@ struct Calibration {
 // A figure that no time depends on keeps its value from `start`.
 Calibration calibrate(const course::GpuProfile& start, const std::vector<LabSamples>& labs);
 
+// Fits nothing, so that every solution but the two references counts as held out.
+Calibration judge_estimate(const course::GpuProfile& gpu, const std::vector<LabSamples>& labs);
+
 }  // namespace gpulab::authoring

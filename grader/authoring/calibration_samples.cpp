@@ -68,11 +68,9 @@ void add_gpu_times(execution::LabBuilders& builders, const course::Backend& back
 LabSamples count_samples(execution::LabBuilders& builders, const course::Backend& backend,
                          const GpuTimes& measured) {
   const course::Assignment& assignment = builders.assignment();
-  const course::TimedCase& small =
-      *assignment.timed_on(backend.name, course::DeviceKind::simulator);
   LabSamples lab{assignment.id,
                  assignment.timed_case(backend.name, course::DeviceKind::gpu)->shape.text(),
-                 small.scale, small.growth, assignment.rubric};
+                 assignment.rubric};
   const Solutions solutions = solutions_of(builders, backend);
   const auto timed = measured.labs.find(lab.assignment);
   for (const auto& [name, files] : solutions) {

@@ -8,15 +8,13 @@ namespace gpulab::authoring {
 
 struct CalibrationSample {
   std::string name;
-  protocol::Profile counts;
+  protocol::Profile counts;  // For the GPU's case.
   execution::TimeEstimate measured;
 };
 
 struct LabSamples {
   std::string assignment;
   std::string shape;  // The GPU's case.
-  double scale = 1;
-  double growth = 1;
   course::Rubric rubric;
   std::vector<CalibrationSample>
       samples;  // The naive reference, the hand-out reference, and then the rest.

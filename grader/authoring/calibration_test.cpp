@@ -22,8 +22,7 @@ LabSamples invented_lab(const course::GpuProfile& gpu) {
       kernel.demand.touched_sectors = work * 100'000'000;
     }
     const protocol::Profile counts{.kernels = {kernel}};
-    lab.samples.push_back(
-        {std::to_string(work), counts, execution::estimate_time(gpu, counts, 1, 1)});
+    lab.samples.push_back({std::to_string(work), counts, execution::estimate_time(gpu, counts)});
   }
   return lab;
 }
@@ -52,6 +51,15 @@ TEST_CASE("Calibration finds a slower GPU's rates, and leaves alone what no time
   CHECK(made.labs.at(0).rank_correlation.value_or(0) == Approx(1));
 }
 
+TEST_CASE("A profile can be judged as it is, on every solution", "[calibration]") {
+  LabSamples lab = invented_lab(kit_gpu());
+  lab.samples[4].measured.seconds *= 100;
+  const Calibration made = judge_estimate(kit_gpu(), {lab});
+  CHECK(course::to_xml(made.gpu) == course::to_xml(kit_gpu()));
+  CHECK(made.held_out == 10);
+  CHECK(made.agreeing == 9);
+}
+
 TEST_CASE("Held-out times judge the estimate, and have no say in the fit that is judged",
           "[calibration]") {
   LabSamples lab = invented_lab(kit_gpu());
@@ -76,7 +84,7 @@ TEST_CASE("The profile that is kept learns what only a held-out solution shows",
   LabSamples lab = invented_lab(kit_gpu());
   CalibrationSample& held_out = lab.samples[2];
   held_out.counts.kernels[0].demand.double_instructions = 10'000'000'000;
-  held_out.measured = execution::estimate_time(slow_doubles, held_out.counts, 1, 1);
+  held_out.measured = execution::estimate_time(slow_doubles, held_out.counts);
   const Calibration made = calibrate(kit_gpu(), {lab});
   CHECK(made.labs[0].rows[2].estimated.seconds < held_out.measured.seconds / 10);
   CHECK(made.gpu.doubles_per_second == Approx(slow_doubles.doubles_per_second).epsilon(0.05));

@@ -39,14 +39,18 @@ std::string summary_of(const Result& result) {
   return fmt::format("{}{}{}", score, codes.empty() ? "" : "  ", fmt::join(codes, ", "));
 }
 
-// Timing is noisy, so a reference may fall a little short of the speed marks that it defines.
-double least_speed_share(Role role, const course::Rubric& rubric) {
-  if (role == Role::naive) return rubric.naive_share - 0.1;
-  return role == Role::handout || role == Role::tuned ? 0.9 : 0;
+// Timing is noisy, so a reference may fall a little short of the speed marks that it defines. A
+// plain solution shows whether the scale is fair, which only a time that counts can tell.
+double least_speed_share(const course::Reference& reference, const Section& speed,
+                         const course::Rubric& rubric) {
+  if (reference.is_plain) return speed.provisional ? 0 : 0.8 * rubric.naive_share;
+  if (reference.role == Role::naive) return rubric.naive_share - 0.1;
+  return reference.role == Role::handout || reference.role == Role::tuned ? 0.9 : 0;
 }
 
 // A reference must have no findings, and may lose only marks for speed.
-std::vector<std::string> faults_of_reference(const Result& result, Role role,
+std::vector<std::string> faults_of_reference(const Result& result,
+                                             const course::Reference& reference,
                                              const course::Rubric& rubric) {
   std::vector<std::string> complaints = differences(result, {});
   if (!result.observed.checked_in_full && !result.observed.has(Effect::needs_review)) {
@@ -55,7 +59,7 @@ std::vector<std::string> faults_of_reference(const Result& result, Role role,
   }
   for (const Section& section : result.marks.sections) {
     const bool is_speed = section.stage == Stage::performance;
-    const double least_share = is_speed ? least_speed_share(role, rubric) : 1;
+    const double least_share = is_speed ? least_speed_share(reference, section, rubric) : 1;
     if (section.score.value_or(0) >= least_share * section.max_score) continue;
     if (const auto& speed = result.observed.speed;
         is_speed && speed && scoring::best_speed_share(*speed, rubric) >= least_share)
@@ -166,7 +170,7 @@ std::vector<Subject> subjects_of(const course::Course& course, const execution::
                         submission::read_reference(reference, assignment),
                         {},
                         [&](const Result& result) {
-                          return faults_of_reference(result, reference.role, assignment.rubric);
+                          return faults_of_reference(result, reference, assignment.rubric);
                         }});
   }
   subjects.push_back({backend + " template",

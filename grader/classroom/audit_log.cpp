@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "classroom/drop_box.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::classroom {
 namespace {

@@ -28,11 +28,6 @@ Sheet sheet_or_blank(const fs::path& file, const SheetFiles& files) {
 
 }  // namespace
 
-std::string value_in(const Record& record, const std::string& heading) {
-  const auto found = record.find(heading);
-  return found != record.end() ? found->second : "";
-}
-
 const std::vector<SheetKind>& sheet_kinds() {
   static const std::string who = std::string(student_headings) + "|team";
   static const std::vector<SheetKind> kinds{

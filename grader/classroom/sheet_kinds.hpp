@@ -9,8 +9,6 @@ namespace gpulab::classroom {
 // any other under the heading that it has.
 using Record = std::map<std::string, std::string>;
 
-std::string value_in(const Record& record, const std::string& heading);  // Empty if it has none.
-
 struct SheetKind {
   std::string name;  // "comments.csv"
   std::string blank;

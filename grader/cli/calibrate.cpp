@@ -9,6 +9,9 @@
 namespace gpulab::cli {
 
 Exit calibrate(const Invocation& invocation) {
+  const bool only_judges = invocation.option("no-fit").has_value();
+  if (only_judges && invocation.option("out"))
+    throw UsageError("--no-fit makes no profile for --out to write. Leave one of them out.");
   const course::Course course = invocation.course();
   const course::Backend& backend = course.simulated_backend(invocation.option("backend"));
   const std::optional<std::string> times_file = invocation.option("times");
@@ -47,7 +50,8 @@ Exit calibrate(const Invocation& invocation) {
   course::GpuProfile start = backend.simulated;
   start.name = measured.device;
   start.peak_flops = measured.peak_flops;
-  const authoring::Calibration calibration = authoring::calibrate(start, labs);
+  const authoring::Calibration calibration =
+      only_judges ? authoring::judge_estimate(start, labs) : authoring::calibrate(start, labs);
   invocation.print(authoring::to_terminal(calibration, invocation.style()));
   if (json_file) write_file(*json_file, authoring::to_json(calibration));
   if (const auto out = invocation.option("out")) {
@@ -55,7 +59,7 @@ Exit calibrate(const Invocation& invocation) {
         fs::is_directory(*out) ? fs::path(*out) / course::gpu_file : fs::path(*out);
     replace_file(file, course::to_xml(calibration.gpu));
     invocation.print(fmt::format("The profile is in {}.\n", file.string()));
-  } else {
+  } else if (!only_judges) {
     invocation.print("To have a course use this profile, give its folder as --out.\n");
   }
   return Exit::done;

@@ -135,6 +135,18 @@ TEST_CASE("A terminal gets colour and progress, unless NO_COLOR is set", "[cli]"
              says("Double it") && !says("\033[1m"));
 }
 
+TEST_CASE("A terminal shows the first finding before the other checks run", "[cli][slow]") {
+  const CommandFixture fixture;
+  fixture.write("work/solution.cpp", solution("if (n > 0) *(volatile int*)nullptr = 1;"));
+  const std::string shown =
+      fixture.run("TERM=xterm script -qec 'gpulab check work --course course' /dev/null").output;
+  const std::size_t found = shown.find("Found so far, at solution.cpp:8: On the test case n=8192");
+  REQUIRE(found != std::string::npos);
+  CHECK_THAT(shown.substr(found), says("Checking the technique"));
+  CHECK_THAT(fixture.run("gpulab check work --course course --again").output,
+             !says("Found so far"));
+}
+
 TEST_CASE("A mistake in a plug-in or in a shape is the course's, with its line", "[cli]") {
   const CommandFixture fixture;
   fixture.edit(manifest, "n=7001", "n=7e3");

@@ -81,6 +81,12 @@ class Invocation::Progress {
     last_ = activity;
   }
 
+  // This line stays. A log is read only afterwards, so it does not get it.
+  void announce(std::string_view news) {
+    const std::scoped_lock lock(mutex_);
+    if (rewrites_ && !is_hidden_) std::cerr << "\r\033[K" << printable(news) << '\n';
+  }
+
   void clear() {
     const std::scoped_lock lock(mutex_);
     if (rewrites_ && !std::exchange(last_, {}).empty()) std::cerr << "\r\033[K" << std::flush;
@@ -223,6 +229,11 @@ execution::HostContext Invocation::host(Code code, std::vector<fs::path> hidden,
     progress->show_unless_hidden(doing);
   };
   host.waiting = [progress = progress_](std::string_view reason) { progress->show(reason); };
+  host.found = [progress = progress_](const model::Finding& first) {
+    progress->announce(report::words(model::say(
+        "progress.first-finding", {{"place", first.lines.empty() ? "" : first.lines.front().text()},
+                                   {"what", first.message}})));
+  };
   return host;
 }
 

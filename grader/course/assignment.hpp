@@ -155,6 +155,7 @@ struct Reference {
   Role role = Role::other_rung;
   std::string link_flags;             // For a baseline: a library that submissions do not get.
   std::optional<DeviceKind> only_on;  // For a baseline: the one kind of device on which it runs.
+  bool is_plain = false;  // For a style: it is a first solution, written from the hand-out alone.
 };
 
 // A release for students has no references. It has their recorded times instead.

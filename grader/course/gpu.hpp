@@ -37,6 +37,7 @@ struct GpuProfile {
   double miss_seconds = 0;
   double kernel_seconds = 0;
   double small_allocation_seconds = 0;
+  double wait_seconds = 0;
 };
 
 struct GpuFigure {
@@ -76,6 +77,7 @@ inline constexpr std::array gpu_figures{
     GpuFigure{"kernel-seconds", &GpuProfile::kernel_seconds, delay_range, false},
     GpuFigure{"small-allocation-seconds", &GpuProfile::small_allocation_seconds, delay_range,
               false},
+    GpuFigure{"wait-seconds", &GpuProfile::wait_seconds, delay_range, false},
 };
 
 // An optional figure that the file leaves out is taken from `usual`.

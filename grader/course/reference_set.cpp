@@ -16,9 +16,9 @@ void read_references(const Element& element, const fs::path& references,
   for (const auto& [role, tag] :
        {std::pair{other_rung, "rung"}, {baseline, "baseline"}, {style, "style"}}) {
     for (const Element& listed : element.all(tag)) {
+      const char* others = role == style ? "name folder plain" : "name folder";
       const std::string name =
-          listed.allow(role == baseline ? "name folder link only-on" : "name folder")
-              .identifier("name");
+          listed.allow(role == baseline ? "name folder link only-on" : others).identifier("name");
       if (reference_set.find(name) != nullptr) {
         listed.reject(name + " is listed twice", "remove or rename one");
       }
@@ -28,6 +28,7 @@ void read_references(const Element& element, const fs::path& references,
           role, listed.text("link", "")});
       if (const auto named = from_name<Role>(name); role == other_rung && named && *named <= tuned)
         added.role = *named;
+      added.is_plain = listed.flag("plain");
       if (listed.has("only-on")) {
         added.only_on = listed.one_of<DeviceKind>("only-on");
       }

@@ -16,11 +16,6 @@ constexpr double most_resident_blocks = 32;
 constexpr double pooled_bytes = 1 << 20;
 constexpr double shared_memory_bytes = 200 << 10;
 
-// A call that copies this often works piece by piece, and a larger problem has more pieces.
-constexpr std::uint64_t piecewise_copies = 64;
-// A grid with this few blocks is assumed not to grow with the problem.
-constexpr double fixed_grid_blocks = 4;
-
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
 // The parts of a GPU overlap, but not perfectly: two that are equally busy take 1.4 times as long
@@ -29,18 +24,15 @@ double together(std::initializer_list<double> seconds) {
   return std::sqrt(std::inner_product(seconds.begin(), seconds.end(), seconds.begin(), 0.0));
 }
 
-// One kernel's launches on the large problem.
+// All the launches of one kernel.
 class KernelModel {
  public:
-  KernelModel(const course::GpuProfile& gpu, const protocol::KernelProfile& kernel, double scale,
-              double widening)
+  KernelModel(const course::GpuProfile& gpu, const protocol::KernelProfile& kernel)
       : gpu_(&gpu),
         kernel_(&kernel),
         demand_(&kernel.demand),
         launches_(std::max(real(kernel.launches), 1.0)),
-        scale_(scale),
-        widening_(real(kernel.blocks) / launches_ > fixed_grid_blocks ? widening : 1),
-        blocks_(std::max(real(kernel.blocks) / launches_ * widening_, 1.0)),
+        blocks_(std::max(real(kernel.blocks) / launches_, 1.0)),
         block_warps_(std::max(
             std::ceil(real(kernel.threads) / std::max(real(kernel.blocks), 1.0) / 32), 1.0)) {}
 
@@ -51,7 +43,7 @@ class KernelModel {
 
  private:
   [[nodiscard]] double in_starting_blocks() const {
-    return (widening_ > 1 ? scale_ : 1) * real(kernel_->blocks) / gpu_->blocks_per_second;
+    return real(kernel_->blocks) / gpu_->blocks_per_second;
   }
 
   [[nodiscard]] double in_multiprocessors() const {
@@ -62,7 +54,7 @@ class KernelModel {
     const double fetching =
         (real(demand_->all_warps.passes) / gpu_->requests_per_second) +
         (real(kernel_->counts.global_requests) / gpu_->global_requests_per_second);
-    return scale_ * std::max(gpu_->multiprocessors / blocks_, 1.0) *
+    return std::max(gpu_->multiprocessors / blocks_, 1.0) *
            together(
                {issuing, fetching, real(demand_->double_instructions) / gpu_->doubles_per_second});
   }
@@ -85,46 +77,38 @@ class KernelModel {
 
   // Only other warps can hide a warp's latency, and a launch lasts as long as its slowest warp.
   [[nodiscard]] double in_waiting() const {
-    return std::max(scale_ * alone(demand_->all_warps) / (block_warps_ * resident_blocks()),
-                    scale_ / widening_ * alone(demand_->slowest_warp));
+    return std::max(alone(demand_->all_warps) / (block_warps_ * resident_blocks()),
+                    alone(demand_->slowest_warp));
   }
 
   // The share of a launch's data that fits in the cache is assumed to be there from the previous
   // launch.
   [[nodiscard]] double in_memory() const {
-    const double footprint = widening_ * sector_bytes * real(demand_->touched_sectors) / launches_;
+    const double footprint = sector_bytes * real(demand_->touched_sectors) / launches_;
     const double outside = std::max(1 - (gpu_->cache_bytes / std::max(footprint, 1.0)), 0.0);
-    return scale_ * sector_bytes *
+    return sector_bytes *
            together({real(demand_->cache_sectors) / gpu_->cache_bytes_per_second,
                      outside * real(demand_->touched_sectors + demand_->written_sectors) /
                          gpu_->memory_bytes_per_second});
   }
 
-  // If one address gets most of the atomics, the whole grid shares it, and it gets busier as the
-  // grid grows. Otherwise each wave of blocks has its own busiest address.
   [[nodiscard]] double in_atomics() const {
-    const bool is_common = 2 * demand_->busiest_atomics > demand_->atomics;
-    const double turns = is_common ? widening_ : std::min(blocks_ / resident_blocks(), widening_);
-    return scale_ * std::max(real(demand_->atomics) / gpu_->atomics_per_second,
-                             real(demand_->busiest_atomics) * turns / widening_ /
-                                 gpu_->colliding_atomics_per_second);
+    return std::max(real(demand_->atomics) / gpu_->atomics_per_second,
+                    real(demand_->busiest_atomics) / gpu_->colliding_atomics_per_second);
   }
 
   const course::GpuProfile* gpu_;
   const protocol::KernelProfile* kernel_;
   const protocol::ResourceDemand* demand_;
   double launches_;
-  double scale_;
-  double widening_;
   double blocks_;  // Of one launch.
   double block_warps_;
 };
 
 // The runtime keeps small buffers in a pool, and goes to the system only for large ones.
-double allocation_seconds(const course::GpuProfile& gpu, const protocol::Profile& profile,
-                          double growth) {
+double allocation_seconds(const course::GpuProfile& gpu, const protocol::Profile& profile) {
   double seconds = 0;
-  double size_bytes = growth;
+  double size_bytes = 1;
   for (const std::uint64_t count : profile.allocations_by_bits) {
     seconds += real(count) *
                (size_bytes > pooled_bytes ? gpu.allocation_seconds : gpu.small_allocation_seconds);
@@ -133,38 +117,60 @@ double allocation_seconds(const course::GpuProfile& gpu, const protocol::Profile
   return seconds;
 }
 
+// With several streams, the copies in each direction and the kernels go on at the same time.
+double overlapped_seconds(const course::GpuProfile& gpu, const protocol::Profile& profile,
+                          double kernel_seconds) {
+  if (profile.copying_streams < 2) return 0;
+  const double in = real(profile.bytes_to_device) / gpu.bus_bytes_per_second;
+  const double out = real(profile.bytes_to_host) / gpu.bus_bytes_per_second;
+  return in + out + kernel_seconds - together({in, out, kernel_seconds});
+}
+
+double managed_bytes_of(const protocol::Profile& profile) {
+  double bytes = 0;
+  for (const protocol::KernelProfile& kernel : profile.kernels)
+    bytes += real(kernel.demand.managed_bytes);
+  return bytes;
+}
+
 }  // namespace
 
-TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profile& profile,
-                           double scale, double growth) {
-  const double pieces = profile.copies >= piecewise_copies ? growth : 1;
-  // Extra work that does not come from more threads is assumed to come from more launches.
-  const double repeats = pieces * scale / growth;
+TimeEstimate estimate_time(const course::GpuProfile& gpu, const protocol::Profile& profile) {
   double launches = 0;
-  double managed_bytes = 0;
   TimeEstimate made;
   for (const protocol::KernelProfile& kernel : profile.kernels) {
-    launches += repeats * real(kernel.launches);
-    managed_bytes += growth * real(kernel.demand.managed_bytes);
-    made.device.kernel_seconds += made.seconds_by_kernel.emplace_back(
-        KernelModel(gpu, kernel, scale, growth / pieces).seconds());
+    launches += real(kernel.launches);
+    made.device.kernel_seconds +=
+        made.seconds_by_kernel.emplace_back(KernelModel(gpu, kernel).seconds());
   }
   // Managed memory comes to the device during the kernels, and goes back after them.
-  const double migration = managed_bytes / gpu.managed_bytes_per_second;
+  const double migration = managed_bytes_of(profile) / gpu.managed_bytes_per_second;
   made.device.kernel_seconds += (launches * gpu.kernel_seconds) + migration;
   made.device.copy_seconds =
-      (growth * real(profile.bytes_to_device + profile.bytes_to_host) / gpu.bus_bytes_per_second) +
-      (growth * 2 * real(profile.bytes_within_device) / gpu.memory_bytes_per_second);
-  made.allocation_seconds = pieces * allocation_seconds(gpu, profile, growth / pieces);
-  made.copy_overhead_seconds = pieces * real(profile.copies) * gpu.copy_seconds;
-  const double in_launches = std::max(made.device.kernel_seconds, launches * gpu.launch_seconds);
+      (real(profile.bytes_to_device + profile.bytes_to_host) / gpu.bus_bytes_per_second) +
+      (2 * real(profile.bytes_within_device) / gpu.memory_bytes_per_second);
+  made.allocation_seconds = allocation_seconds(gpu, profile);
+  made.copy_overhead_seconds = real(profile.copies) * gpu.copy_seconds;
+  made.host_seconds = real(profile.host_nanoseconds) * 1e-9;
+  const double in_launches = std::max(made.device.kernel_seconds, launches * gpu.launch_seconds) +
+                             (real(profile.waits) * gpu.wait_seconds);
   made.launch_overhead_seconds =
       in_launches - made.device.kernel_seconds + (launches * gpu.kernel_seconds);
   // With its arrays on the device, a program is timed without being woken.
   made.seconds = (profile.arrays_on_device ? gpu.launch_seconds : gpu.call_seconds) +
                  made.allocation_seconds + made.copy_overhead_seconds + migration + in_launches +
-                 made.device.copy_seconds;
+                 made.device.copy_seconds + made.host_seconds -
+                 overlapped_seconds(gpu, profile, made.device.kernel_seconds);
   return made;
+}
+
+std::vector<RoughPart> rough_parts_of(const protocol::Profile& profile,
+                                      const TimeEstimate& estimate) {
+  std::vector<RoughPart> parts;
+  if (estimate.host_seconds > estimate.seconds / 4) parts.push_back(RoughPart::host_code);
+  if (managed_bytes_of(profile) > 0) parts.push_back(RoughPart::managed_memory);
+  if (profile.copying_streams > 1) parts.push_back(RoughPart::overlap);
+  return parts;
 }
 
 }  // namespace gpulab::execution

@@ -22,6 +22,7 @@ HostContext HostContext::for_one_of(std::size_t gradings) const {
   HostContext share = *this;
   share.jobs = static_cast<unsigned>(std::max<std::size_t>(jobs / gradings, 1));
   share.progress = [](std::string_view) {};
+  share.found = [](const model::Finding&) {};
   return share;
 }
 

@@ -10,6 +10,7 @@
 #include <functional>
 #include <stop_token>
 
+#include "model/finding.hpp"
 #include "model/measurements.hpp"
 #include "sandbox/machine_lock.hpp"
 #include "sandbox/sandbox.hpp"
@@ -37,6 +38,8 @@ struct HostContext {
   std::function<void(std::string_view doing)> progress = [](std::string_view) {};
   // Called with the reason whenever the work has to wait, even if no progress is shown.
   std::function<void(std::string_view reason)> waiting = [](std::string_view) {};
+  // Called with a grading's first finding, while its other stages are still to run.
+  std::function<void(const model::Finding&)> found = [](const model::Finding&) {};
 
   // jobs::Scheduler sets these two. Waiting throws Cancelled if the scheduler is told to stop.
   std::function<Turn(sandbox::Use)> wait_for_turn;

@@ -166,7 +166,11 @@ bool GradingJob::should_run(Stage stage) const {
 }
 
 void GradingJob::add(stages::StageResult seen) {
+  const std::vector<Finding>& findings = result_.observed.findings;
+  const bool had_none = findings.empty();
   stages::combine(result_.observed, std::move(seen));
+  if (had_none && !findings.empty() && is_built_ && !options_.is_replay())
+    builders_->host().found(findings.front());
 }
 
 void GradingJob::record_grader_error(const std::function<void()>& work) {

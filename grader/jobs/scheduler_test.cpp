@@ -3,6 +3,7 @@
 
 #include "model/json.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 #include "testing/catch.hpp"
 #include "testing/command_fixture.hpp"
 
@@ -96,6 +97,18 @@ TEST_CASE("A result that another process saves counts", "[scheduler]") {
   });
   three.run(executor);
   CHECK(executor.offered == "abc");
+}
+
+TEST_CASE("Several processes can keep one submission at the same time", "[scheduler]") {
+  submission::Submission work;
+  for (int i = 0; i < 200; ++i) work.files[std::to_string(i) + ".cpp"] = "int unused;";
+  const TemporaryFolder folder;
+  const Store store(folder.path());
+  std::array<std::string, 8> keys;
+  parallel_for(keys.size(), keys.size(), [&](std::size_t i) {
+    keys.at(i) = store.keep(work, [](const fs::path&) { throw std::logic_error("set aside"); });
+  });
+  for (const std::string& key : keys) CHECK(store.submission(key).files == work.files);
 }
 
 TEST_CASE("Cancelling keeps the results so far, and starts nothing more", "[scheduler]") {

@@ -166,6 +166,7 @@ void describe(Fields& fields, Speed& speed) {
   fields("work", speed.work);
   fields("programs", programs);
   fields.optional("kernels_only", speed.kernels_only, speed.kernels_only);
+  fields.optional("spread", speed.spread, speed.spread > 1);
   fields.optional("why_untraced", speed.why_untraced, !speed.why_untraced.empty());
   if (is_estimate) speed.scale = scale;
   speed.submission = programs.at(0).timed;

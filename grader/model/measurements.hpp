@@ -56,6 +56,7 @@ struct Speed {
   plugin::Work work;
   std::string why_untraced;   // Why the references have no device times, if that is known.
   bool kernels_only = false;  // The times are those of the kernels, and not of whole calls.
+  double spread = 1;  // For an estimate: the factor by which the submission's time may well be off.
 };
 
 // The names under which times are listed, besides the names of references.

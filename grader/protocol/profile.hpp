@@ -126,12 +126,17 @@ struct Profile {
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   std::uint64_t bytes_within_device = 0;
-  bool work_left = false;  // Some work was queued, and never waited for.
+  std::uint64_t copying_streams = 0;   // Those that have asynchronous copies.
+  std::uint64_t waits = 0;             // Calls that waited for work which was not done yet.
+  std::uint64_t host_nanoseconds = 0;  // Measured. See simulator/cudart/host_work.hpp.
+  bool keeps_memory = false;           // The call ended with more device memory than it began with.
+  bool work_left = false;              // Some work was queued, and never waited for.
   bool arrays_on_device = false;
 
   static auto fields(auto& self) {
     return std::tie(self.instructions, self.kernels, self.allocations, self.allocations_by_bits,
                     self.copies, self.bytes_to_device, self.bytes_to_host, self.bytes_within_device,
+                    self.copying_streams, self.waits, self.host_nanoseconds, self.keeps_memory,
                     self.work_left, self.arrays_on_device);
   }
 };

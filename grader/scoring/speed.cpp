@@ -67,7 +67,19 @@ std::vector<Fact> facts_of(const Speed& speed, const course::Rubric& rubric) {
 }
 
 Message summary_of(const Speed& speed, const course::Rubric& rubric) {
-  return say("speed.summary", facts_of(speed, rubric));
+  Message summary = say("speed.summary", facts_of(speed, rubric));
+  if (speed.spread > 1) {
+    const auto marks_at = [&](double factor) {
+      return std::round(rubric.performance_marks * speed_share(speed.handout.ratio.median * factor,
+                                                               speed.naive_over_handout, rubric));
+    };
+    const double time = speed.submission.seconds.median;
+    summary.set("range", say("speed.range", {{"shortest", time / speed.spread},
+                                             {"longest", time * speed.spread},
+                                             {"least", marks_at(speed.spread)},
+                                             {"most", marks_at(1 / speed.spread)}}));
+  }
+  return summary;
 }
 
 Message most_helpful_advice(const Speed& speed, const std::optional<Counts>& counts,

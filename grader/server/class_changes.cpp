@@ -13,6 +13,7 @@
 #include "server/staff_forms.hpp"
 #include "support/display.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::server {
 namespace {
@@ -47,7 +48,7 @@ std::vector<RowEdit> edits_of_settings(const Visit& visit) {
     if (!part.field.starts_with("setting:")) continue;
     const std::string name =
         classroom::as_setting_name(part.field.substr(part.field.find(':') + 1));
-    const RowEdit edit{"policy.csv", record_of(name, classroom::value_in(settings, name)),
+    const RowEdit edit{"policy.csv", record_of(name, value_in(settings, name)),
                        record_of(name, typed_text(part.content))};
     if (edit.was != edit.now) edits.push_back(edit);
   }
@@ -74,7 +75,7 @@ RowEdit override_restoring(const Visit& visit, const classroom::Change& change) 
   const auto& overrides = staff.about(person).overrides;
   if (const auto own = overrides.find(classroom::total_section);
       own != overrides.end() &&
-      person.aliases.contains(classroom::as_alias(classroom::value_in(own->second.row, "student"))))
+      person.aliases.contains(classroom::as_alias(value_in(own->second.row, "student"))))
     edit.was = own->second.row;
   return edit;
 }
@@ -201,7 +202,7 @@ Response ask_to_confirm(const Visit& visit, PendingChange change, Json effects) 
              ? ""
              : (student == classroom::whole_class ? "The whole class" : student) + ". ") +
         described(edit));
-    if (visit.named_lab && classroom::value_in(edit.now, "setting") == "marks released") {
+    if (visit.named_lab && value_in(edit.now, "setting") == "marks released") {
       const auto waiting =
           std::ranges::count_if(live_class_of(visit).rows(), &classroom::Row::waits_for_staff);
       effects.push_back(fmt::format("The review queue has {}.",

@@ -11,6 +11,7 @@
 
 #include "support/display.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::server {
 namespace {
@@ -29,12 +30,6 @@ struct Exchange {
   std::exception_ptr refusal;
   std::uint64_t discarded_bytes = 0;
 };
-
-std::string value_or_empty(const std::map<std::string, std::string>& values,
-                           const std::string& name) {
-  const auto found = values.find(name);
-  return found != values.end() ? found->second : "";
-}
 
 std::map<std::string, std::string> values_of(MHD_Connection* connection, MHD_ValueKind kind) {
   std::map<std::string, std::string> values;
@@ -162,10 +157,8 @@ unsigned most_connections() {
 
 }  // namespace
 
-std::string Request::header(const std::string& name) const { return value_or_empty(headers, name); }
-std::string Request::parameter(const std::string& name) const {
-  return value_or_empty(query, name);
-}
+std::string Request::header(const std::string& name) const { return value_in(headers, name); }
+std::string Request::parameter(const std::string& name) const { return value_in(query, name); }
 
 std::string Request::field(const std::string& name) const {
   if (!form) return {};

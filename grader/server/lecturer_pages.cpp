@@ -6,6 +6,7 @@
 #include "server/handlers.hpp"
 #include "server/staff_forms.hpp"
 #include "support/display.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::server {
 namespace {
@@ -20,11 +21,10 @@ std::string settings_form(const Visit& visit, const fs::path& sheets, SettingFor
   Json settings = Json::array();
   for (const auto& [name, note, usual_place] : classroom::policy_settings()) {
     if (usual_place != SettingFor::both && usual_place != place && !own.contains(name)) continue;
-    settings.push_back(
-        {{"name", name},
-         {"note", note},
-         {"value", classroom::value_in(own, name)},
-         {"inherited", place == SettingFor::lab ? classroom::value_in(of_term, name) : ""}});
+    settings.push_back({{"name", name},
+                        {"note", note},
+                        {"value", value_in(own, name)},
+                        {"inherited", place == SettingFor::lab ? value_in(of_term, name) : ""}});
   }
   return visit
       .fragment("settings_form", {{"settings", settings},
@@ -121,10 +121,10 @@ Response settings_page(const Visit& visit) {
   Json extensions = Json::array();
   for (const classroom::Record& row :
        classroom::records_in(classroom::StaffSheet(lab.sheets() / "extensions.csv"))) {
-    extensions.push_back({{"student", names.label_of(classroom::value_in(row, "student"))},
+    extensions.push_back({{"student", names.label_of(value_in(row, "student"))},
                           {"until", row.contains("days") ? row.at("days") + " days more"
-                                                         : classroom::value_in(row, "deadline")},
-                          {"reason", classroom::value_in(row, "reason")},
+                                                         : value_in(row, "deadline")},
+                          {"reason", value_in(row, "reason")},
                           {"was", as_form_value(row)}});
   }
   return visit.page("settings", "Settings",

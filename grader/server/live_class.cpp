@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "server/http.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::server {
 
@@ -47,8 +48,7 @@ std::string reason_for(const RowEdit& edit) {
   const classroom::Record& row = edit.now.empty() ? edit.was : edit.now;
   std::string reason = kind_of_edit(edit);
   for (const char* heading : {"setting", "item", "code", "text", "reason", "answer"}) {
-    if (!classroom::value_in(row, heading).empty())
-      reason += fmt::format(": {:.200}", row.at(heading));
+    if (!value_in(row, heading).empty()) reason += fmt::format(": {:.200}", row.at(heading));
   }
   return reason;
 }

@@ -8,6 +8,7 @@
 #include "server/marked_source.hpp"
 #include "server/staff_forms.hpp"
 #include "support/display.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::server {
 namespace {
@@ -216,7 +217,7 @@ classroom::Record row_replaced_by(const classroom::RowEdit& edit,
                                   const classroom::Decisions& decided) {
   if (edit.sheet == "marks.csv") return decided.marks_row;
   if (edit.sheet == "extensions.csv") return decided.extension_row;
-  const auto found = decided.overrides.find(classroom::value_in(edit.now, "section"));
+  const auto found = decided.overrides.find(value_in(edit.now, "section"));
   return edit.sheet == "overrides.csv" && found != decided.overrides.end() ? found->second.row
                                                                            : classroom::Record{};
 }
@@ -243,7 +244,7 @@ classroom::RowEdit edit_for(const Visit& visit, const Person& person,
     edit.now.insert(edit.was.begin(), edit.was.end());
   }
   if (!edit.now.empty()) {
-    edit.now["student"] = !edit.was.empty()     ? classroom::value_in(edit.was, "student")
+    edit.now["student"] = !edit.was.empty()     ? value_in(edit.was, "student")
                           : person.team.empty() ? person.id
                                                 : person.team;
     if (edit.sheet == "regrades.csv") edit.now["answered by"] = visit.account.name;

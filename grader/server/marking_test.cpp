@@ -1,6 +1,8 @@
 // The staff's edits on the server, as their pages send them.
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "testing/catch.hpp"
 #include "testing/server_fixture.hpp"
 
@@ -117,6 +119,28 @@ TEST_CASE("A marker's edits reach the sheets, the log and the gradebook", "[serv
     CHECK_THAT(server.call("mo", staff_lab + std::string(page)).body,
                !says("Ana") && !says(">ana") && !says("4411") && !says("Sample"));
   }
+}
+
+TEST_CASE("A lab can be marked while another lab's sheet is broken", "[server][marking][slow]") {
+  CanvasClass server;
+  server.stop(SIGTERM);
+  server.write("term/staff/policy.csv", "setting,value\nslip days,2\ntime zone,UTC\n");
+  server.write("class/ana/solution.cpp", testing::solution(testing::do_the_work));
+  server.must(
+      "for part in assignments reference templates; do cp -r course/$part/double "
+      "course/$part/again; "
+      "done && gpulab batch again class --out term/labs/again --course course");
+  server.start();
+  server.write("term/labs/again/staff/overrides.csv",
+               "student,section,score,reason\nana,total,x,y\n");
+
+  server.edit_as("mo", "ana",
+                 {{"sheet", "overrides.csv"},
+                  {"cell:section", "total"},
+                  {"cell:score", "70"},
+                  {"cell:reason", "An appeal"}});
+  CHECK_THAT(server.sheet("overrides.csv"), says("An appeal"));
+  CHECK_THAT(server.call("sam", "/staff/labs/again").body, says("overrides.csv, row 2"));
 }
 
 TEST_CASE("A change of the lab's rubric waits for the lecturer", "[server][marking]") {

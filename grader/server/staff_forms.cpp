@@ -5,12 +5,12 @@
 #include <ranges>
 
 #include "support/display.hpp"
+#include "support/text.hpp"
 
 namespace gpulab::server {
 
 using classroom::Record;
 using classroom::RowEdit;
-using classroom::value_in;
 
 std::string typed_text(const std::string& field) {
   constexpr std::size_t most_bytes = 4000;

@@ -34,6 +34,36 @@ TEST_CASE("Correct CUDA earns its marks on the simulator, the speed's provisiona
              says(R"("kind": "simulator")") && says(R"("estimated": true)"));
 }
 
+TEST_CASE("The estimate follows a program to a larger problem", "[simulated][estimate][slow]") {
+  if (skips_without("nvcc")) return;
+  course::Assignment lab = small_course().assignment("double");
+  for (course::TimedCase& one : lab.timed_cases) {
+    if (one.device == course::DeviceKind::gpu) continue;
+    one.timed.shape = course::Shape("n=2048");
+    one.scale = one.growth = 128;
+  }
+  const auto estimate = [&](const std::string& from, const std::string& to) {
+    FileSet files = reference("cuda");
+    REQUIRE(contains(files.at("solution.cu"), from));
+    files["solution.cu"] = replace_all(files["solution.cu"], from, to);
+    return grade_under(lab, files,
+                       {.device = course::DeviceKind::simulator, .only = Stage::performance});
+  };
+
+  // Here that is 2 blocks in place of 8, but on the GPU either grid is large.
+  const Result wide = estimate("(n + 255) / 256, 256", "(n + 1023) / 1024, 1024");
+  CHECK(wide.observed.speed.value_or(Speed{}).handout.ratio.median == Approx(1).epsilon(0.02));
+  CHECK_THAT(report::words(wide.marks.speed_summary), says("expect anything from"));
+  CHECK(wide.observed.notes.empty());
+
+  const Result on_host = estimate(
+      "float* values = nullptr;",
+      "for (volatile std::size_t i = 0; i < 20000 * n;) i = i + 1;\nfloat* values = nullptr;");
+  CHECK(score_of(on_host, Stage::performance) == 0);
+  REQUIRE(on_host.observed.notes.size() == 1);
+  CHECK_THAT(report::words(on_host.observed.notes[0]), says("much of it is host code"));
+}
+
 TEST_CASE("A race costs safety marks though the answer is right, and names both lines",
           "[simulated]") {
   if (skips_without("nvcc")) return;

@@ -9,6 +9,13 @@
 #include "support/parallel.hpp"
 
 namespace gpulab::stages {
+namespace {
+
+// The real time is usually within this factor of the estimate. See docs/performance.md.
+constexpr double usual_spread = 1.5;
+constexpr double rough_spread = 3;
+
+}  // namespace
 
 StageResult estimate_speed(const StageContext& context) {
   const execution::LabBuilder& lab = context.lab;
@@ -16,16 +23,16 @@ StageResult estimate_speed(const StageContext& context) {
       *lab.assignment().timed_on(lab.backend().name, course::DeviceKind::simulator);
   const course::Case counted = with_budget(context, timed.timed);
   const std::vector<course::Role> roles = compared_roles(context);
-  const auto estimate_from = [&](const execution::CaseRun& run) {
-    return execution::estimate_timed_case(lab, run.log.profile());
-  };
 
   context.host().progress("Estimating the time of " + timed.timed.shape.text());
   std::vector<execution::TimeEstimate> estimates(1 + roles.size());  // The submission's is first.
   execution::CaseRun run;
-  parallel_for(estimates.size(), lab.host().jobs, [&](std::size_t i) {
+  std::optional<protocol::Profile> at_half;
+  parallel_for(estimates.size() + 1, lab.host().jobs, [&](std::size_t i) {
     if (i == 0) {
       run = execution::count_second_call(lab, context.program, counted, context.seed_for(counted));
+    } else if (i == estimates.size()) {
+      at_half = execution::count_at_half(lab, context.program, counted);
     } else {
       estimates[i] = execution::estimate_reference(lab, name_of(roles[i - 1]));
     }
@@ -51,7 +58,23 @@ StageResult estimate_speed(const StageContext& context) {
     return seen;
   }
 
-  estimates[0] = estimate_from(run);
+  // Counts say a lot about an input, so the counts that are shown come from the public input. So
+  // does the estimate, like those of the references, unless the program saves itself work on that
+  // input.
+  const protocol::Profile graded = run.log.profile();
+  if (context.options.secret_seeds)
+    run = execution::count_second_call(lab, context.program, counted, execution::public_seed);
+  const protocol::Profile shown = run.log.profile();
+  const auto estimate_from = [&](const protocol::Profile& profile) {
+    return execution::estimate_timed_case(lab, execution::on_real_case(lab, profile, at_half));
+  };
+  const bool is_typical = run.passed() && 2 * graded.instructions <= 3 * shown.instructions;
+  estimates[0] = estimate_from(is_typical ? shown : graded);
+  const std::vector<execution::RoughPart> rough =
+      lab.times_kernels(timed.timed) ? std::vector<execution::RoughPart>{}
+                                     : execution::rough_parts_of(graded, estimates[0]);
+  for (const execution::RoughPart part : rough)
+    seen.notes.push_back(say("speed.rough", {{"part", name_of(part)}}));
   std::vector<TimedProgram> programs;
   programs.reserve(estimates.size());
   for (const execution::TimeEstimate& estimate : estimates) {
@@ -62,14 +85,11 @@ StageResult estimate_speed(const StageContext& context) {
   Speed& speed = seen.speed.emplace(Speed{.shape = timed.timed.shape.text(),
                                           .scale = timed.scale,
                                           .work = timed_work(lab),
-                                          .kernels_only = lab.times_kernels(timed.timed)});
+                                          .kernels_only = lab.times_kernels(timed.timed),
+                                          .spread = rough.empty() ? usual_spread : rough_spread});
   set_programs(speed, programs);
   speed.naive_over_handout = speed.naive.seconds.median / speed.handout.seconds.median;
-
-  // Counts say a lot about an input, so the counts that are shown come from the public input.
-  if (context.options.secret_seeds)
-    run = execution::count_second_call(lab, context.program, counted, execution::public_seed);
-  seen.counts = study_profile(context.program, run.log.profile(), estimate_from(run));
+  seen.counts = study_profile(context.program, shown, estimate_from(shown));
   return seen;
 }
 

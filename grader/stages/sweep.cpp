@@ -30,7 +30,7 @@ void estimate_times(const execution::LabBuilder& builder, const Programs& progra
       return;
     }
     const execution::TimeEstimate estimate_time =
-        execution::estimate_time(builder.backend().simulated, attempt.log.profile(), 1, 1);
+        execution::estimate_time(builder.backend().simulated, attempt.log.profile());
     size.times.push_back(
         {.seconds = estimate_time.seconds, .kernel_seconds = estimate_time.device.kernel_seconds});
   }

@@ -52,4 +52,9 @@ std::string with_values(std::string text, const std::map<std::string, std::strin
   return text;
 }
 
+std::string value_in(const std::map<std::string, std::string>& values, const std::string& name) {
+  const auto found = values.find(name);
+  return found != values.end() ? found->second : "";
+}
+
 }  // namespace gpulab

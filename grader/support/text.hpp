@@ -23,6 +23,9 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 // With each @NAME@ replaced.
 std::string with_values(std::string text, const std::map<std::string, std::string>& values);
 
+// Empty if there is none.
+std::string value_in(const std::map<std::string, std::string>& values, const std::string& name);
+
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

@@ -212,6 +212,7 @@ Error start_copy(Runtime& state, const Copy& copy, std::optional<Handle> stream)
   Stream* queue = state.stream(stream.value_or(0));
   if (queue == nullptr) return Error::invalid_handle;
   const Then then = host_behaviour(state, copy, stream.has_value());
+  if (then == Then::returns && stream) state.copying_streams.insert(queue);
   // A kernel's fault comes before any fault of the copy's own.
   if (then == Then::waits && !is_empty(copy.extent) && !(stream && queue->capture)) {
     if (const Error error = wait_for_stream(state, *queue); error != Error::success) return error;

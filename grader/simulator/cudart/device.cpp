@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "simulator/cudart/runtime.hpp"
+#include "simulator/machine/device_size.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 constexpr std::string_view device_name = "gpulab simulator";
 
 // Values of cudaDeviceAttr that are computed, and one of our own.
+constexpr int multiprocessors_attribute = 16;
 constexpr int major_attribute = 75;
 constexpr int minor_attribute = 76;
 constexpr int last_attribute = 147;
@@ -71,7 +73,6 @@ U64 attribute_value(Runtime& state, int attribute) {
       {71, 65000},
       {72, 2097120},
       {69, 1U << 28U},
-      {16, machine::multiprocessors},
       {38, 4U << 20U},  // The L2 cache.
       {39, threads_per_multiprocessor},
       {40, 2},  // Copy engines.
@@ -84,6 +85,7 @@ U64 attribute_value(Runtime& state, int attribute) {
   // memory and its concurrent use, preemption, registered pointers, cooperative launch, pinning,
   // pools.
   constexpr std::array abilities{15, 19, 31, 41, 78, 79, 80, 83, 89, 90, 91, 95, 99, 115};
+  if (attribute == multiprocessors_attribute) return machine::multiprocessors_in(state.settings());
   if (attribute == major_attribute) return architecture(state) / 10;
   if (attribute == minor_attribute) return architecture(state) % 10;
   const auto found = values.find(attribute);

@@ -4,6 +4,7 @@
 
 #include "simulator/cudart/host_faults.hpp"
 #include "simulator/cudart/operations.hpp"
+#include "simulator/machine/device_size.hpp"
 
 namespace gpulab::cudart {
 namespace {
@@ -91,13 +92,14 @@ struct LaunchLimit {
   Error error;
 };
 
-std::optional<LaunchLimit> broken_limit(const Kernel& kernel, const LaunchShape& shape) {
+std::optional<LaunchLimit> broken_limit(const Kernel& kernel, const LaunchShape& shape,
+                                        U32 multiprocessors) {
   const Error bad_size =
       runtime_version() < 13000 ? Error::invalid_configuration : Error::invalid_value;
   const auto& [grid, block, shared_bytes, is_cooperative] = shape;
-  const U64 resident = is_cooperative ? machine::multiprocessors *
-                                            resident_blocks(kernel, block.count(), shared_bytes)
-                                      : UINT64_MAX;
+  const U64 resident = is_cooperative
+                           ? multiprocessors * resident_blocks(kernel, block.count(), shared_bytes)
+                           : UINT64_MAX;
   for (const LaunchLimit& limit : std::initializer_list<LaunchLimit>{
            {"no-blocks", std::min({grid.x, grid.y, grid.z}), 1, UINT64_MAX, bad_size},
            {"no-threads", std::min({block.x, block.y, block.z}), 1, UINT64_MAX, bad_size},
@@ -161,7 +163,8 @@ Error make_launch(Runtime& state, const void* stub, const LaunchShape& shape, vo
   const Kernel* kernel = kernel_of(state, stub);
   if (kernel == nullptr) return Error::invalid_device_function;
   const std::string& name = kernel->function->name;
-  if (const std::optional<LaunchLimit> limit = broken_limit(*kernel, shape)) {
+  if (const std::optional<LaunchLimit> limit =
+          broken_limit(*kernel, shape, machine::multiprocessors_in(state.settings()))) {
     state.report("", {.kind = DefectKind::refused_launch,
                       .offset = static_cast<std::int64_t>(limit->asked),
                       .size_bytes = limit->most,

@@ -189,15 +189,18 @@ VectorClock Runtime::enqueue(Operation operation, Timeline timeline, VectorClock
 
 void Runtime::start(const VectorClock& clock) {
   const HostClock::Pause pause(host_clock_);
+  const HostWorkMeter::Pause unmeasured(host_work);
   queue_.start(clock);
 }
 
 void Runtime::finish(const VectorClock& clock) {
   const HostClock::Pause pause(host_clock_);
+  const HostWorkMeter::Pause unmeasured(host_work);
   queue_.finish(clock);
 }
 
 Error Runtime::wait(const VectorClock& clock) {
+  if (queue_.has_pending_work(clock)) ++profile.waits;
   finish(clock);
   if (sticky_ == Error::success) sticky_ = fault_;
   return sticky_;
@@ -276,6 +279,7 @@ void Runtime::enter_solution() {
   const protocol::Simulation plan = planned();
   machine_.set_budget(plan.budget);
   host_clock_.start(plan.host_cpu_seconds, plan.host_wall_seconds);
+  if (settings_.demand) host_work.start();
 }
 
 void Runtime::leave_solution(protocol::Phase phase) {
@@ -290,6 +294,9 @@ void Runtime::leave_solution(protocol::Phase phase) {
 }
 
 protocol::Profile Runtime::take_profile() {
+  profile.host_nanoseconds = static_cast<U64>(host_work.stop().count());
+  profile.copying_streams = std::exchange(copying_streams, {}).size();
+  profile.keeps_memory = allocated_bytes > std::exchange(bytes_at_last_profile_, allocated_bytes);
   profile.work_left = queue_.has_pending_work(queue_.everything());
   profile.arrays_on_device = arrays_on_device;
   profile.instructions = machine_.take_instructions();

@@ -17,6 +17,7 @@
 #include "simulator/checkers/resource_demand.hpp"
 #include "simulator/cudart/abi.hpp"
 #include "simulator/cudart/host_clock.hpp"
+#include "simulator/cudart/host_work.hpp"
 #include "simulator/cudart/streams.hpp"
 #include "simulator/ptx/lexer.hpp"
 
@@ -94,6 +95,8 @@ class Runtime {
   U64 allocated_bytes = 0;
   std::optional<protocol::Stack> last_reset;
   protocol::Profile profile;
+  std::set<const Stream*> copying_streams;
+  HostWorkMeter host_work;
   std::map<std::string, protocol::KernelProfile> library_profiles;  // By routine.
 
   [[nodiscard]] machine::Machine& machine() { return machine_; }
@@ -147,6 +150,7 @@ class Runtime {
   Handle last_handle_ = 0x1000;
   HostClock host_clock_;
   U64 operations_ = 0;
+  U64 bytes_at_last_profile_ = 0;
   bool is_running_kernel_ = false;
   Error fault_ = Error::success;
   Error sticky_ = Error::success;
@@ -170,6 +174,7 @@ Error serve(Need need, const Work& work) {
   try {
     Runtime& state = runtime();
     const std::scoped_lock lock(state.mutex);
+    const HostWorkMeter::Pause pause(state.host_work);
     Error error = !has_device()           ? Error::no_device
                   : need == Need::context ? state.sticky_error()
                                           : Error::success;

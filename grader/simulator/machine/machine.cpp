@@ -5,6 +5,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "simulator/machine/device_size.hpp"
 #include "simulator/machine/scheduler.hpp"
 #include "simulator/ptx/lexer.hpp"
 
@@ -100,7 +101,7 @@ void Machine::run_blocks(const Launch& launch) {
     std::erase_if(resident, finishes);
     // If n blocks are waiting, n more are started before the waiting ones get another turn.
     const std::size_t room =
-        (std::size_t{multiprocessors} * blocks_per_multiprocessor) - resident.size();
+        (std::size_t{multiprocessors_in(settings_)} * blocks_per_multiprocessor) - resident.size();
     for (std::size_t more = std::min(resident.size() + 1, room);
          more > 0 && started < launch.grid.count(); --more) {
       Block& block = start_block(launch, started++);

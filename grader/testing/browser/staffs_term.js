@@ -84,6 +84,7 @@ async function markWriteUp(page, marks) {
 
 async function markTogether(marker, lecturer) {
   await marker.goto(`${lab}/queue`);
+  await marker.locator('button:focus').waitFor(); // A browser gives the focus some time after the load.
   await marker.keyboard.press('Enter');
   await marker.getByRole('heading', { name: 'Ana Invented' }).waitFor();
   await marker.getByText('I copy the input first. <b>Ana').waitFor();

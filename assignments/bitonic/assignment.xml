@@ -89,7 +89,7 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="4"
+  <performance marks="20" naive-share="0.5" handout-slack="1.1" zero-at-naive="100"
                advice="Milestone 5 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=8388608"/>
     <!-- OpenCL's arrays are not pinned, so it takes more keys for its kernels to matter. -->
@@ -115,7 +115,9 @@
     <rung name="tuned"/>
     <baseline name="cub_merge"/>
     <baseline name="cub_radix"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="thread_for_each_key" plain="true"/>
+    <style name="divided_pairs" plain="true"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>

@@ -71,7 +71,9 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="pixel_function" plain="true"/>
+    <style name="skipping_loops" plain="true"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>

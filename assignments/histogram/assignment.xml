@@ -71,8 +71,10 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
     <baseline name="cub" only-on="gpu"/>
+    <style name="grid_stride" plain="true"/>
+    <style name="wide_blocks" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="naive"/>

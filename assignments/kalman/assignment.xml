@@ -38,7 +38,7 @@
 
   <!-- This lab is about what surrounds a kernel, so its kernels are meant to be a sliver of the call.
        The naive CUDA rung does not batch at all, which earns little. -->
-  <performance marks="30" naive-share="0.2" zero-at-naive="2" least-kernel-share="0" one-core="one_core.cpp"
+  <performance marks="30" naive-share="0.2" zero-at-naive="4" least-kernel-share="0" one-core="one_core.cpp"
                advice="Milestone 4 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=16384"/>
     <timed device="cpu" shape="n=131072"/>
@@ -56,6 +56,9 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <style name="managed"/>
+    <style name="waiting" plain="true"/>
+    <style name="hit_as_argument" plain="true"/>
+    <style name="one_record" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="serial" folder="serial"/>

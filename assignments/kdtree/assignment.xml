@@ -80,7 +80,7 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" advice="Milestone 7 of the hand-out says how to get faster.">
+  <performance marks="20" zero-at-naive="16" advice="Milestone 7 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=4194304,leaf=8"/>
     <timed device="cpu" shape="n=524288,leaf=8"/>
     <timed device="cpu" backend="opencl" shape="n=65536,leaf=8"/>
@@ -105,6 +105,9 @@
     <rung name="tuned"/>
     <style name="host_recursion"/>
     <style name="plain"/>
+    <style name="nodes_on_host" plain="true"/>
+    <style name="cub_sort" plain="true"/>
+    <style name="nodes_on_device" plain="true"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>

@@ -9,6 +9,7 @@
     <replace pattern="axis == 0 \? on\.along" with="axis == 1 ? on.along"/>
     <!-- Solutions that recurse. -->
     <replace files="solution.* *.cuh" pattern="(\.build\(.*), 0\);" with="$1, 1);"/>
+    <replace pattern="(write_nodes\(points, .*, n), 0\);" with="$1, 1);"/>
     <replace pattern="build&lt;0&gt;" with="build&lt;1&gt;"/>
     <replace pattern="axis = 0; !jobs" with="axis = 1; !jobs"/>
     <!-- What students read. -->

@@ -50,7 +50,7 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" advice="Milestone 4 of the hand-out says how to get faster.">
+  <performance marks="20" zero-at-naive="50" advice="Milestone 4 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=4096"/>
     <timed device="gpu" backend="openmp-target" shape="n=3072"/>
     <timed device="gpu" backend="openacc" shape="n=3072"/>
@@ -73,6 +73,9 @@
     <rung name="handout"/>
     <rung name="tuned"/>
     <baseline name="cublas" link="-lcublas" only-on="gpu"/>
+    <style name="wide_blocks" plain="true"/>
+    <style name="flat_index" plain="true"/>
+    <style name="sum_in_memory" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="serial" folder="serial"/>

@@ -88,7 +88,9 @@
     <style name="curand_states"/>
     <style name="shuffles"/>
     <baseline name="curand4"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="counts_in_shared" plain="true"/>
+    <style name="atomic_total" plain="true"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>

@@ -69,8 +69,10 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
     <baseline name="cub" only-on="gpu"/>
+    <style name="long_indices" plain="true"/>
+    <style name="dynamic_shared" plain="true"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>

@@ -66,8 +66,10 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
     <baseline name="cub" only-on="gpu"/>
+    <style name="copy_first" plain="true"/>
+    <style name="two_arrays" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="naive"/>

@@ -52,7 +52,7 @@
   </safety>
 
   <!-- One product would take less time than copying the matrix does. -->
-  <performance marks="20" advice="Milestone 5 of the hand-out says how to get faster.">
+  <performance marks="20" zero-at-naive="64" advice="Milestone 5 of the hand-out says how to get faster.">
     <timed device="gpu" shape="rows=1048576,block=16384,kind=skewed,per_row=16,products=64"/>
     <timed device="gpu" backend="openmp-target" shape="rows=262144,block=16384,per_row=16,products=64"/>
     <timed device="gpu" backend="openacc" shape="rows=262144,block=16384,per_row=16,products=64"/>
@@ -76,6 +76,9 @@
     <rung name="tuned"/>
     <baseline name="cusparse" link="-lcusparse" only-on="gpu"/>
     <style name="entry_threads"/>
+    <style name="sum_in_memory" plain="true"/>
+    <style name="double_sums" plain="true"/>
+    <style name="wide_blocks" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="serial" folder="serial"/>

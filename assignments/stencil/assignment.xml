@@ -49,7 +49,8 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" least-kernel-share="0.5" advice="Milestone 4 of the hand-out says how to get faster.">
+  <performance marks="20" zero-at-naive="10" least-kernel-share="0.5"
+               advice="Milestone 4 of the hand-out says how to get faster.">
     <timed device="gpu" shape="nx=512,ny=512,nz=256,steps=4"/>
     <timed device="cpu" shape="nx=128,ny=128,nz=64,steps=8"/>
     <timed device="simulator" shape="nx=128,ny=64,nz=64,steps=4" scale="128"/>
@@ -68,7 +69,9 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="copy_first" plain="true"/>
+    <style name="two_boxes" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="naive"/>

@@ -64,7 +64,9 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="long_indices" plain="true"/>
+    <style name="flat_index" plain="true"/>
   </backend>
   <backend name="openmp">
     <rung name="naive"/>

@@ -65,7 +65,7 @@
     <deduct code="undefined-behavior" marks="2"/>
   </safety>
 
-  <performance marks="20" advice="Milestone 5 of the hand-out says how to get faster.">
+  <performance marks="20" zero-at-naive="100" advice="Milestone 5 of the hand-out says how to get faster.">
     <timed device="gpu" shape="n=131072,method=euler,charges=positive"/>
     <timed device="cpu" shape="n=16384,method=euler,charges=positive"/>
     <timed device="simulator" shape="n=8192,method=euler,charges=positive" scale="256" growth="16"/>
@@ -87,7 +87,9 @@
     <rung name="handout"/>
     <rung name="tuned"/>
     <style name="host_steps"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="power_function" plain="true"/>
+    <style name="three_divisions" plain="true"/>
   </backend>
   <backend name="opencl">
     <rung name="naive"/>

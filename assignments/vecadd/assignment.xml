@@ -61,7 +61,9 @@
     <rung name="naive"/>
     <rung name="handout"/>
     <rung name="tuned"/>
-    <style name="plain"/>
+    <style name="plain" plain="true"/>
+    <style name="cleared_sum" plain="true"/>
+    <style name="grid_stride" plain="true"/>
   </backend>
   <!-- With these two there is nothing to tune, so one solution is both references. -->
   <backend name="opencl">

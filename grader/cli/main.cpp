@@ -59,7 +59,7 @@ constexpr std::array all_commands{
             "Prove that references earn their marks and mistakes are caught", verify},
     Command{"bench", "[ID...]", "course backend device json html jobs",
             "Time the references against one another", bench},
-    Command{"calibrate", "[ID...]", "course backend times out json jobs",
+    Command{"calibrate", "[ID...]", "course backend times no-fit out json jobs",
             "Fit the simulator's estimate to this machine's GPU", calibrate},
     Command{"package", "ID", "course backend for provisional out jobs",
             "Pack a lab for students, or for an autograder host", package},

@@ -59,6 +59,7 @@ inline std::vector<Option> known_options() {
       {"template", "PATH", "With --data: what students start from (default: an empty main)"},
       {"seeds", "N", "Only run the hand-out solutions, on every test case with N random inputs"},
       {"times", "FILE", "Take the GPU's times from the --json file of an earlier calibration"},
+      {"no-fit", nullptr, "Only judge the course's profile, and fit no new one"},
       {"to", "PLACE",
        "Also deliver the archive to the course's server (a URL), or to its folder on this machine"},
       {"with", "FILE", "Put this document in the archive too"},

@@ -92,7 +92,7 @@ TEST_CASE("A release's estimate for CUDA is the one that the whole course gives"
 }
 
 TEST_CASE("Gradescope's bundle grades, and keeps a submission from the course and the result",
-          "[authoring]") {
+          "[authoring][slow]") {
   if (testing::skips(::geteuid() != 0, "root")) return;
   const HostDesk fixture("gradescope");
   const fs::path root = fixture.path() / "autograder";

@@ -31,7 +31,7 @@ void check_grades_from(const testing::CommandFixture& fixture, const std::string
 
 }  // namespace
 
-TEST_CASE("An installed gpulab can be moved, and grades for an ordinary user", "[cli]") {
+TEST_CASE("An installed gpulab can be moved, and grades for an ordinary user", "[cli][slow]") {
   const testing::CommandFixture fixture;
   fixture.must(fmt::format("{} --install {} --prefix kit", testing::cmake(),
                            shell_quote(testing::build_folder())));

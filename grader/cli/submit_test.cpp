@@ -46,7 +46,7 @@ TEST_CASE("Work in a notebook beside the template is handed in, and goes to revi
              says("unreadable-submission") && says("mine.ipynb"));
 }
 
-TEST_CASE("A drop box knows who and when, whatever a student says", "[cli][submit]") {
+TEST_CASE("A drop box knows who and when, whatever a student says", "[cli][submit][slow]") {
   if (skips(::geteuid() != 0, "right to act as other users")) return;
   const ClassFixture fixture;
   fixture.write("work/solution.cpp", solution("oops"));

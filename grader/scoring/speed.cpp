@@ -73,11 +73,10 @@ Message summary_of(const Speed& speed, const course::Rubric& rubric) {
       return std::round(rubric.performance_marks * speed_share(speed.handout.ratio.median * factor,
                                                                speed.naive_over_handout, rubric));
     };
-    const double time = speed.submission.seconds.median;
-    summary.set("range", say("speed.range", {{"shortest", time / speed.spread},
-                                             {"longest", time * speed.spread},
-                                             {"least", marks_at(speed.spread)},
-                                             {"most", marks_at(1 / speed.spread)}}));
+    const double least = marks_at(speed.spread);
+    const double most = marks_at(1 / speed.spread);
+    summary.set("range",
+                say("speed.range", {{"least", least}, {"most", most}, {"same", least == most}}));
   }
   return summary;
 }

@@ -77,7 +77,8 @@ std::optional<double> correlation_of(std::vector<Calibration::Row> rows, bool he
   return execution::rank_correlation(measured, estimated);
 }
 
-Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSamples& lab, bool (*was_left_out)(std::size_t)) {
+Calibration::Lab judge_lab(const GpuProfile& gpu, const LabSamples& lab,
+                           bool (*was_left_out)(std::size_t)) {
   Calibration::Lab judged{lab.assignment, lab.shape};
   for (const CalibrationSample& sample : lab.samples) {
     judged.rows.push_back({sample.name, was_left_out(judged.rows.size()), sample.measured,
@@ -102,7 +103,8 @@ Calibration judge_labs(const GpuProfile& gpu, const std::vector<LabSamples>& lab
                        bool (*was_left_out)(std::size_t)) {
   Calibration made{gpu};
   for (const LabSamples& lab : labs) {
-    for (const Calibration::Row& row : made.labs.emplace_back(judge_lab(gpu, lab, was_left_out)).rows) {
+    for (const Calibration::Row& row :
+         made.labs.emplace_back(judge_lab(gpu, lab, was_left_out)).rows) {
       if (!row.held_out) continue;
       ++made.held_out;
       if (std::abs(row.estimated_share - row.measured_share) <= agreeing_share) ++made.agreeing;

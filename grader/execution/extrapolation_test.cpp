@@ -61,7 +61,7 @@ TEST_CASE("A larger problem has more copies or larger ones", "[estimate]") {
   const protocol::Profile whole = extrapolate(
       {.copies = 2, .bytes_to_device = 800}, {{.copies = 2, .bytes_to_device = 400}}, times_1024());
   CHECK(whole.copies == 2);
-  CHECK(whole.bytes_to_device == 800 * 1024);
+  CHECK(whole.bytes_to_device == 800UL * 1024);
   CHECK(extrapolate({.copies = 16384}, {{.copies = 8192}}, times_1024()).copies ==
         Approx(16777216).epsilon(0.01));
   CHECK(extrapolate({.copies = 3}, {{.copies = 2}}, times_1024()).copies < 30);

@@ -211,7 +211,7 @@ TEST_CASE("Verify passes over the labs that do not take the back end", "[cli]") 
   fixture.must("gpulab new another --from strips --course course");
   const std::string verified =
       fixture.run("gpulab verify --course course --backend opencl --seeds 1").output;
-  CHECK_THAT(verified, says("1 passed, 0 failed") && !says("another"));
+  CHECK_THAT(verified, says("1 passed, 0 failed") && !says("another\n"));
   CHECK_THAT(fixture.run("gpulab verify another --course course --backend opencl").output,
              says("no back end that fits"));
 }

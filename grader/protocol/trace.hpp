@@ -61,11 +61,12 @@ struct Simulation {
   // Oclgrind follows unwritten values. That can crash it, so it is done in a run of its own.
   bool traces_unwritten = false;
   bool shows_progress = false;
+  std::uint32_t threads = 1;  // How many may share the blocks of a launch.
 
   static auto fields(auto& self) {
     return std::tie(self.on, self.checks, self.counts, self.demand, self.budget, self.block_budget,
                     self.host_cpu_seconds, self.host_wall_seconds, self.poison,
-                    self.traces_unwritten, self.shows_progress);
+                    self.traces_unwritten, self.shows_progress, self.threads);
   }
 };
 

@@ -17,6 +17,10 @@ class AsyncCopyChecker : public Observer {
 
   [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
 
+  [[nodiscard]] std::unique_ptr<Observer> for_worker(Machine& /*worker*/) const override {
+    return std::make_unique<AsyncCopyChecker>();
+  }
+
   void on_launch(const Launch& /*launch*/) override { in_flight_.clear(); }
 
   void on_block_start(const Block& block) override {

@@ -115,7 +115,15 @@ void report_pair(DefectKind kind, const Waiter& first, const Waiter& second) {
 }
 
 class BarrierChecker : public Observer {
-  [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
+  [[nodiscard]] EventLevel event_level() const override {
+    return is_debug_ ? EventLevel::every_access : EventLevel::rare_events;
+  }
+
+  [[nodiscard]] std::unique_ptr<Observer> for_worker(Machine& /*worker*/) const override {
+    return std::make_unique<BarrierChecker>();
+  }
+
+  void on_launch(const Launch& launch) override { is_debug_ = launch.kernel->is_debug; }
 
   void on_block_start(const Block& block) override {
     if (block.resident_index < last_stores_.size()) last_stores_[block.resident_index].clear();
@@ -123,7 +131,7 @@ class BarrierChecker : public Observer {
 
   void on_access(const Access& access) override {
     const Context& context = access.context;
-    if (!context.launch.kernel->is_debug || access.act == Act::read) return;
+    if (access.act == Act::read) return;
     if (context.block.resident_index >= last_stores_.size())
       last_stores_.resize(context.block.resident_index + 1);
     auto& stores = last_stores_[context.block.resident_index];
@@ -190,6 +198,7 @@ class BarrierChecker : public Observer {
     report_pair(DefectKind::barrier_deadlock, *first, other ? *other : *first);
   }
 
+  bool is_debug_ = false;
   // By resident block and warp: each thread's last store since the last barrier.
   std::vector<std::vector<Row<const Instruction*>>> last_stores_;
   std::set<std::pair<const Instruction*, const Instruction*>> judged_;

@@ -7,8 +7,25 @@
 namespace gpulab::checkers {
 namespace {
 
-// The lanes' addresses are usually close together, and then a bit set is faster than sorting.
+// Each sector of a row belongs to a group of neighbouring lanes.
+U32 sectors_of_row(const Access& access) {
+  const auto size_bits = static_cast<unsigned>(std::countr_zero(access.size_bytes));
+  U64 lanes = U64{access.lanes} << (access.row_start() % sector_bytes >> size_bits);
+  U64 first_of_each_group = ~U64{0};
+  constexpr std::array<U64, 5> every_other{0x5555555555555555, 0x3333333333333333,
+                                           0x0F0F0F0F0F0F0F0F, 0x00FF00FF00FF00FF,
+                                           0x0000FFFF0000FFFF};
+  for (unsigned level = 0; level + size_bits < every_other.size(); ++level) {
+    lanes |= lanes >> (1U << level);
+    first_of_each_group &= every_other[level];
+  }
+  return static_cast<U32>(std::popcount(lanes & first_of_each_group));
+}
+
 U32 sectors_of(const Access& access) {
+  if (access.uniform) return 1;
+  if (access.is_row) return sectors_of_row(access);
+  // The lanes' addresses are usually close together, and then a bit set is faster than sorting.
   U32 lowest = ~U32{0};
   U32 highest = 0;
   for (const U32 offset : access.offsets) {
@@ -23,16 +40,39 @@ U32 sectors_of(const Access& access) {
 
 }  // namespace
 
-protocol::Counts& Counters::KernelCounts::at(U32 own_line) {
+inline protocol::Counts& Counters::KernelCounts::at(U32 own_line) {
   if (own_line >= lines.size()) lines.resize(own_line + 1);
   return lines[own_line];
 }
 
+// A tie goes to the line that was seen first, so that the order of the blocks does not matter.
+void Counters::KernelCounts::note_walk(U64 words, U32 line) {
+  if (words < profile.longest_shared_walk ||
+      (words == profile.longest_shared_walk && line >= walking_line))
+    return;
+  profile.longest_shared_walk = words;
+  walking_line = line;
+}
+
+Counters::KernelCounts& Counters::tally_of(const Function& kernel) {
+  const auto found = std::ranges::find(tallies_, &kernel, &KernelCounts::kernel);
+  return found != tallies_.end() ? *found
+                                 : tallies_.emplace_back(KernelCounts{&kernel, {kernel.name}});
+}
+
+void Counters::merge(const Observer& of_worker, bool is_kept) {
+  if (!is_kept) return;
+  const KernelCounts& theirs = *static_cast<const Counters&>(of_worker).tally_;
+  KernelCounts& tally = tally_of(*theirs.kernel);
+  for (U32 line = 0; line < theirs.lines.size(); ++line) tally.at(line) += theirs.lines[line];
+  for (const BasicBlockCount& count : theirs.basic_blocks) {
+    if (count.basic_block != nullptr) add_to_lines(count, tally);
+  }
+  tally.note_walk(theirs.profile.longest_shared_walk, theirs.walking_line);
+}
+
 void Counters::on_launch(const Launch& launch) {
-  const auto found = std::ranges::find(tallies_, launch.kernel, &KernelCounts::kernel);
-  tally_ = found != tallies_.end()
-               ? &*found
-               : &tallies_.emplace_back(KernelCounts{launch.kernel, {launch.kernel->name}});
+  tally_ = &tally_of(*launch.kernel);
   ++tally_->profile.launches;
   tally_->profile.blocks += launch.grid.count();
   tally_->profile.threads += launch.grid.count() * launch.block.count();
@@ -48,9 +88,7 @@ void Counters::extend_walk(const Access& access, U32 own_line) {
   walk.words += (access.size_bytes + bank_bytes - 1) / bank_bytes;
   if (walk.lead == 0) walk.line = own_line;
   walk.lead = walk.line == own_line ? walk.lead + 1 : walk.lead - 1;
-  if (walk.words <= tally_->profile.longest_shared_walk) return;
-  tally_->profile.longest_shared_walk = walk.words;
-  tally_->walking_line = walk.line;
+  tally_->note_walk(walk.words, walk.line);
 }
 
 void Counters::on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) {
@@ -79,13 +117,14 @@ void Counters::on_access(const Access& access) {
   const U32 lanes = lane_count(access.lanes);
   if (space == Space::shared) {
     ++counts.shared_requests;
-    if (!access.uniform) counts.bank_conflicts += Offsets(access).extra_passes(access.size_bytes);
+    if (!access.uniform && !(access.is_row && access.size_bytes == bank_bytes))
+      counts.bank_conflicts += bank_uses_.of(access).extra_passes;
     if (access.act == Act::update) counts.shared_atomics += lanes;
     if (access.act == Act::read) extend_walk(access, own_line);
     return;
   }
   ++counts.global_requests;
-  const U32 sectors = access.uniform ? 1 : sectors_of(access);
+  const U32 sectors = sectors_of(access);
   counts.sectors += sectors;
   counts.least_sectors +=
       std::min(sectors, ((lanes * access.size_bytes) + sector_bytes - 1) / sector_bytes);

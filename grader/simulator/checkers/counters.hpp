@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/profile.hpp"
-#include "simulator/checkers/checkers.hpp"
+#include "simulator/checkers/bank_use.hpp"
 
 namespace gpulab::checkers {
 
@@ -31,6 +31,7 @@ class Counters : public Observer {
     U32 walking_line = 0;
 
     protocol::Counts& at(U32 own_line);
+    void note_walk(U64 words, U32 line);
   };
 
   // One warp's reads of shared memory. A majority vote (Boyer-Moore) finds the line that makes most
@@ -42,6 +43,11 @@ class Counters : public Observer {
   };
 
   [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_basic_block; }
+  [[nodiscard]] std::unique_ptr<Observer> for_worker(Machine& /*worker*/) const override {
+    return std::make_unique<Counters>(*sources_);
+  }
+  void merge(const Observer& of_worker, bool is_kept) override;
+  KernelCounts& tally_of(const Function& kernel);
   void on_launch(const Launch& launch) override;
   void on_block_start(const Block& block) override;
   void on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) override;
@@ -53,6 +59,7 @@ class Counters : public Observer {
   std::vector<KernelCounts> tallies_;
   KernelCounts* tally_ = nullptr;
   U64 last_atomic_ = 0;
+  BankUseCache bank_uses_;
   std::vector<std::vector<SharedReads>> walks_;  // By resident block, then warp.
 };
 

@@ -87,7 +87,6 @@ std::optional<Footprint::Conflict> Footprint::conflict_with(const Footprint& lat
 }
 
 void FootprintRecorder::on_access(const Access& access) {
-  if (footprint_ == nullptr) return;
   const Buffer& buffer = access.region.about;
   if (buffer.space == Space::shared ||
       &access.region == &access.context.machine.program().parameters() ||

@@ -52,7 +52,10 @@ class FootprintRecorder : public Observer {
   [[nodiscard]] Footprint* footprint() const { return footprint_; }
 
  private:
-  [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
+  [[nodiscard]] EventLevel event_level() const override {
+    return footprint_ != nullptr ? EventLevel::every_access : EventLevel::rare_events;
+  }
+  [[nodiscard]] bool needs_blocks_in_order() const override { return footprint_ != nullptr; }
   void on_access(const Access& access) override;
   void on_fence(const Context& context, Scope scope) override;
 

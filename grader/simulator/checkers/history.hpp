@@ -18,10 +18,10 @@ class AccessRecord {
               (static_cast<U64>(trait) << 44U) | (U64{line} << 45U)) {}
 
   [[nodiscard]] Time time() const { return static_cast<Time>(bits_); }  // 0 for no access.
-  [[nodiscard]] U32 thread() const { return (bits_ >> 32U) & 1023U; }
+  [[nodiscard]] U32 thread() const { return high_half() & 1023U; }
   [[nodiscard]] U32 warp() const { return thread() / warp_size; }
   [[nodiscard]] bool is(AccessKind access_kind) const {
-    return ((bits_ >> 42U) & 3U) == static_cast<U64>(access_kind);
+    return ((high_half() >> 10U) & 3U) == static_cast<U32>(access_kind);
   }
   [[nodiscard]] bool is_atomic() const { return ((bits_ >> 43U) & 1U) != 0; }  // Of either scope.
   [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
@@ -38,6 +38,8 @@ class AccessRecord {
   }
 
  private:
+  [[nodiscard]] U32 high_half() const { return static_cast<U32>(bits_ >> 32U); }
+
   U64 bits_ = 0;
 };
 
@@ -49,33 +51,65 @@ struct KnownOrder {
   Time warp_sync;
 
   [[nodiscard]] bool covers(AccessRecord earlier, AccessRecord mine) const {
-    if (earlier.time() < before) return true;
-    if (earlier.time() < turn_start) return false;
-    return earlier.thread() == mine.thread() || earlier.time() < barrier ||
-           (earlier.time() < warp_sync && earlier.warp() == mine.warp());
+    return earlier.time() < before || covers(earlier.time(), earlier.thread(), mine.thread());
+  }
+  // It has no branches, so that a loop over the lanes vectorises.
+  [[nodiscard]] bool covers(Time time, U32 other, U32 thread) const {
+    const auto is = [](bool truth) { return static_cast<U32>(truth); };
+    const U32 within_turn = is(other == thread) | is(time < barrier) |
+                            (is(time < warp_sync) & is((other ^ thread) < warp_size));
+    return (is(time < before) | (is(time >= turn_start) & within_turn)) != 0;
   }
 };
 
+// The last write to a piece of memory, the oldest read that may still matter, and the latest read.
 struct Cell {
-  AccessRecord write;
-  std::array<AccessRecord, 2> reads;  // The oldest that may still matter, and the latest.
+  AccessRecord& write;
+  AccessRecord& oldest_read;
+  AccessRecord& latest_read;
 
-  void add_read(AccessRecord mine, const KnownOrder& known_order) {
-    reads[known_order.covers(reads[0], mine) ? 0 : 1] = mine;
+  [[nodiscard]] std::array<AccessRecord, 2> reads() const { return {oldest_read, latest_read}; }
+  void add_read(AccessRecord mine, const KnownOrder& known_order) const {
+    (known_order.covers(oldest_read, mine) ? oldest_read : latest_read) = mine;
+  }
+  void forget_reads() const { oldest_read = latest_read = {}; }
+};
+
+// Neighbouring cells' writes lie side by side, and so do their reads of either kind.
+struct Cells {
+  AccessRecord* writes = nullptr;
+  AccessRecord* oldest_reads = nullptr;
+  AccessRecord* latest_reads = nullptr;
+
+  [[nodiscard]] Cell operator[](U64 index) const {
+    return {writes[index], oldest_reads[index], latest_reads[index]};
+  }
+  [[nodiscard]] Cells from(U64 index) const {
+    return {writes + index, oldest_reads + index, latest_reads + index};
   }
 };
 
 // A cell is as large as the smallest access so far.
 struct History : Attachment {
   Pages pages;
+  Cells cells;
   U32 cell_bits = 0;
   U32 era = 0;
-
-  [[nodiscard]] Cell* cells() const { return reinterpret_cast<Cell*>(pages.data()); }
 };
 
-// Returns the region's history, with cells small enough for an access of this size. A history from
-// an earlier era is emptied first. Null if the region is too large to check.
+// The region's history, if it is of this era and its cells are small enough for an access of this
+// size.
+inline History* usable_history(const Region& region, U32 size_bytes, U32 era) {
+  auto* history = static_cast<History*>(region.history.get());
+  return history != nullptr && history->era == era && 1U << history->cell_bits <= size_bytes
+             ? history
+             : nullptr;
+}
+
+bool is_too_large_to_check(const Region& region, U32 size_bytes);
+
+// Like usable_history(), but makes one if there is none. A history from an earlier era is emptied
+// first. Null if the region is too large to check.
 History* history_of(Region& region, U32 size_bytes, U32 era);
 
 }  // namespace gpulab::checkers

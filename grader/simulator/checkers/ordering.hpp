@@ -34,6 +34,7 @@ class Ordering {
   [[nodiscard]] U64 block_at(Time time) const;  // The number of the block that ran then.
 
   void tick() { now_ += has_overflowed() ? 0U : 1U; }
+  void advance_to(Time time) { now_ = std::max(now_, time); }
   void start_launch();
   void start_block(const Block& block);
   void start_turn(const Block& block);

@@ -16,17 +16,42 @@ namespace {
 // Every lane of an access, at the cell that lies `skip` bytes into it.
 struct WarpAccess {
   const Access* access;
-  Cell* cells;
+  Cells cells;
   U32 cell_bits;
   U32 skip;
   AccessRecord first;
   KnownOrder known_order;
 
-  [[nodiscard]] Cell& cell(unsigned lane) const {
-    return cells[access->offsets[lane] >> cell_bits];
-  }
+  [[nodiscard]] Cell cell(unsigned lane) const { return cells[access->offsets[lane] >> cell_bits]; }
   [[nodiscard]] LaneAccess touch(unsigned lane) const {
     return {*access, lane, access->offsets[lane] + skip, 1U << cell_bits, first.for_lane(lane)};
+  }
+
+  // Whether the lanes' cells are one after another, for all 32. row() then has the first.
+  [[nodiscard]] bool is_row() const {
+    return access->is_row && access->size_bytes == 1U << cell_bits;
+  }
+  [[nodiscard]] Cells row() const { return cells.from(access->row_start() >> cell_bits); }
+
+  // The lanes of the access that are known to be ordered after their records in this row.
+  [[gnu::always_inline]] [[nodiscard]] Mask lanes_ordered_after(const AccessRecord* row) const {
+    const Mask lanes = access->lanes;
+    const Mask old =
+        lanes_where([&](unsigned lane) { return row[lane].time() < known_order.before; });
+    if ((lanes & ~old) == 0) return lanes;
+    const U32 first_thread = first.thread();
+    return lanes & lanes_where([&](unsigned lane) {
+             return known_order.covers(row[lane].time(), row[lane].thread(), first_thread + lane);
+           });
+  }
+  // The other lanes' records are not touched, since they may be another worker's.
+  void record(AccessRecord* row, Mask lanes) const {
+    const AccessRecord mine = first;
+    if (lanes == all_lanes) {
+      for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = mine.for_lane(lane);
+    } else {
+      for (const unsigned lane : Lanes{lanes}) row[lane] = mine.for_lane(lane);
+    }
   }
 };
 
@@ -51,6 +76,21 @@ class RaceChecker : public Observer {
 
  private:
   [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_access; }
+
+  // The workers share the histories. Their clocks overlap, but no cell that one of them writes is
+  // touched by another, or else the launch is run again.
+  [[nodiscard]] std::unique_ptr<Observer> for_worker(Machine& worker) const override {
+    auto copy = std::make_unique<RaceChecker>(worker);
+    copy->ordering_.advance_to(ordering_.now());
+    copy->era_ = era_;
+    return copy;
+  }
+
+  void merge(const Observer& of_worker, bool /*is_kept*/) override {
+    const auto& other = static_cast<const RaceChecker&>(of_worker);
+    if (std::exchange(era_, other.era_) != other.era_) ordering_ = {};
+    ordering_.advance_to(other.ordering_.now());
+  }
 
   void on_launch(const Launch& /*launch*/) override {
     // Before the clock can overflow, a new era starts: the clock restarts, and old histories are
@@ -92,8 +132,10 @@ class RaceChecker : public Observer {
     const History* history = history_of(*copy.to, copy.size_bytes, era_);
     if (copy.barrier != 0 || copy.own_line == 0 || history == nullptr) return;
     for (U32 skip = 0; skip < copy.size_bytes; skip += 1U << history->cell_bits) {
-      history->cells()[(copy.to_offset + skip) >> history->cell_bits] = {
-          AccessRecord(ordering_.now(), copy.thread, AccessKind::plain, false, copy.own_line)};
+      const Cell cell = history->cells[(copy.to_offset + skip) >> history->cell_bits];
+      cell.write =
+          AccessRecord(ordering_.now(), copy.thread, AccessKind::plain, false, copy.own_line);
+      cell.forget_reads();
     }
   }
 
@@ -109,11 +151,9 @@ class RaceChecker : public Observer {
         ordering_.has_overflowed()) {
       return;
     }
-    const History* history = history_of(access.region, access.size_bytes, era_);
-    if (history == nullptr) {
-      report_unchecked(access.region);
-      return;
-    }
+    const History* history = usable_history(access.region, access.size_bytes, era_);
+    if (history == nullptr) history = make_history(access);
+    if (history == nullptr || machine_->is_read_only(access.region)) return;
     if (signals) ordering_.tick();
     if (access.act != Act::read) judge_.follow_locks(access);
 
@@ -126,7 +166,7 @@ class RaceChecker : public Observer {
         access.act == Act::read ? is_only_tested(uses) : access.act == Act::update, place.own_line);
     for (U32 skip = 0; skip < access.size_bytes; skip += 1U << history->cell_bits) {
       const WarpAccess sweep{&access,
-                             history->cells() + (skip >> history->cell_bits),
+                             history->cells.from(skip >> history->cell_bits),
                              history->cell_bits,
                              skip,
                              record,
@@ -134,21 +174,75 @@ class RaceChecker : public Observer {
       if (signals) {
         signal_all(sweep, access.act == Act::update ? uses.in_branch : uses.in_loop_exit);
       } else if (access.act == Act::read) {
-        read_all(sweep);
+        if (!sweep.is_row() || !reads_row(sweep)) read_all(sweep);
       } else {
-        write_all(sweep);
+        if (!sweep.is_row() || !writes_row(sweep)) write_all(sweep);
       }
     }
   }
 
+  // Null if the region is too large to check.
+  [[gnu::noinline]] const History* make_history(const Access& access) {
+    Region& region = access.region;
+    if (is_too_large_to_check(region, access.size_bytes)) {
+      if (machine_->is_first_report(DefectKind::too_large_to_check, 0))
+        machine_->report({.kind = DefectKind::too_large_to_check, .buffer = region.about});
+      return nullptr;
+    }
+    if (machine_->is_worker() && region.about.space != Space::shared) {
+      throw NeedsMainThread{[&region, size_bytes = access.size_bytes, era = era_](Machine&) {
+        history_of(region, size_bytes, era);
+      }};
+    }
+    return history_of(region, access.size_bytes, era_);
+  }
+
+  // These two take all the lanes of a row at once. They change nothing, and return false, unless
+  // every earlier access is known to be ordered.
+  static bool reads_row(const WarpAccess& sweep) {
+    const Cells row = sweep.row();
+    const Mask lanes = sweep.access->lanes;
+    if (sweep.lanes_ordered_after(row.writes) != lanes) return false;
+    const Mask replace_oldest = sweep.lanes_ordered_after(row.oldest_reads);
+    sweep.record(row.oldest_reads, replace_oldest);
+    sweep.record(row.latest_reads, lanes & ~replace_oldest);
+    return true;
+  }
+
+  static bool writes_row(const WarpAccess& sweep) {
+    const Cells row = sweep.row();
+    const Mask lanes = sweep.access->lanes;
+    if (sweep.lanes_ordered_after(row.writes) != lanes ||
+        sweep.lanes_ordered_after(row.oldest_reads) != lanes ||
+        sweep.lanes_ordered_after(row.latest_reads) != lanes ||
+        (lanes &
+         ~lanes_where([&](unsigned lane) { return row.writes[lane].is(AccessKind::plain); })) != 0)
+      return false;
+    if (lanes == all_lanes) {
+      sweep.record(row.writes, lanes);
+#pragma GCC unroll 32
+      for (unsigned lane = 0; lane < warp_size; ++lane) row.oldest_reads[lane] = {};
+#pragma GCC unroll 32
+      for (unsigned lane = 0; lane < warp_size; ++lane) row.latest_reads[lane] = {};
+      return true;
+    }
+    const AccessRecord first = sweep.first;
+    for (const unsigned lane : Lanes{lanes}) {
+      row.writes[lane] = first.for_lane(lane);
+      row[lane].forget_reads();
+    }
+    return true;
+  }
+
   // These two have a fast path for a cell whose earlier accesses are known to be ordered, as nearly
   // all are.
-  void read_all(const WarpAccess sweep) {
+  [[gnu::noinline]] void read_all(const WarpAccess& given) {
+    const WarpAccess sweep = given;  // A copy can stay in registers.
     const Mask lanes = sweep.access->lanes;
     // A cell keeps two reads, so of lanes that read one address the first and the last will do.
     for (const unsigned lane : Lanes{
              sweep.access->uniform ? lane_bit(first_lane(lanes)) | std::bit_floor(lanes) : lanes}) {
-      Cell& cell = sweep.cell(lane);
+      const Cell cell = sweep.cell(lane);
       const AccessRecord mine = sweep.first.for_lane(lane);
       if (!sweep.known_order.covers(cell.write, mine)) [[unlikely]] {
         judge_.judge(cell.write, Act::write, sweep.touch(lane));
@@ -157,22 +251,24 @@ class RaceChecker : public Observer {
     }
   }
 
-  void write_all(const WarpAccess sweep) {
+  [[gnu::noinline]] void write_all(const WarpAccess& given) {
+    const WarpAccess sweep = given;
     for (const unsigned lane : Lanes{sweep.access->lanes}) {
-      Cell& cell = sweep.cell(lane);
+      const Cell cell = sweep.cell(lane);
       const AccessRecord mine = sweep.first.for_lane(lane);
       if (sweep.known_order.covers(cell.write, mine) &&
-          sweep.known_order.covers(cell.reads[0], mine) &&
-          sweep.known_order.covers(cell.reads[1], mine) && cell.write.is(AccessKind::plain))
+          sweep.known_order.covers(cell.oldest_read, mine) &&
+          sweep.known_order.covers(cell.latest_read, mine) && cell.write.is(AccessKind::plain))
           [[likely]] {
-        cell = {mine};
+        cell.write = mine;
+        cell.forget_reads();
       } else {
         write(cell, sweep.touch(lane), KnownOrder(sweep.known_order));
       }
     }
   }
 
-  [[gnu::noinline]] void write(Cell& cell, LaneAccess touch, const KnownOrder& known_order) {
+  [[gnu::noinline]] void write(const Cell& cell, LaneAccess touch, const KnownOrder& known_order) {
     AccessRecord& mine = touch.record;
     // A plain store after a fence may release a lock.
     if (mine.is(AccessKind::plain) && cell.write.time() >= known_order.before &&
@@ -182,22 +278,22 @@ class RaceChecker : public Observer {
       mine = AccessRecord(ordering_.now(), mine.thread(), AccessKind::atomic, false, mine.line());
     }
     if (!known_order.covers(cell.write, mine)) judge_.judge(cell.write, Act::write, touch);
-    for (const AccessRecord earlier : cell.reads) {
+    for (const AccessRecord earlier : cell.reads()) {
       if (!known_order.covers(earlier, mine)) judge_.judge(earlier, Act::read, touch);
     }
     cell.write = mine;
-    if (!mine.is_atomic()) cell.reads = {};
+    if (!mine.is_atomic()) cell.forget_reads();
   }
 
   // `waits` says that the threads are waiting for the words to change.
-  [[gnu::noinline]] void signal_all(const WarpAccess sweep, bool waits) {
+  [[gnu::noinline]] void signal_all(const WarpAccess& sweep, bool waits) {
     for (const unsigned lane : Lanes{sweep.access->lanes}) {
       if (waits) judge_.note_flag(sweep.touch(lane));
       signal(sweep.cell(lane), sweep.touch(lane), sweep.known_order);
     }
   }
 
-  void signal(Cell& cell, const LaneAccess& touch, const KnownOrder& known_order) {
+  void signal(const Cell& cell, const LaneAccess& touch, const KnownOrder& known_order) {
     const U32 thread = touch.record.thread();
     const Act act = touch.access.act;
     if (act != Act::write && !cell.write.is(AccessKind::plain) &&
@@ -210,7 +306,7 @@ class RaceChecker : public Observer {
       cell.add_read(touch.record, known_order);
       return;
     }
-    for (const AccessRecord earlier : cell.reads) {
+    for (const AccessRecord earlier : cell.reads()) {
       if (act == Act::update && earlier.warp() == thread / warp_size &&
           earlier.time() >= std::max(known_order.barrier, known_order.turn_start)) {
         judge_.note_atomic_after(earlier, touch.access);
@@ -218,12 +314,6 @@ class RaceChecker : public Observer {
     }
     ordering_.send_signal(thread);
     write(cell, touch, known_order);
-  }
-
-  void report_unchecked(const Region& region) {
-    if (machine_->is_first_report(DefectKind::too_large_to_check, 0)) {
-      machine_->report({.kind = DefectKind::too_large_to_check, .buffer = region.about});
-    }
   }
 
   Machine* machine_;

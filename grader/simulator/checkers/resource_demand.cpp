@@ -4,7 +4,6 @@ namespace gpulab::checkers {
 namespace {
 
 constexpr U32 line_bytes = 128;
-constexpr U32 quad_bytes = 16;
 constexpr std::size_t most_quads = 32;  // More would not fit in registers.
 constexpr U32 first_cache_sectors = (128U << 10U) / sector_bytes;
 constexpr U32 chunk_bytes = 64U << 10U;  // Managed memory moves in these.
@@ -15,8 +14,8 @@ U64 length_of(const protocol::Path& path) {
 }
 
 // Even lanes that share an address get only eight bytes each in a pass.
-U32 least_passes(U32 size_bytes, const Offsets& offsets) {
-  return std::max(size_bytes / 8, ((offsets.count() * size_bytes) + line_bytes - 1) / line_bytes);
+U32 least_passes(U32 size_bytes, U32 address_count) {
+  return std::max(size_bytes / 8, ((address_count * size_bytes) + line_bytes - 1) / line_bytes);
 }
 
 }  // namespace
@@ -126,30 +125,28 @@ bool ResourceDemandMeter::misses(Sector& sector, Act act) {
 }
 
 // ptxas merges the loads of a basic block that read the same sixteen bytes into one wide load.
-U32 ResourceDemandMeter::shared_passes(const Access& access, const Offsets& offsets) {
-  const auto passes = [&](U32 size_bytes) {
-    return least_passes(size_bytes, offsets) + offsets.extra_passes(size_bytes);
-  };
-  if (access.act == Act::update && (offsets.count() > 1 || access.instruction.on_reals)) {
-    return passes(access.size_bytes) + lane_count(access.lanes) - offsets.count();
-  }
-  const U32 first = offsets.all()[0];
+U32 ResourceDemandMeter::shared_passes(const Access& access) {
+  const BankUse& use = bank_uses_.of(access);
+  const U32 passes = least_passes(access.size_bytes, use.address_count) + use.extra_passes;
+  if (access.act == Act::update && (use.address_count > 1 || access.instruction.on_reals))
+    return passes + lane_count(access.lanes) - use.address_count;
   if (access.act != Act::read || access.instruction.order != Order::plain ||
-      std::ranges::any_of(offsets.all(), [&](U32 at) { return (at - first) % quad_bytes != 0; })) {
-    return passes(access.size_bytes);
-  }
+      !use.extra_passes_of_quads)
+    return passes;
   const SharedVector read{access.instruction.sources[0].slot,
-                          (access.region.base + first) / quad_bytes};
+                          (access.region.base + std::ranges::min(access.offsets)) / quad_bytes};
   const auto begun = std::ranges::find_if(quads_, [&](const SharedVector& quad) {
     return quad.number == read.number && quad.address_slot == read.address_slot;
   });
   if (begun == quads_.end()) {
     if (quads_.size() == most_quads) quads_.erase(quads_.begin());
     quads_.push_back(read);
-    return passes(access.size_bytes);
+    return passes;
   }
   if (std::exchange(begun->widened, true)) return 0;
-  return std::max(passes(quad_bytes), passes(access.size_bytes)) - passes(access.size_bytes);
+  return std::max(least_passes(quad_bytes, use.address_count) + *use.extra_passes_of_quads,
+                  passes) -
+         passes;
 }
 
 void ResourceDemandMeter::count_atomics(const Access& access, const Offsets& offsets) {
@@ -167,11 +164,11 @@ void ResourceDemandMeter::count_atomics(const Access& access, const Offsets& off
 void ResourceDemandMeter::on_access(const Access& access) {
   const Space space = access.region.about.space;
   if (space == Space::constant) return;
-  const Offsets offsets(access);
   if (space == Space::shared) {
-    passes_ += shared_passes(access, offsets);
+    passes_ += shared_passes(access);
     return;
   }
+  const Offsets offsets(access);
   std::vector<Sector>& sectors = sectors_[access.region.base];
   sectors.resize(std::max<std::size_t>(sectors.size(), (offsets.all().back() / sector_bytes) + 1));
   bool missed = false;
@@ -187,7 +184,7 @@ void ResourceDemandMeter::on_access(const Access& access) {
     }
     last = offset;
   }
-  passes_ += std::max(lines, least_passes(access.size_bytes, offsets));
+  passes_ += std::max(lines, least_passes(access.size_bytes, offsets.count()));
   if (access.act == Act::read) loads_.push_back({&access.instruction, missed});
   if (access.act == Act::update) count_atomics(access, offsets);
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "protocol/profile.hpp"
+#include "simulator/checkers/bank_use.hpp"
 #include "simulator/checkers/offsets.hpp"
 
 namespace gpulab::checkers {
@@ -33,13 +34,14 @@ class ResourceDemandMeter : public Observer {
   };
 
   [[nodiscard]] EventLevel event_level() const override { return EventLevel::every_basic_block; }
+  [[nodiscard]] bool needs_blocks_in_order() const override { return true; }
   void on_launch(const Launch& launch) override;
   void on_launch_end(const Launch& launch) override;
   void on_block_start(const Block& block) override;
   void on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) override;
   void on_access(const Access& access) override;
 
-  U32 shared_passes(const Access& access, const Offsets& offsets);
+  U32 shared_passes(const Access& access);
   bool misses(Sector& sector, Act act);
   void count_atomics(const Access& access, const Offsets& offsets);
   const std::vector<U8>& ranks_in(const BasicBlock& basic_block);
@@ -64,6 +66,7 @@ class ResourceDemandMeter : public Observer {
   std::vector<Load> loads_;
   std::vector<SharedVector> quads_;
   U64 passes_ = 0;
+  BankUseCache bank_uses_;
 
   std::vector<std::vector<U8>> ranks_;  // By basic block. Each is computed when first needed.
 };

@@ -7,6 +7,12 @@ namespace gpulab::checkers {
 namespace {
 
 class UndefinedValueChecker : public Observer {
+  [[nodiscard]] std::unique_ptr<Observer> for_worker(Machine& /*worker*/) const override {
+    return std::make_unique<UndefinedValueChecker>();
+  }
+
+  void on_launch(const Launch& /*launch*/) override { shuffle_line_ = 0; }
+
   void on_shuffle_from_exited(const Context& context, const Instruction& instruction,
                               unsigned lane) override {
     const U32 line = context.place_of(instruction).own_line;

@@ -51,11 +51,19 @@ U32 hash_of(const protocol::Stack& stack) {
 class ProgressReporter : public machine::Observer {
   using Clock = std::chrono::steady_clock;
 
+  [[nodiscard]] std::unique_ptr<Observer> for_worker(machine::Machine& /*worker*/) const override {
+    auto copy = std::make_unique<ProgressReporter>();
+    copy->next_report_ = next_report_;
+    return copy;
+  }
+
   void on_launch(const machine::Launch& launch) override { launch_ = &launch; }
 
   void on_block_start(const machine::Block& block) override {
-    if (Clock::now() < next_report_) return;
-    next_report_ = Clock::now() + std::chrono::seconds(15);
+    Clock::time_point due = *next_report_;
+    if (Clock::now() < due ||
+        !next_report_->compare_exchange_strong(due, Clock::now() + std::chrono::seconds(15)))
+      return;
     protocol::write_all(protocol::trace_descriptor,
                         protocol::encode(protocol::Event{protocol::EventKind::progress,
                                                          {},
@@ -64,7 +72,8 @@ class ProgressReporter : public machine::Observer {
   }
 
   const machine::Launch* launch_ = nullptr;
-  Clock::time_point next_report_ = Clock::now() + std::chrono::seconds(5);
+  std::shared_ptr<std::atomic<Clock::time_point>> next_report_ =
+      std::make_shared<std::atomic<Clock::time_point>>(Clock::now() + std::chrono::seconds(5));
 };
 
 // Returns the observer, which the machine now owns.

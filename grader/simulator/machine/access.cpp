@@ -24,13 +24,12 @@ struct Target {
   U32 lane_stride = 0;  // Not 0 for local memory.
 };
 
-Target target_of(const Context& context, U64 address) {
-  Memory& memory = context.machine.memory();
+inline Target target_of(const Context& context, U64 address) {
+  const Memory& memory = context.machine.memory();
   const U64 in_windows = address - memory.shared_window();
   Region* region = nullptr;
   if (in_windows >= 2 * Memory::window_bytes) {
-    region = memory.find(address);
-    if (region != nullptr && region->bytes == nullptr) memory.prepare(*region);
+    region = context.machine.region_at(address);
   } else if (in_windows >= Memory::window_bytes) {
     return {&context.warp.local, memory.local_window(), context.frame->local_end(),
             context.warp.local_stride};
@@ -42,9 +41,16 @@ Target target_of(const Context& context, U64 address) {
   return region != nullptr ? Target{region, region->base, region->size_bytes} : Target{};
 }
 
+U64 start_of(Window window, const Memory& memory) {
+  return window == Window::shared  ? memory.shared_window()
+         : window == Window::local ? memory.local_window()
+                                   : 0;
+}
+
 // Reports an invalid access. It returns if a GPU would carry on, and throws if a GPU would fault.
 void handle_invalid_access(const Instruction& instruction, const Context& context, unsigned lane,
                            Act act, U32 size, U64 address) {
+  context.machine.require_blocks_in_order();
   const Target target = target_of(context, address);
   const Region* nearest =
       target.region != nullptr ? target.region : context.machine.memory().nearest(address);
@@ -62,47 +68,81 @@ void handle_invalid_access(const Instruction& instruction, const Context& contex
   if (on_chip && std::abs(offset) >= reach) throw Aborted{Abort::illegal_address};
 }
 
-// Calls work(access) for each region that the active lanes touch. In `offsets`, lanes that are not
-// part of the access repeat one that is. Returns the lanes that touch none.
-template <typename Work>
+// The lanes' offsets from the start of a target. An offset of 2^32 or more is given as all ones,
+// which is outside every buffer.
+void find_offsets(const Row<U64>& __restrict addresses, U64 start, Row<U32>& __restrict offsets) {
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const U64 offset = addresses[lane] - start;
+    offsets[lane] =
+        static_cast<U32>(offset) | (0 - static_cast<U32>(static_cast<U32>(offset >> 32U) != 0));
+  }
+}
+
+// What the offsets of an access have in common.
+enum class Layout : U8 { some_invalid, uniform, row, scattered };
+
+// Also gives the lanes that are not part of the access the offset of one that is.
+[[gnu::always_inline]] inline Layout examine(Row<U32>& offsets, Mask lanes, U32 size,
+                                             const Target& target) {
+  const unsigned first = first_lane(lanes) % warp_size;
+  const U32 usual = offsets[first];
+  if (U64{usual} + size > target.size_bytes || ((target.base + usual) & (size - 1)) != 0)
+    return Layout::some_invalid;
+  const auto all = [&](const auto& test) { return (lanes & ~lanes_where(test)) == 0; };
+  const auto last = static_cast<U32>(target.size_bytes - size);
+  const U32 start = usual - (first * size);
+  Layout layout = Layout::scattered;
+  if (all([&](unsigned lane) { return offsets[lane] == usual; })) {
+    layout = Layout::uniform;
+  } else if (all([&](unsigned lane) { return offsets[lane] == start + (lane * size); }) &&
+             U64{start} + (U64{warp_size} * size) <= target.size_bytes) {
+    layout = Layout::row;
+  } else if (!all([&](unsigned lane) {
+               const U32 excess = offsets[lane] - std::min(offsets[lane], last);
+               return (excess | ((offsets[lane] ^ usual) & (size - 1))) == 0;
+             })) {
+    return Layout::some_invalid;
+  }
+  if (lanes != all_lanes) {
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      offsets[lane] = usual ^ ((offsets[lane] ^ usual) & ones_if_in<U32>(lanes, lane));
+  }
+  if (target.lane_stride == 0) return layout;
+  for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] += lane * target.lane_stride;
+  return Layout::scattered;
+}
+
+// Calls work(access) for each region that the active lanes touch. Returns the lanes that touch
+// none.
 Mask for_each_region_at(const Instruction& instruction, const Context& context, Act act, U32 size,
-                        const Row<U64>& addresses, Mask active, const Work& work) {
+                        const Row<U64>& addresses, Mask active,
+                        const std::function<void(const Access&)>& work) {
   Mask invalid_lanes = 0;
   for (Mask left = active; left != 0;) {
     const unsigned first = first_lane(left);
     const Target target = target_of(context, addresses[first]);
-    // A buffer has fewer than 2^32 bytes, so the high and low halves of an offset are checked
-    // separately.
-    Row<U32> offsets;
-    Row<U32> faults;
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const U64 offset = addresses[lane] - target.base;
-      offsets[lane] = static_cast<U32>(offset);
-      faults[lane] =
-          static_cast<U32>(offset >> 32U) | (static_cast<U32>(addresses[lane]) & (size - 1));
-    }
-    const auto last = static_cast<U32>(target.size_bytes - size);
-    const Mask lanes = target.size_bytes < size
-                           ? 0
-                           : left & lanes_where([&](unsigned lane) {
-                               return (faults[lane] | static_cast<U32>(offsets[lane] > last)) == 0;
-                             });
-    if ((lanes & lane_bit(first)) == 0) [[unlikely]] {
+    alignas(32) Row<U32> offsets;
+    find_offsets(addresses, target.base, offsets);
+    const Mask lanes = left & lanes_where([&](unsigned lane) {
+                         return U64{offsets[lane]} + size <= target.size_bytes &&
+                                (addresses[lane] & (size - 1)) == 0;
+                       });
+    if (!has_lane(lanes, first)) {
       handle_invalid_access(instruction, context, first, act, size, addresses[first]);
       invalid_lanes |= lane_bit(first);
       left &= ~invalid_lanes;
       continue;
     }
-    const U32 usual = offsets[first];
-    U32 differences = target.lane_stride;
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const U32 own = offsets[lane];
-      offsets[lane] = (lanes & lane_bits[lane]) != 0 ? own : usual;
-      differences |= offsets[lane] ^ usual;
-      offsets[lane] += lane * target.lane_stride;
-    }
-    const Access access{context, instruction, *target.region, act,
-                        size,    lanes,       offsets,        differences == 0};
+    const Layout layout = examine(offsets, lanes, size, target);
+    const Access access{context,
+                        instruction,
+                        *target.region,
+                        act,
+                        size,
+                        lanes,
+                        offsets,
+                        layout == Layout::uniform,
+                        layout == Layout::row};
     if (target.lane_stride == 0) context.machine.notify_access(access);
     work(access);
     left &= ~lanes;
@@ -110,12 +150,52 @@ Mask for_each_region_at(const Instruction& instruction, const Context& context, 
   return invalid_lanes;
 }
 
-template <typename Work>
-Mask for_each_region(const Instruction& instruction, const Context& context, Act act, U32 size,
-                     const Work& work) {
+[[gnu::noinline]] Mask for_several_regions(const Instruction& instruction, const Context& context,
+                                           Act act, U32 size, void (*work)(const Access&)) {
   Row<U64> addresses;
   find_addresses(instruction, context, addresses);
   return for_each_region_at(instruction, context, act, size, addresses, context.active, work);
+}
+
+// The same for the addresses that an instruction names. Nearly always they are valid and in one
+// region, and most of a simulation's time is spent here.
+template <void (*Work)(const Access&)>
+[[gnu::always_inline]] inline Mask for_each_region(const Instruction& instruction,
+                                                   const Context& context, Act act, U32 size) {
+  const Register& base = context.source(instruction.sources[0]);
+  const unsigned first = first_lane(context.active);
+  const bool is_wide = instruction.sources[0].wide;
+  if ((base.undefined & context.active) != 0) [[unlikely]]
+    return for_several_regions(instruction, context, act, size, Work);
+
+  alignas(32) Row<U32> offsets;
+  Target target;
+  if (is_wide && instruction.window == Window::generic) {
+    target = target_of(context, base.wide[first] + instruction.immediate);
+    find_offsets(base.wide, target.base - instruction.immediate, offsets);
+  } else {
+    const U64 window = start_of(instruction.window, context.machine.memory());
+    const U64 in_window = (is_wide ? base.wide[first] : base.narrow[first]) + instruction.immediate;
+    target = target_of(context, window + static_cast<U32>(in_window));
+    const auto shift = static_cast<U32>(instruction.immediate + window - target.base);
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      offsets[lane] = (is_wide ? static_cast<U32>(base.wide[lane]) : base.narrow[lane]) + shift;
+  }
+  const Layout layout = examine(offsets, context.active, size, target);
+  if (layout == Layout::some_invalid) [[unlikely]]
+    return for_several_regions(instruction, context, act, size, Work);
+  const Access access{context,
+                      instruction,
+                      *target.region,
+                      act,
+                      size,
+                      context.active,
+                      offsets,
+                      layout == Layout::uniform,
+                      layout == Layout::row};
+  if (target.lane_stride == 0) context.machine.notify_access(access);
+  Work(access);
+  return 0;
 }
 
 Origin origin_of_marks(const Access& access, U64 marks) {
@@ -124,15 +204,68 @@ Origin origin_of_marks(const Access& access, U64 marks) {
                                : access.context.machine.memory().origin_of(access.region.about);
 }
 
-// The lanes whose element at `skip` bytes has an undefined byte.
+// Whether the access is a row with no gaps between its elements.
+template <typename T>
+bool is_row_of(const Access& access) {
+  return access.is_row && access.size_bytes == sizeof(T);
+}
+
+// Each lane's element, from a region's bytes or its marks. The other lanes' values are unspecified.
+template <typename T>
+[[gnu::always_inline]] inline void gather(const Access& access, const U8* __restrict bytes,
+                                          Row<Word<T>>& __restrict values) {
+  const U32* __restrict offsets = access.offsets.data();
+  if (access.uniform) {
+    values.fill(read_at<T>(bytes + offsets[0]));
+  } else if (is_row_of<T>(access)) {
+    const U8* row = bytes + access.row_start();
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      values[lane] = read_at<T>(row + (lane * sizeof(T)));
+  } else {
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      values[lane] = read_at<T>(bytes + offsets[lane]);
+  }
+}
+
+// Where lanes have the same offset, the last one's value stays.
+template <typename T>
+[[gnu::always_inline]] inline void scatter(const Access& access,
+                                           const Row<Word<T>>& __restrict values,
+                                           U8* __restrict bytes) {
+  const U32* __restrict offsets = access.offsets.data();
+  if (access.lanes != all_lanes) {
+    for (const unsigned lane : Lanes{access.lanes})
+      write_at(bytes + offsets[lane], static_cast<T>(values[lane]));
+  } else if (is_row_of<T>(access)) {
+    U8* row = bytes + offsets[0];
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      write_at(row + (lane * sizeof(T)), static_cast<T>(values[lane]));
+  } else {
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      write_at(bytes + offsets[lane], static_cast<T>(values[lane]));
+  }
+}
+
+// Whether any lane's element at `skip` bytes has an undefined byte.
+template <typename T>
+bool has_marks(const Access& access, U32 skip) {
+  Row<Word<T>> marks;
+  gather<T>(access, access.region.marks + skip, marks);
+  Word<T> any = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane)
+    any |= marks[lane] & ones_if_in<Word<T>>(access.lanes, lane);
+  return any != 0;
+}
+
+// The lanes of which that is true.
 template <typename T>
 Mask undefined_lanes(const Access& access, U32 skip) {
+  if (!has_marks<T>(access, skip)) return 0;
   Region& region = access.region;
   const U8* marks = region.marks + skip;
-  if (access.uniform && read_at<T>(marks + access.offsets[0]) == 0) return 0;
-  T any = 0;
-  for (const U32 offset : access.offsets) any |= read_at<T>(marks + offset);
-  if (any == 0) return 0;
   Mask lanes = 0;
   for (const unsigned lane : Lanes{access.lanes}) {
     if (region.host_can_write()) region.notice_host_writes(access.offsets[lane] + skip, sizeof(T));
@@ -158,23 +291,6 @@ void load_marks(const Access& access, U32 skip, const Operand& result) {
   }
 }
 
-template <typename T>
-void load_element(const Access& access, U32 element) {
-  const U32 skip = element * static_cast<U32>(sizeof(T));
-  const U8* bytes = access.region.bytes + skip;
-  Row<Word<T>> values;
-  if (access.uniform) {
-    values.fill(read_at<T>(bytes + access.offsets[0]));
-  } else {
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      values[lane] = read_at<T>(bytes + access.offsets[lane]);
-    }
-  }
-  const Operand& result = access.instruction.results[element];
-  access.context.result(result).assign(values, access.lanes);
-  if (access.region.undefined_bytes != 0) load_marks<T>(access, skip, result);
-}
-
 // A loop that finds the same values at the same addresses twice is waiting for another thread.
 void note_poll(const Access& access, unsigned lane, U64 value) {
   U64& sum = access.context.warp.polled;
@@ -182,18 +298,25 @@ void note_poll(const Access& access, unsigned lane, U64 value) {
 }
 
 template <typename T>
+[[gnu::always_inline]] inline void load_lanes(const Access& access) {
+  const Instruction& instruction = access.instruction;
+  for (U32 element = 0; element < instruction.elements; ++element) {
+    const U32 skip = element * static_cast<U32>(sizeof(T));
+    alignas(32) Row<Word<T>> values;
+    gather<T>(access, access.region.bytes + skip, values);
+    access.context.result(instruction.results[element]).assign(values, access.lanes);
+    if (access.region.has_undefined_bytes())
+      load_marks<T>(access, skip, instruction.results[element]);
+  }
+  if (instruction.order == Order::plain) return;
+  for (const unsigned lane : Lanes{access.lanes})
+    note_poll(access, lane, access.context.value(instruction.results[0], lane));
+}
+
+template <typename T>
 void load(const Instruction& instruction, Context& context) {
   const U32 size = instruction.elements * static_cast<U32>(sizeof(T));
-  const Mask invalid_lanes =
-      for_each_region(instruction, context, Act::read, size, [&](const Access& access) {
-        for (U32 element = 0; element < instruction.elements; ++element) {
-          load_element<T>(access, element);
-        }
-        if (instruction.order == Order::plain) return;
-        for (const unsigned lane : Lanes{access.lanes}) {
-          note_poll(access, lane, context.value(instruction.results[0], lane));
-        }
-      });
+  const Mask invalid_lanes = for_each_region<load_lanes<T>>(instruction, context, Act::read, size);
   for (const unsigned lane : Lanes{invalid_lanes}) {
     for (U32 element = 0; element < instruction.elements; ++element) {
       context.set(instruction.results[element], lane,
@@ -213,9 +336,29 @@ U64 marks_for(U64 undefined_bits, Origin origin) {
   return marks;
 }
 
+// The usual store to memory that has not been written before: a row of defined values.
+template <typename T>
+void clear_marks_of_row(const Access& access) {
+  constexpr auto ones = in_every_byte<T>(1);
+  Row<Word<T>> marks;
+  gather<T>(access, access.region.marks, marks);
+  Word<T> counts = 0;  // Each of its bytes counts the marks at that place in the elements.
+  for (unsigned lane = 0; lane < warp_size; ++lane)
+    counts += (marks[lane] >> 7U) & ones & ones_if_in<Word<T>>(access.lanes, lane);
+  if (counts == 0) return;
+  U64 total = 0;
+  for (; counts != 0; counts >>= 8U) total += counts & 0xFFU;
+  access.region.count_undefined_bytes(0, total);
+  scatter<T>(access, Row<Word<T>>{}, access.region.marks);
+}
+
 template <typename T>
 void store_marks(const Access& access, U32 skip, const Operand& operand) {
   const Register& source = access.context.source(operand);
+  if ((source.undefined & access.lanes) == 0) {
+    if (is_row_of<T>(access)) return clear_marks_of_row<T>(access);
+    if (!has_marks<T>(access, skip)) return;
+  }
   Region& region = access.region;
   const auto count = [](T marks) {
     return static_cast<U64>(
@@ -227,36 +370,37 @@ void store_marks(const Access& access, U32 skip, const Operand& operand) {
                      source.origin);
   }
   U8* const marks = region.marks + skip;
-  U64 undefined = region.undefined_bytes;
+  U64 more = 0;
+  U64 fewer = 0;
   for (const unsigned lane : Lanes{access.lanes}) {
     const auto now = has_lane(source.undefined, lane)
                          ? static_cast<T>(marks_for(
                                undefined_bits(*access.context.frame, operand, lane), source.origin))
                          : T{0};
-    undefined += count(now) - count(read_at<T>(marks + access.offsets[lane]));
+    more += count(now);
+    fewer += count(read_at<T>(marks + access.offsets[lane]));
     write_at(marks + access.offsets[lane], now);
   }
   // Local memory keeps no count of undefined bytes, because frames are reused without updating it.
-  if (region.about.space != Space::local) region.undefined_bytes = undefined;
+  if (region.about.space != Space::local) region.count_undefined_bytes(more, fewer);
+}
+
+template <typename T>
+[[gnu::always_inline]] inline void store_lanes(const Access& access) {
+  for (U32 element = 0; element < access.instruction.elements; ++element) {
+    const Operand& operand = access.instruction.sources[element + 1];
+    const Register& source = access.context.source(operand);
+    const U32 skip = element * static_cast<U32>(sizeof(T));
+    scatter<T>(access, source.row<Word<T>>(), access.region.bytes + skip);
+    if (access.region.has_undefined_bytes() || (source.undefined & access.lanes) != 0)
+      store_marks<T>(access, skip, operand);
+  }
 }
 
 template <typename T>
 void store(const Instruction& instruction, Context& context) {
   const U32 size = instruction.elements * static_cast<U32>(sizeof(T));
-  for_each_region(instruction, context, Act::write, size, [&](const Access& access) {
-    for (U32 element = 0; element < instruction.elements; ++element) {
-      const Operand& operand = instruction.sources[element + 1];
-      const Register& source = context.source(operand);
-      const U32 skip = element * static_cast<U32>(sizeof(T));
-      U8* const bytes = access.region.bytes + skip;
-      for (const unsigned lane : Lanes{access.lanes}) {
-        write_at(bytes + access.offsets[lane], static_cast<T>(source.row<Word<T>>()[lane]));
-      }
-      if (access.region.undefined_bytes != 0 || (source.undefined & access.lanes) != 0) {
-        store_marks<T>(access, skip, operand);
-      }
-    }
-  });
+  for_each_region<store_lanes<T>>(instruction, context, Act::write, size);
 }
 
 template <typename T>
@@ -264,7 +408,7 @@ void update_lanes(const Access& access) {
   const Context& context = access.context;
   const Instruction& instruction = access.instruction;
   Region& region = access.region;
-  const Mask undefined = region.undefined_bytes != 0 ? undefined_lanes<T>(access, 0) : 0;
+  const Mask undefined = region.has_undefined_bytes() ? undefined_lanes<T>(access, 0) : 0;
   if (undefined != 0 && !instruction.carries) {
     const U64 marks = read_at<T>(region.marks + access.offsets[first_lane(undefined)]);
     report_undefined(context, instruction, DefectKind::undefined_arithmetic, undefined,
@@ -289,7 +433,7 @@ void update(const Instruction& instruction, Context& context) {
     used(context, instruction, instruction.sources[1], DefectKind::undefined_arithmetic);
   }
   const Mask invalid_lanes =
-      for_each_region(instruction, context, Act::update, sizeof(T), update_lanes<T>);
+      for_each_region<update_lanes<T>>(instruction, context, Act::update, sizeof(T));
   for (const unsigned lane : Lanes{invalid_lanes}) context.set(instruction.results[0], lane, 0);
 }
 
@@ -313,10 +457,7 @@ void find_addresses(const Instruction& instruction, const Context& context, Row<
     for (unsigned lane = 0; lane < warp_size; ++lane) addresses[lane] = base.wide[lane] + offset;
     return;
   }
-  const Memory& memory = context.machine.memory();
-  const U64 window = instruction.window == Window::shared  ? memory.shared_window()
-                     : instruction.window == Window::local ? memory.local_window()
-                                                           : 0;
+  const U64 window = start_of(instruction.window, context.machine.memory());
   if (operand.wide) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       addresses[lane] = window + static_cast<U32>(base.wide[lane] + offset);
@@ -336,7 +477,7 @@ void for_each_access(const Instruction& instruction, const Context& context, Act
 
 std::optional<Origin> origin_if_undefined(const Access& access, unsigned lane) {
   Region& region = access.region;
-  if (region.undefined_bytes == 0) return std::nullopt;
+  if (!region.has_undefined_bytes()) return std::nullopt;
   if (region.host_can_write()) region.notice_host_writes(access.offsets[lane], access.size_bytes);
   for (const U8 mark : std::span(region.marks + access.offsets[lane], access.size_bytes)) {
     if (mark != 0) return origin_of_marks(access, mark);

@@ -89,6 +89,8 @@ void enter_frame(Frame& frame, const Function& function, Mask lanes, Warp& warp,
 
 Frame& call(const Context& context, const BasicBlock& basic_block, U64 address) {
   Machine& machine = context.machine;
+  if (machine.is_worker() && !machine.program().is_translated(address))
+    throw NeedsMainThread{[address](Machine& main) { main.program().function_at(address); }};
   const Function* callee = machine.program().function_at(address);
   if (callee == nullptr) {
     machine.abort(context, basic_block.last, Abort::illegal_address,

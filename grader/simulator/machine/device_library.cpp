@@ -91,6 +91,7 @@ class Formatter {
 };
 
 void print_text(const Instruction& instruction, Context& context) {
+  context.machine.require_blocks_in_order();
   for (const unsigned lane : Lanes{context.active}) {
     Formatter formatter(context, lane, context.value(instruction.sources[1], lane));
     const std::string text =
@@ -101,6 +102,7 @@ void print_text(const Instruction& instruction, Context& context) {
 }
 
 void fail_assertion(const Instruction& instruction, Context& context) {
+  context.machine.require_blocks_in_order();
   const auto text = [&](std::size_t source, unsigned lane) {
     return string_at(context, lane, context.value(instruction.sources[source], lane));
   };
@@ -119,6 +121,7 @@ void fail_assertion(const Instruction& instruction, Context& context) {
 }
 
 void allocate_on_heap(const Instruction& instruction, Context& context) {
+  context.machine.require_blocks_in_order();
   for (const unsigned lane : Lanes{context.active}) {
     const U64 size = context.value(instruction.sources[0], lane);
     Machine::Heap& heap = context.machine.heap();
@@ -131,6 +134,7 @@ void allocate_on_heap(const Instruction& instruction, Context& context) {
 }
 
 void release_to_heap(const Instruction& instruction, Context& context) {
+  context.machine.require_blocks_in_order();
   Memory& memory = context.machine.memory();
   for (const unsigned lane : Lanes{context.active}) {
     const U64 address = context.value(instruction.sources[0], lane);

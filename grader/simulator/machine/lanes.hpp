@@ -9,6 +9,10 @@
 #include <type_traits>
 #include <utility>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 namespace gpulab::machine {
 
 using U8 = std::uint8_t;
@@ -53,12 +57,41 @@ struct Lanes {
 
 // The lanes for which test(lane) holds.
 template <typename Test>
-Mask lanes_where(const Test& test) {
+[[gnu::always_inline]] inline Mask lanes_where(const Test& test) {
+  alignas(32) Row<U32> truths;
+  for (unsigned lane = 0; lane < warp_size; ++lane) truths[lane] = 0 - static_cast<U32>(test(lane));
   Mask mask = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    mask |= lane_bits[lane] & (0 - static_cast<Mask>(test(lane)));
+#ifdef __AVX2__
+  // The compiler does not find this instruction by itself.
+  for (unsigned lane = 0; lane < warp_size; lane += 8) {
+    const __m256 eight = _mm256_load_ps(reinterpret_cast<const float*>(&truths[lane]));
+    mask |= static_cast<Mask>(_mm256_movemask_ps(eight)) << lane;
   }
+#else
+  for (unsigned lane = 0; lane < warp_size; ++lane) mask |= lane_bits[lane] & truths[lane];
+#endif
   return mask;
+}
+
+// All ones if the lane is among `lanes`, or else 0. A loop vectorises with this in place of a
+// branch.
+template <typename Word>
+Word ones_if_in(Mask lanes, unsigned lane) {
+  return 0 - static_cast<Word>((lanes & lane_bits[lane]) != 0);
+}
+
+// Leaves the other lanes as they are.
+template <typename Word>
+void assign_lanes(Row<Word>& __restrict to, const Row<Word>& __restrict values, Mask lanes) {
+  if (lanes == all_lanes) {
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warp_size; ++lane) to[lane] = values[lane];
+    return;
+  }
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const Word taken = ones_if_in<Word>(lanes, lane);
+    to[lane] = (to[lane] & ~taken) | (values[lane] & taken);
+  }
 }
 
 // Names the buffer from which an undefined value came; see Memory::origin.
@@ -85,17 +118,8 @@ struct Register {
 
   template <typename Word>
   void assign(const Row<Word>& values, Mask lanes) {
-    auto& own = const_cast<Row<Word>&>(row<Word>());
     undefined &= ~lanes;
-    if (lanes == all_lanes) {
-#pragma GCC unroll 32
-      for (unsigned lane = 0; lane < warp_size; ++lane) own[lane] = values[lane];
-      return;
-    }
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const Word keep = static_cast<Word>((lanes & lane_bits[lane]) != 0) - 1;
-      own[lane] = (own[lane] & keep) | (values[lane] & ~keep);
-    }
+    assign_lanes(const_cast<Row<Word>&>(row<Word>()), values, lanes);
   }
 
   template <typename Word>

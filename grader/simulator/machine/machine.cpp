@@ -1,11 +1,12 @@
 #include "simulator/machine/machine.hpp"
 
 #include <algorithm>
-#include <cfenv>
 #include <cstring>
 #include <ranges>
 
+#include "simulator/machine/default_arithmetic.hpp"
 #include "simulator/machine/device_size.hpp"
+#include "simulator/machine/parallel_launch.hpp"
 #include "simulator/machine/scheduler.hpp"
 #include "simulator/ptx/lexer.hpp"
 
@@ -14,20 +15,8 @@ namespace {
 
 constexpr std::size_t most_reports = 256;
 
-// Device code must not see the host's rounding mode, nor the host see device code's exceptions.
-class DefaultArithmetic {
- public:
-  DefaultArithmetic() {
-    std::fegetenv(&host_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&host_); }
-
- private:
-  std::fenv_t host_{};
-};
+// How often a worker looks whether the launch has been called off.
+constexpr U64 worker_deadline = U64{1} << 14U;
 
 void shape_warps(Block& block, const Dim& shape) {
   block.warps.resize((shape.count() + warp_size - 1) / warp_size);
@@ -45,34 +34,41 @@ void shape_warps(Block& block, const Dim& shape) {
 
 }  // namespace
 
+Machine::Device::Device(U8 poison, Translate translate)
+    : memory(poison),
+      program(memory, std::move(translate)),
+      workspace(&memory.allocate({Space::global, "the grid's barrier", 8})) {
+  memory.prepare(*workspace, false);
+}
+
 Machine::Machine(const protocol::Simulation& settings, Translate translate, Sink sink)
     : settings_(settings),
       sink_(std::move(sink)),
-      memory_(settings.poison),
-      program_(memory_, std::move(translate)),
-      workspace_(&memory_.allocate({Space::global, "the grid's barrier", 8})) {
-  memory_.prepare(*workspace_, false);
+      device_(std::make_shared<Device>(settings.poison, std::move(translate))) {
+  if (settings.threads > 1) parallel_ = std::make_unique<ParallelLaunch>(*this, settings.threads);
 }
 
-void Machine::add(std::unique_ptr<Observer> observer) {
-  if (observer->event_level() >= EventLevel::every_access)
-    access_observers_.push_back(observer.get());
-  if (observer->event_level() >= EventLevel::every_basic_block)
-    basic_block_observers_.push_back(observer.get());
-  observers_.push_back(std::move(observer));
-}
+// The main thread finds the same defect again, and reports it.
+Machine::Machine(const Machine& main, const std::atomic<bool>& is_called_off)
+    : settings_(main.settings_),
+      sink_([](const protocol::Defect&, const protocol::Stack&) { throw NeedsMainThread{}; }),
+      device_(main.device_),
+      is_called_off_(&is_called_off) {}
+
+Machine::~Machine() = default;
+
+void Machine::add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
 
 std::optional<Abort> Machine::run(const Launch& launch) {
   const DefaultArithmetic arithmetic;
-  launch_ = &launch;
-  std::ranges::copy(launch.parameters, program_.parameters().bytes);
-  std::memset(workspace_->bytes, 0, workspace_->size_bytes);
-  spare_blocks_.clear();
-  for (Block& block : blocks_ | std::views::reverse) spare_blocks_.push_back(&block);
-  notify(&Observer::on_launch, launch);
+  std::ranges::copy(launch.parameters, program().parameters().bytes);
+  std::memset(device_->workspace->bytes, 0, device_->workspace->size_bytes);
+  const bool is_done = parallel_ && parallel_->run(launch);
+  parallel_launch_count_ += is_done ? 1 : 0;
+  begin_launch(launch);
   std::optional<Abort> aborted;
   try {
-    run_blocks(launch);
+    if (!is_done) run_blocks(launch);
   } catch (const Aborted& stop) {
     aborted = stop.why;
   }
@@ -80,32 +76,43 @@ std::optional<Abort> Machine::run(const Launch& launch) {
   return aborted;
 }
 
+void Machine::begin_launch(const Launch& launch) {
+  launch_ = &launch;
+  recent_regions_.fill(device_->workspace);
+  spare_blocks_.clear();
+  for (Block& block : blocks_ | std::views::reverse) spare_blocks_.push_back(&block);
+  notify(&Observer::on_launch, launch);
+  access_observers_.clear();
+  basic_block_observers_.clear();
+  for (const auto& observer : observers_) {
+    if (observer->event_level() >= EventLevel::every_access)
+      access_observers_.push_back(observer.get());
+    if (observer->event_level() >= EventLevel::every_basic_block)
+      basic_block_observers_.push_back(observer.get());
+  }
+  note_progress();
+}
+
+bool Machine::finishes(Block& block) {
+  notify(&Observer::on_block_turn, block);
+  if (!run_block(*this, *launch_, block)) return false;
+  spare_blocks_.push_back(&block);
+  note_progress();
+  return true;
+}
+
 void Machine::run_blocks(const Launch& launch) {
   std::vector<Block*> resident;
   U64 started = 0;
-  const auto progress = [&] {
-    last_progress_ = clock_;
-    set_deadline();
-  };
-  // Gives the block a turn, and says whether it is over.
-  const auto finishes = [&](Block* block) {
-    notify(&Observer::on_block_turn, *block);
-    if (!run_block(*this, launch, *block)) return false;
-    spare_blocks_.push_back(block);
-    progress();
-    return true;
-  };
-
-  progress();
   while (started < launch.grid.count() || !resident.empty()) {
-    std::erase_if(resident, finishes);
+    std::erase_if(resident, [&](Block* block) { return finishes(*block); });
     // If n blocks are waiting, n more are started before the waiting ones get another turn.
     const std::size_t room =
         (std::size_t{multiprocessors_in(settings_)} * blocks_per_multiprocessor) - resident.size();
     for (std::size_t more = std::min(resident.size() + 1, room);
          more > 0 && started < launch.grid.count(); --more) {
       Block& block = start_block(launch, started++);
-      if (!finishes(&block)) resident.push_back(&block);
+      if (!finishes(block)) resident.push_back(&block);
     }
   }
 }
@@ -128,11 +135,19 @@ Block& Machine::start_block(const Launch& launch, U64 number) {
   return block;
 }
 
-Region* Machine::shared_region(Block& block, U64 index) {
-  if (index < block.shared.size() && block.shared[index].in_use) {
-    return block.shared[index].region.get();
+Region* Machine::look_up_region(U64 address) {
+  Region* region = memory().find(address);
+  if (region == nullptr) return nullptr;
+  if (region->bytes == nullptr) {
+    if (is_worker())
+      throw NeedsMainThread{[region](Machine& main) { main.memory().prepare(*region); }};
+    memory().prepare(*region);
   }
-  const Buffer* variable = program_.shared_variable(index);
+  return recent_regions_.at(oldest_region_++ % recent_regions_.size()) = region;
+}
+
+Region* Machine::open_shared_region(Block& block, U64 index) {
+  const Buffer* variable = program().shared_variable(index);
   if (variable == nullptr) return nullptr;
   if (index >= block.shared.size()) block.shared.resize(index + 1);
   auto& [region, in_use] = block.shared[index];
@@ -141,10 +156,10 @@ Region* Machine::shared_region(Block& block, U64 index) {
   if (!region || region->size_bytes != size || region->about.name != variable->name) {
     region = std::make_unique<Region>(
         Region{{Space::shared, variable->name, size},
-               memory_.shared_window() + (index << Memory::shared_stride_bits)});
+               memory().shared_window() + (index << Memory::shared_stride_bits)});
     region->provide(size);
   }
-  region->fill_with_poison(memory_.poison());
+  region->fill_with_poison(memory().poison());
   in_use = true;
   return region.get();
 }
@@ -157,12 +172,17 @@ Frame& Machine::open_frame(const Function& function) {
   return frame;
 }
 
-U64 Machine::grid_workspace() const { return launch_->cooperative ? workspace_->base : 0; }
+U64 Machine::grid_workspace() const { return launch_->cooperative ? device_->workspace->base : 0; }
 
 U64 Machine::take_instructions() {
   budget_from_ = clock_;
   reported_.clear();
   return std::exchange(spent_, 0);
+}
+
+void Machine::note_progress() {
+  last_progress_ = clock_;
+  set_deadline();
 }
 
 // The clock runs ahead of the instruction count. So the deadline may come early, and is then set
@@ -175,13 +195,19 @@ void Machine::set_deadline() {
   if (settings_.block_budget != 0) {
     deadline_ = std::min(deadline_, last_progress_ + settings_.block_budget);
   }
+  if (is_worker()) deadline_ = std::min(deadline_, clock_ + worker_deadline);
+}
+
+bool Machine::is_past_budget(U64 spent, U64 clock) const {
+  return settings_.budget != 0 &&
+         (spent > settings_.budget || clock - budget_from_ > 4 * settings_.budget);
 }
 
 void Machine::check_budget(const Context& context, const BasicBlock& basic_block) {
   const bool stalled =
       settings_.block_budget != 0 && clock_ - last_progress_ > settings_.block_budget;
-  const bool spent = settings_.budget != 0 &&
-                     (spent_ > settings_.budget || clock_ - budget_from_ > 4 * settings_.budget);
+  const bool spent = is_past_budget(spent_, clock_);
+  if (is_worker() && (stalled || spent || *is_called_off_)) throw NeedsMainThread{};
   if (!stalled && !spent) {
     set_deadline();
     return;
@@ -204,9 +230,9 @@ protocol::Actor Machine::actor(const Context& context, const Instruction& instru
                                unsigned lane, Act act) const {
   protocol::Actor actor{
       {}, context.block.index, launch_->block.place_of(context.thread(lane)), act};
-  program_.sources().add_own_lines(instruction.place.position, actor.lines);
+  device_->program.sources().add_own_lines(instruction.place.position, actor.lines);
   for (const Frame* frame = context.frame; frame->caller != nullptr; frame = frame->caller) {
-    program_.sources().add_own_lines(frame->call->last.place.position, actor.lines);
+    device_->program.sources().add_own_lines(frame->call->last.place.position, actor.lines);
   }
   return actor;
 }

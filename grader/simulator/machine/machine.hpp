@@ -7,10 +7,10 @@
 //   checkers/   the observers, which find defects and count costs
 //   libraries/  the calls of cuBLAS, cuFFT and cuRAND
 //
-// It runs one launch at a time, on the calling thread, and in the same way every time. Blocks start
-// in ascending order. Each runs to its end unless it waits for another block, and then more blocks
-// are started, up to the number that the device can hold. Within a block, a warp runs until it
-// waits.
+// It runs one launch at a time, and in the same way every time. Blocks start in ascending order.
+// Each runs to its end unless it waits for another block, and then more blocks are started, up to
+// the number that the device can hold. Within a block, a warp runs until it waits. Several threads
+// may share the blocks of a launch, if that gives the same result (parallel_launch.hpp).
 //
 // Start with Machine, below, and then read code.hpp and observer.hpp.
 #pragma once
@@ -44,6 +44,15 @@ struct Aborted {
   Abort why;
 };
 
+// A worker throws this when it needs something that the workers share to be changed. The main
+// thread makes that change, and starts the launch again. If there is no change that would help, it
+// runs the launch alone.
+struct NeedsMainThread {
+  std::function<void(Machine& main)> change;
+};
+
+class ParallelLaunch;
+
 class Machine {
  public:
   using Sink = std::function<void(const protocol::Defect&, const protocol::Stack& host)>;
@@ -56,11 +65,17 @@ class Machine {
 
   Machine(const protocol::Simulation& settings, Translate translate, Sink sink);
 
-  [[nodiscard]] Memory& memory() { return memory_; }
-  [[nodiscard]] Program& program() { return program_; }
-  [[nodiscard]] Heap& heap() { return heap_; }
+  // A worker, which runs some of the blocks of `main`'s launches. It shares `main`'s device.
+  explicit Machine(const Machine& main, const std::atomic<bool>& is_called_off);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  [[nodiscard]] Memory& memory() { return device_->memory; }
+  [[nodiscard]] Program& program() { return device_->program; }
+  [[nodiscard]] Heap& heap() { return device_->heap; }
   // A texture or surface object is an index into this, plus 1.
-  [[nodiscard]] std::vector<Texture>& textures() { return textures_; }
+  [[nodiscard]] std::vector<Texture>& textures() { return device_->textures; }
   void add(std::unique_ptr<Observer> observer);
 
   // Throws Unsupported for a missing feature that belongs to no source line.
@@ -71,7 +86,27 @@ class Machine {
   U64 take_instructions();
   void set_budget(U64 instructions) { settings_.budget = instructions; }
 
+  [[nodiscard]] U64 parallel_launch_count() const { return parallel_launch_count_; }
+
   // The rest is for handlers and observers.
+
+  [[nodiscard]] bool is_worker() const { return is_called_off_ != nullptr; }
+  // Call this before anything whose effect depends on the order in which blocks run.
+  void require_blocks_in_order() const {
+    if (is_worker()) throw NeedsMainThread{};
+  }
+  // In a worker: whether it is certain that no block of this launch writes to the region.
+  [[nodiscard]] bool is_read_only(const Region& region) const {
+    return is_worker() && region.about.space != Space::shared && !region.is_written_by_workers;
+  }
+
+  // The live region that holds this address, with its bytes prepared. Null if there is none.
+  Region* region_at(U64 address) {
+    for (Region* region : recent_regions_) {
+      if (address - region->base < region->size_bytes) return region;
+    }
+    return look_up_region(address);
+  }
 
   template <typename... Parameters, typename... Arguments>
   void notify(void (Observer::*event)(Parameters...), Arguments&&... arguments) {
@@ -105,7 +140,10 @@ class Machine {
 
   [[nodiscard]] U64 clock() const { return clock_; }
   // Reading the clock moves it on, so that a loop that waits for it soon ends.
-  U64 read_clock() { return clock_ + (clock_reads_ += 1000); }
+  U64 read_clock() {
+    require_blocks_in_order();
+    return clock_ + (clock_reads_ += 1000);
+  }
 
   // For an instruction that has more operands than an Instruction holds. The values last until the
   // end of the basic block.
@@ -113,23 +151,46 @@ class Machine {
 
   Frame& open_frame(const Function& function);
   void close_frame(Frame& frame) { spare_frames_[frame.function].push_back(&frame); }
-  Region* shared_region(Block& block, U64 index);
+  Region* shared_region(Block& block, U64 index) {
+    const bool is_open = index < block.shared.size() && block.shared[index].in_use;
+    return is_open ? block.shared[index].region.get() : open_shared_region(block, index);
+  }
   // Where cooperative groups keep the grid's barrier; 0 unless the launch is cooperative.
   [[nodiscard]] U64 grid_workspace() const;
 
  private:
+  friend class ParallelLaunch;
+
+  struct Device {
+    Device(U8 poison, Translate translate);
+
+    Memory memory;
+    Program program;
+    Region* workspace;
+    Heap heap;
+    std::vector<Texture> textures;
+  };
+
+  void begin_launch(const Launch& launch);
   void run_blocks(const Launch& launch);
+  // Gives the block a turn, and says whether it is over.
+  bool finishes(Block& block);
   Block& start_block(const Launch& launch, U64 number);
+  Region* look_up_region(U64 address);
+  Region* open_shared_region(Block& block, U64 index);
   void check_budget(const Context& context, const BasicBlock& basic_block);
+  [[nodiscard]] bool is_past_budget(U64 spent, U64 clock) const;
+  void note_progress();
   void set_deadline();
 
   protocol::Simulation settings_;
   Sink sink_;
-  Memory memory_;
-  Program program_;
-  Region* workspace_;
-  Heap heap_;
-  std::vector<Texture> textures_;
+  std::shared_ptr<Device> device_;
+  const std::atomic<bool>* is_called_off_ = nullptr;  // Null unless this is a worker.
+  std::unique_ptr<ParallelLaunch> parallel_;          // Null if there is only one thread.
+  U64 parallel_launch_count_ = 0;
+  std::array<Region*, 4> recent_regions_{};
+  std::size_t oldest_region_ = 0;
   std::array<Row<U64>, 32> staged_operands_{};
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> access_observers_;

@@ -60,8 +60,8 @@ void Region::fill_with_poison(U8 poison) {
 }
 
 void Region::define(U64 offset, U64 size) {
-  if (undefined_bytes == 0) return;
-  undefined_bytes -= count_undefined(marks + offset, size);
+  if (!has_undefined_bytes()) return;
+  count_undefined_bytes(0, count_undefined(marks + offset, size));
   std::memset(marks + offset, 0, size);
 }
 
@@ -138,7 +138,6 @@ void Memory::prepare(Region& region, bool poisoned) {
 }
 
 void Memory::release(Region& region, protocol::Stack where) {
-  recent_ = {};
   managed_.erase(region.base);
   if (!is_device_address(region.base)) {
     regions_.erase(region.base);
@@ -153,12 +152,11 @@ void Memory::release(Region& region, protocol::Stack where) {
   region = {.about = std::move(region.about), .base = region.base, .released = true};
 }
 
-Region* Memory::search(U64 address) {
+Region* Memory::find(U64 address) {
   auto after = regions_.upper_bound(address);
   if (after == regions_.begin()) return nullptr;
   Region& region = (--after)->second;
-  if (address - region.base >= region.size_bytes) return nullptr;
-  return recent_[oldest_recent_++ % recent_.size()] = &region;
+  return address - region.base < region.size_bytes ? &region : nullptr;
 }
 
 const Region* Memory::nearest(U64 address) const {
@@ -188,12 +186,12 @@ std::vector<Region*> Memory::live_regions() {
 }
 
 Origin Memory::origin_of(const Buffer& buffer) {
-  auto found = std::ranges::find(origins_, buffer);
-  if (found == origins_.end()) {
-    if (origins_.size() == undefined_mark) return origin_here;
-    found = origins_.insert(found, buffer);
-  }
-  return static_cast<Origin>(found - origins_.begin());
+  const std::scoped_lock lock(origins_mutex_);
+  const std::span known = std::span(origins_).first(origin_count_);
+  const auto index = static_cast<std::size_t>(std::ranges::find(known, buffer) - known.begin());
+  if (index == origins_.size()) return origin_here;
+  if (index == origin_count_) origins_.at(origin_count_++) = buffer;
+  return static_cast<Origin>(index);
 }
 
 bool is_host_address(U64 address) {

@@ -6,9 +6,11 @@
 // the same reason, every shared variable is a buffer of its own.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <span>
 #include <vector>
@@ -70,6 +72,7 @@ struct Region {
   U8* marks = nullptr;
   U64 undefined_bytes = 0;  // While this is 0 the marks are all 0.
   bool released = false;
+  bool is_written_by_workers = false;  // In the launch that is running.
   Pages storage;
   std::unique_ptr<Attachment> history;
 
@@ -78,6 +81,15 @@ struct Region {
   }
   [[nodiscard]] bool host_can_write() const {
     return about.space == Space::managed || about.space == Space::pinned;
+  }
+
+  // A running kernel uses these two, because other threads may be running it too.
+  [[nodiscard]] bool has_undefined_bytes() {
+    return std::atomic_ref(undefined_bytes).load(std::memory_order_relaxed) != 0;
+  }
+  void count_undefined_bytes(U64 more, U64 fewer) {
+    if (more != fewer)
+      std::atomic_ref(undefined_bytes).fetch_add(more - fewer, std::memory_order_relaxed);
   }
 
   void provide(U64 size);            // Zeros, all defined.
@@ -116,12 +128,7 @@ class Memory {
   void prepare(Region& region, bool poisoned = true);
 
   // The live region that holds this address, or null.
-  Region* find(U64 address) {
-    for (Region* region : recent_) {
-      if (region != nullptr && address - region->base < region->size_bytes) return region;
-    }
-    return search(address);
-  }
+  Region* find(U64 address);
   // The region, perhaps released, that an access at this address was most likely meant for.
   [[nodiscard]] const Region* nearest(U64 address) const;
   [[nodiscard]] std::vector<Region*> live_regions();
@@ -133,8 +140,6 @@ class Memory {
   [[nodiscard]] const Buffer& origin(Origin origin) const { return origins_.at(origin); }
 
  private:
-  Region* search(U64 address);
-
   static constexpr U64 span_bytes = U64{1} << 44U;
 
   U8 poison_;
@@ -144,9 +149,9 @@ class Memory {
   U64 prepared_bytes_ = 0;
   std::map<U64, Region> regions_;
   std::set<U64> managed_;
-  std::array<Region*, 4> recent_{};
-  std::size_t oldest_recent_ = 0;
-  std::vector<Buffer> origins_{{}, {Space::local}, {}};
+  std::mutex origins_mutex_;
+  std::array<Buffer, undefined_mark> origins_{{{}, {Space::local}, {}}};
+  std::size_t origin_count_ = 3;
 };
 
 // Whether the host has memory at this address.

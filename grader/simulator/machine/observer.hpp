@@ -16,8 +16,15 @@ struct Access {
   Act act;
   U32 size_bytes;
   Mask lanes;
-  const Row<U32>& offsets;
-  bool uniform;  // Every lane has the same offset.
+  const Row<U32>& offsets;  // The lanes that are not among `lanes` repeat one that is.
+  bool uniform;             // Every lane has the same offset.
+  // Each lane's offset is row_start() plus its number times the size, and that would be within the
+  // region for the other lanes too. So all 32 lanes can be dealt with at once.
+  bool is_row;
+
+  [[nodiscard]] U32 row_start() const {
+    return offsets[first_lane(lanes)] - (first_lane(lanes) * size_bytes);
+  }
 };
 
 // One lane's access that the machine could not make.
@@ -43,7 +50,17 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
+  // It is asked for each launch, after on_launch().
   [[nodiscard]] virtual EventLevel event_level() const { return EventLevel::rare_events; }
+
+  // These three are for a launch whose blocks run on several threads. See parallel_launch.hpp.
+  [[nodiscard]] virtual bool needs_blocks_in_order() const { return false; }
+  // An observer for one of those threads. Null if this one acts only on invalid accesses.
+  [[nodiscard]] virtual std::unique_ptr<Observer> for_worker(Machine& /*worker*/) const {
+    return nullptr;
+  }
+  // Called with each of those when the threads have stopped, and before this one's on_launch().
+  virtual void merge(const Observer& /*of_worker*/, bool /*is_kept*/) {}
 
   virtual void on_launch(const Launch& /*launch*/) {}
   virtual void on_launch_end(const Launch& /*launch*/) {}

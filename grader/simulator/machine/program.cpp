@@ -180,6 +180,11 @@ const Function* Program::function_at(U64 address, Role role) {
   return routine.translated.get();
 }
 
+bool Program::is_translated(U64 address) const {
+  const U64 index = (address - memory_->code_window()) / routine_stride;
+  return index < routines_.size() && routines_[index].translated;
+}
+
 U64 Program::static_shared_bytes(const Function& kernel) {
   std::set<const Function*> seen{&kernel};
   std::set<U32> variables;

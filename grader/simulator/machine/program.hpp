@@ -56,6 +56,7 @@ class Program {
 
   // Null if no function has this address.
   const Function* function_at(U64 address, Role role = Role::device_function);
+  [[nodiscard]] bool is_translated(U64 address) const;
   [[nodiscard]] U64 static_shared_bytes(const Function& kernel);
   [[nodiscard]] const Buffer* shared_variable(U64 index) const;
 

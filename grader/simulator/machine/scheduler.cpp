@@ -50,6 +50,8 @@ class WarpRunner {
   // Picks the lane group that runs next, and merges into it the groups that are at the same place.
   LaneGroup* choose() {
     std::vector<LaneGroup>& lane_groups = *lane_groups_;
+    if (lane_groups.size() == 1)
+      return lane_groups[0].state == LaneGroup::State::ready ? lane_groups.data() : nullptr;
     LaneGroup* best = nullptr;
     for (std::size_t i = 0; i < lane_groups.size();) {
       LaneGroup& group = lane_groups[i];
@@ -200,9 +202,8 @@ void resolve_deadlock(Machine& machine, const Launch& launch, Block& block) {
 }  // namespace
 
 void start_threads(Machine& machine, const Launch& launch, Block& block) {
-  for (Barrier& barrier : block.barriers) {
-    if (barrier.threads != 0) barrier = {};
-  }
+  for (const U32 number : Lanes{std::exchange(block.barriers_in_use, 0)})
+    block.barriers[number] = {};
   block.live_warps = static_cast<U32>(block.warps.size());
   for (Warp& warp : block.warps) {
     const U64 threads = launch.block.count() - (U64{warp.index} * warp_size);

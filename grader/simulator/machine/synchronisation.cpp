@@ -32,21 +32,25 @@ void release_if_complete(const Context& context, U32 number) {
     }
   }
   barrier = {};
+  block.barriers_in_use &= ~(1U << number);
 }
 
 void make_offers(const Context& context, const Instruction& instruction) {
   CollectiveInputs& collective_inputs = context.warp.collective_inputs;
   const Register& members =
       used(context, instruction, instruction.sources[0], DefectKind::undefined_branch);
-  for (const unsigned lane : Lanes{context.active})
-    collective_inputs.members[lane] = members.narrow[lane];
+  assign_lanes(collective_inputs.members, members.narrow, context.active);
   const Operand& operand = instruction.sources[1];
   if (!operand.exists()) return;
   const Register& source = instruction.carries
                                ? context.source(operand)
                                : used(context, instruction, operand, DefectKind::undefined_branch);
-  for (const unsigned lane : Lanes{context.active}) {
-    collective_inputs.values[lane] = operand.wide ? source.wide[lane] : source.narrow[lane];
+  if (operand.wide) {
+    assign_lanes(collective_inputs.values, source.wide, context.active);
+  } else {
+    Row<U64> widened;
+    std::ranges::copy(source.narrow, widened.begin());
+    assign_lanes(collective_inputs.values, widened, context.active);
   }
   const Mask undefined = source.undefined & context.active;
   collective_inputs.undefined = (collective_inputs.undefined & ~context.active) | undefined;
@@ -117,6 +121,7 @@ void arrive_at_barrier(const Context& context, LaneGroup& group) {
   barrier.warps_wanted =
       static_cast<U32>(context.value(basic_block.last.sources[1], first) / warp_size);
   barrier.threads += lane_count(context.active);
+  context.block.barriers_in_use |= 1U << number;
   if (basic_block.last.sources[2].exists()) {
     const Register& predicate =
         used(context, basic_block.last, basic_block.last.sources[2], DefectKind::undefined_branch);
@@ -138,7 +143,8 @@ void arrive_at_collective(Context& context, LaneGroup& group) {
   Warp& warp = context.warp;
   make_offers(context, group.here().last);
   Mask members = 0;
-  for (const unsigned lane : Lanes{context.active}) members |= warp.collective_inputs.members[lane];
+  for (unsigned lane = 0; lane < warp_size; ++lane)
+    members |= warp.collective_inputs.members[lane] & ones_if_in<U32>(context.active, lane);
   if ((members & warp.live & ~context.active) != 0) {
     group.state = State::at_collective;
     complete_ready(context);
@@ -152,9 +158,8 @@ void arrive_at_collective(Context& context, LaneGroup& group) {
 void stop_waiting_for_ended(const Context& context) {
   const Warp& warp = context.warp;
   if (warp.live != 0) complete_ready(context);
-  for (U32 number = 0; number < context.block.barriers.size(); ++number) {
+  for (const U32 number : Lanes{context.block.barriers_in_use}) {
     Barrier& barrier = context.block.barriers[number];
-    if (barrier.threads == 0) continue;
     barrier.warps_arrived = 0;
     for (const Warp& each : context.block.warps) {
       const Mask arrived = barrier.arrived[each.index];

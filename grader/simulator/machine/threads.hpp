@@ -114,6 +114,7 @@ struct Block {
   std::vector<Warp> warps;
   U32 live_warps = 0;
   std::array<Barrier, 16> barriers{};
+  U32 barriers_in_use = 0;  // A bit for each one at which a thread has arrived.
 
   struct Shared {
     std::unique_ptr<Region> region;

@@ -70,6 +70,12 @@ Exit doctor(const Invocation& invocation) {
   const auto problem =
       sandbox::Sandbox(isolation, invocation.installation().supervisor(), {}).problem();
   say({"sandbox", !problem, problem.value_or(name_of(isolation))});
+  if (const auto& cgroup = host.sandbox.cgroup()) {
+    const std::vector<std::string> controllers = sandbox::controllers_below(*cgroup);
+    say({"cgroup", !controllers.empty(),
+         controllers.empty() ? "A cgroup is delegated, but with none of cpuset, memory and pids."
+                             : fmt::format("{}", fmt::join(controllers, ", "))});
+  }
 
   std::vector<std::string> usable;
   for (const course::Backend& backend : course.backends()) {

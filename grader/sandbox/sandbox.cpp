@@ -98,15 +98,17 @@ Process::Process(const Sandbox& sandbox, const Command& command)
                       {protocol::job_descriptor, job.get()},
                       {protocol::collected_descriptor, collected_.get()}});
 
+  if (sandbox.cgroup_) cgroup_.emplace(*sandbox.cgroup_, command.job.limits);
   if (sandbox.isolation_ != Isolation::bubblewrap) {
     child_.emplace(std::vector<std::string>{sandbox.supervisor_, scratch_.emplace().path()},
-                   descriptors, User::same);
+                   descriptors, User::same, cgroup_);
     return;
   }
   const Descriptor supervisor(checked(::open(sandbox.supervisor_.c_str(), O_RDONLY | O_CLOEXEC),
                                       "opening gpulab's supervisor"));
   descriptors[supervisor_descriptor] = supervisor.get();
-  child_.emplace(bwrap_arguments(command, sandbox.hidden_), descriptors, User::unprivileged);
+  child_.emplace(bwrap_arguments(command, sandbox.hidden_), descriptors, User::unprivileged,
+                 cgroup_);
 }
 
 Process::~Process() {
@@ -155,6 +157,8 @@ protocol::Notice Process::read_notice() {
   const auto notice = protocol::receive_message<protocol::Notice>(control_.get());
   if (notice && !notice->ended) return *notice;
   ending_ = notice ? notice->ending : protocol::Ending{Cause::killed};
+  if (cgroup_ && !ending_->succeeded() && cgroup_->ran_out_of_memory())
+    ending_ = {Cause::memory_limit};
   if (notice) seconds_ = static_cast<double>(notice->nanoseconds) / 1e9;
   child_.reset();
   const bool bwrap_failed = !notice && !scratch_ && output().starts_with("bwrap: ");

@@ -40,6 +40,7 @@ class Sandbox {
   Sandbox(Isolation isolation, const fs::path& supervisor, std::vector<fs::path> hidden);
 
   [[nodiscard]] Isolation isolation() const { return isolation_; }
+  [[nodiscard]] const std::optional<fs::path>& cgroup() const { return cgroup_; }
   [[nodiscard]] Outcome run(const Command& command) const;
 
   // Runs a trivial command. If that fails: what went wrong, and how to fix it.
@@ -51,6 +52,7 @@ class Sandbox {
   Isolation isolation_;
   fs::path supervisor_;
   std::vector<fs::path> hidden_;
+  std::optional<fs::path> cgroup_ = delegated_cgroup();
 };
 
 // A command that is running. Use it and destroy it on the thread that made it: bwrap ends with that
@@ -86,6 +88,7 @@ class Process {
   Descriptor control_;
   Descriptor output_ = memory_log();
   Descriptor collected_ = memory_file();
+  std::optional<Cgroup> cgroup_;
   std::optional<Child> child_;
   std::optional<protocol::Ending> ending_;
   double seconds_ = 0;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sandbox/cgroup.hpp"
+
 namespace gpulab::sandbox {
 
 // The number that the program sees, to the grader's descriptor.
@@ -17,7 +19,9 @@ enum class User : bool { same, unprivileged };
 // A started program. The destructor kills it and waits for it.
 class Child {
  public:
-  Child(std::vector<std::string> arguments, const Descriptors& descriptors, User user);
+  // It starts in `cgroup`, if there is one.
+  Child(std::vector<std::string> arguments, const Descriptors& descriptors, User user,
+        const std::optional<Cgroup>& cgroup);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();

@@ -19,7 +19,7 @@ constexpr unsigned thread_keys = 1U << window_bits;
 constexpr unsigned tile_keys = 1U << tile_bits;
 constexpr unsigned block_threads = tile_keys / thread_keys;
 
-// The three windows of a tile, by their lowest bit. In the top one, neighbouring threads hold
+// The three windows of a tile, by their lowest bit. In the upper two, a warp's threads hold
 // neighbouring keys, which is what global memory wants.
 constexpr int bottom = 0;
 constexpr int middle = window_bits;
@@ -47,14 +47,44 @@ __device__ inline void complement(Registers& held, std::int32_t mask) {
   for (unsigned i = 0; i < thread_keys; ++i) held[i] ^= mask;
 }
 
-__device__ inline void load(Registers& held, const std::int32_t* first, int window) {
+// The keys of a tile need not be neighbours. The lowest `low_bits` bits of a place in the tile are
+// those of the index in the array, and its other bits stand at bit `shift` of that index. The
+// block's number fills the gaps.
+struct Layout {
+  int low_bits = tile_bits;
+  int shift = tile_bits;
+
+  [[nodiscard]] __device__ unsigned spread(unsigned place) const {
+    return (place >> low_bits << shift) | (place & ((1U << low_bits) - 1));
+  }
+  [[nodiscard]] __device__ unsigned index(unsigned block, unsigned place) const {
+    const int gap = shift - low_bits;
+    return (block >> gap << (gap + tile_bits)) | ((block & ((1U << gap) - 1)) << low_bits) |
+           spread(place);
+  }
+};
+
+// Calls visit(i, offset) for each key of a window, with its distance from the first in the array.
+template <typename Visit>
+__device__ void for_each_key(Layout layout, int window, Visit visit) {
+  unsigned offset = 0;
 #pragma unroll
-  for (unsigned i = 0; i < thread_keys; ++i) held[i] = first[i << window];
+  for (unsigned count = 0; count < thread_keys; ++count) {
+    // In this order, a Gray code, only one bit of i changes at a time.
+    const unsigned i = count ^ (count / 2);
+    const unsigned changed = count & (0 - count);
+    offset ^= layout.spread(changed << window);
+    visit(i, offset);
+  }
 }
 
-__device__ inline void store(const Registers& held, std::int32_t* first, int window) {
-#pragma unroll
-  for (unsigned i = 0; i < thread_keys; ++i) first[i << window] = held[i];
+__device__ inline void load(Registers& held, const std::int32_t* first, Layout layout, int window) {
+  for_each_key(layout, window, [&](unsigned i, unsigned offset) { held[i] = first[offset]; });
+}
+
+__device__ inline void store(const Registers& held, std::int32_t* first, Layout layout,
+                             int window) {
+  for_each_key(layout, window, [&](unsigned i, unsigned offset) { first[offset] = held[i]; });
 }
 
 // Runs the steps of bits `high` down to `low` of the window, counted from 0, all ascending.
@@ -98,7 +128,7 @@ __global__ void __launch_bounds__(block_threads) sort_tiles(std::int32_t* keys) 
   __shared__ Tile tile;
   const unsigned start = blockIdx.x * tile_keys;
   Registers held;
-  load(held, keys + start + threadIdx.x, top);
+  load(held, keys + start + threadIdx.x, {}, top);
   move_window<top, bottom>(held, tile);
 
   // In the first phases the direction changes within a thread's keys.
@@ -129,41 +159,65 @@ __global__ void __launch_bounds__(block_threads) sort_tiles(std::int32_t* keys) 
     complement(held, mask);
   }
 
-  move_window<bottom, top>(held, tile);
-  store(held, keys + start + threadIdx.x, top);
+  move_window<bottom, middle>(held, tile);
+  store(held, keys + start + first_index(threadIdx.x, middle), {}, middle);
 }
 
-// The last 13 steps of a later phase. Launch: one block per tile.
-__global__ void __launch_bounds__(block_threads) merge_tiles(std::int32_t* keys, int phase) {
+// One trip through global memory in a later phase. It does either or both of two things.
+struct Trip {
+  Layout layout;
+  int ending_phase = 0;       // If not 0: the last steps of this phase, on the tile's low bits.
+  int going_phase = 0;        // If not 0: some steps of this phase, on the tile's other bits.
+  bool is_backwards = false;  // It starts where the last trip ended, since those keys are cached.
+};
+
+// Launch: one block per tile.
+__global__ void __launch_bounds__(block_threads, 4) merge_tiles(std::int32_t* keys, Trip trip) {
   __shared__ Tile tile;
-  const unsigned start = blockIdx.x * tile_keys;
-  const std::int32_t mask = descending(start, phase);
-  Registers held;
-  load(held, keys + start + threadIdx.x, top);
-  complement(held, mask);
-  run_steps(held, window_bits - 1, 0);
-  move_window<top, middle>(held, tile);
-  run_steps(held, top - 1 - middle, 0);
-  move_window<middle, bottom>(held, tile);
-  run_steps(held, window_bits - 1, 0);
-  move_window<bottom, top>(held, tile);
-  complement(held, mask);
-  store(held, keys + start + threadIdx.x, top);
-}
+  const Layout layout = trip.layout;
+  const int low_bits = layout.low_bits;
+  const unsigned block = trip.is_backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const auto first_key = [&](int window) {
+    return layout.index(block, first_index(threadIdx.x, window));
+  };
+  const std::int32_t going_mask =
+      trip.going_phase != 0 ? descending(first_key(top), trip.going_phase) : 0;
 
-// The steps of bits `high` down to `low` of a phase, at most five, straight from global memory.
-// Launch: one thread per 32 keys. No barrier: no two threads share a key.
-__global__ void __launch_bounds__(block_threads)
-    merge_across_tiles(std::int32_t* keys, int phase, int high, int low) {
-  const int window = high - (window_bits - 1);
-  const unsigned first = first_index((blockIdx.x * block_threads) + threadIdx.x, window);
-  const std::int32_t mask = descending(first, phase);
   Registers held;
-  load(held, keys + first, window);
-  complement(held, mask);
-  run_steps(held, high - window, low - window);
-  complement(held, mask);
-  store(held, keys + first, window);
+  int window = trip.ending_phase != 0 && low_bits <= middle + window_bits ? middle : top;
+  load(held, keys + first_key(window), layout, window);
+  if (trip.ending_phase != 0) {
+    // The direction may depend on the tile's highest bit, which splits the top window in two.
+    const unsigned first = first_key(window);
+    const std::int32_t masks[2]{
+        descending(first, trip.ending_phase),
+        descending(first + layout.spread(thread_keys / 2 << window), trip.ending_phase)};
+#pragma unroll
+    for (unsigned i = 0; i < thread_keys; ++i) held[i] ^= masks[i / (thread_keys / 2)];
+    if (window == top) {
+      run_steps(held, low_bits - 1 - top, middle + window_bits - top);
+      move_window<top, middle>(held, tile);
+    }
+    run_steps(held, low_bits - 1 - middle, 0);
+    move_window<middle, bottom>(held, tile);
+    run_steps(held, window_bits - 1, 0);
+    complement(held, descending(first_key(bottom), trip.ending_phase) ^ going_mask);
+    move_window<bottom, top>(held, tile);
+  } else {
+    complement(held, going_mask);
+  }
+
+  window = top;
+  if (trip.going_phase != 0) {
+    run_steps(held, window_bits - 1, low_bits - top);
+    if (low_bits < top) {
+      move_window<top, middle>(held, tile);
+      run_steps(held, top - 1 - middle, low_bits - middle);
+      window = middle;
+    }
+    complement(held, going_mask);
+  }
+  store(held, keys + first_key(window), layout, window);
 }
 
 }  // namespace tuned

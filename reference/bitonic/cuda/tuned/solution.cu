@@ -3,13 +3,15 @@
 // Before: each comparison in a tile cost a barrier and four shared-memory accesses, and each long
 //   step a trip through global memory.
 // Change: a thread keeps 32 keys in registers and does five steps between exchanges (kernels.cuh).
-//   For 2^23 keys that makes 26 trips, not 91.
-// Remaining cost: those trips. A phase still starts and ends with one of its own.
+//   A tile is any 13 bits of the index, so one trip can end a phase and start the next. For 2^23
+//   keys that makes 18 trips, not 91.
+// Remaining cost: those trips, and the exchanges.
 #include <cuda_runtime.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <memory>
+#include <utility>
 
 #include "bitonic.hpp"
 #include "kernels.cuh"
@@ -41,31 +43,50 @@ __global__ void pad(std::int32_t* keys, unsigned n, unsigned size) {
 
 unsigned blocks_for(unsigned threads) { return (threads + block_threads - 1) / block_threads; }
 
-// Launches the largest fused kernel that fits the steps that are left, again and again.
+// A place in the network: the next step has k = 2^phase and j = 2^bit.
+struct Position {
+  int phase = 1;
+  int bit = 0;
+
+  void advance(int steps) {
+    for (; steps > 0; --steps) bit = bit > 0 ? bit - 1 : phase++;
+  }
+};
+
+// The trip that does the most steps from here, and their number.
+std::pair<tuned::Trip, int> next_trip(Position at, unsigned size) {
+  // A tile always has the lowest five bits, so that a warp reads 32 neighbours.
+  constexpr int least_low_bits = tuned::window_bits;
+  if (at.bit >= tile_bits) {
+    constexpr int steps = tile_bits - least_low_bits;
+    return {{.layout = {least_low_bits, at.bit + 1 - steps}, .going_phase = at.phase}, steps};
+  }
+  const int low_bits = at.bit + 1;
+  if (low_bits == tile_bits || size >> at.phase == 1)
+    return {{.layout = {low_bits, low_bits}, .ending_phase = at.phase}, low_bits};
+  const int shift = at.phase + 1 - (tile_bits - low_bits);
+  return {{{low_bits, shift}, at.phase, at.phase + 1}, tile_bits};
+}
+
+// Launches fused kernels for as long as they fit the steps that are left, and then single steps.
 void launch_network(std::int32_t* keys, unsigned size, int left) {
   const unsigned tiles = size / tile_keys;
-  int phase = 1;
+  Position at;
   if (const int fused = lab::steps_to_run(tile_keys, -1); left >= fused) {
     tuned::sort_tiles<<<tiles, block_threads>>>(keys);
     left -= fused;
-    phase = tile_bits + 1;
-  }
-  for (; left > 0; ++phase) {
-    for (int bit = phase - 1; bit >= 0 && left > 0;) {
-      int count = 1;
-      if (bit >= tile_bits) {
-        count = std::min({tuned::window_bits, bit - tile_bits + 1, left});
-        tuned::merge_across_tiles<<<tiles, block_threads>>>(keys, phase, bit, bit - count + 1);
-      } else if (bit == tile_bits - 1 && left >= tile_bits) {
-        count = tile_bits;
-        tuned::merge_tiles<<<tiles, block_threads>>>(keys, phase);
-      } else {
-        run_step<<<blocks_for(size / 2), block_threads>>>(keys, size / 2, 1U << phase, 1U << bit);
-      }
-      bit -= count;
-      left -= count;
+    at.advance(fused);
+    for (bool is_backwards = true; left > 0; is_backwards = !is_backwards) {
+      auto [trip, steps] = next_trip(at, size);
+      if (steps > left) break;
+      trip.is_backwards = is_backwards;
+      tuned::merge_tiles<<<tiles, block_threads>>>(keys, trip);
+      left -= steps;
+      at.advance(steps);
     }
   }
+  for (; left > 0; --left, at.advance(1))
+    run_step<<<blocks_for(size / 2), block_threads>>>(keys, size / 2, 1U << at.phase, 1U << at.bit);
 }
 
 // Says what went wrong, so that the caller only has to give up.

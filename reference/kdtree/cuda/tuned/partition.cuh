@@ -1,28 +1,14 @@
 // The kernels that split nodes: large ones a level at a time, and small ones all the way down.
 //
 // There are two lists of the points, and within every node each is ascending along its own axis. An
-// entry holds the point's two ranks, so which side it goes to is one comparison with the median's.
+// entry holds the point's rank along the other axis. So when a node is split along that one, the
+// side that the point goes to is one comparison with the median's rank.
 #pragma once
 
 #include "shape.cuh"
 
-struct alignas(8) Entry {
-  unsigned own_rank;  // Along the axis of the list that it is in.
-  unsigned other_rank;
-};
-
-// The coordinates in ascending order, by which a rank becomes a position.
-struct Coordinates {
-  const float* x;
-  const float* y;
-
-  __device__ float at(unsigned level, unsigned rank) const {
-    return (level % 2 == 0 ? x : y)[rank];
-  }
-};
-
 constexpr unsigned warp_threads = 32;
-constexpr unsigned tile_threads = 256;
+constexpr unsigned tile_threads = 128;
 constexpr unsigned tile_warps = tile_threads / warp_threads;
 constexpr unsigned thread_entries = 8;
 constexpr unsigned tile_entries = tile_threads * thread_entries;
@@ -97,26 +83,27 @@ struct Tile {
   Range node;
   unsigned first;   // Counted from the node's start.
   unsigned median;  // Its rank. A leaf's points all go left, and so stay put.
-  Entry entries[thread_entries];
+  unsigned entries[thread_entries];
   bool goes_left[thread_entries];
 
-  __device__ Tile(Level level, const Entry* along, const Entry* across)
+  __device__ Tile(Level level, Axis axis, const unsigned* along, const unsigned* across)
       : node(level.node(blockIdx.x / level.node_tiles())),
-        first(blockIdx.x % level.node_tiles() * tile_entries),
-        median(level.shape.splits(node) ? along[node.middle()].own_rank : past_every_rank) {
+        first(blockIdx.x % level.node_tiles() * tile_entries) {
 #pragma unroll
     for (unsigned k = 0; k < thread_entries; ++k) {
       const unsigned i = first + place_in_tile(k);
-      entries[k] =
-          i < node.count ? across[node.start + i] : Entry{past_every_rank, past_every_rank};
-      goes_left[k] = entries[k].other_rank < median;
+      entries[k] = i < node.count ? across[node.start + i] : past_every_rank;
     }
+    median = level.shape.splits(node) ? axis.ranks[along[node.middle()]] : past_every_rank;
+#pragma unroll
+    for (unsigned k = 0; k < thread_entries; ++k) goes_left[k] = entries[k] < median;
   }
 };
 
 static __global__ void __launch_bounds__(tile_threads)
-    count_lefts(Level level, const Entry* along, const Entry* across, unsigned* tile_lefts) {
-  const Tile tile(level, along, across);
+    count_lefts(Level level, Axis axis, const unsigned* along, const unsigned* across,
+                unsigned* tile_lefts) {
+  const Tile tile(level, axis, along, across);
   unsigned lefts = 0;
 #pragma unroll
   for (unsigned k = 0; k < thread_entries; ++k) lefts += tile.goes_left[k];
@@ -125,12 +112,12 @@ static __global__ void __launch_bounds__(tile_threads)
 }
 
 static __global__ void __launch_bounds__(tile_threads)
-    split_level(Level level, const Entry* along, const Entry* across, const unsigned* tile_lefts,
-                Coordinates sorted, Entry* parted, float* positions) {
-  const Tile tile(level, along, across);
+    split_level(Level level, Axis axis, const unsigned* along, const unsigned* across,
+                const unsigned* tile_lefts, unsigned* parted, unsigned* median_ranks) {
+  const Tile tile(level, axis, along, across);
   const Range node = tile.node;
   if (tile.first == 0 && threadIdx.x == 0 && level.shape.splits(node)) {
-    positions[node.middle()] = sorted.at(level.depth, tile.median);
+    median_ranks[node.middle()] = tile.median;
   }
 
   unsigned earlier = 0;  // Lefts in the node's tiles before this one.
@@ -152,14 +139,15 @@ static __global__ void __launch_bounds__(tile_threads)
 }
 
 // A block for each node of `top`, which must fit in a tile. It builds that whole subtree in shared
-// memory, and writes only the list along X back.
+// memory, and then writes its points' indices to `order`.
 //
 // Barriers, at each level: the first waits for the lists; count_lefts_before's for everyone to have
 // read their entries, which may then be overwritten; and the last for the prefix sums.
 static __global__ void __launch_bounds__(tile_threads)
-    split_subtrees(Level top, unsigned levels, Entry* by_x, const Entry* by_y, Coordinates sorted,
-                   float* positions) {
-  __shared__ Entry lists[2][tile_entries];
+    split_subtrees(Level top, unsigned levels, Axes axes, const unsigned* by_x,
+                   const unsigned* by_y, const unsigned* indices_by_x, unsigned* median_ranks,
+                   unsigned* order) {
+  __shared__ unsigned lists[2][tile_entries];
   __shared__ unsigned short lefts_before[tile_entries];
   const Range root = top.node(blockIdx.x);
   for (unsigned i = threadIdx.x; i < root.count; i += tile_threads) {
@@ -167,27 +155,33 @@ static __global__ void __launch_bounds__(tile_threads)
     lists[1][i] = by_y[root.start + i];
   }
 
-  Range
-      nodes[thread_entries];  // Those that hold this thread's places. Spare places have no points.
+  // The nodes that hold this thread's places. Spare places have no points.
+  Range nodes[thread_entries];
 #pragma unroll
   for (unsigned k = 0; k < thread_entries; ++k) {
     nodes[k] = {0, place_in_tile(k) < root.count ? root.count : 0};
   }
 
   for (unsigned depth = top.depth; depth < levels; ++depth) {
-    const Entry* along = lists[depth % 2];
-    Entry* across = lists[1 - (depth % 2)];
-    Entry entries[thread_entries]{};
+    const Axis axis = axes.of_level(depth);
+    const unsigned* along = lists[depth % 2];
+    unsigned* across = lists[1 - (depth % 2)];
+    unsigned medians[thread_entries]{};
+    unsigned entries[thread_entries]{};
     bool goes_left[thread_entries]{};
     __syncthreads();
 #pragma unroll
     for (unsigned k = 0; k < thread_entries; ++k) {
+      if (top.shape.splits(nodes[k])) medians[k] = axis.ranks[along[nodes[k].middle()]];
+    }
+    // This is a loop of its own, so that all those reads of global memory are on their way at once.
+#pragma unroll
+    for (unsigned k = 0; k < thread_entries; ++k) {
       if (!top.shape.splits(nodes[k])) continue;
       const unsigned i = place_in_tile(k);
-      const unsigned median = along[nodes[k].middle()].own_rank;
       entries[k] = across[i];
-      goes_left[k] = entries[k].other_rank < median;
-      if (i == nodes[k].middle()) positions[root.start + i] = sorted.at(depth, median);
+      goes_left[k] = entries[k] < medians[k];
+      if (i == nodes[k].middle()) median_ranks[root.start + i] = medians[k];
     }
 
     unsigned lefts[thread_entries];
@@ -208,6 +202,6 @@ static __global__ void __launch_bounds__(tile_threads)
   }
   __syncthreads();
   for (unsigned i = threadIdx.x; i < root.count; i += tile_threads) {
-    by_x[root.start + i] = lists[0][i];
+    order[root.start + i] = indices_by_x[lists[1][i]];
   }
 }

@@ -4,12 +4,24 @@
 
 #include "kdtree.hpp"
 
+struct Axis {
+  const float* coordinates;  // By rank, so in ascending order.
+  const unsigned* ranks;     // By the same point's rank along the other axis.
+};
+
+struct Axes {
+  Axis x;
+  Axis y;
+
+  __host__ __device__ Axis of_level(unsigned depth) const { return depth % 2 == 0 ? x : y; }
+};
+
 // A node's part of `order`.
 struct Range {
   unsigned start;
   unsigned count;
 
-  // No two inner nodes have the same middle, so it serves as the place to note a node's position.
+  // No two inner nodes have the same middle, so it serves as the place to note its median.
   __device__ unsigned middle() const { return start + (count / 2); }
   __device__ Range child(bool right) const {
     return right ? Range{middle(), count - (count / 2)} : Range{start, count / 2};
@@ -32,34 +44,31 @@ struct Shape {
     return level;
   }
 
-  // The node of a level that holds place i, or the leaf above it that does.
-  __device__ Range holding(unsigned i, unsigned level) const {
-    Range range{0, n};
-    for (; level > 0 && splits(range); --level) range = range.child(i >= range.middle());
-    return range;
+  // What lab::kd_node_count() gives, without its loop.
+  __device__ unsigned node_count(unsigned points) const {
+    unsigned depth = max(__clz(leaf_size) - __clz(points), 0);
+    if (points >> depth > leaf_size) ++depth;
+    const unsigned larger = points & ((1U << depth) - 1);
+    return (2 * ((1U << depth) + (points >> depth == leaf_size ? larger : 0))) - 1;
   }
-
-  // For write_nodes.
-  unsigned path_count() const { return (2U << levels()) - 1; }
 };
 
-// A thread for each path from the root: the bits of its number plus one, after the leading 1, are
-// the turns. Paths that run past a leaf do nothing.
-static __global__ void write_nodes(Shape shape, const float* positions, KdNode* nodes) {
-  const unsigned path = (blockIdx.x * blockDim.x) + threadIdx.x + 1;
-  const unsigned depth = 31 - __clz(path);
-  const auto right_of = [&](unsigned node, Range range) {
-    return node + 1 + lab::kd_node_count(range.count / 2, shape.leaf_size);
-  };
+// A thread for each node, which finds it by walking down from the root. Neighbouring threads take
+// much the same turns, and write neighbouring nodes.
+static __global__ void write_nodes(Shape shape, Axes axes, const unsigned* median_ranks,
+                                   KdNode* nodes) {
+  const unsigned own = (blockIdx.x * blockDim.x) + threadIdx.x;
+  if (own >= shape.node_count(shape.n)) return;
   Range range{0, shape.n};
-  unsigned node = 0;
-  for (unsigned turns = depth; turns > 0; --turns) {
-    if (!shape.splits(range)) return;
-    const bool right = (path >> (turns - 1)) & 1U;
-    node = right ? right_of(node, range) : node + 1;
-    range = range.child(right);
+  for (unsigned node = 0, depth = 0; shape.splits(range); ++depth) {
+    const unsigned right = node + 1 + shape.node_count(range.count / 2);
+    if (node == own) {
+      const float position = axes.of_level(depth).coordinates[median_ranks[range.middle()]];
+      nodes[own] = lab::inner_node(position, depth % 2, right);
+      return;
+    }
+    range = range.child(own >= right);
+    node = own >= right ? right : node + 1;
   }
-  nodes[node] = shape.splits(range)
-                    ? lab::inner_node(positions[range.middle()], depth % 2, right_of(node, range))
-                    : lab::leaf_node(range.count, range.start);
+  nodes[own] = lab::leaf_node(range.count, range.start);
 }

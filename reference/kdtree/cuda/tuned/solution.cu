@@ -1,7 +1,7 @@
 // A k-d tree with CUDA, version 3: carry ranks, and finish small subtrees in shared memory.
 //
 // Before: four trips through global memory for each level, two of them at random.
-// Changes: an entry holds its point's rank along both axes, so no side has to be looked up, and a
+// Changes: an entry is its point's rank along the other axis, so no side has to be looked up, and a
 //   level is two trips that read in order. Once a node fits in shared memory, one block builds all
 //   of its subtree there (partition.cuh).
 // Launch: here, a thread for each point; the last block may have spare threads.
@@ -20,33 +20,46 @@ constexpr unsigned block_threads = 256;
 
 unsigned blocks_for(unsigned threads) { return (threads + block_threads - 1) / block_threads; }
 
-__global__ void take_x(unsigned n, const Point* points, float* keys, unsigned* numbers) {
+__global__ void take_apart(unsigned n, const Point* points, float* x, float* y, unsigned* numbers) {
   const unsigned i = (blockIdx.x * blockDim.x) + threadIdx.x;
   if (i >= n) return;
-  keys[i] = points[i].x;
+  x[i] = points[i].x;
+  y[i] = points[i].y;
   numbers[i] = i;
 }
 
 // In the order of X, so that sorting these with their places gives each point's rank along X.
-__global__ void take_y(unsigned n, const Point* points, const unsigned* indices_by_x, float* keys) {
+//
+// Scattered accesses are fast only while their array stays in the L2 cache. So Y has an array of
+// its own, and __ldcs tells the cache not to keep what is read only once.
+__global__ void take_y(unsigned n, const float* y, const unsigned* indices_by_x, float* keys) {
   const unsigned i = (blockIdx.x * blockDim.x) + threadIdx.x;
-  if (i < n) keys[i] = points[indices_by_x[i]].y;
+  if (i < n) keys[i] = y[__ldcs(indices_by_x + i)];
 }
 
-__global__ void make_lists(unsigned n, const unsigned* x_ranks_by_y, Coordinates sorted,
-                           Entry* by_x, Entry* by_y, Box* bounds) {
+// A scattered write to a line that is not in the cache has to fetch the rest of that line. Writing
+// whole lines first brings them in for nothing. A thread clears four values.
+__global__ void bring_into_cache(unsigned n, unsigned* values) {
+  const unsigned first = (4 * blockIdx.x * blockDim.x) + threadIdx.x;
+  for (unsigned k = 0; k < 4; ++k) {
+    if (const unsigned i = first + (k * blockDim.x); i < n) values[i] = 0;
+  }
+}
+
+__global__ void invert_ranks(unsigned n, Axes axes, unsigned* y_ranks_by_x, Box* bounds) {
   const unsigned y_rank = (blockIdx.x * blockDim.x) + threadIdx.x;
   if (y_rank >= n) return;
-  const unsigned x_rank = x_ranks_by_y[y_rank];
-  by_x[x_rank] = {x_rank, y_rank};
-  by_y[y_rank] = {y_rank, x_rank};
-  if (y_rank == 0) *bounds = {{sorted.x[0], sorted.y[0]}, {sorted.x[n - 1], sorted.y[n - 1]}};
+  y_ranks_by_x[__ldcs(axes.x.ranks + y_rank)] = y_rank;
+  const float* x = axes.x.coordinates;
+  const float* y = axes.y.coordinates;
+  if (y_rank == 0) *bounds = {{x[0], y[0]}, {x[n - 1], y[n - 1]}};
 }
 
-__global__ void write_order(unsigned n, const Entry* by_x, const unsigned* indices_by_x,
+// For a tree whose leaves are too large for split_subtrees.
+__global__ void write_order(unsigned n, const unsigned* by_y, const unsigned* indices_by_x,
                             unsigned* order) {
   const unsigned i = (blockIdx.x * blockDim.x) + threadIdx.x;
-  if (i < n) order[i] = indices_by_x[by_x[i].own_rank];
+  if (i < n) order[i] = indices_by_x[by_y[i]];
 }
 
 class Builder {
@@ -60,27 +73,27 @@ class Builder {
     float* keys = floats_.reserve(3 * std::size_t{n});
     float* sorted_x = keys + n;
     float* sorted_y = sorted_x + n;
-    unsigned* numbers = integers_.reserve(3 * std::size_t{n});
+    unsigned* numbers = integers_.reserve(5 * std::size_t{n});
     unsigned* indices_by_x = numbers + n;
     unsigned* x_ranks_by_y = indices_by_x + n;
-    take_x<<<blocks_for(n), block_threads>>>(n, points, keys, numbers);
+    unsigned* y_ranks_by_x = x_ranks_by_y + n;
+    unsigned* median_ranks = y_ranks_by_x + n;
+    float* y = sorted_y;  // Until the second sort.
+    take_apart<<<blocks_for(n), block_threads>>>(n, points, keys, y, numbers);
     sort(n, keys, numbers, sorted_x, indices_by_x);
-    take_y<<<blocks_for(n), block_threads>>>(n, points, indices_by_x, keys);
+    take_y<<<blocks_for(n), block_threads>>>(n, y, indices_by_x, keys);
     sort(n, keys, numbers, sorted_y, x_ranks_by_y);
 
-    const Coordinates sorted{sorted_x, sorted_y};
-    Entry* lists = lists_.reserve(3 * std::size_t{n});
+    const Axes axes{{sorted_x, x_ranks_by_y}, {sorted_y, y_ranks_by_x}};
     Box* bounds = bounds_.reserve(1);
-    make_lists<<<blocks_for(n), block_threads>>>(n, x_ranks_by_y, sorted, lists, lists + n, bounds);
-    // The sorts' inputs are free now.
-    float* positions = keys;
-    unsigned* order = numbers;
-    const Entry* by_x = split_all(shape, lists, sorted, x_ranks_by_y, positions);
+    bring_into_cache<<<blocks_for((n + 3) / 4), block_threads>>>(n, y_ranks_by_x);
+    invert_ranks<<<blocks_for(n), block_threads>>>(n, axes, y_ranks_by_x, bounds);
+    unsigned* order = numbers;  // The sorts' input is free now.
+    split_all(shape, axes, indices_by_x, median_ranks, order);
 
     const unsigned node_count = lab::kd_node_count(n, shape.leaf_size);
     KdNode* nodes = nodes_.reserve(node_count);
-    write_order<<<blocks_for(n), block_threads>>>(n, by_x, indices_by_x, order);
-    write_nodes<<<blocks_for(shape.path_count()), block_threads>>>(shape, positions, nodes);
+    write_nodes<<<blocks_for(node_count), block_threads>>>(shape, axes, median_ranks, nodes);
     check(cudaGetLastError(), "launching the splits");
     copy_array(host_nodes, nodes, node_count);
     copy_array(host_order, order, n);
@@ -101,32 +114,37 @@ class Builder {
           "sorting");
   }
 
-  // `lists` has the one along X, the one along Y, and room for a third. Returns the one along X.
-  static const Entry* split_all(Shape shape, Entry* lists, Coordinates sorted, unsigned* tile_lefts,
-                                float* positions) {
-    Entry* by_axis[2]{lists, lists + shape.n};
-    Entry* spare = by_axis[1] + shape.n;
+  void split_all(Shape shape, Axes axes, const unsigned* indices_by_x, unsigned* median_ranks,
+                 unsigned* order) {
+    // Before any split, the two lists are the tables of ranks. Those must stay as they are, so the
+    // levels write to three other arrays in turn.
+    const unsigned* by_axis[2]{axes.y.ranks, axes.x.ranks};
+    unsigned* lists = lists_.reserve(3 * std::size_t{shape.n});
+    unsigned* tile_lefts = order;  // It is not written until the end.
     Level level{shape, 0};
     for (; level.depth < shape.levels() && shape.largest(level.depth) > tile_entries;
          ++level.depth) {
-      const Entry* along = by_axis[level.depth % 2];
-      Entry*& across = by_axis[1 - (level.depth % 2)];
-      count_lefts<<<level.tiles(), tile_threads>>>(level, along, across, tile_lefts);
-      split_level<<<level.tiles(), tile_threads>>>(level, along, across, tile_lefts, sorted, spare,
-                                                   positions);
-      std::swap(across, spare);
+      const Axis axis = axes.of_level(level.depth);
+      const unsigned* along = by_axis[level.depth % 2];
+      const unsigned*& across = by_axis[1 - (level.depth % 2)];
+      unsigned* parted = lists + (level.depth % 3 * std::size_t{shape.n});
+      count_lefts<<<level.tiles(), tile_threads>>>(level, axis, along, across, tile_lefts);
+      split_level<<<level.tiles(), tile_threads>>>(level, axis, along, across, tile_lefts, parted,
+                                                   median_ranks);
+      across = parted;
     }
     if (level.depth < shape.levels()) {
-      split_subtrees<<<level.tiles(), tile_threads>>>(level, shape.levels(), by_axis[0], by_axis[1],
-                                                      sorted, positions);
+      split_subtrees<<<level.tiles(), tile_threads>>>(
+          level, shape.levels(), axes, by_axis[0], by_axis[1], indices_by_x, median_ranks, order);
+    } else {
+      write_order<<<blocks_for(shape.n), block_threads>>>(shape.n, by_axis[1], indices_by_x, order);
     }
-    return by_axis[0];
   }
 
   DeviceArray<Point> points_;
   DeviceArray<float> floats_;
   DeviceArray<unsigned> integers_;
-  DeviceArray<Entry> lists_;
+  DeviceArray<unsigned> lists_;
   DeviceArray<KdNode> nodes_;
   DeviceArray<Box> bounds_;
   DeviceArray<std::byte> scratch_;

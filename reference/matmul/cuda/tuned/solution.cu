@@ -1,9 +1,10 @@
 // The matrix product with CUDA, version 4: larger tiles, and loads that overlap the arithmetic.
 //
 // Before: a thread did 16 multiply-adds for 8 reads of shared memory, and waited for each slab.
-// Changes: a thread sums 8 by 8 elements, which is 64 multiply-adds for 4 reads of a float4. The
-//   next slab is fetched into registers while this one is used, and shared memory has room for
-//   both. The matrices are padded on the device, so that the kernel has no edges to test for.
+// Changes: a thread sums 8 by 8 elements, which is 64 multiply-adds for 4 reads of a float4. Every
+//   read starts a step before its values are needed: the next slab comes from global memory while
+//   this one is used, and the next row of the slab from shared memory while this row is. The
+//   matrices are padded on the device, so that the kernel has no edges to test for.
 // Launch: a block of 256 threads for each tile of 128 by 128.
 // Barrier: one for each slab. It publishes the slab just stored, and frees the one just read.
 // Remaining cost: the reads of shared memory, which take issue slots from the multiply-adds.
@@ -15,8 +16,7 @@
 namespace {
 
 constexpr unsigned tile = 128;
-constexpr unsigned half = tile / 2;
-constexpr unsigned depth = 16;  // Of a slab, along k.
+constexpr unsigned depth = 8;  // Of a slab, along k.
 constexpr unsigned block_threads = 256;
 
 // A's part is turned over, so that a thread's rows lie side by side. Its 4 spare columns spread the
@@ -32,34 +32,28 @@ __device__ void store4(float* to, float4 values) { *reinterpret_cast<float4*>(to
 
 // One thread's share of a slab, on its way from global to shared memory.
 struct Share {
-  float4 a[2];
-  float4 b[2];
-
-  __device__ void fetch(const float* a_slab, const float* b_slab, unsigned n, unsigned k) {
-    for (unsigned i = 0; i < 2; ++i) {
-      a[i] = load4(a_slab + ((threadIdx.x / 4 + (i * half)) * k) + (threadIdx.x % 4 * 4));
-      b[i] = load4(b_slab + ((threadIdx.x / 32 + (i * depth / 2)) * n) + (threadIdx.x % 32 * 4));
-    }
-  }
+  float4 a;
+  float4 b;
 
   __device__ void put(Slab& slab) const {
-    const unsigned p = threadIdx.x % 4 * 4;
-    for (unsigned i = 0; i < 2; ++i) {
-      const unsigned row = (threadIdx.x / 4) + (i * half);
-      slab.a[p][row] = a[i].x;
-      slab.a[p + 1][row] = a[i].y;
-      slab.a[p + 2][row] = a[i].z;
-      slab.a[p + 3][row] = a[i].w;
-      store4(&slab.b[(threadIdx.x / 32) + (i * depth / 2)][threadIdx.x % 32 * 4], b[i]);
-    }
+    const unsigned p = threadIdx.x % 2 * 4;
+    const unsigned row = threadIdx.x / 2;
+    slab.a[p][row] = a.x;
+    slab.a[p + 1][row] = a.y;
+    slab.a[p + 2][row] = a.z;
+    slab.a[p + 3][row] = a.w;
+    store4(&slab.b[threadIdx.x / 32][threadIdx.x % 32 * 4], b);
   }
 };
 
-// A thread's 8 rows, and its 8 columns, are two runs of 4 that are half a tile apart. So
-// neighbouring threads read neighbouring float4s.
-__device__ void read_runs(const float* from, float (&to)[8]) {
+// A warp is 4 threads down and 8 across. A thread's 8 rows, and its 8 columns, are two runs of 4
+// that lie this far apart. So neighbouring threads read neighbouring float4s.
+constexpr unsigned row_gap = 4 * 4;
+constexpr unsigned column_gap = 4 * 8;
+
+__device__ void read_runs(const float* from, unsigned gap, float (&to)[8]) {
   for (unsigned run = 0; run < 2; ++run) {
-    const float4 values = load4(from + (run * half));
+    const float4 values = load4(from + (run * gap));
     to[4 * run] = values.x;
     to[(4 * run) + 1] = values.y;
     to[(4 * run) + 2] = values.z;
@@ -67,43 +61,73 @@ __device__ void read_runs(const float* from, float (&to)[8]) {
   }
 }
 
+// What a thread needs of one column of A and one row of B.
+struct Factors {
+  float a[8];
+  float b[8];
+
+  __device__ void read(const Slab& slab, unsigned p, unsigned top, unsigned left) {
+    read_runs(&slab.a[p][top], row_gap, a);
+    read_runs(&slab.b[p][left], column_gap, b);
+  }
+
+  // Every other row goes backwards, so each multiply-add shares a factor with the one before it.
+  // The GPU keeps that one at hand, which spares it a read of its registers.
+  __device__ void add_products(float (&sums)[8][8]) const {
+#pragma unroll
+    for (unsigned i = 0; i < 8; ++i) {
+#pragma unroll
+      for (unsigned step = 0; step < 8; ++step) {
+        const unsigned j = i % 2 == 0 ? step : 7 - step;
+        sums[i][j] += a[i] * b[j];
+      }
+    }
+  }
+};
+
 __global__ void __launch_bounds__(block_threads, 2)
     multiply(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c,
              unsigned n, unsigned k) {
   __shared__ Slab slabs[2];
-  // A warp is 4 threads down and 8 across.
   const unsigned warp = threadIdx.x / 32;
-  const unsigned top = 4 * ((warp / 2 * 4) + (threadIdx.x % 32 / 8));
-  const unsigned left = 4 * ((warp % 2 * 8) + (threadIdx.x % 8));
-  a += blockIdx.y * tile * k;
-  b += blockIdx.x * tile;
+  const unsigned lane = threadIdx.x % 32;
+  const unsigned top = (warp / 2 * 2 * row_gap) + (4 * (lane / 8));
+  const unsigned left = (warp % 2 * 2 * column_gap) + (4 * (lane % 8));
+  // Where this thread's share of the first slab is.
+  a += (((blockIdx.y * tile) + (threadIdx.x / 2)) * k) + (threadIdx.x % 2 * 4);
+  b += (blockIdx.x * tile) + (warp * n) + (lane * 4);
 
-  Share share;
-  share.fetch(a, b, n, k);
+  Share{load4(a), load4(b)}.put(slabs[0]);
+  __syncthreads();
+  Factors factors[2];
+  factors[0].read(slabs[0], 0, top, left);
   float sums[8][8] = {};
-  for (unsigned start = 0; start < k; start += depth) {
-    Slab& slab = slabs[start / depth % 2];
-    share.put(slab);
-    __syncthreads();
-    if (const unsigned next = start + depth; next < k) share.fetch(a + next, b + (next * n), n, k);
+  unsigned current = 0;
+  for (unsigned next = depth; next <= k; next += depth) {
+    // After the last slab there is no next one. Fetching the last again is cheaper than a branch.
+    if (next < k) {
+      a += depth;
+      b += depth * n;
+    }
+    const Share share{load4(a), load4(b)};
 #pragma unroll
     for (unsigned p = 0; p < depth; ++p) {
-      float of_a[8];
-      float of_b[8];
-      read_runs(&slab.a[p][top], of_a);
-      read_runs(&slab.b[p][left], of_b);
-      for (unsigned i = 0; i < 8; ++i) {
-        for (unsigned j = 0; j < 8; ++j) sums[i][j] += of_a[i] * of_b[j];
+      if (p == depth - 1) {
+        current ^= 1U;
+        share.put(slabs[current]);
+        __syncthreads();
       }
+      factors[(p + 1) % 2].read(slabs[current], (p + 1) % depth, top, left);
+      factors[p % 2].add_products(sums);
     }
   }
 
 #pragma unroll
   for (unsigned i = 0; i < 8; ++i) {
-    float* row = c + (((blockIdx.y * tile) + top + (i / 4 * half) + (i % 4)) * n) +
+    float* row = c + (((blockIdx.y * tile) + top + (i / 4 * row_gap) + (i % 4)) * n) +
                  (blockIdx.x * tile) + left;
     store4(row, {sums[i][0], sums[i][1], sums[i][2], sums[i][3]});
-    store4(row + half, {sums[i][4], sums[i][5], sums[i][6], sums[i][7]});
+    store4(row + column_gap, {sums[i][4], sums[i][5], sums[i][6], sums[i][7]});
   }
 }
 

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
-project(gpulab VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A lab kit and grader for GPU courses")
+project(gpulab VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "A lab kit and grader for GPU courses")
 
 option(GPULAB_TESTS "Build the tests" ON)
 option(GPULAB_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)

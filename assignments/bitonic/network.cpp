@@ -1,6 +1,7 @@
 #include "network.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace bitonic {
 
@@ -22,9 +23,20 @@ void run_step(Keys& keys, Step step, Form form) {
   }
 }
 
+// A radix sort, a byte at a time. On the large cases std::sort takes several times as long.
 Keys sorted(std::span<const std::int32_t> input) {
   Keys keys(input.begin(), input.end());
-  std::ranges::sort(keys);
+  Keys moved(keys.size());
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    const auto byte_of = [&](std::int32_t key) {
+      return ((static_cast<std::uint32_t>(key) ^ 0x80000000U) >> shift) & 0xFFU;
+    };
+    std::vector<std::size_t> places(256);
+    for (const std::int32_t key : keys) ++places[byte_of(key)];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+    for (const std::int32_t key : keys) moved[places[byte_of(key)]++] = key;
+    keys.swap(moved);
+  }
   return keys;
 }
 

@@ -8,9 +8,9 @@
     <replace files="kernels.cuh" pattern="small = min(\(held.*\n.*)max\(" with="small = max$1min("/>
     <replace files="solution.* *.cuh checker.cpp" pattern="INT32_MAX" with="INT32_MIN"/>
     <replace files="solution.* *.cuh checker.cpp" pattern="int32_t&gt;::max\(\)" with="int32_t&gt;::min()"/>
+    <replace files="network.cpp" pattern="0x80000000U" with="0x7FFFFFFFU"/>
     <!-- Sorts from libraries. -->
-    <replace files="network.cpp checker.cpp" pattern="(ranges::sort\(keys|is_sorted\(actual)\)"
-             with="$1, std::greater{})"/>
+    <replace files="checker.cpp" pattern="(is_sorted\(actual)\)" with="$1, std::greater{})"/>
     <replace files="solution.* *.cuh" pattern="(std::sort\(.*)\);" with="$1, std::greater{});"/>
     <replace files="solution.* *.cuh" pattern="(thrust::sort\(.*)\);" with="$1, thrust::greater&lt;int&gt;());"/>
     <replace pattern="cuda::std::less" with="cuda::std::greater"/>

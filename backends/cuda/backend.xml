@@ -9,10 +9,18 @@
     <!-- The runtime must be shared, or the interposer cannot stand in front of it. -->
     <flags>-std=c++20 -g -arch=sm_{architecture} -cudart shared --no-compress</flags>
     <flags>--extended-lambda -Wno-deprecated-gpu-targets -Xcompiler -fopenmp,-foffload=disable</flags>
+    <!-- nvcc spends its time on the C++ library's headers, and these flags halve them. The macro leaves out the
+         special functions of <cmath>. -->
+    <quick drop="-std=c++20 --extended-lambda"
+           unless-words="__cplusplus span ranges concept requires consteval constinit numbers bit_cast thrust cub">
+      -std=c++17 -D_GLIBCXX_BITS_SPECFUN_H
+    </quick>
     <flags when="optimised">-O3 -lineinfo</flags>
     <flags when="debug">-G -Xcompiler -fsanitize=address,-fsanitize=undefined,-static-libasan,-static-libubsan,-no-pie</flags>
     <!-- An empty array may well have a null pointer, so what is done with one is left alone. -->
     <flags when="debug">-Xcompiler -fno-sanitize=null,-fno-sanitize=nonnull-attribute,-fno-sanitize=pointer-overflow,-fno-sanitize=vptr</flags>
+    <!-- C++20 defines a left shift that overflows, so the quick flags must not make it a defect. -->
+    <flags when="debug">-Xcompiler -fno-sanitize=shift-base</flags>
     <!-- With these two, the simulator can tell which host memory was never written. -->
     <flags when="debug">-Xcompiler -ftrivial-auto-var-init=pattern</flags>
     <flags when="debug">-Xlinker --export-dynamic-symbol=__sanitizer_install_malloc_and_free_hooks</flags>
@@ -43,7 +51,7 @@
     <hints file="../hints.xml"/>
   </build>
 
-  <run probe="probe.cu" device-arrays="true">
+  <run probe="probe.cu" device-arrays="true" traces-late="true">
     <device kind="gpu" select="CUDA_VISIBLE_DEVICES" flags="-gencode arch=compute_{arch},code=sm_{arch}"
             fix="CUDA needs an NVIDIA GPU (Turing or later) and a driver that nvidia-smi shows."/>
     <device kind="simulator" provisional="true"/>

@@ -1,6 +1,8 @@
 // gpulab bench [ID...]
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "authoring/bench_page.hpp"
 #include "authoring/json.hpp"
 #include "authoring/tables.hpp"
@@ -25,12 +27,12 @@ std::vector<std::optional<course::DeviceKind>> devices_to_time(const execution::
   return kinds;
 }
 
-std::vector<execution::LabBuilder> builders_to_time(const Invocation& invocation,
-                                                    const execution::HostContext& host,
-                                                    const course::Assignment& assignment,
-                                                    const course::Backend& backend) try {
+std::deque<execution::LabBuilder> builders_to_time(const Invocation& invocation,
+                                                   const execution::HostContext& host,
+                                                   const course::Assignment& assignment,
+                                                   const course::Backend& backend) try {
   const std::optional<course::DeviceKind> wanted = invocation.grading_options().device;
-  std::vector<execution::LabBuilder> builders;
+  std::deque<execution::LabBuilder> builders;
   for (const auto kind : wanted ? std::vector{wanted} : devices_to_time(host, backend)) {
     (void)builders.emplace_back(host, assignment, backend, kind).toolchain().device();
   }

@@ -35,7 +35,7 @@ void read_hints(const Element& build, Backend& backend) {
 
 void read_build(const Element& build, Backend& backend) {
   build.allow("compiler keep-name search sources hooks packages architecture fix",
-              "home flags debug-architecture link make dialect hints");
+              "home flags quick debug-architecture link make dialect hints");
   backend.compiler = {build.text("compiler"), split(build.text("search", "")), build.text("fix")};
   if (const auto home = build.at_most_one("home")) {
     backend.compiler.home_arguments = split(home->allow("arguments after").text("arguments"));
@@ -60,6 +60,10 @@ void read_build(const Element& build, Backend& backend) {
     *lists.at(flags.allow("when", "#text")
                   .choice("when", "always several-sources optimised debug races", "always")) +=
         " " + flags.content();
+  }
+  if (const auto quick = build.at_most_one("quick")) {
+    backend.quick = {split(quick->allow("drop unless-words", "#text").text("drop")),
+                     split(quick->content()), split(quick->text("unless-words", ""))};
   }
   for (const Element& link : build.all("link")) {
     if (!link.allow("headers", "#text").has("headers")) backend.link_flags += " " + link.content();
@@ -94,11 +98,12 @@ Backend::Device read_device(const Element& element) {
 }
 
 void read_run(const Element& run, Backend& backend) {
-  run.allow("probe warm-up-seconds oclgrind sockets device-arrays",
+  run.allow("probe warm-up-seconds oclgrind sockets device-arrays traces-late",
             "device mount device-nodes variable");
   backend.probe = run.existing(backend.folder, run.text("probe"));
   backend.warm_up_seconds = run.number("warm-up-seconds", {0, 600}, 0);
 
+  backend.traces_late = run.flag("traces-late");
   backend.uses_sockets = run.flag("sockets");
   backend.has_device_arrays = run.flag("device-arrays");
   for (const Element& device : run.all("device")) backend.devices.push_back(read_device(device));

@@ -67,6 +67,13 @@ struct Dialect {
   std::string as_extension;  // What the back end's compiler must take such a source for.
 };
 
+// Flags with which most programs compile much sooner. If one does not, the usual flags are tried.
+struct QuickFlags {
+  std::vector<std::string> dropped;  // Of the usual flags.
+  std::vector<std::string> added;
+  std::vector<std::string> unless_words;  // A program that has one of these is not tried.
+};
+
 struct Backend {
   struct Device {
     DeviceKind kind = DeviceKind::cpu;
@@ -103,8 +110,9 @@ struct Backend {
   std::string flags;
   std::string several_sources_flags;
   std::string optimised_flags;
-  std::string debug_flags;   // For the safety stage's build; empty if there is none.
-  std::string race_flags;    // For the build that ThreadSanitizer checks; empty if there is none.
+  std::string debug_flags;  // For the safety stage's build; empty if there is none.
+  std::string race_flags;   // For the build that ThreadSanitizer checks; empty if there is none.
+  std::optional<QuickFlags> quick;
   std::string architecture;  // What {architecture} in the flags stands for.
   // The least architecture that a debug build has, by a header that does more there.
   std::map<std::string, std::string> debug_architectures;
@@ -125,6 +133,7 @@ struct Backend {
   double warm_up_seconds = 0;  // Added to every time limit, for compiling kernels at run time.
   std::vector<Checker> checkers;
   bool has_device_arrays = false;  // Its hooks can place a function's arrays on the device.
+  bool traces_late = false;  // A process that is running can start to report its kernels' times.
   bool uses_sockets = false;
   bool keeps_cache = false;  // It writes compiled kernels into {cache}.
 

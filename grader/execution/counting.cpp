@@ -11,10 +11,6 @@
 namespace gpulab::execution {
 namespace {
 
-const course::TimedCase& simulated_case(const LabBuilder& builder) {
-  return *builder.assignment().timed_on(builder.backend().name, course::DeviceKind::simulator);
-}
-
 Enlargement enlargement_in(const LabBuilder& builder) {
   const course::Case* real =
       builder.assignment().timed_case(builder.backend().name, course::DeviceKind::gpu);
@@ -22,6 +18,10 @@ Enlargement enlargement_in(const LabBuilder& builder) {
 }
 
 }  // namespace
+
+const course::TimedCase& simulated_case(const LabBuilder& builder) {
+  return *builder.assignment().timed_on(builder.backend().name, course::DeviceKind::simulator);
+}
 
 CaseRun count_second_call(const LabBuilder& builder, const Program& program,
                           const course::Case& timed, plugin::Seed seed) {
@@ -39,12 +39,11 @@ std::optional<protocol::Profile> count_at_half(const LabBuilder& builder, const 
   if (!half) return std::nullopt;
   timed.shape = *half;
   try {
-    (void)builder.problems().make(timed, public_seed);
+    const CaseRun run = count_second_call(builder, program, timed, public_seed);
+    return run.passed() ? std::optional(run.log.profile()) : std::nullopt;
   } catch (const UsageError&) {
     return std::nullopt;  // The lab never promised to take this shape.
   }
-  const CaseRun run = count_second_call(builder, program, timed, public_seed);
-  return run.passed() ? std::optional(run.log.profile()) : std::nullopt;
 }
 
 protocol::Profile on_real_case(const LabBuilder& builder, const protocol::Profile& counted,

@@ -5,6 +5,9 @@
 
 namespace gpulab::execution {
 
+// The lab's timed case for the simulator.
+const course::TimedCase& simulated_case(const LabBuilder& builder);
+
 // The run from which a time is estimated. In real timing, a buffer that is kept from an earlier
 // call costs nothing. So a program that keeps one is called twice, and its second call is counted.
 CaseRun count_second_call(const LabBuilder& builder, const Program& program,

@@ -28,17 +28,17 @@ void multiply(Count& count, double factor) {
   count = static_cast<Count>(std::min(std::round(static_cast<double>(count) * factor), largest));
 }
 
-// `usual` stands in where nothing was counted at half the size.
-double ratio_of(Count half, Count full, double usual) {
-  return half == 0 ? usual : std::max(static_cast<double>(full) / static_cast<double>(half), 1.0);
+double ratio_of(Count half, Count full, double if_none_at_half) {
+  return half == 0 ? if_none_at_half
+                   : std::max(static_cast<double>(full) / static_cast<double>(half), 1.0);
 }
 
 // Each function takes the ratio of a count to the same count at half the size, and returns how many
 // times larger the count is on the GPU. All are continuous, so that a small change to a program
 // makes a small change to its estimate.
-class Growth {
+class GrowthCurve {
  public:
-  explicit Growth(const Enlargement& enlargement)
+  explicit GrowthCurve(const Enlargement& enlargement)
       : scale_(enlargement.scale),
         growth_(std::min(enlargement.growth, scale_)),
         doublings_(enlargement.half ? enlargement.doublings : std::log2(std::max(scale_, 2.0))) {}
@@ -65,10 +65,10 @@ class Growth {
   // For launches, copies and the like. From 2 to 3 is more likely to be one more level of a tree
   // than a trend, so small counts are trusted only as far as the manifest has repeats of the work.
   [[nodiscard]] double of_calls(double ratio, Count count) const {
-    constexpr double doubt = 8;
+    constexpr double damping = 8;
     const double full = std::max(static_cast<double>(count), 1.0);
-    const double damped = of_size((full + doubt) / ((full / ratio) + doubt));
-    return std::max((((full + doubt) * damped) - doubt) / full,
+    const double damped = of_size((full + damping) / ((full / ratio) + damping));
+    return std::max((((full + damping) * damped) - damping) / full,
                     std::min(of_size(ratio), scale_ / growth_));
   }
 
@@ -78,12 +78,13 @@ class Growth {
   double doublings_;
 };
 
-void enlarge_kernel(KernelProfile& kernel, const KernelProfile& half, const Growth& growth) {
+void enlarge_kernel(KernelProfile& kernel, const KernelProfile& half, const GrowthCurve& growth) {
   protocol::ResourceDemand& demand = kernel.demand;
-  const double usual = growth.work_ratio();
-  const double launch_ratio = ratio_of(half.launches, kernel.launches, usual / growth.data_ratio());
+  const double work_ratio = growth.work_ratio();
+  const double launch_ratio =
+      ratio_of(half.launches, kernel.launches, work_ratio / growth.data_ratio());
   const double launches = growth.of_calls(launch_ratio, kernel.launches);
-  const double blocks = growth.of_size(ratio_of(half.blocks, kernel.blocks, usual));
+  const double blocks = growth.of_size(ratio_of(half.blocks, kernel.blocks, work_ratio));
   multiply(kernel.launches, launches);
   multiply(kernel.blocks, blocks);
   multiply(kernel.threads, blocks);
@@ -93,10 +94,10 @@ void enlarge_kernel(KernelProfile& kernel, const KernelProfile& half, const Grow
   const double slowest = launches * growth.of_size(std::max(slowest_ratio / launch_ratio, 1.0));
 
   // A cache's misses can leap between two sizes, but cannot go on outgrowing the instructions.
-  const double steepest =
-      std::max(ratio_of(half.demand.all_warps.ticks, demand.all_warps.ticks, usual), usual);
+  const double steepest = std::max(
+      ratio_of(half.demand.all_warps.ticks, demand.all_warps.ticks, work_ratio), work_ratio);
   const auto enlarge = [&](Count& count, Count at_half) {
-    multiply(count, growth.of_work(std::min(ratio_of(at_half, count, usual), steepest)));
+    multiply(count, growth.of_work(std::min(ratio_of(at_half, count, work_ratio), steepest)));
   };
   for (const auto part : {&Path::ticks, &Path::hits, &Path::misses, &Path::passes}) {
     enlarge(demand.all_warps.*part, half.demand.all_warps.*part);
@@ -112,17 +113,18 @@ void enlarge_kernel(KernelProfile& kernel, const KernelProfile& half, const Grow
   // Where each part of a grid has a busy address of its own, the parts that a GPU runs one after
   // another add up.
   constexpr double blocks_at_once = 1024;
-  const double in_turn =
-      std::min(blocks, launches * static_cast<double>(kernel.blocks) /
-                           std::max(static_cast<double>(kernel.launches), 1.0) / blocks_at_once);
-  const double busiest_ratio = ratio_of(half.demand.busiest_atomics, demand.busiest_atomics, usual);
+  const double blocks_in_a_launch =
+      static_cast<double>(kernel.blocks) / std::max(static_cast<double>(kernel.launches), 1.0);
+  const double in_turn = std::min(blocks, launches * blocks_in_a_launch / blocks_at_once);
+  const double busiest_ratio =
+      ratio_of(half.demand.busiest_atomics, demand.busiest_atomics, work_ratio);
   multiply(demand.busiest_atomics,
            std::max(growth.of_work(std::min(busiest_ratio, steepest)), in_turn));
   multiply(demand.managed_bytes, growth.of_work(growth.data_ratio()));
 }
 
 // There are either more allocations, or larger ones.
-void enlarge_allocations(Profile& profile, const Profile& half, const Growth& growth) {
+void enlarge_allocations(Profile& profile, const Profile& half, const GrowthCurve& growth) {
   const double more =
       growth.of_calls(ratio_of(half.allocations, profile.allocations, 1), profile.allocations);
   multiply(profile.allocations, more);
@@ -158,7 +160,7 @@ Enlargement enlargement_of(const course::TimedCase& simulated, const course::Sha
 Profile extrapolate(Profile counted, const std::optional<Profile>& at_half,
                     const Enlargement& enlargement) {
   if (enlargement.scale == 1) return counted;
-  const Growth growth(enlargement);
+  const GrowthCurve growth(enlargement);
   const Profile half = at_half.value_or(Profile{});
   for (KernelProfile& kernel : counted.kernels) {
     const auto same = std::ranges::find(half.kernels, kernel.name, &KernelProfile::name);

@@ -21,6 +21,7 @@ std::string processor_features() {
 HostContext HostContext::for_one_of(std::size_t gradings) const {
   HostContext share = *this;
   share.jobs = static_cast<unsigned>(std::max<std::size_t>(jobs / gradings, 1));
+  share.problem_cache_bytes = 768U << 20U;
   share.progress = [](std::string_view) {};
   share.found = [](const model::Finding&) {};
   return share;

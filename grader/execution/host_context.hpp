@@ -35,6 +35,7 @@ struct HostContext {
   fs::path cache;  // Holds only the course's own code, compiled. It can be deleted at any time.
   unsigned jobs = 1;
   std::size_t device_number = 0;  // Which device to use, if the host has several of one kind.
+  std::size_t problem_cache_bytes = 32U << 20U;  // For each lab and device.
   std::function<void(std::string_view doing)> progress = [](std::string_view) {};
   // Called with the reason whenever the work has to wait, even if no progress is shown.
   std::function<void(std::string_view reason)> waiting = [](std::string_view) {};

@@ -1,7 +1,7 @@
 // Builds programs for one lab on one toolchain, with the course's flags, header and driver.
 #pragma once
 
-#include "execution/problem_maker.hpp"
+#include "execution/problem_cache.hpp"
 #include "execution/program.hpp"
 
 namespace gpulab::execution {
@@ -33,6 +33,7 @@ class LabBuilder {
     return backend().offloads && timed.clock == course::Clock::kernels;
   }
   [[nodiscard]] const ProblemMaker& problems() const { return problems_; }
+  [[nodiscard]] ProblemCache& problem_cache() const { return problem_cache_; }
 
   // A copy that uses `count` cores of a CPU.
   [[nodiscard]] LabBuilder with_cores(unsigned count) const;
@@ -62,6 +63,7 @@ class LabBuilder {
   course::Assignment assignment_;
   Toolchain toolchain_;
   ProblemMaker problems_;
+  mutable ProblemCache problem_cache_{problems_, host_->problem_cache_bytes};
   FileSet driver_objects_;
 };
 

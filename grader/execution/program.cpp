@@ -43,6 +43,36 @@ bool may_start_threads(const FileSet& sources) {
   });
 }
 
+// The same compilation with the back end's quick flags, if it is worth trying.
+std::optional<Compilation> quick_form_of(const course::Backend& backend, Compilation compilation) {
+  if (!backend.quick || compilation.is_script) return std::nullopt;
+  const course::QuickFlags& quick = *backend.quick;
+  for (const auto& [name, content] : compilation.files) {
+    if (name.starts_with(gpulab_folder) || !submission::is_source(name)) continue;
+    for (const submission::Token& token : submission::tokens_of(content)) {
+      if (std::ranges::count(quick.unless_words, token.spelling) > 0) return std::nullopt;
+    }
+  }
+  // The back end's flags come first, and a user's own must still override them.
+  std::vector<std::string>& arguments = compilation.arguments;
+  for (const std::string& flag : quick.dropped) {
+    if (const auto found = std::ranges::find(arguments, flag); found != arguments.end())
+      arguments.erase(found);
+  }
+  arguments.insert(arguments.begin(), quick.added.begin(), quick.added.end());
+  return compilation;
+}
+
+// The errors that a student sees always come from the usual flags.
+sandbox::Outcome compile(const Toolchain& toolchain, const Compilation& compilation) {
+  if (const std::optional<Compilation> quick = quick_form_of(toolchain.backend(), compilation)) {
+    sandbox::Outcome outcome = toolchain.compiler().run(*quick);
+    if (outcome.ending.succeeded() || outcome.ending.cause != protocol::Cause::exited)
+      return outcome;
+  }
+  return toolchain.compiler().run(compilation);
+}
+
 }  // namespace
 
 void append(std::vector<std::string>& arguments, const std::string& words) {
@@ -92,7 +122,7 @@ Compilation compilation_of(const Toolchain& toolchain, BuildType build_type, con
 
 Build build_program(const Toolchain& toolchain, BuildType build_type, const FileSet& sources,
                     const Compilation& compilation) {
-  sandbox::Outcome outcome = toolchain.compiler().run(compilation);
+  sandbox::Outcome outcome = compile(toolchain, compilation);
   Build build{std::nullopt, outcome.ending, std::move(outcome.output), compilation.limit_seconds};
   if (outcome.ending.succeeded() && outcome.files.contains(program_file)) {
     outcome.files.insert(sources.begin(), sources.end());

@@ -7,7 +7,13 @@
 namespace gpulab::execution {
 
 CaseRun Runner::attempt(const course::Case& test_case, plugin::Seed seed) {
-  return attempt(*builder_->problems().make(test_case, seed), test_case);
+  const std::shared_ptr<SharedProblem> shared = builder_->problem_cache().get(test_case, seed);
+  await_setup();
+  load(*shared->problem);
+  CaseRun attempt = call(test_case);
+  const std::scoped_lock lock(shared->mutex);
+  judge(attempt, *shared->problem);
+  return attempt;
 }
 
 CaseRun Runner::attempt(plugin::Problem& problem, const course::Case& test_case) {
@@ -71,6 +77,13 @@ plugin::Arrays Runner::judge(CaseRun& called, plugin::Problem& problem) {
     end_session();
   }
   return arrays;
+}
+
+void Runner::watch_device_time() {
+  if (std::exchange(plan_.watch, protocol::Watch::device_time) == protocol::Watch::device_time)
+    return;
+  if (!builder_->backend().traces_late) end_session();
+  if (session_) session_->watch_device_time();
 }
 
 std::optional<CaseRun> Runner::finish() {

@@ -61,6 +61,9 @@ class Runner {
   [[nodiscard]] bool has_output(const plugin::Arrays& outputs) const;
   plugin::Arrays judge(CaseRun& called, plugin::Problem& problem);  // Returns the outputs.
 
+  // Changes the plan from Watch::nothing to Watch::device_time. That may take a new process.
+  void watch_device_time();
+
   // Has the process run teardown() and exit. Nothing if no process is running.
   std::optional<CaseRun> finish();
 

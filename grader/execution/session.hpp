@@ -43,6 +43,9 @@ class Session {
     time_share_ = test_case.time_share;
   }
 
+  // For the calls that follow. See Backend::traces_late.
+  void watch_device_time() { plan_.watch = protocol::Watch::device_time; }
+
   virtual RunLog take_log() = 0;  // What was logged since the last take_log().
 
   // Ends the program, and returns the kernels that it has compiled.

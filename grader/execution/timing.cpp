@@ -16,6 +16,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+// A call this long hardly varies, so few are needed.
+constexpr double slow_call_seconds = 0.25;
+
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
@@ -35,6 +38,15 @@ bool is_hopeless(const std::vector<double>& candidate, std::span<const std::vect
          std::ranges::all_of(timings, [&](const std::vector<double>& pace) {
            return std::ranges::min(candidate) > rule.hopeless * std::ranges::max(pace);
          });
+}
+
+bool is_settled(const std::vector<double>& candidate, std::span<const std::vector<double>> timings,
+                const StoppingRule& rule) {
+  const bool is_slow = !candidate.empty() && std::ranges::min(candidate) > slow_call_seconds;
+  return rule.is_settled && candidate.size() >= (is_slow ? 3 : rule.settled_rounds) &&
+         timings.size() >= 2 &&
+         rule.is_settled(ratio_interval(candidate, timings[0]),
+                         ratio_interval(timings[1], timings[0]));
 }
 
 // Tests the cores between rounds, while every timed program is stopped.
@@ -67,21 +79,34 @@ class CoreMonitor {
 InterleavedTimer::InterleavedTimer(const LabBuilder& builder, const Turn& turn,
                                    const std::vector<Program>& programs, protocol::Watch watch,
                                    std::size_t candidates)
-    : builder_(&builder), alone_(turn.held()), candidates_(candidates), kernels_(programs.size()) {
+    : builder_(&builder),
+      turn_(&turn),
+      watch_(watch),
+      candidates_(candidates),
+      kernels_(programs.size()) {
   for (const Program& program : programs)
     runners_.emplace_back(turn, builder, program, protocol::Plan{watch});
 }
 
-void InterleavedTimer::prepare(const course::Case& timed) {
+void InterleavedTimer::replace_submissions(std::span<const Program> programs) {
+  for (; candidates_ > 0; --candidates_) runners_.pop_front();
+  for (const Program& program : programs | std::views::reverse)
+    runners_.emplace_front(*turn_, *builder_, program, protocol::Plan{watch_});
+  candidates_ = programs.size();
+  kernels_.assign(runners_.size(), {});
+}
+
+void InterleavedTimer::prepare(const course::Case& timed, std::size_t count) {
   failure_.reset();
   dropped_.clear();
-  running_.resize(runners_.size());
+  running_.resize(count);
   std::iota(running_.begin(), running_.end(), 0);
-  for (Runner& runner : runners_) runner.start();
+  for (const std::size_t i : running_) runners_[i].start();
+  auto making = std::async(std::launch::async, [&] { return new_input(timed); });
   // Wait for the references first. A wait for a slow submission would count against their time
   // limits.
-  for (Runner& runner : runners_ | std::views::reverse) runner.await_setup();
-  next_ = new_input(timed);
+  for (const std::size_t i : running_ | std::views::reverse) runners_[i].await_setup();
+  next_ = making.get();
 }
 
 InterleavedTimer::Input InterleavedTimer::new_input(const course::Case& timed) const {
@@ -90,7 +115,7 @@ InterleavedTimer::Input InterleavedTimer::new_input(const course::Case& timed) c
 }
 
 bool InterleavedTimer::goes_on() const {
-  return !failure_ && !running_.empty() && running_.front() < candidates_;
+  return !failure_ && !running_.empty() && (candidates_ == 0 || running_.front() < candidates_);
 }
 
 // Copying and checking take far longer than a GPU does. So they are done on all cores, but never
@@ -161,7 +186,7 @@ Series InterleavedTimer::time(const course::Case& timed, StoppingRule rule) {
   if (builder_->has_arrays_on_device())
     rule.least_rounds = std::min<std::size_t>(rule.least_rounds, 7);
   builder_->host().progress("Timing " + timed.shape.text());
-  prepare(timed);
+  prepare(timed, runners_.size());
   round(timed);
   round(timed);
   Series series{.seconds = std::vector<std::vector<double>>(runners_.size())};
@@ -169,6 +194,7 @@ Series InterleavedTimer::time(const course::Case& timed, StoppingRule rule) {
   series.array_bytes = next_.problem->total_bytes();
   CoreMonitor monitor(builder_->toolchain().cores());
   const std::vector<double>& pace = series.seconds[std::min(candidates_, runners_.size() - 1)];
+  const auto of_references = std::span(series.seconds).subspan(candidates_);
   std::vector<double> own_calls(candidates_);
   double overhead = 0;  // Each submission's share of the time that is not in submissions' calls.
   for (const auto start = Clock::now(); goes_on();) {
@@ -186,25 +212,28 @@ Series InterleavedTimer::time(const course::Case& timed, StoppingRule rule) {
     }
     overhead += (seconds_since(round_start) - in_calls) / std::max(present, 1.0);
     std::erase_if(running_, [&](std::size_t i) {
-      return i < candidates_ &&
-             (is_hopeless(series.seconds[i], std::span(series.seconds).subspan(candidates_),
-                          rule) ||
-              is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
-                        seconds_since(start)));
+      return i < candidates_ && (is_hopeless(series.seconds[i], of_references, rule) ||
+                                 is_settled(series.seconds[i], of_references, rule) ||
+                                 is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
+                                           seconds_since(start)));
     });
   }
   for (const std::size_t i : dropped_) series.seconds[i].clear();
   monitor.test();
   series.failure = failure_;
   series.kernels = kernels_;
-  series.machine_was_busy = !alone_ || monitor.was_busy();
+  series.machine_was_busy = !turn_->held() || monitor.was_busy();
   return series;
 }
 
-DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_t rounds) {
+DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_t rounds,
+                                           Traced traced) {
   builder_->host().progress("Timing kernels and copies");
-  prepare(timed);
-  round(timed);  // This round warms up, and includes the kernels of setup().
+  const std::size_t count = traced == Traced::all ? runners_.size() : candidates_;
+  for (std::size_t i = 0; i < count; ++i) runners_[i].watch_device_time();
+  prepare(timed, count);
+  // A new process's first round warms up, and includes the kernels of setup().
+  if (traced == Traced::all || !builder_->backend().traces_late) round(timed);
 
   std::vector<std::map<protocol::EventKind, std::vector<double>>> seconds(runners_.size());
   std::string obstacle;
@@ -214,6 +243,10 @@ DeviceSeries InterleavedTimer::time_device(const course::Case& timed, std::size_
         if (event.kind == protocol::EventKind::untraced && i >= candidates_) obstacle = event.text;
         seconds[i][event.kind].push_back(static_cast<double>(event.value) / 1e9);
       }
+      const auto kernels = seconds[i].find(protocol::EventKind::kernel_time);
+      if (traced == Traced::submissions && kernels != seconds[i].end() &&
+          kernels->second.back() > slow_call_seconds)
+        std::erase(running_, i);
     }
   }
   for (const std::size_t i : dropped_) seconds[i].clear();

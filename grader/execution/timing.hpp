@@ -24,6 +24,10 @@ struct StoppingRule {
   double tight = 0.01;
   double hopeless =
       INFINITY;  // Three rounds are enough if each took this many times as long as any reference's.
+  // Given the times of a submission and of the second reference, each over that of the first:
+  // whether more rounds could not change its mark. If so, `settled_rounds` are enough.
+  std::function<bool(const MedianInterval& own, const MedianInterval& second)> is_settled;
+  std::size_t settled_rounds = 9;
   std::chrono::seconds patience{0};  // How long to wait for idle cores before the first round.
 };
 
@@ -63,6 +67,9 @@ struct DeviceSeries {
 DeviceSeries measure_device_times(const LabBuilder& builder, const std::vector<Program>& programs,
                                   const course::Case& timed, std::size_t rounds);
 
+// `submissions` is for those that have just been timed on the same case.
+enum class Traced : bool { all, submissions };
+
 // The timer that the two functions above use. Starting a device is slow, so one timer may serve
 // several cases. Time the largest case first, because the first case's arrays are the ones that get
 // pinned.
@@ -77,8 +84,11 @@ class InterleavedTimer {
                    std::size_t candidates = 1);
 
   Series time(const course::Case& timed, StoppingRule rule);
-  // With Watch::device_time.
-  DeviceSeries time_device(const course::Case& timed, std::size_t rounds);
+  // Tracing slows a process for good, so time() cannot be used on these programs afterwards.
+  DeviceSeries time_device(const course::Case& timed, std::size_t rounds,
+                           Traced traced = Traced::all);
+  // The references' processes go on running.
+  void replace_submissions(std::span<const Program> programs);
   // Whether that program's failure ended the last series.
   [[nodiscard]] bool has_failed(std::size_t program) const {
     return failure_ && failure_->program == program;
@@ -91,7 +101,8 @@ class InterleavedTimer {
   };
   using CaseRuns = std::map<std::size_t, CaseRun>;  // By program.
 
-  void prepare(const course::Case& timed);
+  // The first `count` programs take part in the rounds that follow.
+  void prepare(const course::Case& timed, std::size_t count);
   [[nodiscard]] Input new_input(const course::Case& timed) const;
   [[nodiscard]] bool goes_on() const;
   // Runs each remaining program on a new input. The result leaves out the programs that failed.
@@ -101,7 +112,8 @@ class InterleavedTimer {
   void check_answers(plugin::Problem& problem, CaseRuns& attempts);
 
   const LabBuilder* builder_;
-  bool alone_;
+  const Turn* turn_;
+  protocol::Watch watch_;
   std::size_t candidates_;
   std::deque<Runner> runners_;
   std::vector<std::size_t> running_;

@@ -72,7 +72,7 @@ Error return_without_calling(const Call& call, Error error) {
 // Makes the real call, and notes what became of it.
 Error pass_on(const Call& call) {
   note_reached(call);
-  if (recorder().plan().watch == protocol::Watch::device_time) start_cupti_timer(runtime_version());
+  if (recorder().wants_device_times()) start_cupti_timer(runtime_version());
   const Error error = call.pass_on();
   if (error == success || error == not_ready) return error;
   injected_last_error = success;  // The runtime's own last error is the newer one.

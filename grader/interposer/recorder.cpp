@@ -20,6 +20,11 @@ using protocol::Site;
 
 Recorder* ready_recorder = nullptr;
 
+protocol::Plan read_plan() {
+  return protocol::decode<protocol::Plan>(protocol::read_from(protocol::plan_descriptor))
+      .value_or(protocol::Plan{});
+}
+
 void write_event(const Event& event) {
   protocol::write_all(protocol::trace_descriptor, protocol::encode(event));
 }
@@ -42,9 +47,7 @@ void write_event(const Event& event) {
 }  // namespace
 
 Recorder& recorder() {
-  static auto* const instance =
-      new Recorder(protocol::decode<protocol::Plan>(protocol::read_from(protocol::plan_descriptor))
-                       .value_or(protocol::Plan{}));
+  static auto* const instance = new Recorder(read_plan());
   return *instance;
 }
 
@@ -132,7 +135,11 @@ void Recorder::after_each_call(std::function<void()> action) {
 }
 
 void Recorder::enter(protocol::Phase phase) {
-  const bool call_ended = phase_.exchange(phase) == protocol::Phase::call;
+  const protocol::Phase before = phase_.exchange(phase);
+  const bool call_ended = before == protocol::Phase::call;
+  const bool is_new_request = before == protocol::Phase::driver && phase == protocol::Phase::driver;
+  if (is_new_request && plan_.watch == protocol::Watch::nothing)
+    wants_device_times_ = read_plan().watch == protocol::Watch::device_time;
   const std::scoped_lock lock(mutex_);
   reported_.clear();
   if (phase == protocol::Phase::call) {

@@ -59,6 +59,9 @@ class Recorder {
   void released(const void* memory);
   void released_all();
 
+  // The grader may ask for these after some calls have been timed.
+  [[nodiscard]] bool wants_device_times() const { return wants_device_times_; }
+
   void before_each_call(std::function<void()> action);
   void after_each_call(std::function<void()> action);
   void enter(protocol::Phase phase);
@@ -75,6 +78,7 @@ class Recorder {
 
   const protocol::Plan plan_;
   std::atomic<protocol::Phase> phase_ = protocol::Phase::setup;
+  std::atomic<bool> wants_device_times_ = plan_.watch == protocol::Watch::device_time;
   std::atomic<bool> injected_ = false;
   std::recursive_mutex mutex_;  // Its own containers free memory, and free() comes back here.
   std::set<std::string> reported_;

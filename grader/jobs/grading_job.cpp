@@ -80,7 +80,7 @@ void GradingJob::run_checks() {
 
   if (should_run(Stage::correctness)) {
     stages::CorrectnessResult checked = stages::check_correctness(context(), cases);
-    if (falls_back_to_unoptimised_kernels(checked.seen.cases))
+    if (falls_back_to_unoptimised_kernels(stages::suspects_among(checked.seen.cases)))
       checked = stages::check_correctness(context(), cases);
     program_ = std::move(checked.program);
     add(std::move(checked.seen));
@@ -112,8 +112,7 @@ void GradingJob::start_performance_stage() {
     const course::Case timed = *lab_->timed_case();
     stages::StageResult seen;
     waits_for_timing_ = stages::passes_timed_case(context(), timed, seen);
-    if (!waits_for_timing_ &&
-        falls_back_to_unoptimised_kernels({{timed, FindingCode::wrong_answer}})) {
+    if (!waits_for_timing_ && falls_back_to_unoptimised_kernels({timed})) {
       seen = {};
       waits_for_timing_ = stages::passes_timed_case(context(), timed, seen);
     }
@@ -121,8 +120,8 @@ void GradingJob::start_performance_stage() {
   }
 }
 
-bool GradingJob::falls_back_to_unoptimised_kernels(const std::vector<CaseOutcome>& outcomes) {
-  if (!stages::is_miscompiled(context(), outcomes)) return false;
+bool GradingJob::falls_back_to_unoptimised_kernels(const std::vector<course::Case>& suspects) {
+  if (!stages::is_miscompiled(context(), suspects)) return false;
   program_.has_unoptimised_kernels = true;
   result_.observed.notes.push_back(say("note.miscompiled"));
   return true;

@@ -28,7 +28,7 @@ class GradingJob {
  private:
   void run_checks();
   void start_performance_stage();
-  bool falls_back_to_unoptimised_kernels(const std::vector<CaseOutcome>& outcomes);
+  bool falls_back_to_unoptimised_kernels(const std::vector<course::Case>& suspects);
   void run_last_stages();
   [[nodiscard]] bool should_run(Stage stage) const;
   void add(stages::StageResult seen);

@@ -12,7 +12,7 @@ namespace gpulab::jobs {
 // Raise this with every change to gpulab that can change what the stages observe for a submission:
 // a new checker, a changed limit, a corrected verdict. Every stored result is then graded again.
 // Changes to wording, scoring or speed leave it alone, and regrade nobody.
-constexpr int grading_rules_version = 5;
+constexpr int grading_rules_version = 6;
 
 // Each part is a digest. The rubric is not a part, because marks are worked out again on loading.
 struct Key {

@@ -27,7 +27,7 @@ struct TimingKind {
 
 // Times each group on a device of its own, with a share of the cores. A job that is not settled
 // here is timed by itself when it finishes, and that also reports any failure of the grader.
-void time_groups(const std::vector<TimingGroup>& groups) try {
+void time_groups(const std::vector<TimingGroup>& groups, std::size_t at_once) try {
   std::vector<std::vector<stages::StageContext>> contexts(groups.size());
   std::vector<std::vector<execution::Program>> references;
   for (std::size_t i = 0; i < groups.size(); ++i) {
@@ -40,7 +40,7 @@ void time_groups(const std::vector<TimingGroup>& groups) try {
   for (std::size_t i = 0; i < groups.size(); ++i) {
     running[i] = std::async(std::launch::async, [&, i] {
       keep_to_share_of_cores(i, groups.size());
-      auto timings = stages::measure_speed_together(contexts[i], references[i], turn);
+      auto timings = stages::measure_speed_together(contexts[i], at_once, references[i], turn);
       for (std::size_t k = 0; k < timings.size(); ++k) {
         if (auto& timing = timings[k]) groups[i][k].grading->add_timing(*std::move(timing));
       }
@@ -71,7 +71,7 @@ class Waves {
       parallel_for(threads_, threads_, [&](std::size_t) { check_until_wave_is_full(); });
       while (!waiting_.empty()) {
         const std::vector<TimingGroup> groups = take_groups();
-        time_groups(groups);
+        time_groups(groups, timed_at_once());
         for (const Waiting& one : groups | std::views::join)
           round_->finish(*one.job, one.grading->finish());
       }
@@ -79,9 +79,9 @@ class Waves {
   }
 
  private:
-  // Each timed program is a process that holds the timed case's arrays, so a small host gets
-  // smaller groups.
-  [[nodiscard]] std::size_t group_size() const {
+  // Each timed program is a process that holds the timed case's arrays, so a small host times
+  // fewer at once.
+  [[nodiscard]] std::size_t timed_at_once() const {
     return std::min<std::size_t>(largest_timing_group, 2UL * threads_);
   }
 
@@ -89,7 +89,8 @@ class Waves {
     const std::scoped_lock lock(mutex_);
     std::size_t waiting = 0;
     for (const auto& [kind, group] : waiting_) waiting += group.size();
-    const std::size_t wave = std::max<std::size_t>(2UL * threads_, most_devices_ * group_size());
+    // Cores stand idle at the end of each wave, so there should be few.
+    const std::size_t wave = std::max<std::size_t>(4UL * threads_, most_devices_ * timed_at_once());
     return next_ < jobs_.size() && waiting < wave ? jobs_[next_++] : nullptr;
   }
 
@@ -144,10 +145,7 @@ class Waves {
       if (groups.size() == room || (!groups.empty() && !fits_beside) ||
           !devices_in_use.insert(kind.lab->host().device_number).second)
         continue;
-      const std::size_t group_count = (waiting.size() + group_size() - 1) / group_size();
-      const std::size_t size = waiting.size() / group_count;
-      for (TimingGroup& group = groups.emplace_back(); group.size() < size; waiting.pop_back())
-        group.push_back(std::move(waiting.back()));
+      groups.push_back(std::exchange(waiting, {}));
     }
     std::erase_if(waiting_, [](const auto& one) { return one.second.empty(); });
     return groups;

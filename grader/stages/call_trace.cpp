@@ -25,8 +25,9 @@ CallSiteTrace trace_once(const StageContext& context, const protocol::Plan& plan
   execution::Runner runner(context.lab, context.program, plan, use);
   CallSiteTrace trace{.plan = plan};
   for (const course::Case& test_case : cases_to_trace(context.earlier)) {
-    const auto problem = context.lab.problems().make(test_case, execution::public_seed);
-    trace.cases.push_back({test_case, problem->weight(), runner.attempt(*problem, test_case)});
+    execution::CaseRun run = runner.attempt(test_case, execution::public_seed);
+    trace.cases.push_back(
+        {test_case, context.lab.problem_cache().weight_of(test_case), std::move(run)});
   }
   // A failure ends the process. If the last case failed, start another process to watch its exit.
   const auto passed = std::ranges::find_if(trace.cases, &execution::CaseRun::passed,

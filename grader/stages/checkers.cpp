@@ -82,7 +82,7 @@ std::vector<course::Case> affordable_for_checkers(const execution::LabBuilder& l
   std::map<std::string, std::map<std::size_t, course::Case>> by_group;
   for (const course::Case& test_case : cases) {
     if (test_case.trivial || test_case.size != smallest) continue;
-    const std::size_t size = lab.problems().make(test_case, execution::public_seed)->weight();
+    const std::size_t size = lab.problem_cache().weight_of(test_case);
     if (static_cast<double>(size) <= 1024 * lab.assignment().limits.oclgrind_kib)
       by_group[test_case.group].emplace(size, test_case);
   }

@@ -18,15 +18,21 @@ namespace {
 using course::Case;
 using execution::CaseRun;
 
-// Runs the cases at these indices in one process, for as long as they pass. Returns the program
-// with the kernels that it has compiled.
+struct Progress {
+  std::vector<RunInSequence> runs;
+  std::atomic<std::size_t> done = 0;
+};
+
+// Runs the cases at these indices in one process, for as long as they pass. It stops early only if
+// the very first case fails in setup(). Returns the program with the kernels that it has compiled.
 execution::Program run_some(const StageContext& context, const std::vector<Case>& cases,
-                            const std::vector<std::size_t>& indices,
-                            std::vector<RunInSequence>& runs, std::atomic<std::size_t>& done) {
+                            const std::vector<std::size_t>& indices, Progress& progress) {
   CaseSequence sequence(context.lab, context.program);
   for (const std::size_t i : indices) {
-    runs[i] = sequence.run(cases[i], context.seed_for(cases[i]));
-    context.host().progress(fmt::format("Running the test cases: {} of {}", ++done, runs.size()));
+    progress.runs[i] = sequence.run(cases[i], context.seed_for(cases[i]));
+    context.host().progress(
+        fmt::format("Running the test cases: {} of {}", ++progress.done, cases.size()));
+    if (i == 0 && progress.runs[0].run.phase == protocol::Phase::setup) break;
   }
   return sequence.warmed_program();
 }
@@ -34,18 +40,23 @@ execution::Program run_some(const StageContext& context, const std::vector<Case>
 // `program` is the context's own. This replaces it with one whose kernels are compiled.
 std::vector<RunInSequence> run_cases(const StageContext& context, const std::vector<Case>& cases,
                                      execution::Program& program) {
-  std::vector<RunInSequence> runs(cases.size());
-  std::atomic<std::size_t> done = 0;
+  Progress progress{std::vector<RunInSequence>(cases.size())};
+  std::vector<RunInSequence>& runs = progress.runs;
   FailureConfirmer confirmer;
   const auto confirm = [&](std::size_t i) {
     runs[i].run = confirmer.confirm(context, std::move(runs[i].run), cases[i]);
   };
 
-  // The first case runs before the others, so that they find its kernels compiled. In a replay,
-  // all the calls run in that one process.
-  std::vector<std::size_t> first(context.options.shape ? cases.size() : 1);
-  std::iota(first.begin(), first.end(), 0);
-  program = run_some(context, cases, first, runs, done);
+  // The first process runs before the others, so that they find its kernels compiled. In a replay
+  // it makes all the calls. Processes start on a GPU one at a time, so there it takes all the
+  // public cases, and one more takes the secret ones.
+  const bool is_on_gpu = context.lab.device().traits().is_separate;
+  std::vector<std::size_t> first{0};
+  for (std::size_t i = 1; i < cases.size(); ++i) {
+    if (context.options.shape || (is_on_gpu && !cases[i].secret)) first.push_back(i);
+  }
+  program = run_some(context, cases, first, progress);
+  first.resize(progress.done);
   std::ranges::for_each(first, confirm);
   if (runs[0].run.phase == protocol::Phase::setup) return {cases.size(), runs[0]};
 
@@ -54,12 +65,12 @@ std::vector<RunInSequence> run_cases(const StageContext& context, const std::vec
   constexpr std::size_t processes = 4;
   std::array<std::vector<std::size_t>, processes> shares;
   for (std::size_t i = first.size(); i < cases.size(); ++i)
-    shares.at((cases[i].secret ? 2 : 0) + (i % 2)).push_back(i);
+    shares.at((cases[i].secret ? 2 : 0) + (is_on_gpu ? 0 : i % 2)).push_back(i);
   parallel_for(processes, context.host().jobs, [&](std::size_t share) {
-    (void)run_some(context, cases, shares.at(share), runs, done);
+    (void)run_some(context, cases, shares.at(share), progress);
   });
   for (std::size_t i = first.size(); i < cases.size(); ++i) confirm(i);
-  return runs;
+  return std::move(runs);
 }
 
 // The code of a case's failure, if it failed. If the simulator gave up, marks are withheld.

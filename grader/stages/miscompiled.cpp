@@ -1,10 +1,7 @@
 #include "stages/miscompiled.hpp"
 
 namespace gpulab::stages {
-namespace {
 
-// One case for each way of failing. Time-outs are left out: unoptimised kernels get more time, and
-// a program that is only slow must not gain by that.
 std::vector<course::Case> suspects_among(const std::vector<CaseOutcome>& outcomes) {
   std::set<std::tuple<std::string, course::SizeClass, FindingCode>> ways;
   std::vector<course::Case> suspects;
@@ -17,16 +14,14 @@ std::vector<course::Case> suspects_among(const std::vector<CaseOutcome>& outcome
   return suspects;
 }
 
-}  // namespace
-
-bool is_miscompiled(const StageContext& context, const std::vector<CaseOutcome>& outcomes) {
+bool is_miscompiled(const StageContext& context, const std::vector<course::Case>& suspects) {
   if (context.program.has_unoptimised_kernels ||
       context.lab.toolchain().device_rules().unoptimised.empty())
     return false;
   execution::Program unoptimised = context.program;
   unoptimised.has_unoptimised_kernels = true;
 
-  for (const course::Case& test_case : suspects_among(outcomes)) {
+  for (const course::Case& test_case : suspects) {
     const plugin::Seed seed = context.seed_for(test_case);
     {
       execution::Runner runner(context.lab, unoptimised);

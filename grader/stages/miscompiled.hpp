@@ -9,7 +9,11 @@
 
 namespace gpulab::stages {
 
-// Whether one of the cases that failed is passed with unoptimised kernels, and only with those.
-bool is_miscompiled(const StageContext& context, const std::vector<CaseOutcome>& outcomes);
+// One case for each way of failing. Time-outs are left out: unoptimised kernels get more time, and
+// a program that is only slow must not gain by that.
+std::vector<course::Case> suspects_among(const std::vector<CaseOutcome>& outcomes);
+
+// Whether one of these cases is passed with unoptimised kernels, and only with those.
+bool is_miscompiled(const StageContext& context, const std::vector<course::Case>& suspects);
 
 }  // namespace gpulab::stages

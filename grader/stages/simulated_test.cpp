@@ -34,6 +34,22 @@ TEST_CASE("Correct CUDA earns its marks on the simulator, the speed's provisiona
              says(R"("kind": "simulator")") && says(R"("estimated": true)"));
 }
 
+TEST_CASE("The quick flags take nothing from C++20", "[simulated][slow]") {
+  if (skips_without("nvcc")) return;
+  const std::string step = GENERATE(
+      // C++17 leaves this undefined.
+      "volatile int minus = -1; if (minus << 3 != -8) return 1;",
+      "const auto twice = [](auto... x) { return [... y = x] { return (y + ...); }(); };"
+      "if (twice(1, 2) != 3 || !(1 <=> 2 < 0)) return 1;",
+      "[[maybe_unused]] const auto on_device = [] __device__(int x) { return x; };",
+      // Only the usual flags include these headers unasked.
+      "if (std::vector<int>(2).size() != 2 || std::beta(1, 1) < 0.9) return 1;");
+  const Result result = simulate_edited("  if (n == 0)", step + " if (n == 0)");
+  CAPTURE(step);
+  CHECK(codes_of(result).empty());
+  CHECK(result.marks.score == 100);
+}
+
 TEST_CASE("The estimate follows a program to a larger problem", "[simulated][estimate][slow]") {
   if (skips_without("nvcc")) return;
   course::Assignment lab = small_course().assignment("double");

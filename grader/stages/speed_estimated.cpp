@@ -19,8 +19,7 @@ constexpr double rough_spread = 3;
 
 StageResult estimate_speed(const StageContext& context) {
   const execution::LabBuilder& lab = context.lab;
-  const course::TimedCase& timed =
-      *lab.assignment().timed_on(lab.backend().name, course::DeviceKind::simulator);
+  const course::TimedCase& timed = execution::simulated_case(lab);
   const course::Case counted = with_budget(context, timed.timed);
   const std::vector<course::Role> roles = compared_roles(context);
 
@@ -69,7 +68,8 @@ StageResult estimate_speed(const StageContext& context) {
     return execution::estimate_timed_case(lab, execution::on_real_case(lab, profile, at_half));
   };
   const bool is_typical = run.passed() && 2 * graded.instructions <= 3 * shown.instructions;
-  estimates[0] = estimate_from(is_typical ? shown : graded);
+  const execution::TimeEstimate on_public_input = estimate_from(shown);
+  estimates[0] = is_typical ? on_public_input : estimate_from(graded);
   const std::vector<execution::RoughPart> rough =
       lab.times_kernels(timed.timed) ? std::vector<execution::RoughPart>{}
                                      : execution::rough_parts_of(graded, estimates[0]);
@@ -89,7 +89,7 @@ StageResult estimate_speed(const StageContext& context) {
                                           .spread = rough.empty() ? usual_spread : rough_spread});
   set_programs(speed, programs);
   speed.naive_over_handout = speed.naive.seconds.median / speed.handout.seconds.median;
-  seen.counts = study_profile(context.program, shown, estimate_from(shown));
+  seen.counts = study_profile(context.program, shown, on_public_input);
   return seen;
 }
 

@@ -21,6 +21,7 @@ namespace {
 
 // A series is noisy if the interval of a ratio reaches further than this from its median.
 constexpr double noise_limit = 0.05;
+constexpr std::size_t traced_rounds = 3;
 
 MedianInterval own_over_handout(const execution::Series& series) {
   return execution::ratio_interval(series.seconds[0], series.seconds[1]);
@@ -29,13 +30,16 @@ MedianInterval naive_over_handout(const execution::Series& series) {
   return execution::ratio_interval(series.seconds[2], series.seconds[1]);
 }
 
-// Whether the noise could move the mark for speed by more than a tenth of the speed marks.
+// How far the noise could move the mark, as a share of the marks for speed.
+double share_in_doubt(const MedianInterval& own, const MedianInterval& naive,
+                      const course::Rubric& rubric) {
+  return scoring::speed_share(own.low, naive.high, rubric) -
+         scoring::speed_share(own.high, naive.low, rubric);
+}
+
 bool noise_matters(const execution::Series& series, const course::Rubric& rubric) {
   constexpr double tolerated_share = 0.1;
-  const MedianInterval own = own_over_handout(series);
-  const MedianInterval naive = naive_over_handout(series);
-  return scoring::speed_share(own.low, naive.high, rubric) -
-             scoring::speed_share(own.high, naive.low, rubric) >
+  return share_in_doubt(own_over_handout(series), naive_over_handout(series), rubric) >
          tolerated_share;
 }
 
@@ -69,6 +73,12 @@ execution::StoppingRule stopping_rule(const StageContext& context) {
   if (waits_for_idle_machine(context)) rule.patience = std::chrono::seconds(10);
   // This is well past the time that earns nothing, however close the references are here.
   rule.hopeless = 2 * scoring::least_reference_gap * context.assignment().rubric.zero_at_naive;
+  rule.is_settled = [&rubric = context.assignment().rubric](const MedianInterval& own,
+                                                            const MedianInterval& naive) {
+    constexpr double negligible_share = 0.01;
+    return share_in_doubt(own, naive, rubric) <= negligible_share &&
+           scoring::speed_noise(own, naive, rubric) <= noise_limit;
+  };
   return rule;
 }
 
@@ -172,6 +182,42 @@ void check_time_is_possible(const StageContext& context, const execution::Series
   }
 }
 
+// One submission's part of a series that several have shared.
+struct SharedSeries {
+  execution::Series own;
+  protocol::Trace kernels;
+  std::optional<DeviceTime> device_time;
+};
+
+// Has nothing for a submission that failed, or whose time is in doubt.
+std::vector<std::optional<SharedSeries>> time_group(execution::InterleavedTimer& timer,
+                                                    std::span<const StageContext> group,
+                                                    const execution::StoppingRule& rule) {
+  const execution::LabBuilder& lab = group.front().lab;
+  const std::size_t count = group.size();
+  std::vector<execution::Program> programs;
+  for (const StageContext& context : group) programs.push_back(context.program);
+  timer.replace_submissions(programs);
+  const execution::Series all = timer.time(*lab.timed_case(), rule);
+  std::vector<std::optional<SharedSeries>> parts(count);
+  if (all.failure || all.machine_was_busy) return parts;
+
+  const execution::DeviceTimes device_times =
+      lab.backend().offloads
+          ? timer.time_device(*lab.timed_case(), traced_rounds, execution::Traced::submissions)
+                .times
+          : execution::DeviceTimes(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const execution::Series own{.seconds = one_with_references(all.seconds, i, count),
+                                .call_seconds = one_with_references(all.call_seconds, i, count),
+                                .array_bytes = all.array_bytes};
+    if (!own.seconds[0].empty() && (!lab.backend().offloads || device_times[i]) &&
+        !noise_matters(own, lab.assignment().rubric))
+      parts[i] = {own, all.kernels[i], device_times[i]};
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::vector<execution::Program> references_to_time(const StageContext& context) {
@@ -206,7 +252,7 @@ StageResult measure_speed(const StageContext& context) {
   // check_device_work() needs the kernel times of only the submission and the hand-out reference.
   if (context.options.timing == Timing::brief) programs.resize(2);
   const execution::DeviceSeries traced =
-      execution::measure_device_times(context.lab, programs, timed, 3);
+      execution::measure_device_times(context.lab, programs, timed, traced_rounds);
   Speed& speed =
       seen.speed.emplace(speed_of(context, series, traced.times, timed_work(context.lab)));
   speed.why_untraced = traced.obstacle;
@@ -215,45 +261,40 @@ StageResult measure_speed(const StageContext& context) {
 }
 
 std::vector<std::optional<StageResult>> measure_speed_together(
-    const std::vector<StageContext>& group, const std::vector<execution::Program>& references,
-    const execution::Turn& turn) {
-  const execution::LabBuilder& lab = group.front().lab;
+    const std::vector<StageContext>& submissions, std::size_t largest_group,
+    const std::vector<execution::Program>& references, const execution::Turn& turn) {
+  const execution::LabBuilder& lab = submissions.front().lab;
   const course::Case& timed = *lab.timed_case();
-  const std::size_t count = group.size();
-  std::vector<execution::Program> programs;
-  programs.reserve(count + references.size());
-  for (const StageContext& context : group) programs.push_back(context.program);
-  programs.insert(programs.end(), references.begin(), references.end());
-
-  execution::StoppingRule rule = stopping_rule(group.front());
-  rule.enough_seconds = std::min(rule.enough_seconds, 4.0);
+  execution::StoppingRule rule = stopping_rule(submissions.front());
+  rule.enough_seconds = std::min(rule.enough_seconds, 2.5);
   const execution::QuietCores quiet(lab.toolchain().cores(), rule.patience);
-  const execution::Series all =
-      execution::InterleavedTimer(lab, turn, programs, execution::watch_for_timing(lab, timed),
-                                  count)
-          .time(timed, rule);
-  std::vector<std::optional<StageResult>> results(count);
-  if (all.failure || all.machine_was_busy) return results;
+  execution::InterleavedTimer timer(lab, turn, references, execution::watch_for_timing(lab, timed),
+                                    0);
 
-  execution::DeviceTimes device_times(programs.size());
+  std::vector<std::optional<SharedSeries>> parts;
+  for (std::span left(submissions); !left.empty();) {
+    const std::size_t size = left.size() / ((left.size() + largest_group - 1) / largest_group);
+    std::ranges::move(time_group(timer, left.first(size), rule), std::back_inserter(parts));
+    left = left.subspan(size);
+  }
+
+  std::vector<std::optional<StageResult>> results(submissions.size());
+  timer.replace_submissions({});
+  execution::DeviceTimes of_references(references.size());
   if (lab.backend().offloads) {
-    device_times =
-        execution::InterleavedTimer(lab, turn, programs, protocol::Watch::device_time, count)
-            .time_device(timed, 3)
-            .times;
+    of_references = timer.time_device(timed, traced_rounds).times;
+    if (!of_references.front()) return results;
   }
   const plugin::Work work = timed_work(lab);
-  for (std::size_t i = 0; i < count; ++i) {
-    const execution::Series own{.seconds = one_with_references(all.seconds, i, count),
-                                .call_seconds = one_with_references(all.call_seconds, i, count),
-                                .array_bytes = all.array_bytes};
-    if (own.seconds[0].empty() || (lab.backend().offloads && !device_times[i]) ||
-        noise_matters(own, lab.assignment().rubric))
-      continue;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const std::optional<SharedSeries>& part = parts[i];
+    if (!part) continue;
+    execution::DeviceTimes device_times = of_references;
+    device_times.insert(device_times.begin(), part->device_time);
     StageResult& seen = results[i].emplace();
-    check_launched_kernels(group[i], all.kernels[i], Stage::performance, seen);
-    check_time_is_possible(group[i], own, seen);
-    seen.speed = speed_of(group[i], own, one_with_references(device_times, i, count), work);
+    check_launched_kernels(submissions[i], part->kernels, Stage::performance, seen);
+    check_time_is_possible(submissions[i], part->own, seen);
+    seen.speed = speed_of(submissions[i], part->own, device_times, work);
   }
   return results;
 }

@@ -68,12 +68,12 @@ StageResult check_safety(const StageContext& context, const CallSiteTrace& trace
 // The performance stage takes one of three forms. On a device that has a clock, the timed case is
 // first run untimed (see timed_case.hpp), and then by one of these two.
 StageResult measure_speed(const StageContext& context);
-// Times several submissions for one device in one series, beside one set of `references`. It
+// Times several submissions for one device, a group at a time, beside one set of `references`. It
 // settles only what is clear: a submission that fails or is noisy gets no result, and must be
 // given to measure_speed().
 std::vector<std::optional<StageResult>> measure_speed_together(
-    const std::vector<StageContext>& group, const std::vector<execution::Program>& references,
-    const execution::Turn& turn);
+    const std::vector<StageContext>& submissions, std::size_t largest_group,
+    const std::vector<execution::Program>& references, const execution::Turn& turn);
 std::vector<execution::Program> references_to_time(const StageContext& context);
 // On the simulator.
 StageResult estimate_speed(const StageContext& context);

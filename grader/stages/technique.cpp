@@ -9,7 +9,6 @@
 #include "stages/replay.hpp"
 #include "stages/stages.hpp"
 #include "support/errors.hpp"
-#include "support/hash.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -68,8 +67,7 @@ std::vector<course::Case> largest_passed(const StageContext& context) {
   std::map<std::string, std::pair<std::size_t, course::Case>> by_group;
   for (const auto& [test_case, failure] : context.earlier.cases) {
     if (failure || test_case.trivial) continue;
-    const std::size_t size =
-        context.lab.problems().make(test_case, execution::public_seed)->weight();
+    const std::size_t size = context.lab.problem_cache().weight_of(test_case);
     if (auto& largest = by_group[test_case.group]; size >= largest.first)
       largest = {size, test_case};
   }
@@ -83,7 +81,7 @@ std::vector<course::Case> largest_passed(const StageContext& context) {
 // programs. Only a run on the device that is being graded on can count against a program.
 bool passes_without_kernels(const execution::LabBuilder& lab, const execution::Program& program,
                             const course::Case& test_case) {
-  const plugin::Seed seed{random_number()};
+  const plugin::Seed seed = lab.problem_cache().random_seed();
   const execution::CaseRun simulated =
       execution::Runner(lab, program, {.skip_kernels = true, .simulation = {.on = true}})
           .attempt(test_case, seed);

@@ -50,6 +50,7 @@ std::string advice_for(Step step) {
 SortProblem::SortProblem(const Keys& keys, int steps) : steps_(steps) {
   std::random_device entropy;
   salt_ = (std::uint64_t{entropy()} << 32U) | entropy();
+  input_fingerprint_ = fingerprint(keys, salt_);
   inputs = {{"steps", Array::scalar(steps)}};
   inputs["input"] = Array::of(keys);
   output_bytes["output"] = keys.size() * sizeof(std::int32_t);
@@ -74,10 +75,8 @@ const std::vector<Keys>& SortProblem::right_answers() {
 }
 
 // Every timed call is checked, so a right answer is recognised without sorting anything.
-bool SortProblem::is_input_sorted(std::span<const std::int32_t> actual) {
-  if (!std::ranges::is_sorted(actual)) return false;
-  if (!input_fingerprint_) input_fingerprint_ = fingerprint(keys(), salt_);
-  return fingerprint(actual, salt_) == input_fingerprint_;
+bool SortProblem::is_input_sorted(std::span<const std::int32_t> actual) const {
+  return std::ranges::is_sorted(actual) && fingerprint(actual, salt_) == input_fingerprint_;
 }
 
 std::optional<std::string> SortProblem::check(const Arrays& outputs) {

@@ -30,7 +30,7 @@ class SortProblem : public gpulab::plugin::Problem {
   [[nodiscard]] std::span<const std::int32_t> keys() const {
     return inputs.at("input").as<std::int32_t>();
   }
-  bool is_input_sorted(std::span<const std::int32_t> actual);
+  [[nodiscard]] bool is_input_sorted(std::span<const std::int32_t> actual) const;
   const std::vector<Keys>& right_answers();
   [[nodiscard]] gpulab::plugin::Diagnosis diagnose_padding(
       const gpulab::plugin::Rerun& rerun) const;
@@ -38,9 +38,8 @@ class SortProblem : public gpulab::plugin::Problem {
 
   int steps_;
   std::uint64_t salt_;
-  // These are worked out when first needed.
-  std::optional<std::uint64_t> input_fingerprint_;
-  std::vector<Keys> right_answers_;
+  std::uint64_t input_fingerprint_;
+  std::vector<Keys> right_answers_;  // Worked out when first needed.
 };
 
 }  // namespace bitonic

@@ -63,7 +63,7 @@ std::uint64_t most_memory_bytes(const protocol::Limits& limits) {
 }  // namespace
 
 std::optional<fs::path> delegated_cgroup() {
-  const fs::path own = own_cgroup();
+  fs::path own = own_cgroup();
   if (own.filename() == graders_cgroup) return own.parent_path();
   // If another process is there, then the cgroup may have been delegated to that one.
   if (own.empty() || !is_marked_as_delegated(own) ||

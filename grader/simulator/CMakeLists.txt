@@ -24,4 +24,5 @@ foreach(name machine simulator)
   target_compile_options(${name} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
     $<$<BOOL:${GPULAB_AVX2}>:-march=x86-64-v3>)
 endforeach()
-target_compile_options(machine PRIVATE -O3)
+# Vectors are passed only to inline functions, so it does not matter that AVX changes how.
+target_compile_options(machine PRIVATE -O3 PUBLIC -Wno-psabi)

@@ -10,16 +10,13 @@ namespace {
 // Each sector of a row belongs to a group of neighbouring lanes.
 U32 sectors_of_row(const Access& access) {
   const auto size_bits = static_cast<unsigned>(std::countr_zero(access.size_bytes));
-  U64 lanes = U64{access.lanes} << (access.row_start() % sector_bytes >> size_bits);
-  U64 first_of_each_group = ~U64{0};
-  constexpr std::array<U64, 5> every_other{0x5555555555555555, 0x3333333333333333,
-                                           0x0F0F0F0F0F0F0F0F, 0x00FF00FF00FF00FF,
-                                           0x0000FFFF0000FFFF};
-  for (unsigned level = 0; level + size_bits < every_other.size(); ++level) {
-    lanes |= lanes >> (1U << level);
-    first_of_each_group &= every_other[level];
-  }
-  return static_cast<U32>(std::popcount(lanes & first_of_each_group));
+  U64 lanes = U64{access.lanes} << (access.row_start % sector_bytes >> size_bits);
+  const U32 group = sector_bytes >> size_bits;
+  for (U32 reach = 1; reach < group; reach *= 2) lanes |= lanes >> reach;
+  constexpr std::array<U64, 6> first_of_each_group{0x0000000100000001, 0x0001000100010001,
+                                                   0x0101010101010101, 0x1111111111111111,
+                                                   0x5555555555555555, ~U64{0}};
+  return static_cast<U32>(std::popcount(lanes & first_of_each_group[size_bits]));
 }
 
 U32 sectors_of(const Access& access) {
@@ -91,10 +88,20 @@ void Counters::extend_walk(const Access& access, U32 own_line) {
   tally_->note_walk(walk.words, walk.line);
 }
 
+// It stands apart so that the usual path saves no registers.
+[[gnu::noinline]] void Counters::count_new_basic_block(const Context& context,
+                                                       const BasicBlock& basic_block, Mask taken) {
+  tally_->basic_blocks.resize(basic_block.id + 1);
+  on_basic_block(context, basic_block, taken);
+}
+
 void Counters::on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) {
-  if (basic_block.id >= tally_->basic_blocks.size())
-    tally_->basic_blocks.resize(basic_block.id + 1);
-  BasicBlockCount& count = tally_->basic_blocks[basic_block.id];
+  std::vector<BasicBlockCount>& counts = tally_->basic_blocks;
+  if (basic_block.id >= counts.size()) [[unlikely]] {
+    count_new_basic_block(context, basic_block, taken);
+    return;
+  }
+  BasicBlockCount& count = counts[basic_block.id];
   count.basic_block = &basic_block;
   count.caller = context.frame->place;
   ++count.times;
@@ -117,7 +124,7 @@ void Counters::on_access(const Access& access) {
   const U32 lanes = lane_count(access.lanes);
   if (space == Space::shared) {
     ++counts.shared_requests;
-    if (!access.uniform && !(access.is_row && access.size_bytes == bank_bytes))
+    if (!access.uniform && (!access.is_row || access.size_bytes != bank_bytes))
       counts.bank_conflicts += bank_uses_.of(access).extra_passes;
     if (access.act == Act::update) counts.shared_atomics += lanes;
     if (access.act == Act::read) extend_walk(access, own_line);

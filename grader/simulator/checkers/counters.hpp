@@ -14,7 +14,7 @@ class Counters : public Observer {
   std::vector<protocol::KernelProfile> take();
 
  private:
-  struct BasicBlockCount {
+  struct alignas(64) BasicBlockCount {
     const BasicBlock* basic_block = nullptr;
     Place caller;  // For code that has no line of the student's.
     U64 times = 0;
@@ -52,6 +52,7 @@ class Counters : public Observer {
   void on_block_start(const Block& block) override;
   void on_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken) override;
   void on_access(const Access& access) override;
+  void count_new_basic_block(const Context& context, const BasicBlock& basic_block, Mask taken);
   void extend_walk(const Access& access, U32 own_line);
   static void add_to_lines(const BasicBlockCount& count, KernelCounts& tally);
 

@@ -11,17 +11,22 @@ enum class AccessKind : U8 { plain, volatile_data, atomic, block_atomic };
 // One access to a cell of memory. It fits in one word, so that it can stay in a register.
 class AccessRecord {
  public:
+  // In the high half of the word. The low half is the time.
+  static constexpr U32 thread_bits = 1023;
+  static constexpr U32 kind_bits = 3U << 10U;
+
   AccessRecord() = default;
   // `trait` is what updates() returns for a write, and is_only_tested() for a read.
   AccessRecord(Time time, U32 thread, AccessKind access_kind, bool trait, U32 line)
       : bits_(time | (U64{thread} << 32U) | (static_cast<U64>(access_kind) << 42U) |
               (static_cast<U64>(trait) << 44U) | (U64{line} << 45U)) {}
 
+  [[nodiscard]] U64 bits() const { return bits_; }
   [[nodiscard]] Time time() const { return static_cast<Time>(bits_); }  // 0 for no access.
-  [[nodiscard]] U32 thread() const { return high_half() & 1023U; }
+  [[nodiscard]] U32 thread() const { return high_half() & thread_bits; }
   [[nodiscard]] U32 warp() const { return thread() / warp_size; }
   [[nodiscard]] bool is(AccessKind access_kind) const {
-    return ((high_half() >> 10U) & 3U) == static_cast<U32>(access_kind);
+    return (high_half() & kind_bits) >> 10U == static_cast<U32>(access_kind);
   }
   [[nodiscard]] bool is_atomic() const { return ((bits_ >> 43U) & 1U) != 0; }  // Of either scope.
   [[nodiscard]] bool updates() const { return ((bits_ >> 44U) & 1U) != 0; }
@@ -50,15 +55,15 @@ struct KnownOrder {
   Time barrier;
   Time warp_sync;
 
-  [[nodiscard]] bool covers(AccessRecord earlier, AccessRecord mine) const {
-    return earlier.time() < before || covers(earlier.time(), earlier.thread(), mine.thread());
+  // For one lane, or for a vector of them.
+  template <typename Lanes>
+  [[nodiscard]] auto covers_in_launch(Lanes time, Lanes other, Lanes thread) const {
+    return (time >= turn_start) & ((other == thread) | (time < barrier) |
+                                   ((time < warp_sync) & ((other ^ thread) / warp_size == 0)));
   }
-  // It has no branches, so that a loop over the lanes vectorises.
-  [[nodiscard]] bool covers(Time time, U32 other, U32 thread) const {
-    const auto is = [](bool truth) { return static_cast<U32>(truth); };
-    const U32 within_turn = is(other == thread) | is(time < barrier) |
-                            (is(time < warp_sync) & is((other ^ thread) < warp_size));
-    return (is(time < before) | (is(time >= turn_start) & within_turn)) != 0;
+  [[nodiscard]] bool covers(AccessRecord earlier, AccessRecord mine) const {
+    return earlier.time() < before ||
+           covers_in_launch(earlier.time(), earlier.thread(), mine.thread()) != 0;
   }
 };
 

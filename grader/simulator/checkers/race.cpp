@@ -29,29 +29,47 @@ struct WarpAccess {
 
   // Whether the lanes' cells are one after another, for all 32. row() then has the first.
   [[nodiscard]] bool is_row() const {
-    return access->is_row && access->size_bytes == 1U << cell_bits;
+    // The other lanes' cells are written back as they were, but they may be another worker's.
+    const bool is_safe = access->lanes == all_lanes || !access->context.machine.is_worker();
+    return access->is_row && access->size_bytes == 1U << cell_bits && is_safe;
   }
-  [[nodiscard]] Cells row() const { return cells.from(access->row_start() >> cell_bits); }
+  [[nodiscard]] Cells row() const { return cells.from(access->row_start >> cell_bits); }
 
   // The lanes of the access that are known to be ordered after their records in this row.
   [[gnu::always_inline]] [[nodiscard]] Mask lanes_ordered_after(const AccessRecord* row) const {
     const Mask lanes = access->lanes;
-    const Mask old =
-        lanes_where([&](unsigned lane) { return row[lane].time() < known_order.before; });
+    const auto times = [&](unsigned i) { return vectors::low_halves(row, i); };
+    const KnownOrder known = known_order;
+    const Mask old = vectors::mask_of([&](unsigned i) { return times(i) <= known.before - 1; });
     if ((lanes & ~old) == 0) return lanes;
     const U32 first_thread = first.thread();
-    return lanes & lanes_where([&](unsigned lane) {
-             return known_order.covers(row[lane].time(), row[lane].thread(), first_thread + lane);
-           });
+    return lanes & (old | vectors::mask_of([&](unsigned i) {
+                      const vectors::Narrow other =
+                          vectors::high_halves(row, i) & AccessRecord::thread_bits;
+                      return known.covers_in_launch(times(i), other,
+                                                    vectors::narrow_lanes(i) + first_thread);
+                    }));
   }
-  // The other lanes' records are not touched, since they may be another worker's.
-  void record(AccessRecord* row, Mask lanes) const {
-    const AccessRecord mine = first;
+  // Replaces those lanes' records with the access's own, or with none.
+  [[gnu::always_inline]] void record(AccessRecord* row, Mask lanes) const {
+    replace(row, lanes, [&](unsigned i) { return first.bits() + (vectors::wide_lanes(i) << 32U); });
+  }
+  [[gnu::always_inline]] static void forget(AccessRecord* row, Mask lanes) {
+    replace(row, lanes, [](unsigned) { return vectors::Wide{}; });
+  }
+
+  template <typename Records>
+  [[gnu::always_inline]] static void replace(AccessRecord* row, Mask lanes,
+                                             const Records& records) {
+    vectors::Wide* const parts = vectors::wide(row);
     if (lanes == all_lanes) {
-      for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = mine.for_lane(lane);
-    } else {
-      for (const unsigned lane : Lanes{lanes}) row[lane] = mine.for_lane(lane);
+#pragma GCC unroll 8
+      for (unsigned i = 0; i < vectors::wide_count; ++i) parts[i] = records(i);
+      return;
     }
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < vectors::wide_count; ++i)
+      parts[i] = vectors::select(lanes, i, records(i), parts[i]);
   }
 };
 
@@ -174,9 +192,9 @@ class RaceChecker : public Observer {
       if (signals) {
         signal_all(sweep, access.act == Act::update ? uses.in_branch : uses.in_loop_exit);
       } else if (access.act == Act::read) {
-        if (!sweep.is_row() || !reads_row(sweep)) read_all(sweep);
-      } else {
-        if (!sweep.is_row() || !writes_row(sweep)) write_all(sweep);
+        if (!reads_row(sweep)) read_all(sweep);
+      } else if (!writes_row(sweep)) {
+        write_all(sweep);
       }
     }
   }
@@ -198,39 +216,32 @@ class RaceChecker : public Observer {
   }
 
   // These two take all the lanes of a row at once. They change nothing, and return false, unless
-  // every earlier access is known to be ordered.
-  static bool reads_row(const WarpAccess& sweep) {
+  // the access is a row, and every earlier access is known to be ordered.
+  [[gnu::always_inline]] static bool reads_row(const WarpAccess& sweep) {
+    if (!sweep.is_row()) return false;
     const Cells row = sweep.row();
     const Mask lanes = sweep.access->lanes;
     if (sweep.lanes_ordered_after(row.writes) != lanes) return false;
     const Mask replace_oldest = sweep.lanes_ordered_after(row.oldest_reads);
-    sweep.record(row.oldest_reads, replace_oldest);
-    sweep.record(row.latest_reads, lanes & ~replace_oldest);
+    if (replace_oldest != 0) sweep.record(row.oldest_reads, replace_oldest);
+    if (replace_oldest != lanes) sweep.record(row.latest_reads, lanes & ~replace_oldest);
     return true;
   }
 
-  static bool writes_row(const WarpAccess& sweep) {
+  [[gnu::always_inline]] static bool writes_row(const WarpAccess& sweep) {
+    if (!sweep.is_row()) return false;
     const Cells row = sweep.row();
     const Mask lanes = sweep.access->lanes;
-    if (sweep.lanes_ordered_after(row.writes) != lanes ||
-        sweep.lanes_ordered_after(row.oldest_reads) != lanes ||
-        sweep.lanes_ordered_after(row.latest_reads) != lanes ||
-        (lanes &
-         ~lanes_where([&](unsigned lane) { return row.writes[lane].is(AccessKind::plain); })) != 0)
+    const Mask plain = vectors::mask_of([&](unsigned i) {
+      return (vectors::high_halves(row.writes, i) & AccessRecord::kind_bits) == 0;
+    });
+    if ((sweep.lanes_ordered_after(row.writes) & plain &
+         sweep.lanes_ordered_after(row.oldest_reads) &
+         sweep.lanes_ordered_after(row.latest_reads)) != lanes)
       return false;
-    if (lanes == all_lanes) {
-      sweep.record(row.writes, lanes);
-#pragma GCC unroll 32
-      for (unsigned lane = 0; lane < warp_size; ++lane) row.oldest_reads[lane] = {};
-#pragma GCC unroll 32
-      for (unsigned lane = 0; lane < warp_size; ++lane) row.latest_reads[lane] = {};
-      return true;
-    }
-    const AccessRecord first = sweep.first;
-    for (const unsigned lane : Lanes{lanes}) {
-      row.writes[lane] = first.for_lane(lane);
-      row[lane].forget_reads();
-    }
+    sweep.record(row.writes, lanes);
+    WarpAccess::forget(row.oldest_reads, lanes);
+    WarpAccess::forget(row.latest_reads, lanes);
     return true;
   }
 

@@ -24,7 +24,7 @@ struct Target {
   U32 lane_stride = 0;  // Not 0 for local memory.
 };
 
-inline Target target_of(const Context& context, U64 address) {
+[[gnu::always_inline]] inline Target target_of(const Context& context, U64 address) {
   const Memory& memory = context.machine.memory();
   const U64 in_windows = address - memory.shared_window();
   Region* region = nullptr;
@@ -70,11 +70,14 @@ void handle_invalid_access(const Instruction& instruction, const Context& contex
 
 // The lanes' offsets from the start of a target. An offset of 2^32 or more is given as all ones,
 // which is outside every buffer.
-void find_offsets(const Row<U64>& __restrict addresses, U64 start, Row<U32>& __restrict offsets) {
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const U64 offset = addresses[lane] - start;
-    offsets[lane] =
-        static_cast<U32>(offset) | (0 - static_cast<U32>(static_cast<U32>(offset >> 32U) != 0));
+[[gnu::always_inline]] inline void find_offsets(const Row<U64>& addresses, U64 start,
+                                                Row<U32>& offsets) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < vectors::narrow_count; ++i) {
+    const vectors::Wide first = vectors::wide(&addresses)[2 * i] - start;
+    const vectors::Wide second = vectors::wide(&addresses)[(2 * i) + 1] - start;
+    vectors::narrow(&offsets)[i] =
+        vectors::halves<0>(first, second) | vectors::Narrow(vectors::halves<1>(first, second) != 0);
   }
 }
 
@@ -88,24 +91,26 @@ enum class Layout : U8 { some_invalid, uniform, row, scattered };
   const U32 usual = offsets[first];
   if (U64{usual} + size > target.size_bytes || ((target.base + usual) & (size - 1)) != 0)
     return Layout::some_invalid;
-  const auto all = [&](const auto& test) { return (lanes & ~lanes_where(test)) == 0; };
+  vectors::Narrow* const parts = vectors::narrow(&offsets);
+  const auto all = [&](const auto& test) { return (lanes & ~vectors::mask_of(test)) == 0; };
   const auto last = static_cast<U32>(target.size_bytes - size);
   const U32 start = usual - (first * size);
   Layout layout = Layout::scattered;
-  if (all([&](unsigned lane) { return offsets[lane] == usual; })) {
-    layout = Layout::uniform;
-  } else if (all([&](unsigned lane) { return offsets[lane] == start + (lane * size); }) &&
-             U64{start} + (U64{warp_size} * size) <= target.size_bytes) {
+  if (!std::has_single_bit(lanes) &&
+      all([&](unsigned i) { return parts[i] - (vectors::narrow_lanes(i) * size) == start; }) &&
+      U64{start} + (U64{warp_size} * size) <= target.size_bytes) {
     layout = Layout::row;
-  } else if (!all([&](unsigned lane) {
-               const U32 excess = offsets[lane] - std::min(offsets[lane], last);
-               return (excess | ((offsets[lane] ^ usual) & (size - 1))) == 0;
+  } else if (all([&](unsigned i) { return parts[i] == usual; })) {
+    layout = Layout::uniform;
+  } else if (!all([&](unsigned i) {
+               return (parts[i] <= last) & (((parts[i] ^ usual) & (size - 1)) == 0);
              })) {
     return Layout::some_invalid;
   }
   if (lanes != all_lanes) {
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      offsets[lane] = usual ^ ((offsets[lane] ^ usual) & ones_if_in<U32>(lanes, lane));
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < vectors::narrow_count; ++i)
+      parts[i] = vectors::select(lanes, i, parts[i], vectors::Narrow{} + usual);
   }
   if (target.lane_stride == 0) return layout;
   for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] += lane * target.lane_stride;
@@ -127,7 +132,7 @@ Mask for_each_region_at(const Instruction& instruction, const Context& context, 
                          return U64{offsets[lane]} + size <= target.size_bytes &&
                                 (addresses[lane] & (size - 1)) == 0;
                        });
-    if (!has_lane(lanes, first)) {
+    if ((lanes & lane_bit(first)) == 0) {
       handle_invalid_access(instruction, context, first, act, size, addresses[first]);
       invalid_lanes |= lane_bit(first);
       left &= ~invalid_lanes;
@@ -142,7 +147,8 @@ Mask for_each_region_at(const Instruction& instruction, const Context& context, 
                         lanes,
                         offsets,
                         layout == Layout::uniform,
-                        layout == Layout::row};
+                        layout == Layout::row,
+                        offsets[first] - (first * size)};
     if (target.lane_stride == 0) context.machine.notify_access(access);
     work(access);
     left &= ~lanes;
@@ -163,7 +169,7 @@ template <void (*Work)(const Access&)>
 [[gnu::always_inline]] inline Mask for_each_region(const Instruction& instruction,
                                                    const Context& context, Act act, U32 size) {
   const Register& base = context.source(instruction.sources[0]);
-  const unsigned first = first_lane(context.active);
+  const unsigned first = first_lane(context.active) % warp_size;
   const bool is_wide = instruction.sources[0].wide;
   if ((base.undefined & context.active) != 0) [[unlikely]]
     return for_several_regions(instruction, context, act, size, Work);
@@ -178,8 +184,11 @@ template <void (*Work)(const Access&)>
     const U64 in_window = (is_wide ? base.wide[first] : base.narrow[first]) + instruction.immediate;
     target = target_of(context, window + static_cast<U32>(in_window));
     const auto shift = static_cast<U32>(instruction.immediate + window - target.base);
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      offsets[lane] = (is_wide ? static_cast<U32>(base.wide[lane]) : base.narrow[lane]) + shift;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < vectors::narrow_count; ++i) {
+      vectors::narrow(&offsets)[i] =
+          (is_wide ? vectors::low_halves(&base.wide, i) : vectors::narrow(&base.narrow)[i]) + shift;
+    }
   }
   const Layout layout = examine(offsets, context.active, size, target);
   if (layout == Layout::some_invalid) [[unlikely]]
@@ -192,7 +201,8 @@ template <void (*Work)(const Access&)>
                       context.active,
                       offsets,
                       layout == Layout::uniform,
-                      layout == Layout::row};
+                      layout == Layout::row,
+                      offsets[first] - (first * size)};
   if (target.lane_stride == 0) context.machine.notify_access(access);
   Work(access);
   return 0;
@@ -218,10 +228,13 @@ template <typename T>
   if (access.uniform) {
     values.fill(read_at<T>(bytes + offsets[0]));
   } else if (is_row_of<T>(access)) {
-    const U8* row = bytes + access.row_start();
-#pragma GCC unroll 32
-    for (unsigned lane = 0; lane < warp_size; ++lane)
-      values[lane] = read_at<T>(row + (lane * sizeof(T)));
+    const U8* row = bytes + access.row_start;
+    if constexpr (sizeof(T) == sizeof(Word<T>)) {
+      assign_lanes(values, row, all_lanes);
+    } else {
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        values[lane] = read_at<T>(row + (lane * sizeof(T)));
+    }
   } else {
     for (unsigned lane = 0; lane < warp_size; ++lane)
       values[lane] = read_at<T>(bytes + offsets[lane]);
@@ -275,7 +288,7 @@ Mask undefined_lanes(const Access& access, U32 skip) {
 }
 
 template <typename T>
-void load_marks(const Access& access, U32 skip, const Operand& result) {
+[[gnu::noinline]] void load_marks(const Access& access, U32 skip, const Operand& result) {
   const Mask lanes = undefined_lanes<T>(access, skip);
   if (lanes == 0) return;
   const auto marks_of = [&](unsigned lane) -> U64 {
@@ -297,14 +310,30 @@ void note_poll(const Access& access, unsigned lane, U64 value) {
   sum = (sum * 1000003) + ((access.region.base + access.offsets[lane]) * 31) + value + lane + 1;
 }
 
-template <typename T>
+// A handler has a copy for instructions with one element, in which much is known beforehand.
+enum class Elements : bool { one, several };
+
+template <Elements Kind>
+U32 element_count(const Instruction& instruction) {
+  return Kind == Elements::one ? 1 : instruction.elements;
+}
+
+template <typename T, Elements Kind>
 [[gnu::always_inline]] inline void load_lanes(const Access& access) {
   const Instruction& instruction = access.instruction;
-  for (U32 element = 0; element < instruction.elements; ++element) {
+  for (U32 element = 0; element < element_count<Kind>(instruction); ++element) {
     const U32 skip = element * static_cast<U32>(sizeof(T));
-    alignas(32) Row<Word<T>> values;
-    gather<T>(access, access.region.bytes + skip, values);
-    access.context.result(instruction.results[element]).assign(values, access.lanes);
+    Register& result = access.context.result(instruction.results[element]);
+    const Mask lanes = access.lanes | access.context.spare;
+    if (lanes == all_lanes) {
+      result.undefined = 0;
+      gather<T>(access, access.region.bytes + skip,
+                const_cast<Row<Word<T>>&>(result.row<Word<T>>()));
+    } else {
+      alignas(32) Row<Word<T>> values;
+      gather<T>(access, access.region.bytes + skip, values);
+      result.assign(values, lanes);
+    }
     if (access.region.has_undefined_bytes())
       load_marks<T>(access, skip, instruction.results[element]);
   }
@@ -313,10 +342,11 @@ template <typename T>
     note_poll(access, lane, access.context.value(instruction.results[0], lane));
 }
 
-template <typename T>
+template <typename T, Elements Kind>
 void load(const Instruction& instruction, Context& context) {
-  const U32 size = instruction.elements * static_cast<U32>(sizeof(T));
-  const Mask invalid_lanes = for_each_region<load_lanes<T>>(instruction, context, Act::read, size);
+  const U32 size = element_count<Kind>(instruction) * static_cast<U32>(sizeof(T));
+  const Mask invalid_lanes =
+      for_each_region<load_lanes<T, Kind>>(instruction, context, Act::read, size);
   for (const unsigned lane : Lanes{invalid_lanes}) {
     for (U32 element = 0; element < instruction.elements; ++element) {
       context.set(instruction.results[element], lane,
@@ -353,7 +383,7 @@ void clear_marks_of_row(const Access& access) {
 }
 
 template <typename T>
-void store_marks(const Access& access, U32 skip, const Operand& operand) {
+[[gnu::noinline]] void store_marks(const Access& access, U32 skip, const Operand& operand) {
   const Register& source = access.context.source(operand);
   if ((source.undefined & access.lanes) == 0) {
     if (is_row_of<T>(access)) return clear_marks_of_row<T>(access);
@@ -385,9 +415,9 @@ void store_marks(const Access& access, U32 skip, const Operand& operand) {
   if (region.about.space != Space::local) region.count_undefined_bytes(more, fewer);
 }
 
-template <typename T>
+template <typename T, Elements Kind>
 [[gnu::always_inline]] inline void store_lanes(const Access& access) {
-  for (U32 element = 0; element < access.instruction.elements; ++element) {
+  for (U32 element = 0; element < element_count<Kind>(access.instruction); ++element) {
     const Operand& operand = access.instruction.sources[element + 1];
     const Register& source = access.context.source(operand);
     const U32 skip = element * static_cast<U32>(sizeof(T));
@@ -397,10 +427,10 @@ template <typename T>
   }
 }
 
-template <typename T>
+template <typename T, Elements Kind>
 void store(const Instruction& instruction, Context& context) {
-  const U32 size = instruction.elements * static_cast<U32>(sizeof(T));
-  for_each_region<store_lanes<T>>(instruction, context, Act::write, size);
+  const U32 size = element_count<Kind>(instruction) * static_cast<U32>(sizeof(T));
+  for_each_region<store_lanes<T, Kind>>(instruction, context, Act::write, size);
 }
 
 template <typename T>
@@ -440,7 +470,7 @@ void update(const Instruction& instruction, Context& context) {
 template <typename T>
 void load_parameter(const Instruction& instruction, Context& context) {
   const auto value = read_at<T>(context.launch.parameters.data() + instruction.immediate);
-  context.result(instruction.results[0]).fill(Word<T>{value}, context.active);
+  context.result(instruction.results[0]).fill(Word<T>{value}, context.writable());
 }
 
 std::size_t size_class(unsigned element_bytes) {
@@ -485,12 +515,22 @@ std::optional<Origin> origin_if_undefined(const Access& access, unsigned lane) {
   return std::nullopt;
 }
 
-Handler load_handler(unsigned element_bytes) {
-  return std::array{load<U8>, load<U16>, load<U32>, load<U64>}.at(size_class(element_bytes));
+Handler load_handler(unsigned element_bytes, unsigned elements) {
+  const auto for_kind = [&]<Elements Kind>() {
+    return std::array{load<U8, Kind>, load<U16, Kind>, load<U32, Kind>, load<U64, Kind>}.at(
+        size_class(element_bytes));
+  };
+  return elements == 1 ? for_kind.operator()<Elements::one>()
+                       : for_kind.operator()<Elements::several>();
 }
 
-Handler store_handler(unsigned element_bytes) {
-  return std::array{store<U8>, store<U16>, store<U32>, store<U64>}.at(size_class(element_bytes));
+Handler store_handler(unsigned element_bytes, unsigned elements) {
+  const auto for_kind = [&]<Elements Kind>() {
+    return std::array{store<U8, Kind>, store<U16, Kind>, store<U32, Kind>, store<U64, Kind>}.at(
+        size_class(element_bytes));
+  };
+  return elements == 1 ? for_kind.operator()<Elements::one>()
+                       : for_kind.operator()<Elements::several>();
 }
 
 Handler parameter_handler(unsigned element_bytes) {

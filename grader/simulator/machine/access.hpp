@@ -13,8 +13,8 @@
 namespace gpulab::machine {
 
 // Results and values are wide if the elements have 8 bytes, else narrow. A load fills with zeros.
-Handler load_handler(unsigned element_bytes);
-Handler store_handler(unsigned element_bytes);
+Handler load_handler(unsigned element_bytes, unsigned elements);
+Handler store_handler(unsigned element_bytes, unsigned elements);
 
 // A kernel's parameter, at the offset `immediate`. It has no sources.
 Handler parameter_handler(unsigned element_bytes);

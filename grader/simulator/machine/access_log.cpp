@@ -46,8 +46,8 @@ void AccessLog::add(std::size_t worker, const Access& access, bool writes) {
     add_group(first, words << (first % 64));
     add_group(first + 64, words >> 1U >> (63 - (first % 64)));
   };
-  if (access.is_row && access.size_bytes == word_bytes && access.row_start() % word_bytes == 0) {
-    add_words(access.row_start() / word_bytes, access.lanes);
+  if (access.is_row && access.size_bytes == word_bytes && access.row_start % word_bytes == 0) {
+    add_words(access.row_start / word_bytes, access.lanes);
     return;
   }
   // The lanes' words are usually close together.

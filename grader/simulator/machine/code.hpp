@@ -151,6 +151,8 @@ struct BasicBlock {
   IssueCost issue_cost;
   U32 id = 0;  // Unique among all basic blocks of the program.
 
+  [[nodiscard]] bool only_leaves() const { return steps.empty() && exit == Exit::leave; }
+
   Arrival arrival = Arrival::aligned;
   std::vector<CallSlot> arguments;
   std::vector<CallSlot> returned;

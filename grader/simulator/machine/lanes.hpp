@@ -9,9 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
+#include "simulator/machine/vectors.hpp"
 
 namespace gpulab::machine {
 
@@ -60,17 +58,7 @@ template <typename Test>
 [[gnu::always_inline]] inline Mask lanes_where(const Test& test) {
   alignas(32) Row<U32> truths;
   for (unsigned lane = 0; lane < warp_size; ++lane) truths[lane] = 0 - static_cast<U32>(test(lane));
-  Mask mask = 0;
-#ifdef __AVX2__
-  // The compiler does not find this instruction by itself.
-  for (unsigned lane = 0; lane < warp_size; lane += 8) {
-    const __m256 eight = _mm256_load_ps(reinterpret_cast<const float*>(&truths[lane]));
-    mask |= static_cast<Mask>(_mm256_movemask_ps(eight)) << lane;
-  }
-#else
-  for (unsigned lane = 0; lane < warp_size; ++lane) mask |= lane_bits[lane] & truths[lane];
-#endif
-  return mask;
+  return vectors::mask_of([&](unsigned index) { return vectors::narrow(truths.data())[index]; });
 }
 
 // All ones if the lane is among `lanes`, or else 0. A loop vectorises with this in place of a
@@ -82,15 +70,22 @@ Word ones_if_in(Mask lanes, unsigned lane) {
 
 // Leaves the other lanes as they are.
 template <typename Word>
-void assign_lanes(Row<Word>& __restrict to, const Row<Word>& __restrict values, Mask lanes) {
+[[gnu::always_inline]] inline void assign_lanes(Row<Word>& to, const void* values, Mask lanes) {
+  constexpr unsigned count = sizeof to / sizeof(vectors::Narrow);
   if (lanes == all_lanes) {
-#pragma GCC unroll 32
-    for (unsigned lane = 0; lane < warp_size; ++lane) to[lane] = values[lane];
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < count; ++i) vectors::narrow(&to)[i] = vectors::narrow(values)[i];
     return;
   }
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    const Word taken = ones_if_in<Word>(lanes, lane);
-    to[lane] = (to[lane] & ~taken) | (values[lane] & taken);
+#pragma GCC unroll 8
+  for (unsigned i = 0; i < count; ++i) {
+    if constexpr (sizeof(Word) == 8) {
+      vectors::wide(&to)[i] =
+          vectors::select(lanes, i, vectors::wide(values)[i], vectors::wide(&to)[i]);
+    } else {
+      vectors::narrow(&to)[i] =
+          vectors::select(lanes, i, vectors::narrow(values)[i], vectors::narrow(&to)[i]);
+    }
   }
 }
 
@@ -117,9 +112,9 @@ struct Register {
   }
 
   template <typename Word>
-  void assign(const Row<Word>& values, Mask lanes) {
+  [[gnu::always_inline]] void assign(const Row<Word>& values, Mask lanes) {
     undefined &= ~lanes;
-    assign_lanes(const_cast<Row<Word>&>(row<Word>()), values, lanes);
+    assign_lanes(const_cast<Row<Word>&>(row<Word>()), values.data(), lanes);
   }
 
   template <typename Word>
@@ -130,7 +125,7 @@ struct Register {
   }
 
   [[nodiscard]] Mask truth() const {
-    return lanes_where([&](unsigned lane) { return narrow[lane] != 0; });
+    return ~vectors::mask_of([&](unsigned index) { return vectors::narrow(&narrow)[index] == 0; });
   }
 };
 

@@ -31,7 +31,7 @@ void apply(const Instruction& instruction, Context& context, std::index_sequence
   if constexpr (Cost == IssueCost::cheap) {
     Row<Word<Result>> results;
     for (unsigned lane = 0; lane < warp_size; ++lane) results[lane] = compute(lane);
-    context.result(instruction.results[0]).assign(results, context.active);
+    context.result(instruction.results[0]).assign(results, context.writable());
   } else {
     for (const unsigned lane : Lanes{context.active}) {
       context.set(instruction.results[0], lane, compute(lane));

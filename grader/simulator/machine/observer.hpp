@@ -18,13 +18,10 @@ struct Access {
   Mask lanes;
   const Row<U32>& offsets;  // The lanes that are not among `lanes` repeat one that is.
   bool uniform;             // Every lane has the same offset.
-  // Each lane's offset is row_start() plus its number times the size, and that would be within the
+  // Each lane's offset is `row_start` plus its number times the size, and that would be within the
   // region for the other lanes too. So all 32 lanes can be dealt with at once.
   bool is_row;
-
-  [[nodiscard]] U32 row_start() const {
-    return offsets[first_lane(lanes)] - (first_lane(lanes) * size_bytes);
-  }
+  U32 row_start;
 };
 
 // One lane's access that the machine could not make.

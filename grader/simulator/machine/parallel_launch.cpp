@@ -60,7 +60,7 @@ bool ParallelLaunch::is_worth_trying(const Launch& launch) const {
 bool ParallelLaunch::run(const Launch& launch) {
   kernel_ = &kernels_[launch.kernel];
   if (!is_worth_trying(launch)) return false;
-  if (!team_) team_.emplace(threads_);
+  if (!team_) team_ = std::make_unique<ThreadTeam>(threads_);
   if (team_->size() == 1) return false;
   while (workers_.size() < team_->size())
     workers_.push_back({std::make_unique<Machine>(*main_, is_called_off_)});

@@ -52,7 +52,7 @@ class ParallelLaunch {
   std::vector<Worker> workers_;
   std::atomic<U64> next_block_ = 0;
   std::atomic<bool> is_called_off_ = false;
-  std::optional<ThreadTeam> team_;  // Started for the first launch that is worth it.
+  std::unique_ptr<ThreadTeam> team_;  // Started for the first launch that is worth it.
 };
 
 }  // namespace gpulab::machine

@@ -34,23 +34,35 @@ class WarpRunner {
     for (LaneGroup& group : *lane_groups_) {
       if (group.state == LaneGroup::State::yielded) group.state = LaneGroup::State::ready;
     }
+    Machine& machine = context_.machine;
     while (LaneGroup* group = choose()) {
       round_->ran = true;
       context_.frame = group->frame;
       context_.registers = group->frame->registers.data();
       context_.active = group->lanes;
       const BasicBlock& basic_block = group->here();
+      if (!basic_block.steps.empty()) context_.spare = ~lanes_with_work_left();
       for (const Instruction& step : basic_block.steps) step.handler(step, context_);
-      context_.machine.spend(context_, basic_block);
+      machine.spend(context_, basic_block);
       take_exit(*group, basic_block);
     }
   }
 
  private:
+  [[nodiscard]] Mask lanes_with_work_left() const {
+    if (context_.active == context_.warp.live) return context_.active;
+    Mask lanes = 0;
+    for (const LaneGroup& group : *lane_groups_) {
+      if (!group.here().only_leaves() || group.frame->caller != nullptr) lanes |= group.lanes;
+    }
+    return lanes;
+  }
+
   // Picks the lane group that runs next, and merges into it the groups that are at the same place.
   LaneGroup* choose() {
     std::vector<LaneGroup>& lane_groups = *lane_groups_;
-    if (lane_groups.size() == 1)
+    if (lane_groups.empty()) return nullptr;
+    if (&lane_groups.front() == &lane_groups.back())
       return lane_groups[0].state == LaneGroup::State::ready ? lane_groups.data() : nullptr;
     LaneGroup* best = nullptr;
     for (std::size_t i = 0; i < lane_groups.size();) {
@@ -178,7 +190,8 @@ class WarpRunner {
     context_.warp.live &= ~context_.active;
     if (context_.warp.live == 0) --context_.block.live_warps;
     round_->worked = true;
-    stop_waiting_for_ended(context_);
+    if (context_.warp.live != 0 || context_.block.barriers_in_use != 0)
+      stop_waiting_for_ended(context_);
   }
 
   Context context_;

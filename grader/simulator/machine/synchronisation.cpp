@@ -39,18 +39,18 @@ void make_offers(const Context& context, const Instruction& instruction) {
   CollectiveInputs& collective_inputs = context.warp.collective_inputs;
   const Register& members =
       used(context, instruction, instruction.sources[0], DefectKind::undefined_branch);
-  assign_lanes(collective_inputs.members, members.narrow, context.active);
+  assign_lanes(collective_inputs.members, members.narrow.data(), context.active);
   const Operand& operand = instruction.sources[1];
   if (!operand.exists()) return;
   const Register& source = instruction.carries
                                ? context.source(operand)
                                : used(context, instruction, operand, DefectKind::undefined_branch);
   if (operand.wide) {
-    assign_lanes(collective_inputs.values, source.wide, context.active);
+    assign_lanes(collective_inputs.values, source.wide.data(), context.active);
   } else {
     Row<U64> widened;
     std::ranges::copy(source.narrow, widened.begin());
-    assign_lanes(collective_inputs.values, widened, context.active);
+    assign_lanes(collective_inputs.values, widened.data(), context.active);
   }
   const Mask undefined = source.undefined & context.active;
   collective_inputs.undefined = (collective_inputs.undefined & ~context.active) | undefined;

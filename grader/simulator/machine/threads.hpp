@@ -39,7 +39,7 @@ struct Frame {
 };
 
 // Lanes that are at the same place, and so run together.
-struct LaneGroup {
+struct alignas(32) LaneGroup {
   enum class State : U8 { ready, yielded, at_barrier, at_collective };
   Frame* frame = nullptr;
   U32 basic_block = 0;
@@ -132,7 +132,11 @@ struct Context {
   Block& block;
   const Launch& launch;
   Machine& machine;
+  // Lanes that have ended, or are about to. Nothing will read their registers.
+  Mask spare = 0;
 
+  // The lanes of a result that may be written. Writing all 32 is much faster than writing some.
+  [[nodiscard]] Mask writable() const { return active | spare; }
   [[nodiscard]] const Register& source(const Operand& operand) const {
     return operand.constant != nullptr ? *operand.constant : registers[operand.slot];
   }

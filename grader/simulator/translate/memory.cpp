@@ -226,8 +226,8 @@ Instruction located(Builder& code, const ptx::Operand& address, Window window) {
 
 void emit_access(Builder& code, MemoryRole role, unsigned element_bytes, Instruction access) {
   access.role = role;
-  access.handler = role == MemoryRole::load    ? load_handler(element_bytes)
-                   : role == MemoryRole::store ? store_handler(element_bytes)
+  access.handler = role == MemoryRole::load    ? load_handler(element_bytes, access.elements)
+                   : role == MemoryRole::store ? store_handler(element_bytes, access.elements)
                                                : atomic_handler(element_bytes);
   fill_in(code.emit(access.handler), access);
 }

@@ -11,7 +11,7 @@ Operation by_lane(Lambda /*lambda*/) {
   return {[](const Instruction& instruction, Context& context) {
     Row<U32> values;
     for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = Lambda{}(context, lane);
-    context.result(instruction.results[0]).assign(values, context.active);
+    context.result(instruction.results[0]).assign(values, context.writable());
   }};
 }
 
@@ -20,7 +20,7 @@ template <typename Lambda>
 Operation reading(Lambda /*lambda*/) {
   using Value = std::invoke_result_t<Lambda, Context&>;
   const Handler handler = [](const Instruction& instruction, Context& context) {
-    context.result(instruction.results[0]).fill(Lambda{}(context), context.active);
+    context.result(instruction.results[0]).fill(Lambda{}(context), context.writable());
   };
   return {handler, sizeof(Value) == 8};
 }

@@ -125,9 +125,9 @@ struct Block {
 
 // What a handler works on: the lanes of one lane group.
 struct Context {
-  Register* registers;
-  Mask active;
-  Frame* frame;
+  Register* registers = nullptr;
+  Mask active = 0;
+  Frame* frame = nullptr;
   Warp& warp;
   Block& block;
   const Launch& launch;

@@ -10,7 +10,6 @@
 #include "execution/makefile.hpp"
 #include "protocol/channel.hpp"
 #include "submission/submission.hpp"
-#include "support/parallel.hpp"
 
 namespace gpulab::execution {
 namespace {
@@ -73,7 +72,6 @@ Build build_standalone(const Toolchain& toolchain, const submission::StandaloneS
 CaseRun run_standalone(const Toolchain& toolchain, const Program& program, StandaloneRun run,
                        FileSet* written) {
   run.plan.simulation.shows_progress = run.show_progress != nullptr;
-  run.plan.simulation.threads = available_cores();
   sandbox::Command command = instrumented_command(toolchain, program, run.plan, Timed::no);
   protocol::Job& job = command.job;
   job.files.merge(run.data);

@@ -39,8 +39,7 @@ TEST_CASE("The quick flags take nothing from C++20", "[simulated][slow]") {
   const std::string step = GENERATE(
       // C++17 leaves this undefined.
       "volatile int minus = -1; if (minus << 3 != -8) return 1;",
-      "const auto twice = [](auto... x) { return [... y = x] { return (y + ...); }(); };"
-      "if (twice(1, 2) != 3 || !(1 <=> 2 < 0)) return 1;",
+      "if (std::is_constant_evaluated()) return 1;",
       "[[maybe_unused]] const auto on_device = [] __device__(int x) { return x; };",
       // Only the usual flags include these headers unasked.
       "if (std::vector<int>(2).size() != 2 || std::beta(1, 1) < 0.9) return 1;");

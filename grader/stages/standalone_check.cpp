@@ -134,11 +134,17 @@ class StandaloneChecker {
     return {seconds, 2 * seconds, 64U << 20U};
   }
 
+  // The visible run may have had every core of the simulator's, and a later run only one.
+  [[nodiscard]] double most_speed_up() const {
+    return toolchain_->is_simulated() ? host_->jobs : 1;
+  }
+
   CaseRun run_visibly(const execution::Program& program) {
     const bool simulated = toolchain_->is_simulated();
     constexpr protocol::Budget no_limit{1e6, 1e6, std::uint64_t{1} << 60U};
     execution::StandaloneRun run =
-        run_with({.simulation = {.checks = simulated, .counts = simulated}}, no_limit);
+        run_with({.simulation = {.checks = simulated, .counts = simulated, .threads = host_->jobs}},
+                 no_limit);
     run.output_mode = execution::OutputMode::passed_through;
     if (simulated && options_->show_progress) {
       run.show_progress = [&](const protocol::Event& event) {
@@ -175,10 +181,10 @@ class StandaloneChecker {
     }
     const bool looks_for_races = debug.program->build_type == execution::BuildType::races;
     host_->progress(looks_for_races ? "Looking for data races" : "Checking a debug build");
-    const CaseRun attempt =
-        execution::run_standalone(*toolchain_, *debug.program,
-                                  run_with({.simulation = {.counts = true, .budget = debug_budget}},
-                                           budget_after(watched, looks_for_races ? 50 : 10, 300)));
+    const CaseRun attempt = execution::run_standalone(
+        *toolchain_, *debug.program,
+        run_with({.simulation = {.counts = true, .budget = debug_budget, .threads = host_->jobs}},
+                 budget_after(watched, (looks_for_races ? 50 : 10) * most_speed_up(), 300)));
     std::vector<Finding> findings = findings_in(*debug.program, attempt);
     if (looks_for_races && findings.empty() && ended_well(watched) && !ended_well(attempt)) {
       found_.notes.push_back(
@@ -262,8 +268,8 @@ class StandaloneChecker {
       return;
     }
     host_->progress("Making calls fail");
-    const CaseRun clean =
-        execution::run_standalone(*toolchain_, program, run_with({}, budget_after(watched, 3, 5)));
+    const CaseRun clean = execution::run_standalone(
+        *toolchain_, program, run_with({}, budget_after(watched, 3 * most_speed_up(), 5)));
     std::vector<FaultSite> sites =
         find_fault_sites(*host_, program, {{&clean}}, toolchain_->backend().fault_classes);
     if (const std::size_t untried = keep_to_limit(sites).size(); untried > 0) {

@@ -62,7 +62,8 @@ execution::CaseRun Scenarios::run(const execution::Build& built,
                                     .plan = {.simulation = {.checks = simulated,
                                                             .counts = simulated,
                                                             .demand = simulated,
-                                                            .block_budget = 100'000'000}},
+                                                            .block_budget = 100'000'000,
+                                                            .threads = 2}},
                                     .budget = {300, 900, 64U << 20U}});
 }
 

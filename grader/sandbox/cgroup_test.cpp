@@ -15,7 +15,7 @@ Outcome run_in_cgroup(const std::string& script, const protocol::Limits& limits)
                                        .limits = limits}});
 }
 
-bool skips_without_cgroup() { return testing::skips(!delegated_cgroup(), "a delegated cgroup"); }
+bool skips_without_cgroup() { return testing::skips(!delegated_cgroup(), "delegated cgroup"); }
 
 // An emulated machine is slow.
 constexpr protocol::Budget patient{.cpu_seconds = 300, .wall_seconds = 300};
@@ -25,7 +25,7 @@ constexpr protocol::Budget patient{.cpu_seconds = 300, .wall_seconds = 300};
 TEST_CASE("A cgroup that systemd delegates is used for hard limits", "[sandbox][slow]") {
   const fs::path tests = fs::canonical("/proc/self/exe");
   const fs::path kernel = testing::build_folder() / "kernel.deb";
-  if (testing::skips(!fs::exists(kernel), "the kernel that ./bootstrap fetches on Debian")) return;
+  if (testing::skips(!fs::exists(kernel), "kernel in the build folder")) return;
   const auto [status, output] =
       testing::shell(shell_quote(testing::programs_folder() / "with_systemd") + " " +
                      shell_quote(kernel) + " " + shell_quote(tests.string() + " [delegated]"));

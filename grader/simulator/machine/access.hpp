@@ -1,9 +1,5 @@
 // Handlers that read or write memory. The first source is the address, and the others are the
-// values.
-//
-// A GPU does not notice some invalid accesses, such as one just past a buffer. The machine reports
-// those to the observers and skips them, and a skipped read gives a poison value. An access that
-// would fault on a GPU ends the kernel.
+// values. A read that is invalid, and is skipped, gives a poison value.
 #pragma once
 
 #include <optional>
@@ -23,17 +19,7 @@ Handler parameter_handler(unsigned element_bytes);
 // it uses fewer.
 Handler atomic_handler(unsigned element_bytes);
 
-// These three are for handlers that do not simply load or store registers.
-void find_addresses(const Instruction& instruction, const Context& context, Row<U64>& addresses);
-// Tells the observers, and calls `work`, for each region that `lanes` touch. An invalid access is
-// reported and left out.
-void for_each_access(const Instruction& instruction, const Context& context, Act act,
-                     U32 size_bytes, const Row<U64>& addresses, Mask lanes,
-                     const std::function<void(const Access&)>& work);
 // Nothing if all the bytes that the lane reads have been written.
 std::optional<Origin> origin_if_undefined(const Access& access, unsigned lane);
-
-// The bytes from an address to the end of its region, for printf. Empty if there is none.
-std::span<const U8> bytes_from(const Context& context, unsigned lane, U64 address);
 
 }  // namespace gpulab::machine

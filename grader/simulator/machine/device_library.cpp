@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "simulator/machine/access.hpp"
+#include "simulator/machine/addressing.hpp"
 #include "simulator/machine/machine.hpp"
 
 namespace gpulab::machine {

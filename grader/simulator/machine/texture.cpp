@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "simulator/machine/access.hpp"
+#include "simulator/machine/addressing.hpp"
 #include "simulator/machine/halves.hpp"
 #include "simulator/machine/machine.hpp"
 #include "simulator/machine/undefined.hpp"

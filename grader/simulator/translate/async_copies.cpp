@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simulator/machine/access.hpp"
+#include "simulator/machine/addressing.hpp"
 #include "simulator/machine/machine.hpp"
 #include "simulator/translate/rules.hpp"
 

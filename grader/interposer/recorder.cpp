@@ -10,6 +10,7 @@
 #include "callstack/callstack.hpp"
 #include "interposer/stack.hpp"
 #include "protocol/channel.hpp"
+#include "protocol/read_plan.hpp"
 
 namespace gpulab::interposer {
 namespace {
@@ -19,11 +20,6 @@ using protocol::Event;
 using protocol::Site;
 
 Recorder* ready_recorder = nullptr;
-
-protocol::Plan read_plan() {
-  return protocol::decode<protocol::Plan>(protocol::read_from(protocol::plan_descriptor))
-      .value_or(protocol::Plan{});
-}
 
 void write_event(const Event& event) {
   protocol::write_all(protocol::trace_descriptor, protocol::encode(event));
@@ -47,7 +43,7 @@ void write_event(const Event& event) {
 }  // namespace
 
 Recorder& recorder() {
-  static auto* const instance = new Recorder(read_plan());
+  static auto* const instance = new Recorder(protocol::read_plan());
   return *instance;
 }
 
@@ -139,7 +135,7 @@ void Recorder::enter(protocol::Phase phase) {
   const bool call_ended = before == protocol::Phase::call;
   const bool is_new_request = before == protocol::Phase::driver && phase == protocol::Phase::driver;
   if (is_new_request && plan_.watch == protocol::Watch::nothing)
-    wants_device_times_ = read_plan().watch == protocol::Watch::device_time;
+    wants_device_times_ = protocol::read_plan().watch == protocol::Watch::device_time;
   const std::scoped_lock lock(mutex_);
   reported_.clear();
   if (phase == protocol::Phase::call) {

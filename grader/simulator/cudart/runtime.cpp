@@ -9,6 +9,7 @@
 #include "callstack/callstack.hpp"
 #include "protocol/channel.hpp"
 #include "protocol/driver.hpp"
+#include "protocol/read_plan.hpp"
 #include "simulator/cudart/unwritten_host.hpp"
 #include "simulator/ptx/fatbinary.hpp"
 #include "simulator/translate/translate.hpp"
@@ -35,12 +36,6 @@ void write_defect(const protocol::Defect& defect, const protocol::Stack& host) {
 [[noreturn]] void end_process() {
   std::fflush(stdout);
   std::_Exit(unsupported_status);
-}
-
-protocol::Simulation planned() {
-  return protocol::decode<protocol::Plan>(protocol::read_from(protocol::plan_descriptor))
-      .value_or(protocol::Plan{})
-      .simulation;
 }
 
 U32 hash_of(const protocol::Stack& stack) {
@@ -116,7 +111,7 @@ const machine::Image& Binary::image() {
 }
 
 Runtime::Runtime()
-    : settings_(planned()),
+    : settings_(protocol::read_plan().simulation),
       machine_(settings_, translate::translate, write_defect),
       queue_(
           settings_.checks ? add_observer<checkers::FootprintRecorder>(machine_) : nullptr,
@@ -285,7 +280,7 @@ void Runtime::report_race(protocol::Defect race) {
 
 void Runtime::enter_solution() {
   take_profile();  // What the driver has allocated and copied is not the solution's.
-  const protocol::Simulation plan = planned();
+  const protocol::Simulation plan = protocol::read_plan().simulation;
   machine_.set_budget(plan.budget);
   host_clock_.start(plan.host_cpu_seconds, plan.host_wall_seconds);
   if (settings_.demand) host_work.start();

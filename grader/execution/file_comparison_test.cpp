@@ -21,10 +21,11 @@ std::string verdict_on_file(FileForm form, const std::string& actual, const std:
 }  // namespace
 
 TEST_CASE("How a text file was saved does not change its comparison", "[files]") {
-  const std::string saved = GENERATE("a 1\nb 2\n", "a 1\r\nb 2\r\n", "a 1\nb 2", "a 1  \nb 2\t\n\n",
-                                     "\xEF\xBB\xBF"
-                                     "a 1\nb 2\n",
-                                     "a 1\ntime: 3 ms\nb 2\n");
+  const std::string saved =
+      GENERATE("a 1\nb 2\n", "a 1\r\nb 2\r\n", "a 1\rb 2\r", "a 1\nb 2", "a 1  \nb 2\t\n\n",
+               "\xEF\xBB\xBF"
+               "a 1\nb 2\n",
+               "a 1\ntime: 3 ms\nb 2\n");
   CHECK(verdict_on_file(FileForm::text, "a 1\nb 2\n", saved) == "right");
   CHECK(verdict_on_file(FileForm::text, saved, "a 1\nb 2\n") == "right");
   CHECK_THAT(verdict_on_file(FileForm::text, "a 1\nb 3\n", saved), testing::says("line 2 of out"));

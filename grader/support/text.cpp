@@ -16,9 +16,10 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 }
 
 std::vector<std::string> lines_of(std::string_view text) {
+  const char line_end = contains(text, "\n") ? '\n' : '\r';
   std::vector<std::string> lines;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
+    const std::size_t end = std::min(text.find(line_end), text.size());
     std::string& line = lines.emplace_back(text.substr(0, end));
     if (line.ends_with('\r')) line.pop_back();
     text.remove_prefix(std::min(end + 1, text.size()));

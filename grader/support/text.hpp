@@ -13,7 +13,7 @@ constexpr std::string_view white_space = " \t\r\n";
 // The non-empty pieces between any of the separators.
 std::vector<std::string> split(std::string_view text, std::string_view separators = white_space);
 
-// Empty lines included; line ends, of either kind, left out.
+// Empty lines included; line ends left out. A lone CR ends a line only in text that has no LF.
 std::vector<std::string> lines_of(std::string_view text);
 
 std::string_view trim(std::string_view text);

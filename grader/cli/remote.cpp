@@ -62,7 +62,7 @@ model::Json RemoteServer::call(const std::string& path, const std::string& body)
     throw GraderError(
         fmt::format("{} cannot be reached: {}", url_, lines_of(sent.output + "\n")[0]));
   const fs::path file = scratch.path() / "answer";
-  model::Json answer = model::Json::parse(fs::exists(file) ? read_file(file) : "", nullptr, false);
+  model::Json answer = model::Json::parse(read_file_if_any(file), nullptr, false);
   if (!answer.is_object())
     throw GraderError(
         fmt::format("{} does not answer like a gpulab server (status {}).", url_, sent.output));

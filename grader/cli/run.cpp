@@ -13,8 +13,8 @@
 #include "submission/names.hpp"
 #include "submission/submission.hpp"
 #include "submission/tokens.hpp"
+#include "support/affinity.hpp"
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
 
 namespace gpulab::cli {
 

@@ -6,8 +6,8 @@
 
 #include "cli/invocation.hpp"
 #include "server/settings.hpp"
+#include "support/affinity.hpp"
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
 
 namespace gpulab::cli {
 namespace {

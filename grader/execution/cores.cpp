@@ -12,24 +12,6 @@
 namespace gpulab::execution {
 namespace {
 
-using Cores = std::vector<std::size_t>;
-
-Cores allowed_cores() {
-  cpu_set_t allowed{};
-  ::sched_getaffinity(0, sizeof allowed, &allowed);
-  Cores cores;
-  for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
-  }
-  return cores;
-}
-
-void keep_to(const Cores& cores) {
-  cpu_set_t chosen{};
-  for (const std::size_t core : cores) CPU_SET(core, &chosen);
-  ::sched_setaffinity(0, sizeof chosen, &chosen);
-}
-
 std::chrono::nanoseconds thread_processor_time() {
   timespec time{};
   ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -69,32 +51,30 @@ Cores idle_among(const Cores& cores) {
 }  // namespace
 
 bool is_any_core_busy(unsigned count) {
-  Cores cores = allowed_cores();
-  cores.resize(std::min<std::size_t>(cores.size(), count));
+  const Cores cores = first_allowed_cores(count);
   return idle_among(cores) != cores;
 }
 
 QuietCores::QuietCores(unsigned count, std::chrono::seconds patience) {
-  ::sched_getaffinity(0, sizeof before_, &before_);
-  const Cores cores = allowed_cores();
   const auto deadline = std::chrono::steady_clock::now() + patience;
-  Cores idle = idle_among(cores);
-  const auto is_enough = [&] { return idle.size() >= std::min<std::size_t>(count, cores.size()); };
+  Cores idle = idle_among(before_);
+  const auto is_enough = [&] {
+    return idle.size() >= std::min<std::size_t>(count, before_.size());
+  };
   while (!is_enough() && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
-    idle = idle_among(cores);
+    idle = idle_among(before_);
   }
   if (is_enough()) keep_to(idle);
 }
 
-QuietCores::~QuietCores() { ::sched_setaffinity(0, sizeof before_, &before_); }
+QuietCores::~QuietCores() { keep_to(before_); }
 
 std::optional<double> processor_quota() {
-  const auto text_of = [](const fs::path& file) { return fs::exists(file) ? read_file(file) : ""; };
   // Version 2 of cgroups has both numbers in one file. With no limit, the first is "max" or -1.
-  std::istringstream numbers(text_of("/sys/fs/cgroup/cpu.max") +
-                             text_of("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") +
-                             text_of("/sys/fs/cgroup/cpu/cpu.cfs_period_us"));
+  std::istringstream numbers(read_file_if_any("/sys/fs/cgroup/cpu.max") +
+                             read_file_if_any("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") +
+                             read_file_if_any("/sys/fs/cgroup/cpu/cpu.cfs_period_us"));
   double quota = 0;
   double period = 0;
   numbers >> quota >> period;

@@ -5,10 +5,10 @@
 // on it for a moment: a thread that shares its core gets much less processor time than wall time.
 #pragma once
 
-#include <sched.h>
-
 #include <chrono>
 #include <optional>
+
+#include "support/affinity.hpp"
 
 namespace gpulab::execution {
 
@@ -26,7 +26,7 @@ class QuietCores {
   ~QuietCores();
 
  private:
-  cpu_set_t before_{};
+  Cores before_ = allowed_cores();
 };
 
 // How many cores' worth of time a container allows, if it sets a limit.

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "protocol/channel.hpp"
-#include "support/parallel.hpp"
+#include "support/affinity.hpp"
 
 namespace gpulab::execution {
 

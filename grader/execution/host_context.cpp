@@ -1,8 +1,8 @@
 #include "execution/host_context.hpp"
 
 #include "protocol/wire.hpp"
+#include "support/affinity.hpp"
 #include "support/hash.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace gpulab::execution {

@@ -3,6 +3,7 @@
 
 #include "execution/problem_cache.hpp"
 #include "execution/program.hpp"
+#include "support/hash.hpp"
 
 namespace gpulab::execution {
 
@@ -34,6 +35,8 @@ class LabBuilder {
   }
   [[nodiscard]] const ProblemMaker& problems() const { return problems_; }
   [[nodiscard]] ProblemCache& problem_cache() const { return problem_cache_; }
+  // A seed that no submission can know, but that is the same for all of them.
+  [[nodiscard]] plugin::Seed random_seed() const { return random_seed_; }
 
   // A copy that uses `count` cores of a CPU.
   [[nodiscard]] LabBuilder with_cores(unsigned count) const;
@@ -64,6 +67,7 @@ class LabBuilder {
   Toolchain toolchain_;
   ProblemMaker problems_;
   mutable ProblemCache problem_cache_{problems_, host_->problem_cache_bytes};
+  plugin::Seed random_seed_{random_number()};
   FileSet driver_objects_;
 };
 

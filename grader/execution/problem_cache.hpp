@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "execution/problem_maker.hpp"
-#include "support/hash.hpp"
 
 namespace gpulab::execution {
 
@@ -22,17 +21,13 @@ class ProblemCache {
       : maker_(&maker), room_bytes_(capacity_bytes) {}
 
   std::shared_ptr<SharedProblem> get(const course::Case& test_case, plugin::Seed seed);
-  // Problem::weight(), on the public seed.
+  // Problem::weight(), on the public seed. It takes no room, since the problem may never be run.
   std::size_t weight_of(const course::Case& test_case);
-
-  // A seed that no submission can know, but that is the same for all of them.
-  [[nodiscard]] plugin::Seed random_seed() const { return random_seed_; }
 
  private:
   using Key = std::tuple<std::string, bool, plugin::Seed>;
 
   const ProblemMaker* maker_;
-  plugin::Seed random_seed_{random_number()};
   std::mutex mutex_;  // Guards everything below.
   std::size_t room_bytes_;
   std::map<Key, std::shared_ptr<SharedProblem>> problems_;

@@ -44,23 +44,24 @@ bool may_start_threads(const FileSet& sources) {
 }
 
 // The same compilation with the back end's quick flags, if it is worth trying.
-std::optional<Compilation> quick_form_of(const course::Backend& backend, Compilation compilation) {
+std::optional<Compilation> quick_form_of(const course::Backend& backend,
+                                         const Compilation& compilation) {
   if (!backend.quick || compilation.is_script) return std::nullopt;
   const course::QuickFlags& quick = *backend.quick;
   for (const auto& [name, content] : compilation.files) {
-    if (name.starts_with(gpulab_folder) || !submission::is_source(name)) continue;
-    for (const submission::Token& token : submission::tokens_of(content)) {
-      if (std::ranges::count(quick.unless_words, token.spelling) > 0) return std::nullopt;
-    }
+    if (!name.starts_with(gpulab_folder) && submission::is_source(name) &&
+        submission::has_any_word(content, quick.unless_words))
+      return std::nullopt;
   }
+  Compilation changed = compilation;
   // The back end's flags come first, and a user's own must still override them.
-  std::vector<std::string>& arguments = compilation.arguments;
+  std::vector<std::string>& arguments = changed.arguments;
   for (const std::string& flag : quick.dropped) {
     if (const auto found = std::ranges::find(arguments, flag); found != arguments.end())
       arguments.erase(found);
   }
   arguments.insert(arguments.begin(), quick.added.begin(), quick.added.end());
-  return compilation;
+  return changed;
 }
 
 // The errors that a student sees always come from the usual flags.

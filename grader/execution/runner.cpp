@@ -8,28 +8,28 @@ namespace gpulab::execution {
 
 CaseRun Runner::attempt(const course::Case& test_case, plugin::Seed seed) {
   const std::shared_ptr<SharedProblem> shared = builder_->problem_cache().get(test_case, seed);
-  await_setup();
-  load(*shared->problem);
-  CaseRun attempt = call(test_case);
+  CaseRun attempt = load_and_call(*shared->problem, test_case);
   const std::scoped_lock lock(shared->mutex);
   judge(attempt, *shared->problem);
   return attempt;
 }
 
 CaseRun Runner::attempt(plugin::Problem& problem, const course::Case& test_case) {
-  await_setup();
-  load(problem);
-  CaseRun attempt = call(test_case);
+  CaseRun attempt = load_and_call(problem, test_case);
   judge(attempt, problem);
   return attempt;
 }
 
 CaseRun Runner::run(const plugin::Problem& problem, const course::Case& test_case) {
-  await_setup();
-  load(problem);
-  CaseRun attempt = call(test_case);
+  CaseRun attempt = load_and_call(problem, test_case);
   if (session_) attempt.outputs = session_->unload();
   return attempt;
+}
+
+CaseRun Runner::load_and_call(const plugin::Problem& problem, const course::Case& test_case) {
+  await_setup();
+  load(problem);
+  return call(test_case);
 }
 
 void Runner::start() {

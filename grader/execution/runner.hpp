@@ -73,6 +73,7 @@ class Runner {
   const Program& warmed_program();
 
  private:
+  CaseRun load_and_call(const plugin::Problem& problem, const course::Case& test_case);
   void end_session();
 
   std::optional<Turn> own_turn_;

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "execution/cores.hpp"
+#include "support/affinity.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"

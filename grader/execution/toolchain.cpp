@@ -7,9 +7,9 @@
 #include "execution/instruments.hpp"
 #include "execution/program.hpp"
 #include "submission/submission.hpp"
+#include "support/affinity.hpp"
 #include "support/display.hpp"
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
 
 namespace gpulab::execution {
 

@@ -4,6 +4,7 @@
 
 #include "jobs/grading_job.hpp"
 #include "jobs/intake_checks.hpp"
+#include "support/affinity.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "execution/counting.hpp"
 #include "stages/stages.hpp"
-#include "support/parallel.hpp"
+#include "support/affinity.hpp"
 
 namespace gpulab::stages {
 namespace {

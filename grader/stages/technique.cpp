@@ -81,7 +81,7 @@ std::vector<course::Case> largest_passed(const StageContext& context) {
 // programs. Only a run on the device that is being graded on can count against a program.
 bool passes_without_kernels(const execution::LabBuilder& lab, const execution::Program& program,
                             const course::Case& test_case) {
-  const plugin::Seed seed = lab.problem_cache().random_seed();
+  const plugin::Seed seed = lab.random_seed();
   const execution::CaseRun simulated =
       execution::Runner(lab, program, {.skip_kernels = true, .simulation = {.on = true}})
           .attempt(test_case, seed);

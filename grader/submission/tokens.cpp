@@ -57,7 +57,7 @@ std::vector<Token> tokens_of(std::string_view source) {
   return tokens;
 }
 
-bool has_any_word(std::string_view source, std::initializer_list<std::string_view> words) {
+bool has_any_word(std::string_view source, const std::vector<std::string>& words) {
   return std::ranges::any_of(tokens_of(source), [&](const Token& token) {
     return std::ranges::count(words, token.spelling) > 0;
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,6 @@ struct Token {
 std::vector<Token> tokens_of(std::string_view source);
 
 // Whether one of the words stands in the code, and not just in a comment or a string.
-bool has_any_word(std::string_view source, std::initializer_list<std::string_view> words);
+bool has_any_word(std::string_view source, const std::vector<std::string>& words);
 
 }  // namespace gpulab::submission

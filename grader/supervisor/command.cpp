@@ -1,7 +1,6 @@
 #include "supervisor/command.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -10,6 +9,7 @@
 
 #include "protocol/channel.hpp"
 #include "supervisor/confine.hpp"
+#include "support/affinity.hpp"
 #include "support/descriptor.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -25,15 +25,6 @@ void lower_limit(int resource, rlim_t value) {
   ::setrlimit(resource, &limit);
 }
 
-void pin_to_first_cores(std::uint32_t count) {
-  cpu_set_t cores;
-  if (count == 0 || ::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
-  for (std::size_t core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &cores) && ++seen > count) CPU_CLR(core, &cores);
-  }
-  ::sched_setaffinity(0, sizeof cores, &cores);
-}
-
 // Returns only if the command could not be run.
 void exec_command(const protocol::Job& job, const fs::path& work, bool alone, uid_t user) {
   sigset_t none;
@@ -45,7 +36,7 @@ void exec_command(const protocol::Job& job, const fs::path& work, bool alone, ui
   // The kernel's limit is a little above the job's, so that the supervisor sees the job's limit
   // passed, and can say so.
   if (alone || job.confinement.own_user) lower_limit(RLIMIT_NPROC, job.limits.threads + 8);
-  pin_to_first_cores(job.limits.pinned_cores);
+  if (job.limits.pinned_cores > 0) keep_to(first_allowed_cores(job.limits.pinned_cores));
   if (job.limits.has_fixed_addresses) ::personality(ADDR_NO_RANDOMIZE);
   if (!confine(job.confinement, work, user)) return;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // A change of user clears it.

@@ -24,6 +24,10 @@ std::string read_file(const fs::path& path) {
   return std::move(content).str();
 }
 
+std::string read_file_if_any(const fs::path& path) {
+  return fs::exists(path) ? read_file(path) : "";
+}
+
 void write_file(const fs::path& path, std::string_view content) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   std::ofstream file(path, std::ios::binary);

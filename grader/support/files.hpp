@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 using protocol::FileSet;
 
 std::string read_file(const fs::path& path);
+// Empty if there is no such file.
+std::string read_file_if_any(const fs::path& path);
 
 // Creates the folders above it.
 void write_file(const fs::path& path, std::string_view content);

@@ -17,37 +17,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A call this long hardly varies, so few are needed.
-constexpr double slow_call_seconds = 0.25;
-
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-bool is_enough(const std::vector<double>& candidate, const std::vector<double>& pace,
-               const StoppingRule& rule, double own_seconds, double all_seconds) {
-  const std::size_t rounds = candidate.size();
-  if (rounds >= rule.most_rounds || (rounds >= 3 && own_seconds > rule.most_seconds)) return true;
-  return rounds >= rule.least_rounds &&
-         (all_seconds > rule.enough_seconds ||
-          ratio_interval(candidate, pace).relative_half_width() <= rule.tight);
-}
-
-bool is_hopeless(const std::vector<double>& candidate, std::span<const std::vector<double>> timings,
-                 const StoppingRule& rule) {
-  return candidate.size() >= 3 && !timings.empty() &&
-         std::ranges::all_of(timings, [&](const std::vector<double>& pace) {
-           return std::ranges::min(candidate) > rule.hopeless * std::ranges::max(pace);
-         });
-}
-
-bool is_settled(const std::vector<double>& candidate, std::span<const std::vector<double>> timings,
-                const StoppingRule& rule) {
-  const bool is_slow = !candidate.empty() && std::ranges::min(candidate) > slow_call_seconds;
-  return rule.is_settled && candidate.size() >= (is_slow ? 3 : rule.settled_rounds) &&
-         timings.size() >= 2 &&
-         rule.is_settled(ratio_interval(candidate, timings[0]),
-                         ratio_interval(timings[1], timings[0]));
 }
 
 // Tests the cores between rounds, while every timed program is stopped.
@@ -194,7 +165,6 @@ Series InterleavedTimer::time(const course::Case& timed, StoppingRule rule) {
   series.call_seconds = series.seconds;
   series.array_bytes = next_.problem->total_bytes();
   CoreMonitor monitor(builder_->toolchain().cores());
-  const std::vector<double>& pace = series.seconds[std::min(candidates_, runners_.size() - 1)];
   const auto of_references = std::span(series.seconds).subspan(candidates_);
   std::vector<double> own_calls(candidates_);
   double overhead = 0;  // Each submission's share of the time that is not in submissions' calls.
@@ -213,10 +183,8 @@ Series InterleavedTimer::time(const course::Case& timed, StoppingRule rule) {
     }
     overhead += (seconds_since(round_start) - in_calls) / std::max(present, 1.0);
     std::erase_if(running_, [&](std::size_t i) {
-      return i < candidates_ && (is_hopeless(series.seconds[i], of_references, rule) ||
-                                 is_settled(series.seconds[i], of_references, rule) ||
-                                 is_enough(series.seconds[i], pace, rule, own_calls[i] + overhead,
-                                           seconds_since(start)));
+      return i < candidates_ && rule.stops(series.seconds[i], of_references,
+                                           own_calls[i] + overhead, seconds_since(start));
     });
   }
   for (const std::size_t i : dropped_) series.seconds[i].clear();

@@ -4,32 +4,13 @@
 // stopped. Every answer is checked. The first rounds warm up and are not counted.
 #pragma once
 
-#include <chrono>
-#include <cmath>
 #include <deque>
 
 #include "execution/runner.hpp"
-#include "execution/statistics.hpp"
+#include "execution/stopping_rule.hpp"
 #include "sandbox/machine_lock.hpp"
 
 namespace gpulab::execution {
-
-struct StoppingRule {
-  std::size_t least_rounds = 21;
-  std::size_t most_rounds = 201;
-  // If one submission's share of the time passes this, three rounds are enough.
-  double most_seconds = 12;
-  double enough_seconds = 12;  // If the whole series passes this, `least_rounds` are enough.
-  // Stop when the interval of a submission's time over the first reference's has this half-width.
-  double tight = 0.01;
-  double hopeless =
-      INFINITY;  // Three rounds are enough if each took this many times as long as any reference's.
-  // Given the times of a submission and of the second reference, each over that of the first:
-  // whether more rounds could not change its mark. If so, `settled_rounds` are enough.
-  std::function<bool(const MedianInterval& own, const MedianInterval& second)> is_settled;
-  std::size_t settled_rounds = 9;
-  std::chrono::seconds patience{0};  // How long to wait for idle cores before the first round.
-};
 
 struct Series {
   struct Failure {

@@ -20,6 +20,7 @@ bool is_too_large_to_check(const Region& region, U32 size_bytes) {
 
 History* history_of(Region& region, U32 size_bytes, U32 era) {
   if (History* usable = usable_history(region, size_bytes, era)) return usable;
+  if (is_too_large_to_check(region, size_bytes)) return nullptr;
 
   auto finer = std::make_unique<History>();
   finer->cell_bits = cell_bits_for(size_bytes);

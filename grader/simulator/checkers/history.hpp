@@ -114,7 +114,7 @@ inline History* usable_history(const Region& region, U32 size_bytes, U32 era) {
 bool is_too_large_to_check(const Region& region, U32 size_bytes);
 
 // Like usable_history(), but makes one if there is none. A history from an earlier era is emptied
-// first. The region must not be too large to check.
+// first. Null if the region is too large to check.
 History* history_of(Region& region, U32 size_bytes, U32 era);
 
 }  // namespace gpulab::checkers

@@ -71,18 +71,7 @@ Mask for_each_access(const Instruction& instruction, const Context& context, Act
       continue;
     }
     const Layout layout = examine(offsets, lanes, size, target);
-    const Access access{context,
-                        instruction,
-                        *target.region,
-                        act,
-                        size,
-                        lanes,
-                        offsets,
-                        layout == Layout::uniform,
-                        layout == Layout::row,
-                        offsets[first] - (first * size)};
-    if (target.lane_stride == 0) context.machine.notify_access(access);
-    work(access);
+    notify_and_work(instruction, context, act, size, lanes, target, offsets, layout, work);
     left &= ~lanes;
   }
   return invalid_lanes;

@@ -102,6 +102,28 @@ enum class Layout : U8 { some_invalid, uniform, row, scattered };
   return Layout::scattered;
 }
 
+// For a valid access to one region. The observers are not told of local memory.
+template <typename Work>
+[[gnu::always_inline]] inline void notify_and_work(const Instruction& instruction,
+                                                   const Context& context, Act act, U32 size,
+                                                   Mask lanes, const Target& target,
+                                                   const Row<U32>& offsets, Layout layout,
+                                                   const Work& work) {
+  const unsigned first = first_lane(lanes) % warp_size;
+  const Access access{context,
+                      instruction,
+                      *target.region,
+                      act,
+                      size,
+                      lanes,
+                      offsets,
+                      layout == Layout::uniform,
+                      layout == Layout::row,
+                      offsets[first] - (first * size)};
+  if (target.lane_stride == 0) context.machine.notify_access(access);
+  work(access);
+}
+
 Mask for_several_regions(const Instruction& instruction, const Context& context, Act act, U32 size,
                          void (*work)(const Access&));
 
@@ -135,18 +157,7 @@ template <void (*Work)(const Access&)>
   const Layout layout = examine(offsets, context.active, size, target);
   if (layout == Layout::some_invalid) [[unlikely]]
     return for_several_regions(instruction, context, act, size, Work);
-  const Access access{context,
-                      instruction,
-                      *target.region,
-                      act,
-                      size,
-                      context.active,
-                      offsets,
-                      layout == Layout::uniform,
-                      layout == Layout::row,
-                      offsets[first] - (first * size)};
-  if (target.lane_stride == 0) context.machine.notify_access(access);
-  Work(access);
+  notify_and_work(instruction, context, act, size, context.active, target, offsets, layout, Work);
   return 0;
 }
 
